@@ -1,0 +1,24 @@
+//! Conway's Game of Life at enormous generations.
+
+pub mod analysis;
+pub mod direct;
+mod engine;
+mod error;
+pub mod format;
+mod geometry;
+mod kernel;
+mod pattern;
+pub mod render;
+mod rule;
+mod store;
+mod topology;
+mod universe;
+
+pub use error::{Error, Result};
+pub use geometry::{Point, Rect, Symmetry};
+pub use kernel::*;
+pub use num_bigint::{BigInt, BigUint};
+pub use pattern::*;
+pub use rule::*;
+pub use topology::*;
+pub use universe::*;
