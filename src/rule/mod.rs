@@ -1,1 +1,154 @@
-//! The `rule` module.
+//! A rule is a table: what a cell becomes, for each of the 512 states of its 3x3 neighbourhood.
+//!
+//! Every spelling (`B3/S23`, `B2-a/S12`, `MAP...`, `W110`) is parsed into that table and then
+//! forgotten. So two spellings of one rule are equal, and the engines never ask which family a rule
+//! came from. A neighbourhood is a number, with one bit for each cell:
+//!
+//! ```text
+//! NW N NE      256 128 64
+//!  W C  E       32  16  8
+//! SW S SE        4   2  1
+//! ```
+
+mod error;
+mod hensel;
+mod parse;
+mod spell;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+pub use error::RuleError;
+pub(crate) use error::quoted;
+pub use parse::Marks;
+
+/// The bit of the cell itself in a neighbourhood.
+pub(crate) const CENTRE: u16 = 0b000_010_000;
+/// The neighbourhood in which all nine cells are alive.
+pub(crate) const FULL: u16 = 0b111_111_111;
+/// All eight neighbours.
+pub(crate) const MOORE: u16 = 0b111_101_111;
+/// The four neighbours that share an edge with the cell.
+const VON_NEUMANN: u16 = 0b010_101_010;
+/// The six neighbours on a hexagonal grid that is sheared to fit the square one.
+const HEXAGONAL: u16 = 0b110_101_011;
+
+/// A two-state rule on a cell and its eight neighbours. The default is Life, B3/S23.
+///
+/// It is parsed from any usual spelling, and displayed in the plainest one that Golly reads.
+///
+/// ```
+/// use lifejump::Rule;
+///
+/// let rule: Rule = "23/36".parse()?;
+/// assert_eq!(rule, "HighLife".parse()?);
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// # Ok::<(), lifejump::RuleError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Rule {
+    table: [u64; 8],
+}
+
+impl Rule {
+    const LIFE: Self = {
+        let mut table = [0; 8];
+        let mut cells = 0;
+        while cells <= FULL {
+            let count = (cells & MOORE).count_ones();
+            if count == 3 || (count == 2 && cells & CENTRE != 0) {
+                table[cells as usize / 64] |= 1 << (cells % 64);
+            }
+            cells += 1;
+        }
+        Self { table }
+    };
+
+    /// Conway's Life, B3/S23.
+    pub fn life() -> Self {
+        Self::LIFE
+    }
+
+    /// The rule under which a cell lives if `next` says so of its neighbourhood, which is numbered
+    /// as for [`Self::next`].
+    pub fn from_fn(mut next: impl FnMut(u16) -> bool) -> Self {
+        let mut table = [0; 8];
+        for cells in 0..=FULL {
+            table[usize::from(cells / 64)] |= u64::from(next(cells)) << (cells % 64);
+        }
+        Self { table }
+    }
+
+    /// Whether this is B3/S23.
+    pub fn is_life(&self) -> bool {
+        *self == Self::LIFE
+    }
+
+    /// Whether a cell is alive in the next generation.
+    ///
+    /// `neighbourhood` holds the nine cells in reading order, with the top left as bit 8, the cell
+    /// itself as bit 4 and the bottom right as bit 0. Higher bits are ignored.
+    pub fn next(&self, neighbourhood: u16) -> bool {
+        let cells = neighbourhood & FULL;
+        self.table[usize::from(cells / 64)] >> (cells % 64) & 1 == 1
+    }
+
+    /// Whether empty space comes alive (B0).
+    pub fn births_from_nothing(&self) -> bool {
+        self.next(0)
+    }
+
+    /// Whether the endless background is alive at an even or an odd generation.
+    ///
+    /// This follows Golly: a B0 background that never dies again is alive from generation 0 on.
+    pub(crate) fn background_alive(&self, odd_generation: bool) -> bool {
+        self.births_from_nothing() && (odd_generation || self.next(FULL))
+    }
+
+    /// The rule that the cells which differ from the background obey, from an even or an odd
+    /// generation to the next. It never has B0, so empty space stays empty.
+    pub(crate) fn against_background(&self, odd_generation: bool) -> Self {
+        let before = if self.background_alive(odd_generation) { FULL } else { 0 };
+        let after = self.background_alive(!odd_generation);
+        Self::from_fn(|cells| self.next(cells ^ before) != after)
+    }
+
+    /// Whether [`Self::against_background`] depends on the generation.
+    pub(crate) fn background_blinks(&self) -> bool {
+        self.births_from_nothing() && !self.next(FULL)
+    }
+
+    /// The counts of live `neighbours` for a birth and for survival, each as a set of bits, if
+    /// nothing else matters to this rule.
+    pub(crate) fn counts(&self, neighbours: u16) -> Option<[u16; 2]> {
+        let mut counts = [0; 2];
+        for cells in (0..=FULL).filter(|&cells| self.next(cells)) {
+            counts[usize::from(cells & CENTRE != 0)] |= 1 << (cells & neighbours).count_ones();
+        }
+        (Self::from_counts(neighbours, counts) == *self).then_some(counts)
+    }
+
+    fn from_counts(neighbours: u16, counts: [u16; 2]) -> Self {
+        Self::from_fn(|cells| {
+            counts[usize::from(cells & CENTRE != 0)] >> (cells & neighbours).count_ones() & 1 == 1
+        })
+    }
+
+    /// Live cells stay, and the three cells above decide a birth, so a row draws its own history.
+    fn wolfram(number: u8) -> Self {
+        Self::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1)
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}

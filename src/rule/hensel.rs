@@ -1,0 +1,72 @@
+//! Alan Hensel's letters: names for the shapes that a count of live neighbours can take.
+//!
+//! Up to rotation and reflection there are 51 shapes. `2a` is two adjacent neighbours, `2i` two
+//! opposite ones, and so on. Five, six and seven neighbours are named after their dead ones.
+
+use super::MOORE;
+
+/// One neighbourhood for each letter, for the counts 1 to 4.
+const SHAPES: [&[(char, u16)]; 4] = [
+    &[('c', 0b100_000_000), ('e', 0b010_000_000)],
+    &[
+        ('a', 0b110_000_000),
+        ('c', 0b101_000_000),
+        ('e', 0b010_100_000),
+        ('i', 0b010_000_010),
+        ('k', 0b100_001_000),
+        ('n', 0b100_000_001),
+    ],
+    &[
+        ('a', 0b110_100_000),
+        ('c', 0b101_000_100),
+        ('e', 0b010_101_000),
+        ('i', 0b111_000_000),
+        ('j', 0b110_001_000),
+        ('k', 0b100_001_010),
+        ('n', 0b110_000_100),
+        ('q', 0b110_000_001),
+        ('r', 0b110_000_010),
+        ('y', 0b101_000_010),
+    ],
+    &[
+        ('a', 0b111_100_000),
+        ('c', 0b101_000_101),
+        ('e', 0b010_101_010),
+        ('i', 0b110_000_110),
+        ('j', 0b110_001_010),
+        ('k', 0b110_001_100),
+        ('n', 0b111_000_100),
+        ('q', 0b110_100_001),
+        ('r', 0b110_101_000),
+        ('t', 0b111_000_010),
+        ('w', 0b110_001_001),
+        ('y', 0b110_000_101),
+        ('z', 0b110_000_011),
+    ],
+];
+
+/// The letters of `count` in alphabetical order, each with one neighbourhood of its shape.
+/// The counts 0 and 8 have none.
+pub(super) fn shapes(count: u32) -> impl Iterator<Item = (char, u16)> {
+    let (shapes, inverted) = match count {
+        1..=4 => (SHAPES[count as usize - 1], 0),
+        5..=7 => (SHAPES[7 - count as usize], MOORE),
+        _ => (&[][..], 0),
+    };
+    shapes.iter().map(move |&(letter, cells)| (letter, cells ^ inverted))
+}
+
+/// The rotations and reflections of a neighbourhood.
+pub(super) fn images(mut cells: u16) -> [u16; 8] {
+    let rearrange = |cells: u16, source: fn(u16, u16) -> u16| {
+        (0..9).fold(0, |image, bit| image | (cells >> source(bit % 3, bit / 3) & 1) << bit)
+    };
+    // Two reflections make a quarter turn, so taking them in turn visits all eight.
+    std::array::from_fn(|step| {
+        cells = match step % 2 {
+            0 => rearrange(cells, |x, y| 3 * y + 2 - x),
+            _ => rearrange(cells, |x, y| 3 * x + y),
+        };
+        cells
+    })
+}
