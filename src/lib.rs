@@ -1,6 +1,7 @@
 //! Conway's Game of Life at enormous generations.
 
 pub mod analysis;
+pub mod catalog;
 pub mod direct;
 mod engine;
 mod error;

@@ -1,1 +1,68 @@
-//! The `kernel` module.
+//! Brute force: a row of 64 cells is one machine word, and a vector holds several rows.
+//!
+//! Below a certain size it is cheaper to compute a square's future than to look it up. Each
+//! routine here is written once, over the [`Vector`] trait, and a [`Kernel`] runs it with the
+//! widest instructions that the processor turned out to have.
+
+#![allow(unsafe_code)]
+
+pub(crate) mod any_rule;
+mod block;
+mod dispatch;
+mod leaf;
+mod life;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) use block::Block;
+pub use dispatch::Kernel;
+pub(crate) use leaf::Leaf;
+pub(crate) use vector::{Job, Vector};
+
+use crate::rule::Rule;
+
+/// The base case of one rule on one processor: 64x64 cells in, the later centre 32x32 out.
+pub(crate) struct BaseCase {
+    kernel: Kernel,
+    /// `None` for Life, which has a circuit of its own.
+    law: Option<any_rule::Law>,
+}
+
+impl BaseCase {
+    /// The most generations that a block determines for its centre.
+    pub(crate) const GENERATIONS: u32 = 16;
+
+    pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
+        Self { kernel, law: (!rule.is_life()).then(|| any_rule::Law::new(rule)) }
+    }
+
+    /// Writes to `centres` the centre of each of `squares` (nw, ne, sw, se) after `generations`.
+    ///
+    /// `starts_odd` is the parity of the starting generation, on which some B0 rules depend.
+    pub(crate) fn advance(
+        &self,
+        squares: &[[&Leaf; 4]],
+        generations: u32,
+        starts_odd: bool,
+        centres: &mut [Leaf],
+    ) {
+        debug_assert!(generations <= Self::GENERATIONS && squares.len() == centres.len());
+        match &self.law {
+            None => self.kernel.run(life::Advance { squares, generations, centres }),
+            Some(law) => law.advance(self.kernel, squares, generations, starts_odd, centres),
+        }
+    }
+}
+
+/// Starts loading the cache line at `address`, so that several misses can overlap.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(address.cast());
+    #[cfg(target_arch = "aarch64")]
+    neon::prefetch(address.cast());
+    let _ = address;
+}

@@ -1,1 +1,140 @@
-//! The `store` module.
+//! Hash-consing: every distinct square is stored once, and known by a 32-bit id.
+//!
+//! A square of side 32 is a *leaf* and holds its cells as bits. A larger one is a *node* and holds
+//! the ids of its four quarters. Before making either we look for an equal one, so two squares are
+//! equal exactly when their ids are, and a pattern that repeats itself costs little however large
+//! it is. Because a square has one home, what we learn about it can be kept there: each node has
+//! a slot for its future at full speed, and *notes* hold its futures at other steps.
+//!
+//! The store only grows or is collected through `&mut`, with the world stopped. In between, any
+//! number of threads add to it through [`Writer`]s, without locks.
+
+#![allow(unsafe_code)]
+
+mod bucket;
+mod capacity;
+mod collect;
+mod id;
+mod key;
+mod marks;
+mod pages;
+mod reach;
+mod table;
+mod writer;
+
+pub(crate) use id::{Id, Quad, Slot};
+pub(crate) use reach::Reach;
+pub(crate) use table::Full;
+pub(crate) use writer::{Memo, Note, Shared, Writer};
+
+use crate::error::Result;
+pub(crate) use crate::kernel::Leaf;
+use table::Table;
+
+/// A square of level k has side 2^k.
+pub(crate) const LEAF_LEVEL: u32 = 5;
+
+/// The deepest tree: room for a generation count of 2^20 bits, and for padding.
+pub(crate) const MAX_LEVEL: u32 = (1 << 20) + 64;
+
+/// Calls `f`, on a fresh piece of stack if this one is nearly used up.
+///
+/// Every recursion over levels goes through here, as a tree can be [`MAX_LEVEL`] deep.
+#[inline]
+pub(crate) fn deeper<T>(f: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, f)
+}
+
+pub(crate) struct Store {
+    leaves: Table<Leaf, ()>,
+    nodes: Table<Quad, Slot>,
+    notes: Table<Quad, Slot>,
+    limit: usize,
+    peak_bytes: usize,
+    collections: u64,
+}
+
+impl Store {
+    /// An empty store whose tables may grow to `limit` bytes.
+    pub(crate) fn new(limit: usize) -> Self {
+        let (leaves, nodes, notes) = (Table::new(), Table::new(), Table::new());
+        let store = Self { leaves, nodes, notes, limit, peak_bytes: 0, collections: 0 };
+        // Nothing comes of nothing, and saying so here spares the solver a branch.
+        Slot::set(store.nodes.value(0), Id::EMPTY);
+        Slot::set(store.notes.value(0), Id::EMPTY);
+        store
+    }
+
+    #[inline]
+    pub(crate) fn leaf(&self, id: Id) -> &Leaf {
+        debug_assert!(id.is_leaf() || id.is_empty());
+        self.leaves.key(id.index())
+    }
+
+    #[inline]
+    pub(crate) fn children(&self, id: Id) -> Quad {
+        debug_assert!(!id.is_leaf());
+        *self.nodes.key(id.index())
+    }
+
+    /// Starts loading a node that will be read soon.
+    #[inline]
+    pub(crate) fn prefetch_node(&self, id: Id) {
+        self.nodes.prefetch(id.index());
+    }
+
+    /// Starts loading a leaf that will be read soon.
+    #[inline]
+    pub(crate) fn prefetch_leaf(&self, id: Id) {
+        self.leaves.prefetch(id.index());
+    }
+
+    /// The id of the leaf with these cells.
+    #[inline]
+    pub(crate) fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id> {
+        loop {
+            match self.leaves.intern_alone(leaf) {
+                Ok(index) => return Ok(Id::leaf(index)),
+                Err(Full) => self.grow()?,
+            }
+        }
+    }
+
+    /// The id of the node with these quarters, which are of one level.
+    #[inline]
+    pub(crate) fn join(&mut self, quad: Quad) -> Result<Id> {
+        loop {
+            match self.nodes.intern_alone(&quad) {
+                Ok(index) => return Ok(Id::node(index)),
+                Err(Full) => self.grow()?,
+            }
+        }
+    }
+
+    /// Copies the square `root` of another store into this one.
+    pub(crate) fn import(&mut self, from: &Self, root: Id) -> Result<Id> {
+        let reach = from.reach(root);
+        let mut copies = vec![Id::EMPTY; reach.len()];
+        let mut copy = Id::EMPTY;
+        for &id in reach.levels().flatten() {
+            copy = if id.is_leaf() {
+                self.add_leaf(from.leaf(id))?
+            } else {
+                let copy_of = |id: Id| if id.is_empty() { id } else { copies[reach.index(id)] };
+                self.join(from.children(id).map(copy_of))?
+            };
+            copies[reach.index(id)] = copy;
+        }
+        Ok(copy)
+    }
+
+    /// The number of leaves and nodes.
+    pub(crate) fn len(&self) -> usize {
+        self.leaves.len() + self.nodes.len() - 2
+    }
+
+    /// How many times ids have been renumbered. A side table by id is void once this changes.
+    pub(crate) fn collections(&self) -> u64 {
+        self.collections
+    }
+}

@@ -1,0 +1,30 @@
+//! The working square of a base case.
+
+use super::Leaf;
+
+/// 64x64 cells, a row to a word, and spare rows so that a vector may run past the last one.
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [u64; Self::ROWS]);
+
+impl Block {
+    pub(crate) const ROWS: usize = 80;
+    pub(crate) const EMPTY: Self = Self([0; Self::ROWS]);
+
+    /// Fills the first 64 rows from four leaves (nw, ne, sw, se).
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, [nw, ne, sw, se]: [&Leaf; 4]) {
+        for y in 0..32 {
+            self.0[y] = u64::from(nw.0[y]) | u64::from(ne.0[y]) << 32;
+        }
+        for y in 0..32 {
+            self.0[y + 32] = u64::from(sw.0[y]) | u64::from(se.0[y]) << 32;
+        }
+    }
+
+    /// The middle 32 columns of the 32 rows from `top`.
+    #[inline(always)]
+    pub(crate) fn middle_from(&self, top: usize) -> Leaf {
+        let rows = &self.0[top..top + 32];
+        Leaf(std::array::from_fn(|y| (rows[y] >> 16) as u32))
+    }
+}

@@ -1,0 +1,93 @@
+//! The name of a square, and the slot that remembers its future.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+/// A square in one [`super::Store`]. The top bit tells a leaf from a node.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub(crate) struct Id(pub(super) u32);
+
+/// The quarters of a node: nw, ne, sw, se.
+pub(crate) type Quad = [Id; 4];
+
+impl Id {
+    /// The empty square, at every level.
+    pub(crate) const EMPTY: Self = Self(0);
+
+    const LEAF: u32 = 1 << 31;
+
+    /// How many entries a table may have. A few numbers are left over for [`Slot`]'s own use.
+    pub(super) const MAX_ENTRIES: usize = Self::LEAF as usize - 8;
+
+    #[inline]
+    pub(super) fn leaf(index: u32) -> Self {
+        Self(if index == 0 { 0 } else { index | Self::LEAF })
+    }
+
+    #[inline]
+    pub(super) fn node(index: u32) -> Self {
+        Self(index)
+    }
+
+    /// The place in the table of leaves, or in that of nodes.
+    #[inline]
+    pub(crate) fn index(self) -> u32 {
+        self.0 & !Self::LEAF
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
+    /// Whether this is a leaf with live cells.
+    #[inline]
+    pub(crate) fn is_leaf(self) -> bool {
+        self.0 & Self::LEAF != 0
+    }
+}
+
+/// A result that is unknown, being worked on, or known.
+///
+/// A claim is advice only. Results are deterministic, so to compute one twice is harmless.
+#[repr(transparent)]
+pub(crate) struct Slot(AtomicU32);
+
+impl Slot {
+    const UNKNOWN: u32 = 0;
+    const CLAIMED: u32 = 1;
+    const FIRST_ID: u32 = 2;
+
+    #[inline]
+    pub(crate) fn get(&self) -> Option<Id> {
+        self.0.load(Acquire).checked_sub(Self::FIRST_ID).map(Id)
+    }
+
+    #[inline]
+    pub(crate) fn set(&self, result: Id) {
+        self.0.store(result.0 + Self::FIRST_ID, Release);
+    }
+
+    /// Whether the caller is the first to take on this result.
+    #[inline]
+    pub(super) fn claim(&self, shared: bool) -> bool {
+        if self.0.load(Relaxed) != Self::UNKNOWN {
+            false
+        } else if shared {
+            self.0.compare_exchange(Self::UNKNOWN, Self::CLAIMED, Relaxed, Relaxed).is_ok()
+        } else {
+            self.0.store(Self::CLAIMED, Relaxed);
+            true
+        }
+    }
+
+    /// Gives up a claim, unless the result has been found meanwhile.
+    pub(crate) fn release(&self) {
+        let _ = self.0.compare_exchange(Self::CLAIMED, Self::UNKNOWN, Relaxed, Relaxed);
+    }
+
+    pub(super) fn holding(result: Option<Id>) -> Self {
+        Self(AtomicU32::new(result.map_or(Self::UNKNOWN, |id| id.0 + Self::FIRST_ID)))
+    }
+}

@@ -1,0 +1,79 @@
+//! Hashing the two kinds of key.
+//!
+//! Keys have a fixed size and hashing them is the innermost loop, so this is one folded
+//! multiplication per 16 bytes, with none of a general hasher's state or finishing rounds.
+
+use super::pages::Zeroable;
+use super::{Id, Leaf, Quad};
+
+/// What a table is keyed by. The key of all zeros is the empty square.
+pub(super) trait Key: Copy + Zeroable {
+    const ZERO: Self;
+
+    fn hash(&self, seed: u64) -> u64;
+
+    /// Equality, without a branch or a call.
+    fn same(&self, other: &Self) -> bool;
+}
+
+/// Arbitrary odd numbers with about half their bits set.
+const SALT: [u64; 17] = {
+    let (mut salt, mut i, mut state) = ([0; 17], 0, 0x9e37_79b9_7f4a_7c15);
+    while i < salt.len() {
+        state = fold(state, 0xd1b5_4a32_d192_ed03);
+        salt[i] = state | 1;
+        i += 1;
+    }
+    salt
+};
+
+#[inline(always)]
+const fn fold(a: u64, b: u64) -> u64 {
+    let product = a as u128 * b as u128;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
+fn word(low: u32, high: u32) -> u64 {
+    u64::from(low) | u64::from(high) << 32
+}
+
+#[inline(always)]
+fn halves([nw, ne, sw, se]: &Quad) -> (u64, u64) {
+    (word(nw.0, ne.0), word(sw.0, se.0))
+}
+
+impl Key for Quad {
+    const ZERO: Self = [Id::EMPTY; 4];
+
+    #[inline(always)]
+    fn hash(&self, seed: u64) -> u64 {
+        let (north, south) = halves(self);
+        fold(north ^ seed, south ^ SALT[0]).wrapping_mul(SALT[16])
+    }
+
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        let (a, b) = (halves(self), halves(other));
+        (a.0 ^ b.0) | (a.1 ^ b.1) == 0
+    }
+}
+
+impl Key for Leaf {
+    const ZERO: Self = Self::EMPTY;
+
+    #[inline(always)]
+    fn hash(&self, seed: u64) -> u64 {
+        let mut sum = 0u64;
+        for (i, rows) in self.0.chunks_exact(4).enumerate() {
+            let upper = word(rows[0], rows[1]) ^ SALT[2 * i].wrapping_add(seed);
+            sum = sum.wrapping_add(fold(upper, word(rows[2], rows[3]) ^ SALT[2 * i + 1]));
+        }
+        fold(sum, SALT[16])
+    }
+
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    }
+}

@@ -1,0 +1,143 @@
+//! Zeroed arrays that grow without copying and give memory back when they shrink.
+//!
+//! Touching fresh memory is a large part of a jump's time, and huge pages make it several times
+//! cheaper. So a large array is mapped straight from the system. A small one lives on the heap: a
+//! glider must not pay for a system call.
+
+use std::io;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use memmap2::MmapMut;
+
+use super::{Id, Leaf, Slot};
+
+/// A type of which all-zero bytes are a value.
+///
+/// # Safety
+///
+/// That must be so, the type must need no drop, and its alignment must be at most 64.
+pub(crate) unsafe trait Zeroable {}
+
+macro_rules! plain_integers {
+    ($($name:ty),*) => {$(
+        // SAFETY: this holds nothing but integers, and is aligned to at most 64.
+        unsafe impl Zeroable for $name {}
+    )*};
+}
+plain_integers!((), AtomicU32, AtomicU64, Slot, Leaf, [Id; 4]);
+
+const HUGE_PAGE: usize = 2 << 20;
+const LARGEST_ON_HEAP: usize = 128 << 10;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+enum Backing {
+    Heap(Vec<CacheLine>),
+    Mapped(MmapMut),
+}
+
+impl Backing {
+    fn zeroed(bytes: usize) -> io::Result<Self> {
+        if bytes <= LARGEST_ON_HEAP {
+            return Ok(Self::Heap(vec![CacheLine([0; 64]); bytes.div_ceil(64)]));
+        }
+        let map = MmapMut::map_anon(mapping_size(bytes))?;
+        // Only advice: without huge pages all still works.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self::Mapped(map))
+    }
+
+    fn start(&mut self) -> NonNull<u8> {
+        let start = match self {
+            Self::Heap(lines) => lines.as_mut_ptr().cast(),
+            Self::Mapped(map) => map.as_mut_ptr(),
+        };
+        NonNull::new(start).expect("allocations are not null")
+    }
+}
+
+/// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
+fn mapping_size(bytes: usize) -> usize {
+    if bytes >= HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) } else { bytes }
+}
+
+pub(crate) struct Pages<T> {
+    backing: Backing,
+    start: NonNull<u8>,
+    len: usize,
+    items: PhantomData<T>,
+}
+
+// SAFETY: `Pages<T>` owns its items as a `Vec<T>` does; `start` points into its own backing.
+unsafe impl<T: Send> Send for Pages<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync> Sync for Pages<T> {}
+
+impl<T: Zeroable> Pages<T> {
+    pub(crate) fn empty() -> Self {
+        Self::over(Backing::Heap(Vec::new()), 0)
+    }
+
+    fn over(mut backing: Backing, len: usize) -> Self {
+        Self { start: backing.start(), backing, len, items: PhantomData }
+    }
+
+    /// The most memory that `len` items can occupy.
+    pub(crate) fn footprint(len: usize) -> usize {
+        mapping_size(len.saturating_mul(size_of::<T>()).min(usize::MAX / 8))
+    }
+
+    /// Keeps the first `len` items, or adds zeroed ones. On failure nothing has changed.
+    ///
+    /// Items that are cut off must be zero already, as a later growth may bring them back.
+    pub(crate) fn resize(&mut self, len: usize) -> io::Result<()> {
+        let bytes = len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?;
+        #[cfg(target_os = "linux")]
+        if let (Backing::Mapped(map), true) = (&mut self.backing, bytes > LARGEST_ON_HEAP) {
+            let anywhere = memmap2::RemapOptions::new().may_move(true);
+            // SAFETY: the mapping is anonymous, so no file can be shorter than it, and `&mut self`
+            // shows that nothing borrows from it.
+            unsafe { map.remap(mapping_size(bytes), anywhere)? };
+            (self.start, self.len) = (self.backing.start(), len);
+            return Ok(());
+        }
+        let resized = Self::over(Backing::zeroed(bytes)?, len);
+        let kept = len.min(self.len) * size_of::<T>();
+        // SAFETY: the two allocations are distinct and hold at least `kept` bytes each, and a
+        // `Zeroable` may be moved as bytes.
+        unsafe { resized.start.copy_from_nonoverlapping(self.start, kept) };
+        *self = resized;
+        Ok(())
+    }
+
+    /// Zeroes the items from `start` up to `end`.
+    pub(crate) fn zero(&mut self, start: usize, end: usize) {
+        let items = &mut self[start..end];
+        // SAFETY: the slice is ours alone, and zero bytes are a value of `T`.
+        unsafe { items.as_mut_ptr().write_bytes(0, items.len()) };
+    }
+}
+
+impl<T> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the backing is aligned to 64 and holds `len` items, each zeroed or written as a `T`.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Pages<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`, and `&mut self` makes the access exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr().cast(), self.len) }
+    }
+}

@@ -1,0 +1,312 @@
+//! A set that numbers its keys: an append-only arena, and a hash index into it.
+//!
+//! The arena keeps entries in the order they were made, so that those used together lie together.
+//! Entry 0 is the key of all zeros, and is not indexed.
+//!
+//! Threads add entries without locks. Each takes a run of numbers, writes a key under the next of
+//! them, and publishes that number with one compare-and-swap on the bucket. Whoever loses the race
+//! for a way compares keys with the winner, so no key is ever added twice.
+
+use std::cell::UnsafeCell;
+use std::io;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+
+use super::bucket::{Bucket, WAYS, Ways, tag_at, tag_of};
+use super::key::Key;
+use super::pages::{Pages, Zeroable};
+use crate::kernel::prefetch;
+
+/// A table has no room left. The store must grow, or be collected, with the world stopped.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Full;
+
+/// At most four of a bucket's six ways are used on average, so that few buckets overflow.
+const ENTRIES_PER_BUCKET: usize = 4;
+
+/// How many lookups have their cache misses in flight together.
+const OVERLAP: usize = 64;
+
+pub(super) const SMALLEST_CAPACITY: usize = 16;
+
+#[repr(C)]
+struct Entry<K, V> {
+    key: UnsafeCell<K>,
+    value: V,
+}
+
+// SAFETY: both fields are `Zeroable`.
+unsafe impl<K: Zeroable, V: Zeroable> Zeroable for Entry<K, V> {}
+
+// SAFETY: a key is written only by the one thread whose `Cursor` holds its number, before that
+// number is published with release ordering. Other threads learn numbers only by acquiring them.
+unsafe impl<K: Send + Sync, V: Sync> Sync for Entry<K, V> {}
+
+/// The entry numbers that one thread may use, from one table.
+pub(super) struct Cursor {
+    next: usize,
+    end: usize,
+    shared: bool,
+}
+
+impl Cursor {
+    /// `shared` must be true if other cursors are in use on the table at the same time.
+    pub(super) fn new(shared: bool) -> Self {
+        Self { next: 0, end: 0, shared }
+    }
+}
+
+/// Keeps the one counter that threads write off the lines that they only read.
+#[repr(align(128))]
+struct Apart(AtomicUsize);
+
+pub(super) struct Table<K, V> {
+    entries: Pages<Entry<K, V>>,
+    buckets: Pages<Bucket>,
+    /// Random, so that no file can be made to collide.
+    seed: u64,
+    /// How many numbers have been handed out. Those left unused are holes, with a zero key.
+    len: Box<Apart>,
+}
+
+impl<K: Key, V: Zeroable> Table<K, V> {
+    pub(super) fn new() -> Self {
+        let seed = ahash::RandomState::new().hash_one(0u8);
+        let len = Box::new(Apart(AtomicUsize::new(1)));
+        let mut table = Self { entries: Pages::empty(), buckets: Pages::empty(), seed, len };
+        table.set_capacity(SMALLEST_CAPACITY).expect("a small table lives on the heap");
+        table
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len.0.load(Relaxed).min(self.capacity())
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The bytes for one entry, with its share of the index.
+    pub(super) const ENTRY_BYTES: usize =
+        size_of::<Entry<K, V>>() + size_of::<Bucket>() / ENTRIES_PER_BUCKET;
+
+    /// The most memory that a table of this capacity can occupy.
+    pub(super) fn footprint(capacity: usize) -> usize {
+        Pages::<Entry<K, V>>::footprint(capacity)
+            + Pages::<Bucket>::footprint(capacity.div_ceil(ENTRIES_PER_BUCKET))
+    }
+
+    /// The memory that has been touched: the whole index, and the arena as far as it is filled.
+    pub(super) fn bytes(&self) -> usize {
+        self.len() * size_of::<Entry<K, V>>() + size_of_val(&*self.buckets)
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self, index: u32) -> &K {
+        // SAFETY: `index` was published, and the key under a published number is not written again
+        // while the table is borrowed.
+        unsafe { &*self.entries[index as usize].key.get() }
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&self, index: u32) -> &V {
+        &self.entries[index as usize].value
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, index: u32) {
+        let entry = self.entries.as_ptr().wrapping_add(index as usize);
+        prefetch(entry);
+        prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn after(&self, bucket: usize) -> usize {
+        if bucket + 1 == self.buckets.len() { 0 } else { bucket + 1 }
+    }
+
+    /// The number of `key`, which is added if it is new.
+    #[inline]
+    pub(super) fn intern_alone(&mut self, key: &K) -> Result<u32, Full> {
+        let mut cursor = Cursor { next: self.len(), end: self.capacity(), shared: false };
+        *self.len.0.get_mut() = cursor.end;
+        let index = self.intern(key, key.hash(self.seed), &mut cursor);
+        *self.len.0.get_mut() = cursor.next;
+        index
+    }
+
+    /// Appends to `found` the `name` of the number of each of `keys`, adding the new ones.
+    ///
+    /// A lookup is two cache misses, the bucket and then the entry. One at a time they would cost
+    /// ten times what they do overlapped, so each stage is done for many keys before the next.
+    #[inline]
+    pub(super) fn intern_all<T>(
+        &self,
+        keys: &[K],
+        cursor: &mut Cursor,
+        name: impl Fn(u32) -> T,
+        found: &mut Vec<T>,
+    ) -> Result<(), Full> {
+        let (mut hashes, mut indices, mut misses) = ([0; OVERLAP], [0; OVERLAP], [0u8; OVERLAP]);
+        for keys in keys.chunks(OVERLAP) {
+            for (key, hash) in keys.iter().zip(&mut hashes) {
+                *hash = key.hash(self.seed);
+                prefetch(self.buckets.as_ptr().wrapping_add(self.home(*hash)));
+            }
+            for (&hash, index) in hashes.iter().zip(&mut indices).take(keys.len()) {
+                *index = self.likeliest(hash);
+                self.prefetch(*index);
+            }
+            // Hit or miss is a coin toss, so the misses are listed without a branch.
+            let mut missed = 0;
+            for (i, (key, &index)) in keys.iter().zip(&indices).enumerate() {
+                misses[missed % OVERLAP] = i as u8;
+                missed += usize::from(!self.key(index).same(key));
+            }
+            for i in misses[..missed].iter().map(|&i| usize::from(i) % OVERLAP) {
+                indices[i] = self.intern(&keys[i], hashes[i], cursor)?;
+            }
+            found.extend(indices[..keys.len()].iter().map(|&index| name(index)));
+        }
+        Ok(())
+    }
+
+    /// The first entry in the home bucket with the tag of `hash`, or else 0.
+    #[inline(always)]
+    fn likeliest(&self, hash: u64) -> u32 {
+        let bucket = &self.buckets[self.home(hash)];
+        let way = Ways::holding(tag_of(hash), bucket.tags.load(Relaxed)).first();
+        let index = bucket.entries[way.min(WAYS - 1)].load(Acquire);
+        std::hint::select_unpredictable(way < WAYS, index, 0)
+    }
+
+    #[inline(always)]
+    fn intern(&self, key: &K, hash: u64, cursor: &mut Cursor) -> Result<u32, Full> {
+        if key.same(&K::ZERO) {
+            return Ok(0);
+        }
+        let (tag, mut position) = (tag_of(hash), self.home(hash));
+        loop {
+            let bucket = &self.buckets[position];
+            let tags = bucket.tags.load(Acquire);
+            for way in Ways::holding(tag, tags) {
+                let index = bucket.entries[way].load(Acquire);
+                if self.key(index).same(key) {
+                    return Ok(index);
+                }
+            }
+            for way in Ways::holding(0, tags).first()..WAYS {
+                let fresh = self.write_next(key, cursor)?;
+                let entry = &bucket.entries[way];
+                if !cursor.shared {
+                    entry.store(fresh, Release);
+                    bucket.tags.store(tags | tag_at(tag, way), Release);
+                } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
+                    self.write_next(&K::ZERO, cursor)?;
+                    if self.key(winner).same(key) {
+                        return Ok(winner);
+                    }
+                    continue;
+                } else {
+                    bucket.tags.fetch_or(tag_at(tag, way), Release);
+                }
+                cursor.next += 1;
+                return Ok(fresh);
+            }
+            position = self.after(position);
+        }
+    }
+
+    /// Writes `key` under the cursor's next number, without using that number up.
+    #[inline(always)]
+    fn write_next(&self, key: &K, cursor: &mut Cursor) -> Result<u32, Full> {
+        if cursor.next == cursor.end {
+            self.refill(cursor)?;
+        }
+        // SAFETY: this cursor alone holds the number, and has not published it.
+        unsafe { self.entries[cursor.next].key.get().write(*key) };
+        Ok(cursor.next as u32)
+    }
+
+    #[cold]
+    fn refill(&self, cursor: &mut Cursor) -> Result<(), Full> {
+        let capacity = self.capacity();
+        let run = if cursor.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
+        let end_from = |start: usize| (start + run).min(capacity);
+        let take = |start| (start < capacity).then(|| end_from(start));
+        cursor.next = self.len.0.fetch_update(AcqRel, Acquire, take).map_err(|_| Full)?;
+        cursor.end = end_from(cursor.next);
+        Ok(())
+    }
+
+    /// Returns the cursor's unused numbers, if none have been handed out after them.
+    pub(super) fn give_back(&self, cursor: &mut Cursor) {
+        let _ = self.len.0.compare_exchange(cursor.end, cursor.next, AcqRel, Relaxed);
+        cursor.end = cursor.next;
+    }
+
+    /// Replaces each entry by what `change` makes of it, and closes the gaps where that is `None`.
+    ///
+    /// The index is void until [`Self::set_capacity`] is called.
+    pub(super) fn compact(&mut self, mut change: impl FnMut(u32, &K, &V) -> Option<(K, V)>) {
+        let (len, mut kept) = (self.len(), 1);
+        for index in 1..len as u32 {
+            if let Some((key, value)) = change(index, self.key(index), self.value(index)) {
+                self.entries[kept] = Entry { key: UnsafeCell::new(key), value };
+                kept += 1;
+            }
+        }
+        self.entries.zero(kept, len);
+        *self.len.0.get_mut() = kept;
+    }
+
+    /// Makes room for `capacity` entries and rebuilds the index. If the system refuses, the table
+    /// keeps its size and stays valid.
+    pub(super) fn set_capacity(&mut self, capacity: usize) -> io::Result<()> {
+        let (len, old_capacity) = (self.len(), self.capacity());
+        let capacity = capacity.max(len).max(SMALLEST_CAPACITY);
+        // The index is rebuilt from the arena, so its pages are reused: there are never two.
+        self.buckets.zero(0, self.buckets.len());
+        let resized = self.entries.resize(capacity).and_then(|()| {
+            let index = self.buckets.resize(capacity.div_ceil(ENTRIES_PER_BUCKET));
+            index.or_else(|refusal| self.entries.resize(old_capacity).and(Err(refusal)))
+        });
+        self.index_entries(len);
+        resized
+    }
+
+    fn index_entries(&mut self, len: usize) {
+        const AHEAD: usize = 32;
+        let mut hashes = [None; AHEAD];
+        for index in 1..len + AHEAD {
+            if let Some(hash) = hashes[index % AHEAD].take() {
+                self.index_entry((index - AHEAD) as u32, hash);
+            }
+            if index < len && !self.key(index as u32).same(&K::ZERO) {
+                let hash = self.key(index as u32).hash(self.seed);
+                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+                hashes[index % AHEAD] = Some(hash);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn index_entry(&mut self, index: u32, hash: u64) {
+        let mut position = self.home(hash);
+        loop {
+            let bucket = &mut self.buckets[position];
+            let way = Ways::holding(0, *bucket.tags.get_mut()).first();
+            if way < WAYS {
+                *bucket.entries[way].get_mut() = index;
+                *bucket.tags.get_mut() |= tag_at(tag_of(hash), way);
+                return;
+            }
+            position = self.after(position);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Adding to the store in batches, from one thread or from many.
+
+use super::table::{Cursor, Full, Table};
+use super::{Id, Leaf, Quad, Slot, Store};
+
+/// One thread's means of adding to a store. It never grows the store, and reports [`Full`] instead.
+pub(crate) struct Writer<'s> {
+    pub store: &'s Store,
+    leaves: Cursor,
+    nodes: Cursor,
+    notes: Cursor,
+    shared: bool,
+}
+
+/// A store that is open to several writers at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared<'s>(&'s Store);
+
+impl Store {
+    /// The only writer, which therefore needs no atomic operations.
+    pub(crate) fn writer(&mut self) -> Writer<'_> {
+        Writer::new(self, false)
+    }
+
+    pub(crate) fn share(&mut self) -> Shared<'_> {
+        Shared(self)
+    }
+
+    /// Each node's future at full speed, under the node's own index.
+    pub(crate) fn futures(&self) -> Memo<'_> {
+        Memo(&self.nodes)
+    }
+
+    /// Other futures, under the indices that [`Writer::open_notes`] gives.
+    pub(crate) fn notes(&self) -> Memo<'_> {
+        Memo(&self.notes)
+    }
+}
+
+impl<'s> Shared<'s> {
+    pub(crate) fn writer(self) -> Writer<'s> {
+        Writer::new(self.0, true)
+    }
+}
+
+/// What a note is about: two squares, and two numbers that the collector leaves alone.
+pub(crate) struct Note;
+
+impl Note {
+    /// A note about empty squares is known from the start: their future is empty.
+    #[inline]
+    pub(crate) fn key(squares: [Id; 2], step: u32, kind: u32) -> Quad {
+        let mask = if squares == [Id::EMPTY; 2] { 0 } else { u32::MAX };
+        [squares[0], squares[1], Id(step & mask), Id(kind & mask)]
+    }
+}
+
+/// A table of remembered futures.
+#[derive(Clone, Copy)]
+pub(crate) struct Memo<'s>(&'s Table<Quad, Slot>);
+
+impl<'s> Memo<'s> {
+    #[inline]
+    pub(crate) fn slot(self, index: u32) -> &'s Slot {
+        self.0.value(index)
+    }
+
+    /// The children of a node, or the key of a note.
+    #[inline]
+    pub(crate) fn key(self, index: u32) -> &'s Quad {
+        self.0.key(index)
+    }
+}
+
+impl<'s> Writer<'s> {
+    fn new(store: &'s Store, shared: bool) -> Self {
+        let cursor = || Cursor::new(shared);
+        Self { store, leaves: cursor(), nodes: cursor(), notes: cursor(), shared }
+    }
+
+    /// Appends the id of each leaf to `ids`.
+    pub(crate) fn add_leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) -> Result<(), Full> {
+        self.store.leaves.intern_all(leaves, &mut self.leaves, Id::leaf, ids)
+    }
+
+    /// Appends the id of each node to `ids`.
+    pub(crate) fn join_all(&mut self, quads: &[Quad], ids: &mut Vec<Id>) -> Result<(), Full> {
+        self.store.nodes.intern_all(quads, &mut self.nodes, Id::node, ids)
+    }
+
+    /// Appends the index of the note under each [`Note::key`] to `indices`.
+    pub(crate) fn open_notes(&mut self, keys: &[Quad], indices: &mut Vec<u32>) -> Result<(), Full> {
+        self.store.notes.intern_all(keys, &mut self.notes, |index| index, indices)
+    }
+
+    /// Whether this writer is the first to take on the result in `slot`.
+    #[inline]
+    pub(crate) fn claim(&self, slot: &Slot) -> bool {
+        slot.claim(self.shared)
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        self.store.leaves.give_back(&mut self.leaves);
+        self.store.nodes.give_back(&mut self.nodes);
+        self.store.notes.give_back(&mut self.notes);
+    }
+}
