@@ -1,0 +1,200 @@
+//! Patterns made from other patterns. Each operation copies its operands into a fresh store, under
+//! the memory limit of the first, so the operands never change and the result is on its own.
+
+use std::ops::{BitAnd, BitOr, BitXor, Sub};
+
+use num_bigint::BigUint;
+
+use super::{Op, Pattern, Tree};
+use crate::store::Store;
+use crate::{Error, Point, Rect, Result, Symmetry};
+
+impl Pattern {
+    /// The live cells inside `rect`.
+    pub fn crop(&self, rect: &Rect) -> Result<Self> {
+        Self::build(self.memory_limit(), |store| {
+            self.tree.crop_from(store, Some(&self.store), rect)?.trim(store)
+        })
+    }
+
+    /// The pattern rotated or reflected about the cell (0,0).
+    pub fn transform(&self, symmetry: Symmetry) -> Result<Self> {
+        self.derive(|store, tree| tree.transform(store, symmetry))
+    }
+
+    /// The cells that live in either pattern; also `&a | &b`.
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Op::Union)
+    }
+
+    /// The cells that live in both patterns; also `&a & &b`.
+    pub fn intersection(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Op::Intersection)
+    }
+
+    /// The cells that live in this pattern but not in `other`; also `&a - &b`.
+    pub fn difference(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Op::Difference)
+    }
+
+    /// The cells that live in just one of the patterns; also `&a ^ &b`.
+    pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Op::SymmetricDifference)
+    }
+
+    /// `columns` by `rows` copies, `pitch` apart: the copy in column i and row j is shifted by
+    /// (i * `pitch.x`, j * `pitch.y`). Where copies overlap, a cell lives if it does in any.
+    ///
+    /// Each count must be below 2^512.
+    ///
+    /// ```
+    /// use lifejump::{BigUint, Pattern};
+    ///
+    /// let block = Pattern::from_cells([(0, 0), (1, 0), (0, 1), (1, 1)])?;
+    /// let field = block.tile(1_000_000_000u32, 1_000_000_000u32, (3, 3))?;
+    /// assert_eq!(field.population(), BigUint::from(4u8) * 10u64.pow(18));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn tile(
+        &self,
+        columns: impl Into<BigUint>,
+        rows: impl Into<BigUint>,
+        pitch: impl Into<Point>,
+    ) -> Result<Self> {
+        self.derive(|store, tree| tree.tile(store, &columns.into(), &rows.into(), &pitch.into()))
+    }
+
+    /// The plane wrapped onto a `width` by `height` view: each live cell (x, y) makes
+    /// (x mod `width`, y mod `height`) live. Neither side may be 0.
+    pub fn fold(&self, width: &BigUint, height: &BigUint) -> Result<Self> {
+        self.derive(|store, tree| tree.fold(store, width, height))
+    }
+
+    /// Replaces each cell (x, y) of `area` by a unit cell, `on` if it lives and `off` if not,
+    /// shifted by (x * `pitch`, y * `pitch`). Cells outside `area` are left out.
+    ///
+    /// Unit cells may overlap, as OTCA metapixels do at their pitch of 2048.
+    pub fn metafy(
+        &self,
+        off: &Self,
+        on: &Self,
+        pitch: impl Into<BigUint>,
+        area: &Rect,
+    ) -> Result<Self> {
+        let pitch = pitch.into();
+        if pitch == BigUint::ZERO {
+            return Err(Error::Unsupported("the pitch of unit cells must be at least 1".into()));
+        }
+        self.derive(|store, tree| {
+            let off = off.tree.import(store, &off.store)?;
+            let on = on.tree.import(store, &on.store)?;
+            tree.metafy(store, [&off, &on], &pitch, area)
+        })
+    }
+
+    /// Like `==`, but within the memory limit.
+    pub fn same_cells(&self, other: &Self) -> Result<bool> {
+        self.same_cells_within(other, self.memory_limit())
+    }
+
+    /// The shift that takes this pattern to `other`, if there is one.
+    pub fn shift_to(&self, other: &Self) -> Result<Option<Point>> {
+        Ok(self.motion_among(other, &[Symmetry::Identity])?.map(|(_, shift)| shift))
+    }
+
+    /// A symmetry, and a shift after it, that take this pattern to `other`. If several do, it is
+    /// the first in [`Symmetry::ALL`].
+    ///
+    /// ```
+    /// use lifejump::{Pattern, Point, Symmetry};
+    ///
+    /// let across = Pattern::from_cells([(0, 0), (1, 0), (2, 0)])?;
+    /// let down = Pattern::from_cells([(7, 0), (7, 1), (7, 2)])?;
+    /// assert_eq!(across.motion_to(&down)?, Some((Symmetry::Rotate90, Point::new(7, 0))));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn motion_to(&self, other: &Self) -> Result<Option<(Symmetry, Point)>> {
+        self.motion_among(other, &Symmetry::ALL)
+    }
+
+    fn motion_among(
+        &self,
+        other: &Self,
+        symmetries: &[Symmetry],
+    ) -> Result<Option<(Symmetry, Point)>> {
+        let (Some(from), Some(to)) = (self.bounds(), other.bounds()) else {
+            let both_empty = self.is_empty() && other.is_empty();
+            return Ok(both_empty.then(|| (Symmetry::Identity, Point::default())));
+        };
+        let digest = other.digest();
+        for &symmetry in symmetries {
+            let diagonal = symmetry.apply(&Point::new(from.width.clone(), from.height.clone()));
+            if (diagonal.x.magnitude(), diagonal.y.magnitude()) != (&to.width, &to.height) {
+                continue;
+            }
+            let store = &mut Store::new(self.memory_limit());
+            let turned = self.tree.import(store, &self.store)?.transform(store, symmetry)?;
+            let corner = turned.bounds(store).map(|bounds| bounds.corner()).unwrap_or_default();
+            let shift = &to.corner() - &corner;
+            let moved = turned.shifted(&shift);
+            if moved.digest(store) == digest
+                && other.tree.import(store, &other.store)?.same_cells(store, &moved)?
+            {
+                return Ok(Some((symmetry, shift)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn same_cells_within(&self, other: &Self, limit: usize) -> Result<bool> {
+        // Realigning can make a tree far larger, but not if it turns out to equal the other one.
+        // So the digests go first.
+        if self.bounds() != other.bounds() || self.digest() != other.digest() {
+            return Ok(false);
+        }
+        let store = &mut Store::new(limit);
+        let other = other.tree.import(store, &other.store)?;
+        self.tree.import(store, &self.store)?.same_cells(store, &other)
+    }
+
+    fn combine(&self, other: &Self, op: Op) -> Result<Self> {
+        self.derive(|store, first| {
+            let before = store.len();
+            let second = other.tree.import(store, &other.store)?;
+            // The second operand is the one that gets cut anew, so let it be the smaller.
+            if op != Op::Difference && store.len() > 2 * before {
+                second.combine(store, &first, op)
+            } else {
+                first.combine(store, &second, op)
+            }
+        })
+    }
+
+    /// The pattern that `make` builds from a copy of this one, without the nodes it used on the way.
+    fn derive(&self, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
+        Self::build(self.memory_limit(), |store| {
+            let copy = self.tree.import(store, &self.store)?;
+            let mut tree = make(store, copy)?.trim(store)?;
+            store.keep_only(&mut [&mut tree.root]);
+            Ok(tree)
+        })
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident :: $method:ident, $operation:ident) => {
+        #[doc = concat!("The same as [`Pattern::", stringify!($operation), "`].")]
+        impl $trait for &Pattern {
+            type Output = Result<Pattern>;
+
+            fn $method(self, other: Self) -> Result<Pattern> {
+                self.$operation(other)
+            }
+        }
+    };
+}
+
+operator!(BitOr::bitor, union);
+operator!(BitAnd::bitand, intersection);
+operator!(Sub::sub, difference);
+operator!(BitXor::bitxor, symmetric_difference);

@@ -1,0 +1,141 @@
+//! From a list of cells to a tree, and back.
+
+use num_bigint::BigUint;
+
+use super::Tree;
+use super::tree::{LEAF_SIDE, Offset};
+use crate::kernel::Leaf;
+use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use crate::{Point, Rect, Result};
+
+/// A cell counted from a tree's corner, in machine words or in big integers.
+trait Directions {
+    fn quadrant(&self, level: u32) -> usize;
+    fn within_leaf(&self) -> (usize, usize);
+}
+
+impl Directions for Offset {
+    fn quadrant(&self, level: u32) -> usize {
+        Offset::quadrant(self, level)
+    }
+
+    fn within_leaf(&self) -> (usize, usize) {
+        Offset::within_leaf(self)
+    }
+}
+
+impl Directions for (u64, u64) {
+    fn quadrant(&self, level: u32) -> usize {
+        ((self.0 >> level & 1) + 2 * (self.1 >> level & 1)) as usize
+    }
+
+    fn within_leaf(&self) -> (usize, usize) {
+        (self.0 as usize % LEAF_SIDE, self.1 as usize % LEAF_SIDE)
+    }
+}
+
+impl Tree {
+    pub fn from_points(store: &mut Store, cells: &[Point]) -> Result<Self> {
+        let Some(frame) = frame_for(cells.iter().map(|cell| (&cell.x, &cell.y)), Clone::clone)?
+        else {
+            return Ok(Self::default());
+        };
+        let mut offsets: Vec<_> = cells.iter().filter_map(|cell| frame.offset_of(cell)).collect();
+        Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+    }
+
+    /// [`Self::from_points`] without a big integer for each cell.
+    pub fn from_small_cells(store: &mut Store, cells: &[(i64, i64)]) -> Result<Self> {
+        let Some(frame) = frame_for(cells.iter().copied(), Into::into)? else {
+            return Ok(Self::default());
+        };
+        let corner = (i64::try_from(&frame.corner.x), i64::try_from(&frame.corner.y));
+        let ((Ok(left), Ok(top)), ..=64) = (corner, frame.level) else {
+            return Self::from_points(store, &cells.iter().map(|&c| c.into()).collect::<Vec<_>>());
+        };
+        let mut offsets: Vec<_> =
+            cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top))).collect();
+        Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+    }
+
+    /// Every non-empty leaf with its top-left cell, quadrant by quadrant.
+    pub fn leaves<'a>(
+        &self,
+        store: &'a Store,
+    ) -> impl Iterator<Item = (Point, &'a Leaf)> + use<'a> {
+        let (corner, top) = (self.corner.clone(), self.level);
+        let (mut x, mut y) = (BigUint::ZERO, BigUint::ZERO);
+        let mut pending = vec![(self.root, top, 0)];
+        std::iter::from_fn(move || {
+            loop {
+                let (node, level, quadrant) = pending.pop()?;
+                x.set_bit(level.into(), quadrant % 2 == 1);
+                y.set_bit(level.into(), quadrant / 2 == 1);
+                if node.is_leaf() && !node.is_empty() {
+                    return Some((&corner + &Point::new(x.clone(), y.clone()), store.leaf(node)));
+                }
+                let children = store.children(node).into_iter().enumerate().rev();
+                let children = children.filter(|(_, child)| !child.is_empty());
+                pending.extend(children.map(|(quadrant, child)| (child, level - 1, quadrant)));
+            }
+        })
+    }
+}
+
+/// The column and row of each live cell of a leaf.
+pub(super) fn cells_of(leaf: &Leaf) -> impl Iterator<Item = (u32, u32)> + '_ {
+    (0..).zip(&leaf.0).flat_map(|(y, &row)| {
+        let mut rest = row;
+        std::iter::from_fn(move || {
+            let x = rest.trailing_zeros();
+            rest &= rest.checked_sub(1)?;
+            Some((x, y))
+        })
+    })
+}
+
+/// An empty tree around `cells`, if there are any.
+fn frame_for<T: Ord + Copy>(
+    mut cells: impl Iterator<Item = (T, T)>,
+    widen: impl Fn(T) -> num_bigint::BigInt,
+) -> Result<Option<Tree>> {
+    let Some((x, y)) = cells.next() else { return Ok(None) };
+    let [left, top, right, bottom] = cells
+        .fold([x, y, x, y], |[l, t, r, b], (x, y)| [l.min(x), t.min(y), r.max(x), b.max(y)])
+        .map(widen);
+    let area = Rect::between(Point::new(left, top), &Point::new(right + 1, bottom + 1));
+    Tree::empty_around(&area, &Point::default()).map(Some)
+}
+
+/// Sorts `cells` into quadrants, and those into theirs, down to the leaves.
+fn assemble<T: Directions>(store: &mut Store, cells: &mut [T], level: u32) -> Result<Id> {
+    if cells.is_empty() {
+        return Ok(Id::EMPTY);
+    }
+    if level == LEAF_LEVEL {
+        let mut leaf = Leaf::EMPTY;
+        for (x, y) in cells.iter().map(T::within_leaf) {
+            leaf.0[y] |= 1 << x;
+        }
+        return store.add_leaf(&leaf);
+    }
+    let level = level - 1;
+    let (north, south) = partition(cells, |cell| cell.quadrant(level) < 2);
+    let (nw, ne) = partition(north, |cell| cell.quadrant(level) == 0);
+    let (sw, se) = partition(south, |cell| cell.quadrant(level) == 2);
+    let mut quad = [Id::EMPTY; 4];
+    for (child, cells) in quad.iter_mut().zip([nw, ne, sw, se]) {
+        *child = deeper(|| assemble(store, cells, level))?;
+    }
+    store.join(quad)
+}
+
+fn partition<T>(items: &mut [T], goes_first: impl Fn(&T) -> bool) -> (&mut [T], &mut [T]) {
+    let mut count = 0;
+    for i in 0..items.len() {
+        let first = goes_first(&items[i]);
+        items.swap(count, i);
+        count += usize::from(first);
+    }
+    items.split_at_mut(count)
+}

@@ -1,0 +1,79 @@
+//! Set operations: once two trees cover the same square, they combine quadrant by quadrant.
+
+use super::Tree;
+use super::memo::Memo;
+use crate::Result;
+use crate::kernel::Leaf;
+use crate::store::{Id, Store, deeper};
+
+/// Which cells of two patterns to keep.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Op {
+    Union,
+    Intersection,
+    Difference,
+    SymmetricDifference,
+}
+
+impl Op {
+    fn rows(self, a: u32, b: u32) -> u32 {
+        match self {
+            Self::Union => a | b,
+            Self::Intersection => a & b,
+            Self::Difference => a & !b,
+            Self::SymmetricDifference => a ^ b,
+        }
+    }
+
+    fn keeps(self, in_first: bool, in_second: bool) -> bool {
+        self.rows(in_first.into(), in_second.into()) == 1
+    }
+
+    /// The answer, if it needs no look inside: one node is empty, or the two are the same.
+    fn obvious(self, a: Id, b: Id) -> Option<Id> {
+        let (node, kept) = match (a.is_empty(), b.is_empty()) {
+            (true, _) => (b, self.keeps(false, true)),
+            (_, true) => (a, self.keeps(true, false)),
+            _ if a == b => (a, self.keeps(true, true)),
+            _ => return None,
+        };
+        Some(if kept { node } else { Id::EMPTY })
+    }
+}
+
+impl Tree {
+    /// The cells that `op` keeps. If `other` lies within this tree's square, so does the result,
+    /// with the same corner and level; otherwise it is cheapest to put the larger tree first.
+    pub fn combine(&self, store: &mut Store, other: &Self, op: Op) -> Result<Self> {
+        let mut first = self.clone();
+        if op.keeps(false, true)
+            && (other.level, &other.corner) != (self.level, &self.corner)
+            && let Some(added) = other.bounds(store)
+            && added.intersection(&self.square()) != added
+        {
+            let Some(bounds) = self.bounds(store) else { return Ok(other.clone()) };
+            let frame = Self::empty_around(&bounds.hull(&added), &self.corner)?;
+            first = self.realign(store, &frame.corner, frame.level)?;
+        }
+        let second = other.realign(store, &first.corner, first.level)?;
+        Ok(first.with_root(merge(store, &mut Memo::new(), op, first.root, second.root)?))
+    }
+}
+
+fn merge(store: &mut Store, known: &mut Memo<(Id, Id), Id>, op: Op, a: Id, b: Id) -> Result<Id> {
+    if let Some(node) = op.obvious(a, b).or_else(|| known.get(&(a, b))) {
+        return Ok(node);
+    }
+    let node = if a.is_leaf() {
+        let (a, b) = (store.leaf(a), store.leaf(b));
+        let leaf = Leaf(std::array::from_fn(|y| op.rows(a.0[y], b.0[y])));
+        store.add_leaf(&leaf)?
+    } else {
+        let mut quad = store.children(a);
+        for (child, other) in quad.iter_mut().zip(store.children(b)) {
+            *child = deeper(|| merge(store, known, op, *child, other))?;
+        }
+        store.join(quad)?
+    };
+    known.insert(store, (a, b), node)
+}

@@ -1,0 +1,143 @@
+//! Cropping to a rectangle, which only changes the nodes that its edges pass through.
+//!
+//! All the nodes of one level that the left edge crosses, it crosses at the same place. So what
+//! becomes of a node depends only on the node and on which of the four edges cross it.
+
+use std::ops::RangeInclusive;
+
+use ahash::AHashMap;
+use num_bigint::BigUint;
+
+use super::Tree;
+use super::memo::Memo;
+use super::population::leaf_population;
+use super::tree::{LEAF_SIDE, Offset};
+use crate::kernel::Leaf;
+use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use crate::{Point, Rect, Result};
+
+/// Whether a rectangle's first and last column, and its first and last row, lie within a node.
+type Edges = [[bool; 2]; 2];
+const ALL_EDGES: Edges = [[true; 2]; 2];
+const NO_EDGES: Edges = [[false; 2]; 2];
+
+/// The part of a rectangle that lies in a tree's square, by its first and last cell.
+struct Clip {
+    first: Offset,
+    last: Offset,
+}
+
+impl Clip {
+    fn new(tree: &Tree, rect: &Rect) -> Option<Self> {
+        let rect = Some(rect.intersection(&tree.square())).filter(|rect| !rect.is_empty())?;
+        let last = &rect.end() - &Point::new(1, 1);
+        Some(Self { first: tree.offset_of(&rect.corner())?, last: tree.offset_of(&last)? })
+    }
+
+    /// The edges in one child, of `level`, of a node that has `edges`; `None` if it is outside.
+    fn enter(&self, edges: Edges, level: u32, quadrant: usize) -> Option<Edges> {
+        let (first, last) = (self.first.quadrant(level), self.last.quadrant(level));
+        let along = |axis: usize| {
+            let [has_first, has_last] = edges[axis];
+            let [half, first, last] = [quadrant, first, last].map(|q| q >> axis & 1);
+            let outside = has_first && half < first || has_last && half > last;
+            (!outside).then_some([has_first && half == first, has_last && half == last])
+        };
+        Some([along(0)?, along(1)?])
+    }
+
+    fn mask(&self, leaf: &Leaf, [across, down]: Edges) -> Leaf {
+        let ((left, top), (right, bottom)) = (self.first.within_leaf(), self.last.within_leaf());
+        let span = |[has_first, has_last]: [bool; 2], first, last| -> RangeInclusive<usize> {
+            (if has_first { first } else { 0 })..=(if has_last { last } else { LEAF_SIDE - 1 })
+        };
+        let (columns, rows) = (span(across, left, right), span(down, top, bottom));
+        let columns = u32::MAX << columns.start() & u32::MAX >> (LEAF_SIDE - 1 - columns.end());
+        Leaf(std::array::from_fn(|y| if rows.contains(&y) { leaf.0[y] & columns } else { 0 }))
+    }
+}
+
+impl Tree {
+    /// The cells inside `rect`, with this tree's corner and level.
+    pub fn crop(&self, store: &mut Store, rect: &Rect) -> Result<Self> {
+        self.crop_from(store, None, rect)
+    }
+
+    /// Like [`Self::crop`]; but if `source` is given, this tree is one of that store, and only
+    /// what is kept is copied to `store`.
+    pub fn crop_from(
+        &self,
+        store: &mut Store,
+        source: Option<&Store>,
+        rect: &Rect,
+    ) -> Result<Self> {
+        let Some(clip) = Clip::new(self, rect) else { return Ok(self.with_root(Id::EMPTY)) };
+        let mut crop = Crop { clip, store, source, known: Memo::new() };
+        Ok(self.with_root(crop.node(self.root, self.level, ALL_EDGES)?))
+    }
+
+    /// Every cell of `rect`, alive.
+    pub fn solid(store: &mut Store, rect: &Rect) -> Result<Self> {
+        let frame = Self::empty_around(rect, &rect.corner())?;
+        let mut full = store.add_leaf(&Leaf([u32::MAX; LEAF_SIDE]))?;
+        for _ in LEAF_LEVEL..frame.level {
+            full = store.join([full; 4])?;
+        }
+        frame.with_root(full).crop(store, rect)
+    }
+
+    /// The number of live cells in `rect`. It makes no nodes: going down a level at a time, it
+    /// counts how often each node occurs in the rectangle.
+    pub fn population_in(&self, store: &Store, rect: &Rect) -> BigUint {
+        let Some(clip) = Clip::new(self, rect) else { return BigUint::ZERO };
+        let mut copies = AHashMap::from([((self.root, ALL_EDGES), BigUint::from(1u8))]);
+        for level in (LEAF_LEVEL..self.level).rev() {
+            let mut below = AHashMap::<_, BigUint>::with_capacity(copies.len());
+            for ((node, edges), count) in copies {
+                for (quadrant, child) in store.children(node).into_iter().enumerate() {
+                    if !child.is_empty()
+                        && let Some(edges) = clip.enter(edges, level, quadrant)
+                    {
+                        *below.entry((child, edges)).or_default() += &count;
+                    }
+                }
+            }
+            copies = below;
+        }
+        let inside = |leaf, edges| leaf_population(&clip.mask(store.leaf(leaf), edges));
+        copies.into_iter().map(|((leaf, edges), count)| count * inside(leaf, edges)).sum()
+    }
+}
+
+struct Crop<'a> {
+    clip: Clip,
+    store: &'a mut Store,
+    source: Option<&'a Store>,
+    known: Memo<(Id, Edges), Id>,
+}
+
+impl Crop<'_> {
+    fn node(&mut self, node: Id, level: u32, edges: Edges) -> Result<Id> {
+        if node.is_empty() || edges == NO_EDGES && self.source.is_none() {
+            return Ok(node);
+        }
+        if let Some(cropped) = self.known.get(&(node, edges)) {
+            return Ok(cropped);
+        }
+        let source = self.source.unwrap_or(self.store);
+        let cropped = if level == LEAF_LEVEL {
+            let leaf = self.clip.mask(source.leaf(node), edges);
+            self.store.add_leaf(&leaf)?
+        } else {
+            let mut quad = source.children(node);
+            for (quadrant, child) in quad.iter_mut().enumerate() {
+                *child = match self.clip.enter(edges, level - 1, quadrant) {
+                    Some(edges) => deeper(|| self.node(*child, level - 1, edges))?,
+                    None => Id::EMPTY,
+                };
+            }
+            self.store.join(quad)?
+        };
+        self.known.insert(self.store, (node, edges), cropped)
+    }
+}

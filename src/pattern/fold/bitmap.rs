@@ -1,0 +1,137 @@
+//! Folding with images that are plain rows of bits, which leave no garbage in the store.
+
+use ahash::AHashMap;
+use num_traits::ToPrimitive;
+
+use super::{Levels, View};
+use crate::kernel::Leaf;
+use crate::pattern::Tree;
+use crate::pattern::memo::check_room;
+use crate::pattern::tree::LEAF_SIDE;
+use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::{Point, Result};
+
+/// Beyond this size an image is quicker as a tree, which skips what is empty or repeated.
+const MAX_IMAGE_BYTES: usize = 1 << 21;
+/// The most that the images of two levels may take.
+const MAX_TOTAL_BYTES: usize = 1 << 28;
+
+/// The image of the top node of `levels`, or `None` if bitmaps would take too much memory.
+pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Option<Tree>> {
+    let (Some(width), Some(height)) = (view.size.x.to_usize(), view.size.y.to_usize()) else {
+        return Ok(None);
+    };
+    let image_bytes = width.div_ceil(64).saturating_mul(height).saturating_mul(8);
+    let most_nodes = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
+    let total = image_bytes.saturating_add(128).saturating_mul(2 * most_nodes);
+    if image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES || check_room(store, total).is_err()
+    {
+        return Ok(None);
+    }
+
+    let mut images = AHashMap::new();
+    for &node in &levels.nodes[0] {
+        let mut image = Bitmap::new(width, height);
+        image.draw(store, node, levels.lowest, 0, 0);
+        images.insert(node, image);
+    }
+    for (nodes, offsets) in levels.nodes[1..].iter().zip(view.quadrant_offsets(levels.lowest)) {
+        let small = |n: &num_bigint::BigInt| n.to_usize().expect("it is less than the view's side");
+        let offsets = offsets.map(|offset| (small(&offset.x), small(&offset.y)));
+        let image_of = |node: Id| {
+            let mut image = Bitmap::new(width, height);
+            for (child, &(x, y)) in store.children(node).iter().zip(&offsets) {
+                images.get(child).into_iter().for_each(|part| image.add_rolled(part, x, y));
+            }
+            image
+        };
+        images = nodes.iter().map(|&node| (node, image_of(node))).collect();
+    }
+    let Some(image) = images.into_values().next() else { return Ok(None) };
+    let root = image.square(store, view.frame.level, 0, 0)?;
+    Ok(Some(Tree { root, level: view.frame.level, corner: Point::default() }))
+}
+
+/// Rows of whole words, with the lowest bit leftmost and no bit set past the width.
+struct Bitmap {
+    width: usize,
+    height: usize,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl Bitmap {
+    fn new(width: usize, height: usize) -> Self {
+        let stride = width.div_ceil(64);
+        Self { width, height, stride, words: vec![0; stride * height] }
+    }
+
+    /// Adds the cells of `node`, with its corner at (`x`, `y`).
+    fn draw(&mut self, store: &Store, node: Id, level: u32, x: usize, y: usize) {
+        if node.is_leaf() {
+            for (y, &row) in (y..).zip(&store.leaf(node).0) {
+                self.add_word(x, y % self.height, row.into());
+            }
+        } else if !node.is_empty() {
+            let half = 1 << (level - 1);
+            for (quadrant, child) in store.children(node).into_iter().enumerate() {
+                self.draw(
+                    store,
+                    child,
+                    level - 1,
+                    x + quadrant % 2 * half,
+                    y + quadrant / 2 * half,
+                );
+            }
+        }
+    }
+
+    /// Adds `other`, which is of the same size, moved right by `x` and down by `y`.
+    fn add_rolled(&mut self, other: &Self, x: usize, y: usize) {
+        let targets = (y..self.height).chain(0..y);
+        for (y, row) in targets.zip(other.words.chunks_exact(other.stride)) {
+            for (column, &word) in row.iter().enumerate().filter(|(_, word)| **word != 0) {
+                self.add_word(x + 64 * column, y, word);
+            }
+        }
+    }
+
+    /// Adds 64 cells to row `y` from column `x` on, going round as often as it takes.
+    #[inline]
+    fn add_word(&mut self, mut x: usize, y: usize, mut bits: u64) {
+        while x >= self.width {
+            x -= self.width;
+        }
+        while bits != 0 {
+            let room = (self.width - x).min(64) as u32;
+            let placed = u128::from(bits & u64::MAX >> (64 - room)) << (x % 64);
+            let at = y * self.stride + x / 64;
+            self.words[at] |= placed as u64;
+            if placed >> 64 != 0 {
+                self.words[at + 1] |= (placed >> 64) as u64;
+            }
+            (x, bits) = (0, bits.unbounded_shr(room));
+        }
+    }
+
+    /// The square of `level` at (`x`, `y`), as a node.
+    fn square(&self, store: &mut Store, level: u32, x: usize, y: usize) -> Result<Id> {
+        if x >= self.width || y >= self.height {
+            return Ok(Id::EMPTY);
+        }
+        if level == LEAF_LEVEL {
+            let mut leaf = Leaf::EMPTY;
+            for (row, y) in leaf.0.iter_mut().zip(y..self.height) {
+                *row = (self.words[y * self.stride + x / 64] >> (x & LEAF_SIDE)) as u32;
+            }
+            return store.add_leaf(&leaf);
+        }
+        let half = 1 << (level - 1);
+        let mut quad = [Id::EMPTY; 4];
+        for (quadrant, child) in quad.iter_mut().enumerate() {
+            *child =
+                self.square(store, level - 1, x + quadrant % 2 * half, y + quadrant / 2 * half)?;
+        }
+        store.join(quad)
+    }
+}

@@ -1,0 +1,129 @@
+//! Folding the plane onto a W by H view: cell (x, y) lands on (x mod W, y mod H).
+//!
+//! A node's *image* is its own cells, folded. It is the union of its children's images, each
+//! rolled round the view by that child's offset. So every distinct node is folded once, level by
+//! level, however many cells it stands for. Images are bitmaps where those are small enough, and
+//! trees otherwise, so that a view of 2^40 by 2^40 works too.
+
+mod bitmap;
+
+use ahash::AHashMap;
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+use super::cells::cells_of;
+use super::memo::Memo;
+use super::{Op, Tree};
+use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::{Error, Point, Rect, Result};
+
+impl Tree {
+    /// The cells wrapped onto the `width` by `height` rectangle at the origin.
+    pub fn fold(&self, store: &mut Store, width: &BigUint, height: &BigUint) -> Result<Self> {
+        let view = View::new(width, height)?;
+        let Some(bounds) = self.bounds(store) else { return Ok(Self::default()) };
+        if &bounds.width <= width && &bounds.height <= height {
+            return view.wrap(store, self);
+        }
+        let tree = self.trim(store)?;
+        let levels = view.levels_of(store, &tree);
+        let image = match bitmap::fold(store, &view, &levels)? {
+            Some(image) => image,
+            None => view.fold_trees(store, &levels)?,
+        };
+        view.wrap(store, &image.shifted(&tree.corner))
+    }
+}
+
+struct View {
+    rect: Rect,
+    size: Point,
+    /// An empty tree at the origin that covers the view.
+    frame: Tree,
+}
+
+/// The distinct nodes of a tree, from the largest that need no folding (or else the leaves) up.
+struct Levels {
+    lowest: u32,
+    nodes: Vec<Vec<Id>>,
+}
+
+impl View {
+    fn new(width: &BigUint, height: &BigUint) -> Result<Self> {
+        let rect = Rect::new(0, 0, width.clone(), height.clone());
+        if rect.is_empty() {
+            return Err(Error::Unsupported(format!("cannot fold onto {width}x{height} cells")));
+        }
+        Ok(Self { size: rect.end(), frame: Tree::empty_around(&rect, &Point::default())?, rect })
+    }
+
+    fn reduce(&self, point: &Point) -> Point {
+        Point::new(point.x.mod_floor(&self.size.x), point.y.mod_floor(&self.size.y))
+    }
+
+    fn levels_of(&self, store: &Store, tree: &Tree) -> Levels {
+        let fitting = self.size.x.bits().min(self.size.y.bits()) as u32 - 1;
+        let lowest = fitting.clamp(LEAF_LEVEL, tree.level);
+        let reach = store.reach(tree.root);
+        let nodes = reach.levels().skip((lowest - LEAF_LEVEL) as usize).map(Vec::from).collect();
+        Levels { lowest, nodes }
+    }
+
+    /// The offsets of the four quadrants of a node, modulo the view, for each level above `lowest`.
+    fn quadrant_offsets(&self, lowest: u32) -> impl Iterator<Item = [Point; 4]> {
+        let side = BigInt::from(1) << lowest;
+        let first = self.reduce(&Point::new(side.clone(), side));
+        std::iter::successors(Some(first), |half| Some(self.reduce(&(half + half)))).map(|half| {
+            [Point::default(), Point::new(half.x.clone(), 0), Point::new(0, half.y.clone()), half]
+        })
+    }
+
+    /// Folds a tree whose cells span no more than the view, and so fall into at most four pieces.
+    fn wrap(&self, store: &mut Store, tree: &Tree) -> Result<Tree> {
+        let Some(bounds) = tree.bounds(store) else { return Ok(self.frame.clone()) };
+        let tree = tree.shifted(&(&self.reduce(&bounds.corner()) - &bounds.corner()));
+        let mut image = self.frame.clone();
+        for (across, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let back = Point::new(&self.size.x * -across, &self.size.y * -down);
+            let piece = tree.shifted(&back).crop(store, &self.rect)?;
+            image = image.combine(store, &piece, Op::Union)?;
+        }
+        Ok(image)
+    }
+
+    /// The image of the top node of `levels`, with every image a tree.
+    fn fold_trees(&self, store: &mut Store, levels: &Levels) -> Result<Tree> {
+        let mut images = AHashMap::new();
+        for &root in &levels.nodes[0] {
+            let tree = if root.is_leaf() {
+                let cells = cells_of(store.leaf(root)).map(|cell| self.reduce(&cell.into()));
+                let cells: Vec<_> = cells.collect();
+                Tree::from_points(store, &cells)?
+            } else {
+                Tree { root, level: levels.lowest, corner: Point::default() }
+            };
+            images.insert(root, tree.realign(store, &self.frame.corner, self.frame.level)?.root);
+        }
+        for (nodes, offsets) in levels.nodes[1..].iter().zip(self.quadrant_offsets(levels.lowest)) {
+            let (mut above, mut rolled) = (AHashMap::new(), Memo::new());
+            for &node in nodes {
+                let mut union = self.frame.clone();
+                for (quadrant, child) in store.children(node).into_iter().enumerate() {
+                    let Some(&image) = images.get(&child) else { continue };
+                    let part = match rolled.get(&(image, quadrant)) {
+                        Some(part) => part,
+                        None => {
+                            let moved = self.frame.with_root(image).shifted(&offsets[quadrant]);
+                            let part = self.wrap(store, &moved)?.root;
+                            rolled.insert(store, (image, quadrant), part)?
+                        }
+                    };
+                    union = union.combine(store, &self.frame.with_root(part), Op::Union)?;
+                }
+                above.insert(node, union.root);
+            }
+            images = above;
+        }
+        Ok(self.frame.with_root(images.into_values().next().unwrap_or(Id::EMPTY)))
+    }
+}

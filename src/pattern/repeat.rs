@@ -1,0 +1,139 @@
+//! Many copies of one pattern, made by doubling: each union makes twice as many as the last.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+use super::memo::Memo;
+use super::tree::LEAF_SIDE;
+use super::{Op, Tree};
+use crate::kernel::Leaf;
+use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use crate::{Error, Point, Rect, Result};
+
+/// Each doubling may cut every level anew, so the time grows as the square of this.
+const MAX_DOUBLINGS: u64 = 512;
+
+fn check_copies(count: &BigUint) -> Result<()> {
+    if count.bits() > MAX_DOUBLINGS {
+        let limit = format!("2^{MAX_DOUBLINGS} - 1 along each side");
+        return Err(Error::too_large("the number of copies", limit));
+    }
+    Ok(())
+}
+
+impl Tree {
+    /// The union of `columns` by `rows` copies, where copy (i, j) is shifted by
+    /// (i * `pitch.x`, j * `pitch.y`).
+    pub fn tile(
+        &self,
+        store: &mut Store,
+        columns: &BigUint,
+        rows: &BigUint,
+        pitch: &Point,
+    ) -> Result<Self> {
+        check_copies(columns.max(rows))?;
+        let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0))?;
+        row.repeat(store, rows, &Point::new(0, pitch.y.clone()))
+    }
+
+    /// The union of `count` copies, each `step` further along than the last.
+    fn repeat(&self, store: &mut Store, count: &BigUint, step: &Point) -> Result<Self> {
+        if count.is_zero() {
+            return Ok(Self::default());
+        }
+        let (mut copies, mut length) = (self.clone(), step.clone());
+        for bit in (0..count.bits() - 1).rev() {
+            copies = copies.combine(store, &copies.shifted(&length), Op::Union)?;
+            length = &length + &length;
+            if count.bit(bit) {
+                copies = copies.combine(store, &self.shifted(&length), Op::Union)?;
+                length = &length + step;
+            }
+        }
+        Ok(copies)
+    }
+
+    /// For each cell (x, y) of `area`, a copy of `on` if it lives and of `off` if not, shifted by
+    /// (x * `pitch`, y * `pitch`).
+    pub fn metafy(
+        &self,
+        store: &mut Store,
+        [off, on]: [&Self; 2],
+        pitch: &BigUint,
+        area: &Rect,
+    ) -> Result<Self> {
+        check_copies((&area.width).max(&area.height))?;
+        let live = self.crop(store, area)?.trim(store)?;
+        let dead = Self::solid(store, area)?.combine(store, &live, Op::Difference)?;
+        let pitch = BigInt::from(pitch.clone());
+        let (dead, live) = (dead.stamp(store, off, &pitch)?, live.stamp(store, on, &pitch)?);
+        dead.combine(store, &live, Op::Union)
+    }
+
+    /// A copy of `unit` for each live cell.
+    fn stamp(&self, store: &mut Store, unit: &Self, pitch: &BigInt) -> Result<Self> {
+        let unit = unit.trim(store)?;
+        let mut stamp = Stamp { unit, pitch, store, known: Memo::new() };
+        let image = stamp.image(self.root, self.level)?;
+        Ok(image.shifted(&Point::new(&self.corner.x * pitch, &self.corner.y * pitch)))
+    }
+}
+
+struct Stamp<'a> {
+    unit: Tree,
+    pitch: &'a BigInt,
+    store: &'a mut Store,
+    /// The root and level of each image. All have the unit's corner, so that with a pitch that is
+    /// a power of two their squares line up, and nothing is cut anew.
+    known: Memo<(Id, u32), (Id, u32)>,
+}
+
+impl Stamp<'_> {
+    /// The copies for a square of `level` at the origin. Below [`LEAF_LEVEL`], a square is the
+    /// top-left part of a leaf.
+    fn image(&mut self, square: Id, level: u32) -> Result<Tree> {
+        if square.is_empty() || level == 0 {
+            return Ok(self.unit.with_root(if square.is_empty() {
+                square
+            } else {
+                self.unit.root
+            }));
+        }
+        let (root, image_level) = match self.known.get(&(square, level)) {
+            Some(known) => known,
+            None => {
+                let image = deeper(|| self.join_quadrants(square, level))?;
+                self.known.insert(self.store, (square, level), (image.root, image.level))?
+            }
+        };
+        Ok(Tree { root, level: image_level, corner: self.unit.corner.clone() })
+    }
+
+    fn join_quadrants(&mut self, square: Id, level: u32) -> Result<Tree> {
+        let half = self.pitch << (level - 1);
+        let mut parts = Vec::new();
+        for quadrant in 0..4 {
+            let part = self.quadrant(square, level, quadrant)?;
+            let shift = Point::new(&half * (quadrant % 2), &half * (quadrant / 2));
+            parts.push(self.image(part, level - 1)?.shifted(&shift));
+        }
+        let span = self.unit.square().width + (half * 2u8 - self.pitch).magnitude();
+        let corner = self.unit.corner.clone();
+        let area = Rect::new(corner.x.clone(), corner.y.clone(), span.clone(), span);
+        let frame = Tree::empty_around(&area, &corner)?;
+        parts.iter().try_fold(frame, |image, part| image.combine(self.store, part, Op::Union))
+    }
+
+    fn quadrant(&mut self, square: Id, level: u32, quadrant: usize) -> Result<Id> {
+        if level > LEAF_LEVEL {
+            return Ok(self.store.children(square)[quadrant]);
+        }
+        let half = 1 << (level - 1);
+        let (x, y) = (quadrant % 2 * half, quadrant / 2 * half);
+        let mut part = Leaf::EMPTY;
+        for (row, source) in part.0.iter_mut().zip(&self.store.leaf(square).0[y..y + half]) {
+            *row = source >> x & u32::MAX >> (LEAF_SIDE - half);
+        }
+        self.store.add_leaf(&part)
+    }
+}

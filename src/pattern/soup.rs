@@ -1,0 +1,81 @@
+//! Random rectangles that are the same on every machine and in every version.
+//!
+//! Cell number `y * width + x` takes that draw of the SplitMix64 generator, which can be computed
+//! out of order, so the soup is built leaf by leaf and never held as a list.
+
+use super::Tree;
+use super::tree::{LEAF_SIDE, checked_level};
+use crate::kernel::Leaf;
+use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::{Error, Point, Result};
+
+/// The leaves of a 65536 by 65536 soup.
+const MAX_LEAVES: u64 = 1 << 22;
+
+struct Soup {
+    width: u64,
+    height: u64,
+    start: u64,
+    /// A cell lives if the top 53 bits of its draw are below this.
+    threshold: u64,
+}
+
+impl Tree {
+    pub fn soup(store: &mut Store, size: (u64, u64), seed: u64, density: f64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            let message = format!("a soup's density must be from 0 to 1, not {density}");
+            return Err(Error::Unsupported(message));
+        }
+        let (width, height) = size;
+        let blocks = |length: u64| length.div_ceil(LEAF_SIDE as u64);
+        match blocks(width).saturating_mul(blocks(height)) {
+            0 => return Ok(Self::default()),
+            1..=MAX_LEAVES => {}
+            _ => {
+                let what = format!("a soup of {width}x{height}");
+                return Err(Error::too_large(what, "the area of 65536x65536"));
+            }
+        }
+        let threshold = (density * (1u64 << 53) as f64) as u64;
+        let soup = Soup { width, height, start: scramble(seed), threshold };
+        let level = checked_level(width.max(height).next_power_of_two().ilog2().into())?;
+        Ok(Self { root: soup.square(store, 0, 0, level)?, level, corner: Point::default() })
+    }
+}
+
+impl Soup {
+    fn square(&self, store: &mut Store, x: u64, y: u64, level: u32) -> Result<Id> {
+        if x >= self.width || y >= self.height {
+            return Ok(Id::EMPTY);
+        }
+        if level == LEAF_LEVEL {
+            let mut leaf = Leaf::EMPTY;
+            for (row, y) in leaf.0.iter_mut().zip(y..self.height) {
+                for (bit, x) in (0..LEAF_SIDE).zip(x..self.width) {
+                    *row |= u32::from(self.lives(x, y)) << bit;
+                }
+            }
+            return store.add_leaf(&leaf);
+        }
+        let half = 1 << (level - 1);
+        let mut quad = [Id::EMPTY; 4];
+        for (quadrant, child) in (0..).zip(&mut quad) {
+            let (x, y) = (x + quadrant % 2 * half, y + quadrant / 2 * half);
+            *child = self.square(store, x, y, level - 1)?;
+        }
+        store.join(quad)
+    }
+
+    fn lives(&self, x: u64, y: u64) -> bool {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let state = self.start.wrapping_add((y * self.width + x + 1).wrapping_mul(GOLDEN_RATIO));
+        scramble(state) >> 11 < self.threshold
+    }
+}
+
+/// The output function of SplitMix64.
+fn scramble(mut z: u64) -> u64 {
+    z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ z >> 31
+}
