@@ -147,3 +147,43 @@ impl Tally {
 fn entry_bytes(count: &BigUint) -> usize {
     count.bits() as usize / 8 + 96
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Point;
+    use crate::pattern::Op;
+
+    /// Doubles a soup `doublings` times, measuring it each time.
+    fn assert_tallies(store: &mut Store, doublings: usize, collect: bool) -> Tally {
+        let mut tally = Tally::default();
+        assert_eq!(tally.measure(store, &Tree::default()), (BigUint::ZERO, None));
+        let mut tree = Tree::soup(store, (64, 64), 1, 0.5).unwrap();
+        let soup = tree.population(store);
+        for done in 0..doublings {
+            assert_eq!(tally.measure(store, &tree), (&soup << done, tree.bounds(store)));
+            let side = tree.square().width;
+            let copy = tree.shifted(&Point::new(side.clone(), side));
+            tree = tree.combine(store, &copy, Op::Union).unwrap();
+            if collect {
+                store.keep_only(&mut [&mut tree.root]);
+            }
+        }
+        tally
+    }
+
+    #[test]
+    fn counts_stay_right_past_machine_words_and_across_collections() {
+        assert_tallies(&mut Store::new(usize::MAX), 100, false);
+        assert_tallies(&mut Store::new(usize::MAX), 100, true);
+    }
+
+    #[test]
+    fn big_counts_keep_to_their_share_of_the_memory() {
+        let limit = 1 << 19;
+        for collect in [false, true] {
+            let tally = assert_tallies(&mut Store::new(limit), 700, collect);
+            assert!(tally.big_bytes <= limit / 8, "{}", tally.big_bytes);
+        }
+    }
+}
