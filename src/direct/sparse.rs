@@ -1,0 +1,72 @@
+//! The definition: each live cell tells its neighbours where it is, and each cell that has heard
+//! from any asks the rule what to become.
+
+use std::hash::Hash;
+
+use ahash::AHashMap;
+use num_integer::Integer;
+use num_traits::FromPrimitive;
+
+use crate::topology::Surface;
+use crate::{Result, Rule};
+
+/// A machine word or a big integer.
+pub(super) trait Coordinate: Integer + FromPrimitive + Hash + Clone {}
+impl<T: Integer + FromPrimitive + Hash + Clone> Coordinate for T {}
+
+/// The generation after `live`. `check` is asked now and then whether to go on, and is told how
+/// many cells are being considered.
+pub(super) fn step<T: Coordinate>(
+    live: &[(T, T)],
+    rule: &Rule,
+    surface: &Surface<T>,
+    check: &dyn Fn(usize) -> Result<()>,
+) -> Result<Vec<(T, T)>> {
+    let mut neighbourhoods: AHashMap<(T, T), u16> = AHashMap::with_capacity(2 * live.len());
+    if rule.births_from_nothing() {
+        neighbourhoods.extend(every_cell(surface).map(|cell| (cell, 0)));
+    }
+    for (index, cell) in live.iter().enumerate() {
+        for place in 0..9 {
+            // The position that has `cell` in this place of its neighbourhood.
+            let position = at_place(cell, 8 - place);
+            let Some(other) = surface.locate(position.0.clone(), position.1.clone()) else {
+                continue;
+            };
+            // Across an edge that is joined in reverse, left may have become right: look back.
+            let places =
+                if other == position { 1 << place } else { places_of(cell, &other, surface) };
+            *neighbourhoods.entry(other).or_default() |= places;
+        }
+        if index % 4096 == 0 {
+            check(neighbourhoods.len())?;
+        }
+    }
+    let living = neighbourhoods.into_iter().filter(|&(_, neighbourhood)| rule.next(neighbourhood));
+    Ok(living.map(|(cell, _)| cell).collect())
+}
+
+/// The position in one of the nine places around `cell`: 8 is top left and 0 bottom right.
+#[inline]
+fn at_place<T: Coordinate>((x, y): &(T, T), place: i8) -> (T, T) {
+    let offset = |third: i8| T::from_i8(1 - third).expect("coordinates are signed");
+    (x.clone() + offset(place % 3), y.clone() + offset(place / 3))
+}
+
+/// The places in the neighbourhood of `centre` where `cell` is found.
+fn places_of<T: Coordinate>(cell: &(T, T), centre: &(T, T), surface: &Surface<T>) -> u16 {
+    let holds_cell = |&place: &i8| {
+        let (x, y) = at_place(centre, place);
+        surface.locate(x, y).as_ref() == Some(cell)
+    };
+    (0..9).filter(holds_cell).map(|place| 1 << place).sum()
+}
+
+/// All the cells of a finite grid.
+fn every_cell<T: Coordinate>(surface: &Surface<T>) -> impl Iterator<Item = (T, T)> {
+    let along = |side: Option<T>| {
+        (0..).map_while(T::from_u64).take_while(move |at| Some(at) < side.as_ref())
+    };
+    along(surface.height.clone())
+        .flat_map(move |y| along(surface.width.clone()).map(move |x| (x, y.clone())))
+}

@@ -1,0 +1,97 @@
+//! What surrounds the set-based step: the size of coordinates, B0, and the memory limit.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+
+use super::sparse;
+use crate::topology::Surface;
+use crate::{Error, Grid, Pattern, Point, Result, Rule};
+
+/// Coordinates of fewer bits stay in a machine word for longer than anyone can step them.
+const SMALL_BITS: u64 = 61;
+
+/// A list of live cells that advances one generation at a time.
+pub(crate) struct Stepper {
+    cells: Cells,
+    /// The rule for the next step, and for the one after it.
+    rules: [Rule; 2],
+    budget: Budget,
+}
+
+enum Cells {
+    Small(Vec<(i64, i64)>, Surface<i64>),
+    Big(Vec<(BigInt, BigInt)>, Surface<BigInt>),
+}
+
+#[derive(Clone, Copy)]
+struct Budget {
+    limit: usize,
+    /// For each cell that is alive or next to one: its entry in a hash table that is at its
+    /// emptiest and being copied, and a place in two lists.
+    bytes_per_cell: u64,
+}
+
+impl Budget {
+    fn allow(self, cells: u64) -> Result<()> {
+        let needed = cells.saturating_mul(self.bytes_per_cell);
+        if needed > self.limit as u64 { Err(Error::OutOfMemory { needed }) } else { Ok(()) }
+    }
+}
+
+impl Stepper {
+    /// Starts from `pattern` at an even or an odd generation, to work within `limit` bytes.
+    pub fn new(
+        pattern: &Pattern,
+        rule: &Rule,
+        grid: &Grid,
+        odd_generation: bool,
+        limit: usize,
+    ) -> Result<Self> {
+        let bounds = pattern.bounds();
+        bounds.iter().try_for_each(|bounds| grid.check_fits(bounds))?;
+        let corners = bounds.iter().flat_map(|bounds| [bounds.corner(), bounds.end()]);
+        let sides = [grid.width(), grid.height()].into_iter().flatten().map(BigUint::bits);
+        let bits = corners.map(|c| c.x.bits().max(c.y.bits())).chain(sides).max().unwrap_or(0);
+        let small = grid.surface().small().filter(|_| bits < SMALL_BITS);
+
+        let bytes_per_cell = if small.is_some() { 128 } else { 512 + bits / 2 };
+        let budget = Budget { limit, bytes_per_cell };
+        let busy_cells = match grid.rect() {
+            Some(rect) if rule.births_from_nothing() => rect.width * rect.height,
+            _ => pattern.population(),
+        };
+        budget.allow(busy_cells.to_u64().unwrap_or(u64::MAX))?;
+
+        let cells = match small.and_then(|surface| Some((pattern.small_cells()?, surface))) {
+            Some((cells, surface)) => Cells::Small(cells, surface),
+            None => {
+                Cells::Big(pattern.cells().map(|c| (c.x, c.y)).collect(), grid.surface().clone())
+            }
+        };
+        let rules = [odd_generation, !odd_generation].map(|odd| match grid.is_finite() {
+            true => rule.clone(),
+            false => rule.against_background(odd),
+        });
+        Ok(Self { cells, rules, budget })
+    }
+
+    /// Advances one generation, unless memory runs out or `interrupted` gives an error first.
+    pub fn step(&mut self, interrupted: &dyn Fn() -> Result<()>) -> Result<()> {
+        let (rule, budget) = (&self.rules[0], self.budget);
+        let check = |cells: usize| budget.allow(cells as u64).and_then(|()| interrupted());
+        match &mut self.cells {
+            Cells::Small(live, surface) => *live = sparse::step(live, rule, surface, &check)?,
+            Cells::Big(live, surface) => *live = sparse::step(live, rule, surface, &check)?,
+        }
+        self.rules.swap(0, 1);
+        Ok(())
+    }
+
+    /// The live cells.
+    pub fn pattern(&self) -> Result<Pattern> {
+        match &self.cells {
+            Cells::Small(live, _) => Pattern::from_small_cells(live),
+            Cells::Big(live, _) => Pattern::from_cells(live.iter().cloned().map(Point::from)),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A list of gates, and the interpreter that runs it on up to 64 words of cells at a time.
+
+use super::synthesis;
+use crate::kernel::{Block, Vector};
+use crate::rule::Rule;
+
+// The inputs of every circuit. The first nine are the cells, numbered as the bits of a
+// neighbourhood, and the next four the bits of the number of live neighbours.
+pub(super) const CENTRE: usize = 4;
+pub(super) const COUNT: usize = 9;
+pub(super) const ALWAYS: usize = 13;
+pub(super) const INPUTS: usize = 14;
+/// The register that the last gate writes.
+const OUTPUT: usize = INPUTS;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Op {
+    And,
+    Or,
+    Xor,
+    AndNot,
+    /// `b` where `a` is set, else `c`.
+    Select,
+    /// `c`, inverted where both `a` and `b` are set.
+    AndXor,
+}
+
+impl Op {
+    #[inline(always)]
+    pub fn apply<V: Vector>(self, a: V, b: V, c: V) -> V {
+        match self {
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::AndNot => a.and_not(b),
+            Self::Select => a.select(b, c),
+            Self::AndXor => (a & b) ^ c,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Gate {
+    pub op: Op,
+    /// A gate with two operands repeats the second.
+    pub operands: [usize; 3],
+    pub result: usize,
+}
+
+/// Gates that compute a rule's table.
+#[derive(Debug, Clone)]
+pub(crate) struct Circuit {
+    pub(super) gates: Vec<Gate>,
+    reads_neighbours: bool,
+}
+
+impl Circuit {
+    pub fn new(rule: &Rule) -> Self {
+        let mut gates = synthesis::gates_for(rule);
+        let mut operands = gates.iter().flat_map(|gate| gate.operands);
+        let reads_neighbours = operands.any(|operand| operand < COUNT && operand != CENTRE);
+        reuse_registers(&mut gates);
+        Self { gates, reads_neighbours }
+    }
+
+    /// Whether the centre and the count are not enough.
+    pub fn reads_neighbours(&self) -> bool {
+        self.reads_neighbours
+    }
+
+    /// Computes the first `WORDS` words of the output from those of the inputs.
+    #[inline(always)]
+    pub fn run<V: Vector, const WORDS: usize>(&self, registers: &mut Registers) {
+        let registers = &mut registers.0[..];
+        for gate in &self.gates {
+            // Each arm compiles to a loop that knows its operation.
+            match gate.op {
+                Op::And => sweep::<V, WORDS>(Op::And, gate, registers),
+                Op::Or => sweep::<V, WORDS>(Op::Or, gate, registers),
+                Op::Xor => sweep::<V, WORDS>(Op::Xor, gate, registers),
+                Op::AndNot => sweep::<V, WORDS>(Op::AndNot, gate, registers),
+                Op::Select => sweep::<V, WORDS>(Op::Select, gate, registers),
+                Op::AndXor => sweep::<V, WORDS>(Op::AndXor, gate, registers),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn sweep<V: Vector, const WORDS: usize>(op: Op, gate: &Gate, registers: &mut [Block]) {
+    let Gate { operands: [a, b, c], result, .. } = *gate;
+    for vector in 0..WORDS / V::LANES {
+        let at = vector * V::LANES;
+        let (a, b, c) = (&registers[a].0[at..], &registers[b].0[at..], &registers[c].0[at..]);
+        op.apply(V::load(a), V::load(b), V::load(c)).store(&mut registers[result].0[at..]);
+    }
+}
+
+/// Renumbers the gates' results so that they take few registers, which then stay in the cache.
+fn reuse_registers(gates: &mut [Gate]) {
+    let signals = INPUTS + gates.len();
+    let mut last_reader = vec![0; signals];
+    for (index, gate) in gates.iter().enumerate() {
+        gate.operands.iter().for_each(|&signal| last_reader[signal] = index);
+    }
+    let mut register_of: Vec<usize> = (0..signals).collect();
+    let mut free: Vec<usize> = (OUTPUT..signals).rev().collect();
+    for (index, gate) in gates.iter_mut().enumerate() {
+        for operand in &mut gate.operands {
+            let signal = std::mem::replace(operand, register_of[*operand]);
+            if signal >= INPUTS && last_reader[signal] == index && !free.contains(operand) {
+                free.push(*operand);
+            }
+        }
+        let signal = gate.result;
+        gate.result = free.pop().filter(|_| signal + 1 < signals).unwrap_or(OUTPUT);
+        register_of[signal] = gate.result;
+    }
+}
+
+/// The memory that circuits work in: a block of words for each signal.
+pub(crate) struct Registers(Vec<Block>);
+
+impl Registers {
+    /// Enough for any of `circuits`.
+    pub fn new(circuits: &[Circuit]) -> Self {
+        let results = circuits.iter().flat_map(|circuit| &circuit.gates).map(|gate| gate.result);
+        let mut blocks = Vec::new();
+        blocks.resize_with(results.fold(OUTPUT, usize::max) + 1, || Block::EMPTY);
+        blocks[ALWAYS].0.fill(u64::MAX);
+        Self(blocks)
+    }
+
+    #[inline(always)]
+    pub fn output(&mut self) -> &mut Block {
+        &mut self.0[OUTPUT]
+    }
+
+    #[inline(always)]
+    pub fn output_and_inputs(&mut self) -> (&Block, Inputs<'_>) {
+        let (inputs, rest) = self.0.split_first_chunk_mut().expect("there are always inputs");
+        (&rest[0], Inputs(inputs))
+    }
+}
+
+/// The input registers. Each method sets one vector of them, from word `at` on.
+pub(crate) struct Inputs<'a>(&'a mut [Block; INPUTS]);
+
+impl Inputs<'_> {
+    #[inline(always)]
+    pub fn set_centre<V: Vector>(&mut self, at: usize, cells: V) {
+        cells.store(&mut self.0[CENTRE].0[at..]);
+    }
+
+    /// Takes three rows of three, from the top left.
+    #[inline(always)]
+    pub fn set_neighbours<V: Vector>(&mut self, at: usize, rows: [[V; 3]; 3]) {
+        for cell in 0..9 {
+            if cell != CENTRE {
+                rows[cell / 3][cell % 3].store(&mut self.0[8 - cell].0[at..]);
+            }
+        }
+    }
+
+    /// Takes the live neighbours as three two-bit numbers, and adds them up.
+    #[inline(always)]
+    pub fn set_count<V: Vector>(&mut self, at: usize, [a, b, c]: [V; 3], [d, e, f]: [V; 3]) {
+        let (one, carried_two) = (a.xor3(b, c), a.majority(b, c));
+        let (two, four) = (d.xor3(e, f), d.majority(e, f));
+        let carried_four = two & carried_two;
+        one.store(&mut self.0[COUNT].0[at..]);
+        (two ^ carried_two).store(&mut self.0[COUNT + 1].0[at..]);
+        (four ^ carried_four).store(&mut self.0[COUNT + 2].0[at..]);
+        (four & carried_four).store(&mut self.0[COUNT + 3].0[at..]);
+    }
+}

@@ -1,0 +1,189 @@
+//! From a table to few gates: split on one input at a time, and reuse what is already there.
+//!
+//! A signal is known by its truth table, its value in each of the 512 neighbourhoods. To make a
+//! signal, split the neighbourhoods by some input, make a signal for each half, and join the two.
+//! Each of those need only be right *in its own half*, so it is often one that exists, or one gate
+//! away from two that do. That is why a rule close to a totalistic one takes few gates.
+//!
+//! The order of the splits matters much, so a short, repeatable search tries several.
+
+use super::circuit::{ALWAYS, CENTRE, COUNT, Gate, INPUTS, Op};
+use crate::kernel::Vector;
+use crate::kernel::vector::Words;
+use crate::rule::{MOORE, Rule};
+
+/// A set of neighbourhoods, or the signal that is 1 in just those.
+type Truth = Words<8>;
+
+/// The search ends when it has made this many gates in all, which takes a few milliseconds.
+const MOST_GATES_TRIED: usize = 3000;
+const MOST_PLANS_TRIED: usize = 100;
+
+/// One way to take a table apart: the inputs to split on in turn, each with the gate that joins
+/// its halves.
+type Plan = Vec<(usize, Op)>;
+
+/// Gates whose last gives `rule`. The result of gate `i` is signal `INPUTS + i`.
+pub(super) fn gates_for(rule: &Rule) -> Vec<Gate> {
+    let target = truth(|cells| rule.next(cells));
+    let inputs: [Truth; INPUTS] = std::array::from_fn(|input| match input {
+        ..COUNT => truth(|cells| cells >> input & 1 == 1),
+        ALWAYS => Truth::splat(u64::MAX),
+        _ => truth(|cells| (cells & MOORE).count_ones() >> (input - COUNT) & 1 == 1),
+    });
+    let attempt = |plan: Plan| (Builder::build(&inputs, target, &plan), plan);
+    let starts = first_plans(rule).into_iter().map(attempt);
+    let mut best = starts.min_by_key(|(gates, _)| cost(gates)).expect("there is a first plan");
+
+    let mut seed = 1_u32;
+    let mut random = |below: usize| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 16) as usize % below
+    };
+    for _ in 0..MOST_PLANS_TRIED.min(MOST_GATES_TRIED / best.0.len()) {
+        let mut plan = best.1.clone();
+        let (input, _) = plan.remove(random(plan.len()));
+        plan.insert(random(plan.len() + 1), (input, [Op::Select, Op::AndXor][random(2)]));
+        let tried = attempt(plan);
+        if cost(&tried.0) <= cost(&best.0) {
+            best = tried;
+        }
+    }
+    best.0
+}
+
+fn truth(holds: impl Fn(u16) -> bool) -> Truth {
+    let mut words = [0; 8];
+    for cells in (0..512).filter(|&cells| holds(cells)) {
+        words[usize::from(cells / 64)] |= 1 << (cells % 64);
+    }
+    Truth::load(&words)
+}
+
+fn first_plans(rule: &Rule) -> Vec<Plan> {
+    let count = [COUNT + 3, COUNT + 1, COUNT + 2, COUNT, CENTRE];
+    let matters = |cell: &usize| (0..512).any(|n| rule.next(n) != rule.next(n ^ 1 << cell));
+    let edges_first: Vec<usize> = [7, 1, 5, 3, 8, 0, 6, 2].into_iter().filter(matters).collect();
+    let orders = match rule.counts(MOORE) {
+        Some(_) => vec![count.to_vec()],
+        None => vec![[&count, &edges_first[..]].concat(), [&[CENTRE], &edges_first[..]].concat()],
+    };
+    let plan = |order: &Vec<usize>, join| order.iter().map(|&input| (input, join)).collect();
+    orders.iter().flat_map(|order| [plan(order, Op::Select), plan(order, Op::AndXor)]).collect()
+}
+
+/// The loads that the interpreter makes, as those are what it waits for.
+fn cost(gates: &[Gate]) -> usize {
+    gates.iter().map(|gate| if matches!(gate.op, Op::Select | Op::AndXor) { 3 } else { 2 }).sum()
+}
+
+struct Builder<'a> {
+    plan: &'a Plan,
+    truths: Vec<Truth>,
+    /// The signals that may be used: the plan's inputs, and every gate so far.
+    usable: Vec<usize>,
+    gates: Vec<Gate>,
+}
+
+impl Builder<'_> {
+    fn build(inputs: &[Truth], target: Truth, plan: &Plan) -> Vec<Gate> {
+        let usable = plan.iter().map(|&(input, _)| input).chain([ALWAYS]).collect();
+        let mut builder = Builder { plan, truths: inputs.to_vec(), usable, gates: Vec::new() };
+        let output = builder.signal(target, !target);
+        if builder.gates.last().is_none_or(|gate| gate.result != output) {
+            builder.add(Op::Or, [output; 3]);
+        }
+        builder.gates
+    }
+
+    /// A signal that is 1 in the neighbourhoods `on` and 0 in `off`. The others do not matter.
+    fn signal(&mut self, on: Truth, off: Truth) -> usize {
+        let fits = |&signal: &usize| ((self.truths[signal] ^ on) & (on | off)).is_zero();
+        match self.usable.iter().copied().find(fits) {
+            Some(signal) => signal,
+            None => match self.one_gate(on, off) {
+                Some((op, a, b)) => self.add(op, [a, b, b]),
+                None => self.split(on, off),
+            },
+        }
+    }
+
+    fn one_gate(&self, on: Truth, off: Truth) -> Option<(Op, usize, usize)> {
+        let signals_where = |holds: &dyn Fn(Truth) -> bool| -> Vec<usize> {
+            self.usable.iter().copied().filter(|&signal| holds(self.truths[signal])).collect()
+        };
+        let cover_on = signals_where(&|truth| on.and_not(truth).is_zero());
+        let avoid_on = signals_where(&|truth| (on & truth).is_zero());
+        let avoid_off = signals_where(&|truth| (off & truth).is_zero());
+        let fits = |&(op, a, b): &(Op, usize, usize)| {
+            let (a, b) = (self.truths[a], self.truths[b]);
+            ((op.apply(a, b, b) ^ on) & (on | off)).is_zero()
+        };
+        let kinds = [
+            (Op::And, &cover_on, &cover_on),
+            (Op::AndNot, &cover_on, &avoid_on),
+            (Op::Or, &avoid_off, &avoid_off),
+        ];
+        let pairs = kinds.into_iter().flat_map(|(op, firsts, seconds)| {
+            firsts.iter().flat_map(move |&a| seconds.iter().map(move |&b| (op, a, b)))
+        });
+        // Any two signals might give it by XOR, which their fingerprints tell at a glance.
+        let print = |&signal: &usize| (fingerprint(self.truths[signal] & (on | off)), signal);
+        let mut prints: Vec<_> = self.usable.iter().map(print).collect();
+        prints.sort_unstable();
+        let wanted = fingerprint(on);
+        let xors = prints.iter().filter_map(|&(print, a)| {
+            let partner = prints.binary_search_by_key(&(print ^ wanted), |entry| entry.0).ok()?;
+            Some((Op::Xor, a, prints[partner].1))
+        });
+        pairs.chain(xors).find(fits)
+    }
+
+    fn split(&mut self, on: Truth, off: Truth) -> usize {
+        let divides = |&&(input, _): &&(usize, Op)| {
+            let set = self.truths[input];
+            !((on | off) & set).is_zero() && !(on | off).and_not(set).is_zero()
+        };
+        let &(input, join) = self.plan.iter().find(divides).expect("the inputs decide the rule");
+        let set = self.truths[input];
+        let (on_set, off_set) = (on & set, off & set);
+        let (on_clear, off_clear) = (on.and_not(set), off.and_not(set));
+        if on_clear.is_zero() {
+            let high = self.signal(on_set, off_set);
+            return self.add(Op::And, [input, high, high]);
+        }
+        let low = self.signal(on_clear, off_clear);
+        let wrong = (self.truths[low] ^ on) & (on_set | off_set);
+        let right = (on_set | off_set).and_not(wrong);
+        match join {
+            _ if wrong.is_zero() => low,
+            _ if right.is_zero() => self.add(Op::Xor, [low, input, input]),
+            _ if on_set.is_zero() => self.add(Op::AndNot, [low, input, input]),
+            _ if off_set.is_zero() => self.add(Op::Or, [low, input, input]),
+            Op::Select => {
+                let high = self.signal(on_set, off_set);
+                self.add(Op::Select, [input, high, low])
+            }
+            _ => {
+                let correction = self.signal(wrong, right);
+                self.add(Op::AndXor, [input, correction, low])
+            }
+        }
+    }
+
+    fn add(&mut self, op: Op, operands: [usize; 3]) -> usize {
+        let result = self.truths.len();
+        let [a, b, c] = operands.map(|signal| self.truths[signal]);
+        self.truths.push(op.apply(a, b, c));
+        self.usable.push(result);
+        self.gates.push(Gate { op, operands, result });
+        result
+    }
+}
+
+/// One word that stands for a truth table, such that XOR of tables is XOR of fingerprints.
+fn fingerprint(truth: Truth) -> u64 {
+    let mut words = [0; 8];
+    truth.store(&mut words);
+    words.into_iter().fold(0, |print, word| print.rotate_left(7) ^ (print >> 3) ^ word)
+}

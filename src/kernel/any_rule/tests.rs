@@ -1,0 +1,74 @@
+use super::*;
+use crate::rule::MOORE;
+
+const NAMED: [&str; 16] = [
+    "B3/S23",
+    "B36/S23",
+    "B3678/S34678",
+    "B1357/S1357",
+    "B/S",
+    "B/S012345678",
+    "B012345678/S012345678",
+    "B03/S23",
+    "B0123478/S34678",
+    "B13/S012V",
+    "B2/S34H",
+    "B3/S2-i34q",
+    "B2-a/S12",
+    "B2in3-q4cz5ky/S2-n3-e4ijtw5r6c7e",
+    "B02k/S1e",
+    "W110",
+];
+
+fn noise(seed: u64) -> u64 {
+    let mixed = (seed ^ 0x5555).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
+}
+
+/// The centre of a square after some generations, by looking up each cell.
+fn by_table(rule: &Rule, square: [&Leaf; 4], generations: u32, starts_odd: bool) -> Leaf {
+    let mut cells = [[false; 64]; 64];
+    for (y, x) in (0..64).flat_map(|y| (0..64).map(move |x| (y, x))) {
+        cells[y][x] = square[y / 32 * 2 + x / 32].0[y % 32] >> (x % 32) & 1 == 1;
+    }
+    for done in 0..generations {
+        let (table, before) = (rule.against_background(starts_odd != (done % 2 == 1)), cells);
+        for (y, x) in (1..63).flat_map(|y| (1..63).map(move |x| (y, x))) {
+            let nine = before[y - 1..=y + 1].iter().flat_map(|row| &row[x - 1..=x + 1]);
+            cells[y][x] = table.next(nine.fold(0, |bits, &cell| bits << 1 | u16::from(cell)));
+        }
+    }
+    Leaf(std::array::from_fn(|y| (0..32).map(|x| u32::from(cells[y + 16][x + 16]) << x).sum()))
+}
+
+#[test]
+fn circuits_agree_with_the_table_on_every_kernel() {
+    let named = NAMED.iter().map(|text| text.parse::<Rule>().unwrap());
+    let random = |seed: u64, key: fn(u16) -> u16| {
+        Rule::from_fn(|cells| noise(seed << 9 | u64::from(key(cells))) % 2 == 1)
+    };
+    let any = (0..15).map(|seed| random(seed, |cells| cells));
+    let by_count = |cells: u16| (cells & MOORE).count_ones() as u16 | cells & !MOORE;
+    let totalistic = (0..40).map(|seed| random(seed, by_count));
+    for (case, rule) in (0..).zip(named.chain(any).chain(totalistic)) {
+        let law = Law::new(&rule);
+        let leaf =
+            |i: u64| Leaf(std::array::from_fn(|y| noise(case << 8 | i << 5 | y as u64) as u32));
+        let leaves = [0, 1, 2, 3].map(leaf);
+        for (generations, odd) in [(1, false), (case as u32 % 17, true), (16, case % 2 == 1)] {
+            let expected = by_table(&rule, leaves.each_ref(), generations, odd);
+            for kernel in Kernel::available() {
+                let mut centres = [Leaf::EMPTY; 2];
+                law.advance(kernel, &[leaves.each_ref(); 2], generations, odd, &mut centres);
+                assert_eq!(centres, [expected; 2], "{rule} for {generations} on {kernel}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rule_close_to_life_takes_few_gates() {
+    let gates = |text: &str| Circuit::new(&text.parse().unwrap()).gates.len();
+    assert!(gates("B36/S23") <= 4, "{}", gates("B36/S23"));
+    assert!(gates("B3/S2-i34q") <= 25, "{}", gates("B3/S2-i34q"));
+}
