@@ -14,6 +14,7 @@ mod rule;
 mod store;
 mod topology;
 mod universe;
+mod watch;
 
 pub use error::{Error, Result};
 pub use geometry::{Point, Rect, Symmetry};
@@ -23,3 +24,4 @@ pub use pattern::*;
 pub use rule::*;
 pub use topology::*;
 pub use universe::*;
+pub use watch::CancelHandle;

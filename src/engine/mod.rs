@@ -1,1 +1,24 @@
-//! The `engine` module.
+//! Advancing by any number of generations.
+//!
+//! Read `reference` first: it is the whole of Hashlife on one screen. `solver` computes the same
+//! function in batches and on many threads, `jump` keeps it supplied with memory, and `plane` and
+//! `finite` cut a long run into jumps that each end at a generation worth saving.
+
+pub(crate) mod finite;
+mod jump;
+mod pace;
+mod plane;
+#[cfg(test)]
+mod reference;
+mod run;
+mod solver;
+mod square;
+mod step;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use jump::{Hashlife, Jumped, Options};
+pub(crate) use pace::Pace;
+pub(crate) use plane::{Layers, Plane};
+pub(crate) use run::Run;

@@ -48,6 +48,11 @@ impl Store {
         leaves * LEAF_BYTES + (nodes + notes) * NODE_BYTES
     }
 
+    /// Whether so little room is left that work would go mostly into collecting.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.content_bytes() > self.limit / 8 * 7
+    }
+
     pub(super) fn lens(&self) -> Sizes {
         [self.leaves.len(), self.nodes.len(), self.notes.len()]
     }

@@ -53,14 +53,26 @@ impl Survivors<'_> {
         }
     }
 
-    /// Keeps the futures that notes give for kept squares, the youngest first.
-    fn keep_notes(&mut self, budget: usize) {
+    /// Keeps `squares` and their futures at every step, whatever that costs.
+    fn keep_unfinished(&mut self, squares: &[Id]) {
+        let mut unfinished = Marks::new(self.store);
+        for &id in squares {
+            unfinished.insert(id);
+            self.keep(id);
+            self.keep(self.future(id));
+        }
+        self.keep_notes(Some(&unfinished), usize::MAX);
+    }
+
+    /// Keeps what notes say `about` some squares, or else about all kept ones, the youngest first.
+    fn keep_notes(&mut self, about: Option<&Marks>, budget: usize) {
         let notes = &self.store.notes;
         for index in (1..notes.len() as u32).rev() {
             let [first, second, ..] = *notes.key(index);
+            let about = about.unwrap_or(&self.marks);
             if self.bytes < budget
-                && self.marks.contains(first)
-                && self.marks.contains(second)
+                && about.contains(first)
+                && about.contains(second)
                 && let Some(future) = notes.value(index).get()
             {
                 self.bytes += NODE_BYTES;
@@ -85,7 +97,7 @@ impl Survivors<'_> {
 impl Store {
     /// Drops all that `roots` do not reach, with every remembered future, and renumbers the roots.
     pub(crate) fn keep_only(&mut self, roots: &mut [&mut Id]) {
-        self.sweep(self.survivors(roots, &[]).marks, roots, false);
+        self.sweep(self.survivors(roots).marks, roots, false);
         // A refusal leaves the tables as large as they were, and valid.
         let _ = self.resize(self.lens().map(|len| len + len / 8), true);
     }
@@ -94,9 +106,10 @@ impl Store {
     /// futures, and other remembered futures until `budget` bytes are in use.
     pub(crate) fn collect(&mut self, roots: &mut [&mut Id], unfinished: &[Id], budget: usize) {
         let demand = self.lens();
-        let mut survivors = self.survivors(roots, unfinished);
+        let mut survivors = self.survivors(roots);
+        survivors.keep_unfinished(unfinished);
         survivors.keep_futures(budget);
-        survivors.keep_notes(budget);
+        survivors.keep_notes(None, budget);
         survivors.keep_youngest(budget);
         self.sweep(survivors.marks, roots, true);
         let (shares, capacities) = (self.share_out(demand), self.capacities());
@@ -104,15 +117,11 @@ impl Store {
         let _ = self.resize(if roomy { capacities } else { shares }, true);
     }
 
-    fn survivors(&self, roots: &[&mut Id], unfinished: &[Id]) -> Survivors<'_> {
+    fn survivors(&self, roots: &[&mut Id]) -> Survivors<'_> {
         let (marks, stack, without_future) = (Marks::new(self), Vec::new(), VecDeque::new());
         let mut survivors = Survivors { store: self, marks, bytes: 0, stack, without_future };
         for root in roots {
             survivors.keep(**root);
-        }
-        for &id in unfinished {
-            survivors.keep(id);
-            survivors.keep(survivors.future(id));
         }
         survivors
     }

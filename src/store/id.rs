@@ -26,7 +26,7 @@ impl Id {
     }
 
     #[inline]
-    pub(super) fn node(index: u32) -> Self {
+    pub(crate) fn node(index: u32) -> Self {
         Self(index)
     }
 

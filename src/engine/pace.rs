@@ -1,0 +1,63 @@
+//! How far to jump at once.
+//!
+//! A jump has no finished generation until it ends, so a stop in the middle of a long one would
+//! have nothing to save. Jumps therefore start short and double while they are quick. That costs
+//! almost nothing: a short jump solves the very squares that a long one would have begun with.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+
+/// A jump this short is always quick enough.
+const QUICK: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(crate) struct Pace {
+    /// Jumps are of 2^`log2` generations. `None` before the first.
+    log2: Option<u64>,
+    /// Whether the last jump was of this size too. Doubling waits for that, so that each jump
+    /// starts at a multiple of its length, where patterns with periods of 2^n repeat themselves.
+    aligned: bool,
+    spent: Duration,
+}
+
+impl Pace {
+    /// The length of the next jump, for a store of `squares` squares.
+    pub(crate) fn next(&mut self, remaining: &BigUint, squares: usize) -> BigUint {
+        // About half a second, even if every square is chaotic.
+        let first = || u64::from(((1 << 25) / (squares + 1)).clamp(16, 1 << 12).ilog2());
+        let log2 = *self.log2.get_or_insert_with(first);
+        if remaining.bits() <= log2 + 1 { remaining.clone() } else { BigUint::from(1u8) << log2 }
+    }
+
+    /// A stop should lose at most a fraction of the work, and at most `commit_interval`.
+    fn target(&self, commit_interval: Duration) -> Duration {
+        QUICK.max(self.spent / 4).min(commit_interval / 2)
+    }
+
+    /// How long to try a jump of `generations` before giving it up for a shorter one.
+    pub(crate) fn patience(&self, generations: &BigUint, commit_interval: Duration) -> Duration {
+        if generations.bits() <= 1 { Duration::MAX } else { self.target(commit_interval) * 4 }
+    }
+
+    pub(crate) fn finished(&mut self, generations: &BigUint, took: Duration, interval: Duration) {
+        self.spent += took;
+        if let Some(log2) = self.log2.as_mut().filter(|log2| generations.bits() > **log2) {
+            let doubled = *log2 + 1;
+            if !self.aligned {
+                self.aligned = true;
+            } else if took < self.target(interval) {
+                self.log2 = Some(doubled);
+            } else {
+                self.aligned = false;
+            }
+        }
+    }
+
+    /// Records that a jump of `generations` was given up, as too slow or too large.
+    pub(crate) fn gave_up(&mut self, generations: &BigUint, took: Duration) {
+        self.spent += took;
+        self.log2 = Some(generations.bits().saturating_sub(3));
+        self.aligned = false;
+    }
+}

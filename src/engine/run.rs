@@ -1,0 +1,61 @@
+//! One call to advance a universe, as the engines see it.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use crate::watch::Watch;
+
+const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+
+/// An engine works until [`Self::is_done`], and commits each stretch of generations it finishes.
+/// Whenever it returns, even with an error, the pattern must be that of the last commit.
+pub(crate) struct Run<'a> {
+    pub watch: &'a Watch,
+    /// Commits should be no further apart than this.
+    pub commit_interval: Duration,
+    generation: &'a mut BigUint,
+    remaining: BigUint,
+    report: &'a mut dyn FnMut(&BigUint, usize),
+    reported: Option<Instant>,
+}
+
+impl<'a> Run<'a> {
+    /// `report` is told the generation and the memory in use, from time to time.
+    pub(crate) fn new(
+        generation: &'a mut BigUint,
+        remaining: BigUint,
+        watch: &'a Watch,
+        commit_interval: Duration,
+        report: &'a mut dyn FnMut(&BigUint, usize),
+    ) -> Self {
+        Self { watch, commit_interval, generation, remaining, report, reported: None }
+    }
+
+    pub(crate) fn generation(&self) -> &BigUint {
+        self.generation
+    }
+
+    pub(crate) fn remaining(&self) -> &BigUint {
+        &self.remaining
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        self.remaining.is_zero()
+    }
+
+    pub(crate) fn is_odd(&self) -> bool {
+        self.generation.bit(0)
+    }
+
+    /// Records that the pattern is now `generations` later, and takes `memory` bytes.
+    pub(crate) fn commit(&mut self, generations: &BigUint, memory: usize) {
+        *self.generation += generations;
+        self.remaining -= generations;
+        if self.is_done() || self.reported.is_none_or(|then| then.elapsed() >= REPORT_INTERVAL) {
+            (self.report)(self.generation, memory);
+            self.reported = Some(Instant::now());
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The two rounds of RESULT, and the base case, for a batch of squares of one level.
+
+use super::{BASE_LEVEL, Crew, Solver, Stop, Task};
+use crate::store::{Full, Id, Leaf, Quad};
+
+impl<'a> Solver<'a> {
+    /// Appends the future of each of `squares` to `futures`, without asking if it is known.
+    pub(in crate::engine) fn work_out(
+        &mut self,
+        crew: Option<&Crew<'a>>,
+        task: Task,
+        squares: &[Id],
+        futures: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        if task.level == BASE_LEVEL {
+            return Ok(self.brute_force(task, squares, futures)?);
+        }
+        let (first, second) = self.attempt.steps.rounds(task.level, task.step);
+        let below = |step| Task { level: task.level - 1, step, ..task };
+        let (mut nine, mut centres, mut four) = (self.ids.take(), self.ids.take(), self.ids.take());
+
+        self.nine_windows(squares, &mut nine)?;
+        self.advance(crew, below(first), &nine, &mut centres)?;
+        let mut second_round = || {
+            self.quads.clear();
+            self.quads.extend(centres.as_chunks().0.iter().flat_map(four_windows));
+            centres.clear();
+            if let Some(second) = second {
+                self.writer.join_all(&self.quads, &mut four)?;
+                self.advance(crew, below(second), &four, &mut centres)?;
+            } else {
+                self.middles(task.level - 1, &mut centres)?;
+            }
+            Ok(self.writer.join_all(centres.as_chunks().0, futures)?)
+        };
+        if let Err(stop) = second_round() {
+            self.unwind(stop, &four);
+            return Err(self.unwind(stop, &nine));
+        }
+
+        for list in [four, centres, nine] {
+            self.ids.put(list);
+        }
+        Ok(())
+    }
+
+    /// Appends each square's nine half-size windows, row by row. Those at its corners are its
+    /// children, so only five need looking up.
+    pub(in crate::engine) fn nine_windows(
+        &mut self,
+        squares: &[Id],
+        windows: &mut Vec<Id>,
+    ) -> Result<(), Full> {
+        let store = self.store;
+        for &square in squares {
+            store.children(square).into_iter().for_each(|child| store.prefetch_node(child));
+        }
+        self.quads.clear();
+        for &square in squares {
+            let quarters = store.children(square).map(|child| store.children(child));
+            let [[_, b, e, f], [c, _, g, h], [i, j, _, n], [k, l, o, _]] = quarters;
+            let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
+            self.quads.extend_from_slice(&between);
+        }
+        let mut between = self.ids.take();
+        self.writer.join_all(&self.quads, &mut between)?;
+        for (&square, &[north, west, middle, east, south]) in squares.iter().zip(between.as_chunks().0) {
+            let [nw, ne, sw, se] = store.children(square);
+            windows.extend_from_slice(&[nw, north, ne, west, middle, east, sw, south, se]);
+        }
+        self.ids.put(between);
+        Ok(())
+    }
+
+    /// Appends the centre half, as it is now, of each square of `level` in `self.quads`.
+    fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
+        let store = self.store;
+        if level == BASE_LEVEL {
+            let middle = |quad: &Quad| Leaf::centre_of(quad.map(|leaf| store.leaf(leaf)));
+            self.leaves.clear();
+            self.leaves.extend(self.quads.iter().map(middle));
+            return self.writer.add_leaves(&self.leaves, centres);
+        }
+        for quad in &mut self.quads {
+            *quad = std::array::from_fn(|corner| store.children(quad[corner])[3 - corner]);
+        }
+        self.writer.join_all(&self.quads, centres)
+    }
+
+    fn brute_force(&mut self, task: Task, squares: &[Id], futures: &mut Vec<Id>) -> Result<(), Full> {
+        let (store, steps) = (self.store, self.attempt.steps);
+        self.squares.clear();
+        self.squares.extend(squares.iter().map(|&square| {
+            store.children(square).map(|leaf| {
+                store.prefetch_leaf(leaf);
+                store.leaf(leaf)
+            })
+        }));
+        if self.leaves.len() < squares.len() {
+            self.leaves.resize(squares.len(), Leaf::EMPTY);
+        }
+        let centres = &mut self.leaves[..squares.len()];
+        let generations = steps.at_base(task.step);
+        self.attempt.base_case.advance(&self.squares, generations, steps.starts_odd, centres);
+        self.writer.add_leaves(centres, futures)
+    }
+}
+
+#[inline]
+fn four_windows(&[a, b, c, d, e, f, g, h, i]: &[Id; 9]) -> [Quad; 4] {
+    [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
+}
