@@ -16,6 +16,7 @@ mod topology;
 mod universe;
 mod watch;
 
+pub use engine::Engine;
 pub use error::{Error, Result};
 pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::*;

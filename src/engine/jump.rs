@@ -76,6 +76,10 @@ impl Hashlife {
         }
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
+    }
+
     /// Changes how the work is done, but not what it gives, so remembered futures stay good.
     pub(crate) fn configure(&mut self, rule: &Rule, kernel: Kernel, threads: usize) {
         let (tags, counts) = (std::mem::take(&mut self.tags), self.counts);
@@ -136,7 +140,8 @@ impl Hashlife {
         Options { patience, watch, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut later = square.clone();
-        let mut keep: Vec<_> = keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
+        let mut keep: Vec<_> =
+            keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
             let options = Options { starts_odd, patience, watch, keep: &mut keep };
             match self.jump_square(store, &mut later, false, &part, options) {
@@ -167,16 +172,23 @@ impl Hashlife {
             padded.pad_for_jump(store, steps.level_needed())?;
         }
         // The padded square lives only as long as the jump, or each retry would pad it further.
-        let mut keep: Vec<_> = keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
+        let mut keep: Vec<_> =
+            keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
         let task = Task { level: padded.level, step: steps.whole(), layered };
         loop {
             let small = !self.busy && self.threads > 1 && started.elapsed() < SMALL_JOB;
             let until = if small { Some(started + SMALL_JOB) } else { out_of_patience };
             let roots = &padded.layers[..1 + usize::from(layered)];
             let mut futures = Vec::new();
-            let (outcome, report) = self.attempt(store, steps, layered, watch, until, small || crowded, |solver, crew| {
-                solver.advance(crew, task, roots, &mut futures)
-            });
+            let (outcome, report) = self.attempt(
+                store,
+                steps,
+                layered,
+                watch,
+                until,
+                small || crowded,
+                |solver, crew| solver.advance(crew, task, roots, &mut futures),
+            );
             self.counts.add(report.counts);
             self.samples = report.samples;
             match outcome {
@@ -189,13 +201,19 @@ impl Hashlife {
                 Err(Stop::Full) if store.grow().is_err() => {
                     self.samples.clear();
                     let budget = store.limit() / 2;
-                    with_roots(&mut padded, &mut keep, |roots| store.collect(roots, &report.unfinished, budget));
+                    with_roots(&mut padded, &mut keep, |roots| {
+                        store.collect(roots, &report.unfinished, budget)
+                    });
                     if store.is_crowded() || report.counts.solved == 0 {
                         // One thread holds fewer unfinished squares than many.
                         if std::mem::replace(&mut crowded, true) {
                             let shortage = store.out_of_memory();
                             store.collect(&mut keep, &[], 0);
-                            return if steps.is_single() { Err(shortage) } else { Ok(Jumped::TooLarge) };
+                            return if steps.is_single() {
+                                Err(shortage)
+                            } else {
+                                Ok(Jumped::TooLarge)
+                            };
                         }
                         with_roots(&mut padded, &mut keep, |roots| store.collect(roots, &[], 0));
                     }
@@ -246,6 +264,7 @@ impl Hashlife {
 }
 
 fn with_roots(square: &mut Square, others: &mut [&mut Id], collect: impl FnOnce(&mut [&mut Id])) {
-    let mut roots: Vec<_> = others.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
+    let mut roots: Vec<_> =
+        others.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
     collect(&mut roots);
 }

@@ -4,7 +4,8 @@
 //! function in batches and on many threads, `jump` keeps it supplied with memory, and `plane` and
 //! `finite` cut a long run into jumps that each end at a generation worth saving.
 
-pub(crate) mod finite;
+mod choice;
+mod finite;
 mod jump;
 mod pace;
 mod plane;
@@ -18,7 +19,10 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub use choice::Engine;
+pub(crate) use choice::Setup;
+pub(crate) use finite::Finite;
 pub(crate) use jump::{Hashlife, Jumped, Options};
 pub(crate) use pace::Pace;
-pub(crate) use plane::{Layers, Plane};
+pub(crate) use plane::Plane;
 pub(crate) use run::Run;

@@ -2,20 +2,13 @@
 
 use std::time::Instant;
 
+use super::choice::{Engine, Setup};
 use super::jump::{Hashlife, Jumped, Options};
 use super::pace::Pace;
 use super::run::Run;
 use super::square::Square;
 use crate::error::Result;
 use crate::pattern::Pattern;
-
-/// Whether the cells are kept in two layers, as the stream engine does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layers {
-    One,
-    Two,
-    Measured,
-}
 
 #[derive(Default)]
 pub(crate) struct Plane {
@@ -29,18 +22,25 @@ impl Plane {
         &mut self,
         hashlife: &mut Hashlife,
         pattern: &mut Pattern,
-        _layers: Layers,
+        _setup: Setup<'_>,
         run: &mut Run<'_>,
-    ) -> Result<()> {
+    ) -> Result<Engine> {
         let mut square = Square::new(&pattern.tree);
         let store = &mut pattern.store;
         let mut jumps = || {
             while !run.is_done() {
-                let generations = if square.is_empty() { run.remaining().clone() } else { self.pace.next(run.remaining(), store.len()) };
+                let generations = if square.is_empty() {
+                    run.remaining().clone()
+                } else {
+                    self.pace.next(run.remaining(), store.len())
+                };
                 let patience = self.pace.patience(&generations, run.commit_interval);
-                let options = Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep: &mut [] };
+                let options =
+                    Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep: &mut [] };
                 let started = Instant::now();
-                if hashlife.jump_square(store, &mut square, false, &generations, options)? == Jumped::Done {
+                if hashlife.jump_square(store, &mut square, false, &generations, options)?
+                    == Jumped::Done
+                {
                     self.pace.finished(&generations, started.elapsed(), run.commit_interval);
                     run.commit(&generations, store.bytes());
                 } else {
@@ -52,6 +52,6 @@ impl Plane {
         let outcome = jumps();
         square.trim(store);
         pattern.tree = square.tree(0);
-        outcome
+        outcome.map(|()| Engine::Hashlife)
     }
 }

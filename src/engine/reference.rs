@@ -49,7 +49,8 @@ impl Reference<'_> {
         let n = grid.len().isqrt();
         let corners = (0..n - 1).flat_map(|y| (0..n - 1).map(move |x| y * n + x));
         let later_centre = |at: usize| {
-            let window = self.store.join([grid[at], grid[at + 1], grid[at + n], grid[at + n + 1]])?;
+            let window =
+                self.store.join([grid[at], grid[at + 1], grid[at + n], grid[at + n + 1]])?;
             self.result(window, level, generations)
         };
         corners.map(later_centre).collect()

@@ -103,7 +103,9 @@ impl Steps {
     pub(super) fn at_base(&self, step: Step) -> u32 {
         match step {
             Step::Full => BaseCase::GENERATIONS,
-            Step::Lowest(count) => self.bits[..count as usize].iter().map(|(bit, _)| 1 << bit).sum(),
+            Step::Lowest(count) => {
+                self.bits[..count as usize].iter().map(|(bit, _)| 1 << bit).sum()
+            }
         }
     }
 }

@@ -87,6 +87,10 @@ impl Slot {
         let _ = self.0.compare_exchange(Self::CLAIMED, Self::UNKNOWN, Relaxed, Relaxed);
     }
 
+    pub(super) fn forget(&self) {
+        self.0.store(Self::UNKNOWN, Relaxed);
+    }
+
     pub(super) fn holding(result: Option<Id>) -> Self {
         Self(AtomicU32::new(result.map_or(Self::UNKNOWN, |id| id.0 + Self::FIRST_ID)))
     }

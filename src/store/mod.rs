@@ -52,13 +52,22 @@ pub(crate) struct Store {
     limit: usize,
     peak_bytes: usize,
     collections: u64,
+    may_hold_futures: bool,
 }
 
 impl Store {
     /// An empty store whose tables may grow to `limit` bytes.
     pub(crate) fn new(limit: usize) -> Self {
         let (leaves, nodes, notes) = (Table::new(), Table::new(), Table::new());
-        let store = Self { leaves, nodes, notes, limit, peak_bytes: 0, collections: 0 };
+        let store = Self {
+            leaves,
+            nodes,
+            notes,
+            limit,
+            peak_bytes: 0,
+            collections: 0,
+            may_hold_futures: false,
+        };
         // Nothing comes of nothing, and saying so here spares the solver a branch.
         Slot::set(store.nodes.value(0), Id::EMPTY);
         Slot::set(store.notes.value(0), Id::EMPTY);
@@ -133,8 +142,21 @@ impl Store {
         self.leaves.len() + self.nodes.len() - 2
     }
 
-    /// How many times ids have been renumbered. A side table by id is void once this changes.
     pub(crate) fn collections(&self) -> u64 {
         self.collections
+    }
+
+    /// Names this store and its numbering. A side table by id is void once this changes.
+    pub(crate) fn epoch(&self) -> u64 {
+        self.nodes.seed().wrapping_add(self.collections)
+    }
+
+    /// Forgets every future, as is needed before another rule is used. Ids stay valid.
+    pub(crate) fn forget_futures(&mut self) {
+        if std::mem::take(&mut self.may_hold_futures) {
+            for table in [&self.nodes, &self.notes] {
+                (1..table.len() as u32).for_each(|index| table.value(index).forget());
+            }
+        }
     }
 }

@@ -82,6 +82,10 @@ impl<K: Key, V: Zeroable> Table<K, V> {
         self.len.0.load(Relaxed).min(self.capacity())
     }
 
+    pub(super) fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub(super) fn capacity(&self) -> usize {
         self.entries.len()
     }

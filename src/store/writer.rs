@@ -19,10 +19,12 @@ pub(crate) struct Shared<'s>(&'s Store);
 impl Store {
     /// The only writer, which therefore needs no atomic operations.
     pub(crate) fn writer(&mut self) -> Writer<'_> {
+        self.may_hold_futures = true;
         Writer::new(self, false)
     }
 
     pub(crate) fn share(&mut self) -> Shared<'_> {
+        self.may_hold_futures = true;
         Shared(self)
     }
 

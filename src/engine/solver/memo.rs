@@ -43,7 +43,8 @@ impl<'a> Solver<'a> {
         } else {
             let tag = self.attempt.steps.tag(task.step);
             self.quads.clear();
-            self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
+            self.quads
+                .extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
             self.writer.open_notes(&self.quads, &mut slots)?;
         }
         self.recall(crew, task, &slots, futures)?;
@@ -52,7 +53,11 @@ impl<'a> Solver<'a> {
     }
 
     fn memo(&self, task: Task) -> Memo<'a> {
-        if task.step == Step::Full && !task.layered { self.store.futures() } else { self.store.notes() }
+        if task.step == Step::Full && !task.layered {
+            self.store.futures()
+        } else {
+            self.store.notes()
+        }
     }
 
     /// Appends what each of `slots` holds to `futures`, filling the unknown ones first.
@@ -124,11 +129,15 @@ impl<'a> Solver<'a> {
         let memo = self.memo(task);
         let (mut squares, mut futures) = (self.ids.take(), self.ids.take());
         if task.layered {
-            squares.extend((0..2).flat_map(|layer| slots.iter().map(move |&slot| memo.key(slot)[layer])));
+            squares.extend(
+                (0..2).flat_map(|layer| slots.iter().map(move |&slot| memo.key(slot)[layer])),
+            );
             self.work_out_layers(crew, task, &squares, &mut futures)?;
         } else {
             let full = task.step == Step::Full;
-            squares.extend(slots.iter().map(|&slot| if full { Id::node(slot) } else { memo.key(slot)[0] }));
+            squares.extend(
+                slots.iter().map(|&slot| if full { Id::node(slot) } else { memo.key(slot)[0] }),
+            );
             self.work_out(crew, task, &squares, &mut futures)?;
         }
         for (&slot, &future) in slots.iter().zip(&futures) {

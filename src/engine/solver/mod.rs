@@ -140,7 +140,8 @@ impl<'a> Solver<'a> {
     pub(super) fn poll(&mut self) -> Result<(), Stop> {
         let Attempt { watch, until, stopped, .. } = self.attempt;
         self.batches = self.batches.wrapping_add(1);
-        let out_of_time = || watch.check().is_err() || until.is_some_and(|end| Instant::now() >= end);
+        let out_of_time =
+            || watch.check().is_err() || until.is_some_and(|end| Instant::now() >= end);
         if stopped.load(Ordering::Relaxed) || (self.batches.is_multiple_of(64) && out_of_time()) {
             return Err(Stop::Interrupted);
         }

@@ -64,7 +64,9 @@ impl<'a> Solver<'a> {
         }
         let mut between = self.ids.take();
         self.writer.join_all(&self.quads, &mut between)?;
-        for (&square, &[north, west, middle, east, south]) in squares.iter().zip(between.as_chunks().0) {
+        for (&square, &[north, west, middle, east, south]) in
+            squares.iter().zip(between.as_chunks().0)
+        {
             let [nw, ne, sw, se] = store.children(square);
             windows.extend_from_slice(&[nw, north, ne, west, middle, east, sw, south, se]);
         }
@@ -87,7 +89,12 @@ impl<'a> Solver<'a> {
         self.writer.join_all(&self.quads, centres)
     }
 
-    fn brute_force(&mut self, task: Task, squares: &[Id], futures: &mut Vec<Id>) -> Result<(), Full> {
+    fn brute_force(
+        &mut self,
+        task: Task,
+        squares: &[Id],
+        futures: &mut Vec<Id>,
+    ) -> Result<(), Full> {
         let (store, steps) = (self.store, self.attempt.steps);
         self.squares.clear();
         self.squares.extend(squares.iter().map(|&square| {

@@ -25,7 +25,11 @@ pub(in crate::engine) struct Crew<'a> {
 struct Bench<'a>(Mutex<Vec<Solver<'a>>>);
 
 impl<'a> Crew<'a> {
-    pub(in crate::engine) fn new(pool: &'a ThreadPool, attempt: &'a Attempt<'a>, store: Shared<'a>) -> Self {
+    pub(in crate::engine) fn new(
+        pool: &'a ThreadPool,
+        attempt: &'a Attempt<'a>,
+        store: Shared<'a>,
+    ) -> Self {
         let idle = (0..pool.current_num_threads()).map(|_| Bench::default()).collect();
         Self { pool, attempt, store, idle }
     }
@@ -53,22 +57,27 @@ impl<'a> Crew<'a> {
     }
 
     /// Fills one half of `slots` with `solver`, and offers the other.
-    pub(super) fn share(&self, solver: &mut Solver<'a>, task: Task, slots: &[u32]) -> Result<(), Stop> {
+    pub(super) fn share(
+        &self,
+        solver: &mut Solver<'a>,
+        task: Task,
+        slots: &[u32],
+    ) -> Result<(), Stop> {
         let (ours, offered) = slots.split_at(slots.len() / 2);
         let fill = |solver: &mut Solver<'a>, slots| {
             solver.fill(Some(self), task, slots).map_err(|stop| solver.unwind(stop, &[]))
         };
-        let (ours, offered) = rayon::join(
-            || fill(solver, ours),
-            || self.with_solver(|solver| fill(solver, offered)),
-        );
+        let (ours, offered) =
+            rayon::join(|| fill(solver, ours), || self.with_solver(|solver| fill(solver, offered)));
         ours.err().max(offered.err()).map_or(Ok(()), Err)
     }
 
     pub(in crate::engine) fn into_report(self) -> Report {
         let mut total = Report::default();
         for bench in self.idle {
-            for Solver { report, .. } in bench.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            for Solver { report, .. } in
+                bench.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+            {
                 total.counts.add(report.counts);
                 total.unfinished.extend(report.unfinished);
                 total.samples.extend(report.samples);

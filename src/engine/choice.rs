@@ -1,0 +1,64 @@
+//! The engines by name, and what they are given to work with.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::Error;
+use crate::kernel::Kernel;
+use crate::rule::Rule;
+use crate::topology::Grid;
+
+/// A way to compute later generations. Every engine gives the same cells.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever suits the pattern and the grid, as measured during the run.
+    #[default]
+    Auto,
+    /// Remembers the future of every distinct square.
+    Hashlife,
+    /// Hashlife that lets opposed streams of gliders pass each other for nothing. It applies to
+    /// B3/S23 on the plane; elsewhere it is plain Hashlife.
+    Stream,
+    /// One generation at a time, as a cross-check.
+    Direct,
+}
+
+impl Engine {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Hashlife => "hashlife",
+            Self::Stream => "stream",
+            Self::Direct => "direct",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let all = [Self::Auto, Self::Hashlife, Self::Stream, Self::Direct];
+        all.into_iter().find(|engine| name.eq_ignore_ascii_case(engine.name())).ok_or_else(|| {
+            let choices = all.map(Self::name).join(", ");
+            Error::Unsupported(format!("there is no engine called {name:?}; choose from {choices}"))
+        })
+    }
+}
+
+/// The laws of a universe, and the means that its user allows.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub rule: &'a Rule,
+    pub grid: &'a Grid,
+    pub engine: Engine,
+    pub kernel: Kernel,
+    pub threads: usize,
+}

@@ -1,0 +1,67 @@
+//! The simple operations of a grid of cells, one cell at a time.
+
+use super::Universe;
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+
+/// The most cells that [`Universe::rows`] lists.
+const MOST_CELLS_IN_ROWS: usize = 1 << 28;
+
+impl Universe {
+    /// Whether a cell is alive. On a grid that wraps, any position names one of its cells.
+    pub fn get(&self, position: impl Into<Point>) -> bool {
+        self.grid.locate(&position.into()).is_some_and(|cell| self.pattern.get(cell))
+    }
+
+    /// Makes a cell alive or dead. Nothing can live beyond a dead border.
+    pub fn set(&mut self, position: impl Into<Point>, alive: bool) -> Result<()> {
+        let position = position.into();
+        match self.grid.locate(&position) {
+            Some(cell) => {
+                self.finite = Default::default();
+                self.pattern.set(cell, alive)
+            }
+            None if alive => Err(Error::Unsupported(format!(
+                "the cell {position} lies outside the grid {}",
+                self.grid
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Kills a live cell, or brings a dead one to life.
+    pub fn toggle(&mut self, position: impl Into<Point>) -> Result<()> {
+        let position = position.into();
+        self.set(&position, !self.get(&position))
+    }
+
+    /// How many of the eight cells around a position are alive.
+    ///
+    /// On a grid so small that a cell is a neighbour twice, it counts twice.
+    pub fn neighbors(&self, position: impl Into<Point>) -> u8 {
+        let around = self.grid.neighbors(&position.into());
+        around.into_iter().map(|cell| u8::from(self.pattern.get(cell))).sum()
+    }
+
+    /// Every cell of a finite grid, or else of the pattern's bounding box, row by row from the top.
+    ///
+    /// More than 2^28 cells are refused.
+    pub fn rows(&self) -> Result<Vec<Vec<bool>>> {
+        let Some(rect) = self.grid.rect().or_else(|| self.pattern.bounds()) else {
+            return Ok(Vec::new());
+        };
+        let size = usize::try_from(&rect.width).ok().zip(usize::try_from(&rect.height).ok());
+        let (width, height) = size
+            .filter(|(width, height)| width.saturating_mul(*height) <= MOST_CELLS_IN_ROWS)
+            .ok_or_else(|| Error::too_large(format!("a list of rows of {rect}"), "2^28 cells"))?;
+        let mut rows = vec![vec![false; width]; height];
+        let corner = rect.corner();
+        for cell in self.pattern.cells() {
+            let Point { x, y } = &cell - &corner;
+            if let (Ok(x), Ok(y)) = (usize::try_from(x), usize::try_from(y)) {
+                rows[y][x] = true;
+            }
+        }
+        Ok(rows)
+    }
+}

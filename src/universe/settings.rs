@@ -1,0 +1,82 @@
+//! How a universe may use the machine. None of it changes the cells.
+
+use std::num::NonZero;
+use std::time::{Duration, Instant};
+
+use crate::engine::Engine;
+use crate::kernel::Kernel;
+use crate::watch::{CancelHandle, Watch};
+
+/// The engine, and the processors, memory and time that it may use.
+///
+/// ```
+/// use lifejump::{Engine, Settings};
+///
+/// let modest = Settings::new().engine(Engine::Hashlife).threads(1).memory_limit(200 << 20);
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Settings {
+    pub(crate) engine: Engine,
+    pub(crate) kernel: Kernel,
+    pub(crate) threads: Option<NonZero<usize>>,
+    pub(crate) memory_limit: Option<usize>,
+    pub(crate) commit_interval: Option<Duration>,
+    pub(crate) watch: Watch,
+}
+
+impl Settings {
+    /// More threads than this are not started.
+    const MOST_THREADS: usize = 1024;
+
+    /// The best engine and kernel, every core, the pattern's own memory limit, and no deadline.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the engine.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Chooses the vector instructions.
+    pub fn kernel(self, kernel: Kernel) -> Self {
+        Self { kernel, ..self }
+    }
+
+    /// Uses up to this many threads, and at most 1024; 0 means one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: NonZero::new(threads.min(Self::MOST_THREADS)), ..self }
+    }
+
+    /// Keeps the pattern and all that is remembered within `bytes`.
+    ///
+    /// A tight limit costs time. Only if the pattern and one generation of it do not fit is there
+    /// an [`Error::OutOfMemory`](crate::Error::OutOfMemory).
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    /// Lets `handle` stop the work.
+    pub fn cancel_handle(mut self, handle: CancelHandle) -> Self {
+        self.watch.cancel = handle;
+        self
+    }
+
+    /// Stops the work at `deadline`, with [`Error::TimedOut`](crate::Error::TimedOut).
+    pub fn deadline(mut self, deadline: Option<Instant>) -> Self {
+        self.watch.deadline = deadline;
+        self
+    }
+
+    /// Aims to finish a generation at least this often, so that a stop loses no more work.
+    ///
+    /// Without this, a stop loses a second or about a quarter of the time spent so far.
+    pub fn commit_interval(self, interval: Duration) -> Self {
+        Self { commit_interval: Some(interval), ..self }
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+}
