@@ -1,1 +1,37 @@
-//! The `render` module.
+//! Pictures of patterns, as text or images, at any zoom and any coordinates.
+//!
+//! A picture is a grid of *dots*, each standing for a square of cells. The tree is walked only
+//! until a node fits inside one dot, so a pattern 10^100 cells wide draws as quickly as a small one.
+//!
+//! A [`Viewport`] says which cells each dot covers. A [`Raster`] holds the dots, shaded by how
+//! many cells live in each, and turns them into text. An [`ImageWriter`] makes PNG, SVG and GIF.
+//!
+//! ```
+//! use lifejump::render::{Raster, TextStyle, Viewport};
+//! use lifejump::{Pattern, Rect};
+//!
+//! let glider = Pattern::from_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
+//! let viewport = Viewport::fit(&Rect::new(0, 0, 3, 3), 80, 24)?;
+//! let text = Raster::new(&glider, &viewport).to_text(TextStyle::Ascii);
+//! assert_eq!(text, ".O.\n..O\nOOO\n");
+//! # Ok::<(), lifejump::Error>(())
+//! ```
+
+mod canvas;
+mod image;
+mod layout;
+mod mass;
+mod options;
+mod raster;
+mod sample;
+mod svg;
+mod text;
+mod theme;
+mod viewport;
+
+pub use image::ImageWriter;
+pub use options::{ImageFormat, ImageOptions};
+pub use raster::Raster;
+pub use text::{Glyph, TextStyle};
+pub use theme::Theme;
+pub use viewport::Viewport;
