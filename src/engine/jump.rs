@@ -24,6 +24,8 @@ const SMALL_JOB: Duration = Duration::from_micros(500);
 /// More tags than this are forgotten, with all that is remembered under them.
 const MOST_TAGS: usize = 1 << 21;
 
+const MOST_SAMPLES: usize = 1024;
+
 /// How a jump ended, if not in an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
@@ -57,8 +59,8 @@ pub(crate) struct Hashlife {
     /// Whether the last jump was long enough to be worth other threads.
     busy: bool,
     pub counts: Counts,
-    /// Some of the squares that the last attempt solved, each with its level.
-    pub(super) samples: Vec<(Id, u32)>,
+    /// Some of the squares that were solved lately, each with its level, and their store's epoch.
+    samples: (Vec<(Id, u32)>, u64),
 }
 
 impl Hashlife {
@@ -72,12 +74,18 @@ impl Hashlife {
             headings: Headings::new(kernel),
             busy: false,
             counts: Counts::default(),
-            samples: Vec::new(),
+            samples: (Vec::new(), 0),
         }
     }
 
     pub(crate) fn threads(&self) -> usize {
         self.threads
+    }
+
+    /// Some of the squares solved since the last call, each with its level.
+    pub(super) fn take_samples(&mut self, store: &Store) -> Vec<(Id, u32)> {
+        let (samples, epoch) = std::mem::take(&mut self.samples);
+        if epoch == store.epoch() { samples } else { Vec::new() }
     }
 
     /// Changes how the work is done, but not what it gives, so remembered futures stay good.
@@ -190,7 +198,10 @@ impl Hashlife {
                 |solver, crew| solver.advance(crew, task, roots, &mut futures),
             );
             self.counts.add(report.counts);
-            self.samples = report.samples;
+            let mut samples = self.take_samples(store);
+            samples.drain(..samples.len().saturating_sub(MOST_SAMPLES));
+            samples.extend(report.samples);
+            self.samples = (samples, store.epoch());
             match outcome {
                 Ok(()) => {
                     padded.layers[..futures.len()].copy_from_slice(&futures);
@@ -199,7 +210,6 @@ impl Hashlife {
                     return Ok(Jumped::Done);
                 }
                 Err(Stop::Full) if store.grow().is_err() => {
-                    self.samples.clear();
                     let budget = store.limit() / 2;
                     with_roots(&mut padded, &mut keep, |roots| {
                         store.collect(roots, &report.unfinished, budget)

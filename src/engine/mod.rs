@@ -7,6 +7,7 @@
 mod choice;
 mod finite;
 mod jump;
+mod layering;
 mod pace;
 mod plane;
 #[cfg(test)]

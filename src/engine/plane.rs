@@ -1,57 +1,147 @@
 //! A run on the unbounded plane: a series of jumps, each committed when it ends.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
 
 use super::choice::{Engine, Setup};
 use super::jump::{Hashlife, Jumped, Options};
+use super::layering::Layering;
 use super::pace::Pace;
 use super::run::Run;
 use super::square::Square;
-use crate::error::Result;
-use crate::pattern::Pattern;
+use crate::error::{Error, Result};
+use crate::pattern::{Op, Pattern, Tree};
+use crate::store::{Id, Store};
 
+/// Two layers are merged, so that their generation can be committed, about this often.
+const MERGE_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What lasts from one run to the next.
 #[derive(Default)]
 pub(crate) struct Plane {
     pace: Pace,
-    /// Whether the last jump used two layers.
-    pub layered: bool,
+    layering: Layering,
+    /// The time spent on the present jump before its last interruption.
+    trying: Duration,
+    /// The layers that the last run ended with, and the store's epoch and the tree at that time.
+    parked: Option<(Square, u64, Tree)>,
+}
+
+/// One run.
+struct Flight<'a, 'r> {
+    plane: &'a mut Plane,
+    hashlife: &'a mut Hashlife,
+    store: &'a mut Store,
+    setup: Setup<'a>,
+    run: &'a mut Run<'r>,
 }
 
 impl Plane {
+    /// Returns the engine that did the last of the work.
     pub(crate) fn advance(
         &mut self,
         hashlife: &mut Hashlife,
-        pattern: &mut Pattern,
-        _setup: Setup<'_>,
+        Pattern { store, tree }: &mut Pattern,
+        setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<Engine> {
-        let mut square = Square::new(&pattern.tree);
-        let store = &mut pattern.store;
-        let mut jumps = || {
-            while !run.is_done() {
-                let generations = if square.is_empty() {
-                    run.remaining().clone()
-                } else {
-                    self.pace.next(run.remaining(), store.len())
-                };
-                let patience = self.pace.patience(&generations, run.commit_interval);
-                let options =
-                    Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep: &mut [] };
-                let started = Instant::now();
-                if hashlife.jump_square(store, &mut square, false, &generations, options)?
-                    == Jumped::Done
-                {
-                    self.pace.finished(&generations, started.elapsed(), run.commit_interval);
-                    run.commit(&generations, store.bytes());
-                } else {
-                    self.pace.gave_up(&generations, started.elapsed());
+        self.layering.start(setup);
+        let mut flight = Flight { plane: self, hashlife, store, setup, run };
+        loop {
+            let layered = flight.plane.layering.two;
+            if layered { flight.in_two_layers(tree) } else { flight.in_one_layer(tree) }?;
+            if flight.run.is_done() {
+                return Ok(if layered { Engine::Stream } else { Engine::Hashlife });
+            }
+        }
+    }
+}
+
+impl Flight<'_, '_> {
+    fn in_one_layer(&mut self, tree: &mut Tree) -> Result<()> {
+        let mut square = Square::new(tree);
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !self.run.is_done() && !self.plane.layering.two {
+            let jumped = self.jump(&mut square, &BigUint::ZERO, &mut []);
+            outcome = jumped.map(|generations| self.run.commit(&generations, self.store.bytes()));
+        }
+        square.trim(self.store);
+        *tree = square.tree(0);
+        outcome
+    }
+
+    /// `tree` stays at the last commit while the layers run ahead of it.
+    fn in_two_layers(&mut self, tree: &mut Tree) -> Result<()> {
+        let mut square = match self.plane.parked.take() {
+            Some((square, epoch, then)) if epoch == self.store.epoch() && is_same(&then, tree) => square,
+            _ => Square::new(tree),
+        };
+        loop {
+            let (mut ahead, started) = (BigUint::ZERO, Instant::now());
+            let mut outcome = Ok(());
+            while outcome.is_ok()
+                && self.plane.layering.two
+                && &ahead < self.run.remaining()
+                && started.elapsed() < MERGE_INTERVAL.min(self.run.commit_interval)
+            {
+                let jumped = self.jump(&mut square, &ahead, &mut [&mut tree.root]);
+                outcome = jumped.map(|generations| ahead += generations);
+            }
+            match self.merge(&mut square, tree).map(|()| self.run.commit(&ahead, self.store.bytes())).and(outcome) {
+                // One layer needs less.
+                Err(Error::OutOfMemory { .. }) => {
+                    self.plane.layering.give_up();
+                    return Ok(());
+                }
+                Ok(()) if self.plane.layering.two && !self.run.is_done() => {}
+                outcome => {
+                    self.plane.parked = Some((square, self.store.epoch(), tree.clone()));
+                    return outcome;
                 }
             }
-            Ok(())
-        };
-        let outcome = jumps();
-        square.trim(store);
-        pattern.tree = square.tree(0);
-        outcome.map(|()| Engine::Hashlife)
+        }
     }
+
+    fn merge(&mut self, square: &mut Square, tree: &mut Tree) -> Result<()> {
+        let store = &mut *self.store;
+        square.trim(store);
+        let union = |square: &Square, store: &mut Store| square.tree(0).combine(store, &square.tree(1), Op::Union);
+        *tree = union(square, store).or_else(|_| {
+            let [first, second] = &mut square.layers;
+            store.collect(&mut [first, second, &mut tree.root], &[], store.limit() / 4);
+            union(square, store)
+        })?;
+        Ok(())
+    }
+
+    /// Works on the next jump of a square that is `ahead` of the last commit, and returns how many
+    /// generations it has moved, which is none if the jump is unfinished.
+    fn jump(&mut self, square: &mut Square, ahead: &BigUint, keep: &mut [&mut Id]) -> Result<BigUint> {
+        let Plane { pace, layering, trying, .. } = self.plane;
+        let (run, interval) = (&*self.run, self.run.commit_interval);
+        let remaining = run.remaining() - ahead;
+        let generations = if square.is_empty() { remaining } else { pace.next(&remaining, self.store.len()) };
+        let full_patience = pace.patience(&generations, interval);
+        let patience = full_patience.saturating_sub(*trying).min(layering.until_review());
+        let options = Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep };
+
+        let started = Instant::now();
+        let jumped = self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
+        *trying += started.elapsed();
+        layering.worked(started.elapsed(), self.hashlife, self.setup, self.store);
+        match jumped? {
+            Jumped::Done => {
+                pace.finished(&generations, std::mem::take(trying), interval);
+                return Ok(generations);
+            }
+            Jumped::TooSlow if *trying < full_patience => {}
+            Jumped::TooSlow | Jumped::TooLarge => pace.gave_up(&generations, std::mem::take(trying)),
+        }
+        Ok(BigUint::ZERO)
+    }
+}
+
+fn is_same(a: &Tree, b: &Tree) -> bool {
+    (a.root, a.level, &a.corner) == (b.root, b.level, &b.corner)
 }

@@ -30,8 +30,9 @@ impl Job for Advance<'_> {
     }
 }
 
+/// Writes the future of rows 1 to `rows` over rows 0 to `rows - 1`.
 #[inline(always)]
-fn step<V: Vector>(block: &mut Block, rows: usize) {
+pub(super) fn step<V: Vector>(block: &mut Block, rows: usize) {
     let mut y = 0;
     while y < rows.min(64) {
         let window = &mut block.0[y..y + V::LANES + 2];

@@ -9,6 +9,7 @@
 pub(crate) mod any_rule;
 mod block;
 mod dispatch;
+mod drift;
 mod leaf;
 mod life;
 #[cfg(target_arch = "aarch64")]
@@ -19,6 +20,7 @@ mod x86;
 
 pub(crate) use block::Block;
 pub use dispatch::Kernel;
+pub(crate) use drift::Drift;
 pub(crate) use leaf::Leaf;
 pub(crate) use vector::{Job, Vector};
 

@@ -53,6 +53,11 @@ impl Store {
         self.content_bytes() > self.limit / 8 * 7
     }
 
+    /// Every node's index is below this, until the store next grows.
+    pub(crate) fn node_capacity(&self) -> usize {
+        self.nodes.capacity()
+    }
+
     pub(super) fn lens(&self) -> Sizes {
         [self.leaves.len(), self.nodes.len(), self.notes.len()]
     }

@@ -1,0 +1,69 @@
+//! Whether to keep the cells in one layer or, as the stream engine does, in two.
+//!
+//! Two layers win many times over on opposed streams, and cost up to double elsewhere. `auto`
+//! starts with one, and reviews the choice each time the work has grown by half.
+
+use std::time::Duration;
+
+use super::choice::{Engine, Setup};
+use super::jump::Hashlife;
+use super::solver::Counts;
+use super::stream::passing_share;
+use crate::store::Store;
+
+const FIRST_REVIEW: Duration = Duration::from_millis(8);
+
+/// The share of plain work that must go into passing streams before two layers pay.
+const WORTH_TWO_LAYERS: f64 = 0.3;
+
+/// With fewer passings than this for each solved square, two layers have stopped paying.
+const WORTH_KEEPING: f64 = 0.02;
+
+#[derive(Default)]
+pub(super) struct Layering {
+    pub two: bool,
+    measures: bool,
+    spent: Duration,
+    reviewed_at: Duration,
+    counts_then: Counts,
+}
+
+impl Layering {
+    pub(super) fn start(&mut self, setup: Setup<'_>) {
+        // The directions that the stream engine knows are those of Life's ships.
+        let possible = setup.rule.is_life();
+        self.measures = possible && setup.engine == Engine::Auto;
+        self.two = if self.measures { self.two } else { possible && setup.engine == Engine::Stream };
+    }
+
+    /// Goes on with one layer for the rest of this run.
+    pub(super) fn give_up(&mut self) {
+        (self.two, self.measures) = (false, false);
+    }
+
+    pub(super) fn until_review(&self) -> Duration {
+        let due = FIRST_REVIEW.max(self.reviewed_at + self.reviewed_at / 2);
+        if self.measures { due.saturating_sub(self.spent) } else { Duration::MAX }
+    }
+
+    pub(super) fn worked(&mut self, time: Duration, hashlife: &mut Hashlife, setup: Setup<'_>, store: &Store) {
+        self.spent += time;
+        if !self.until_review().is_zero() {
+            return;
+        }
+        let (now, then) = (hashlife.counts, self.counts_then);
+        let samples = hashlife.take_samples(store);
+        let was = self.two;
+        let mut share = 0.0;
+        self.two = if self.two {
+            let passings = now.passings.saturating_sub(then.passings);
+            share = passings as f64 / now.solved.saturating_sub(then.solved) as f64;
+            share >= WORTH_KEEPING
+        } else {
+            share = passing_share(setup.kernel, store, &samples);
+            share >= WORTH_TWO_LAYERS
+        };
+        if std::env::var_os("LJ_DEBUG").is_some() { eprintln!("{:?} two={was} share={share:.2} samples={} solved={}", self.spent, samples.len(), now.solved); }
+        (self.reviewed_at, self.counts_then) = (self.spent, now);
+    }
+}

@@ -1,0 +1,135 @@
+//! The lanes that a square's cells occupy, or come near, across one axis of flight.
+//!
+//! Across the axes SE, S, SW and W a cell is at u = x - y, x, x + y and y, which flying does not
+//! change. A lane is eight values of u, and *every* live cell, those in the rim too, marks each lane
+//! within a margin of it. Lanes are kept as ranges, and not modulo a word size, because the many
+//! streams of a pattern like Gemini would otherwise seem to share them.
+
+use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
+use crate::store::{Id, LEAF_LEVEL, Leaf, Note, deeper};
+
+/// Above this level lane numbers would overflow, and occupied squares count as sharing a lane.
+pub(super) const HIGHEST_LEVEL: u32 = 32;
+
+/// The kind of note that holds a square's lanes.
+const LANES: u32 = 2;
+
+const MOST_RANGES: usize = 16;
+
+/// What a step to the right and a step down add to u, and the margin, for each axis.
+const AXES: [(i32, i32, u32); 4] = [(1, -1, 8), (1, 0, 4), (1, 1, 8), (0, 1, 4)];
+
+/// From a first lane up to, but not including, a last.
+type Range = (i32, i32);
+
+/// A list of ranges is as large as a leaf, so it is packed into one: the store then shares equal
+/// lists, counts their memory and collects them. An empty range ends the list.
+fn unpack(packed: &Leaf) -> impl Iterator<Item = Range> {
+    let ranges = packed.0.as_chunks().0.iter();
+    ranges.map(|[start, end]| (start.cast_signed(), end.cast_signed())).take_while(|(start, end)| start < end)
+}
+
+/// Unites `ranges`, closing the smallest gaps if there are too many. That only adds lanes.
+fn pack(ranges: &mut Vec<Range>) -> Leaf {
+    ranges.sort_unstable();
+    ranges.dedup_by(|later, earlier| {
+        let touch = later.0 <= earlier.1;
+        if touch {
+            earlier.1 = earlier.1.max(later.1);
+        }
+        touch
+    });
+    while ranges.len() > MOST_RANGES {
+        let gap_before = |&i: &usize| ranges[i].0.abs_diff(ranges[i - 1].1);
+        let closest = (1..ranges.len()).min_by_key(gap_before).expect("there are several ranges");
+        ranges[closest - 1].1 = ranges.remove(closest).1;
+    }
+    let mut packed = Leaf::EMPTY;
+    for (words, (start, end)) in packed.0.as_chunks_mut().0.iter_mut().zip(ranges.drain(..)) {
+        *words = [start.cast_unsigned(), end.cast_unsigned()];
+    }
+    packed
+}
+
+pub(super) fn are_disjoint(a: &Leaf, b: &Leaf) -> bool {
+    unpack(a).all(|a| unpack(b).all(|b| a.1 <= b.0 || b.1 <= a.0))
+}
+
+fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {
+    /// Bit n of `near` stands for u = n - 8 * `LANES_BELOW_ZERO`.
+    const LANES_BELOW_ZERO: i32 = 5;
+    let (right, down, margin) = AXES[axis];
+    let mut near = 0u128;
+    for (y, &row) in (0..).zip(&leaf.0) {
+        let cells = if right == 0 { u32::from(row != 0) } else { row };
+        near |= u128::from(cells) << (8 * LANES_BELOW_ZERO + down * y);
+    }
+    for _ in 0..margin {
+        near |= near << 1 | near >> 1;
+    }
+    let lanes = (-LANES_BELOW_ZERO..).zip(near.to_le_bytes());
+    lanes.filter(|&(_, cells)| cells != 0).map(|(lane, _)| (lane, lane + 1))
+}
+
+impl Solver<'_> {
+    /// Appends the id of the packed lanes of each of `squares` to `lanes`.
+    pub(super) fn find_lanes(
+        &mut self,
+        level: u32,
+        axis: usize,
+        squares: &[Id],
+        lanes: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let notes = self.store.notes();
+        let (mut slots, mut unknown) = (self.indices.take(), self.indices.take());
+        self.quads.clear();
+        self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], axis as u32, LANES)));
+        self.writer.open_notes(&self.quads, &mut slots)?;
+        unknown.extend(slots.iter().filter(|&&slot| notes.slot(slot).get().is_none()));
+        unknown.sort_unstable();
+        unknown.dedup();
+        for batch in unknown.chunks(32) {
+            deeper(|| self.unite_lanes(level, axis, batch))?;
+        }
+        lanes.extend(slots.iter().map(|&slot| notes.slot(slot).get().expect("it was filled")));
+        self.indices.put(unknown);
+        self.indices.put(slots);
+        Ok(())
+    }
+
+    fn unite_lanes(&mut self, level: u32, axis: usize, slots: &[u32]) -> Result<(), Stop> {
+        self.poll()?;
+        let (store, notes) = (self.store, self.store.notes());
+        let (mut children, mut lanes) = (self.ids.take(), self.ids.take());
+        children.extend(slots.iter().flat_map(|&slot| store.children(notes.key(slot)[0])));
+        if level > BASE_LEVEL {
+            self.find_lanes(level - 1, axis, &children, &mut lanes)?;
+            std::mem::swap(&mut children, &mut lanes);
+            lanes.clear();
+        }
+
+        let (right, down, _) = AXES[axis];
+        let lanes_in_half = 4 << (level - 1 - LEAF_LEVEL);
+        let offsets = [0, right, down, right + down].map(|steps| steps * lanes_in_half);
+        let mut ranges = Vec::with_capacity(4 * MOST_RANGES);
+        self.leaves.clear();
+        for quarters in children.chunks(4) {
+            for (&quarter, offset) in quarters.iter().zip(offsets).filter(|(id, _)| !id.is_empty()) {
+                let moved = |(start, end)| (start + offset, end + offset);
+                if level == BASE_LEVEL {
+                    ranges.extend(lanes_of_leaf(store.leaf(quarter), axis).map(moved));
+                } else {
+                    ranges.extend(unpack(store.leaf(quarter)).map(moved));
+                }
+            }
+            self.leaves.push(pack(&mut ranges));
+        }
+        self.writer.add_leaves(&self.leaves, &mut lanes)?;
+        for (&slot, &packed) in slots.iter().zip(&lanes) {
+            notes.slot(slot).set(packed);
+        }
+        self.ids.put(lanes);
+        self.ids.put(children);
+        Ok(())
+    }
+}

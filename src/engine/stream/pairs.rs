@@ -1,0 +1,149 @@
+//! RESULT for pairs of layers: apart where they cannot meet, and in lockstep where they may.
+
+use super::lanes;
+use crate::engine::solver::{BASE_LEVEL, Crew, Solver, Stop, Task};
+use crate::store::{Id, Leaf, Note};
+
+/// The kind of note that holds a pair's future, as the two upper quarters of a node.
+const PAIR_FUTURE: u32 = 1;
+
+/// What is known of a pair: [`APART`], or else the axes whose lanes are still worth comparing.
+type Verdict = u32;
+const APART: Verdict = u32::MAX;
+
+impl<'a> Solver<'a> {
+    /// Appends the later first layers, then the later second layers, to `futures`.
+    pub(in crate::engine) fn advance_layers(
+        &mut self,
+        crew: Option<&Crew<'a>>,
+        task: Task,
+        squares: &[Id],
+        futures: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let (firsts, seconds) = squares.split_at(squares.len() / 2);
+        let mut verdicts = self.indices.take();
+        self.find_headings(task.level, squares)?;
+        self.judge(task.level, firsts, seconds, &mut verdicts)?;
+
+        let (mut apart, mut slots) = (self.ids.take(), self.indices.take());
+        let tag = self.attempt.steps.tag(task.step);
+        self.quads.clear();
+        for ((&first, &second), &verdict) in firsts.iter().zip(seconds).zip(&verdicts) {
+            match (verdict, first, second) {
+                (APART, only, Id::EMPTY) | (APART, Id::EMPTY, only) => apart.extend(self.sorted(only, only)),
+                (APART, ..) => apart.extend([first, second]),
+                _ => self.quads.push(Note::key([first, second], tag, PAIR_FUTURE)),
+            }
+        }
+        self.writer.open_notes(&self.quads, &mut slots)?;
+        let (mut later_apart, mut later_pairs) = (self.ids.take(), self.ids.take());
+        self.advance(crew, Task { layered: false, ..task }, &apart, &mut later_apart)?;
+        self.recall(crew, task, &slots, &mut later_pairs)?;
+
+        for layer in 0..2 {
+            let mut apart = later_apart.chunks(2).map(|pair| pair[layer]);
+            let mut together = later_pairs.iter().map(|&pair| self.store.children(pair)[layer]);
+            let next = |&verdict| if verdict == APART { apart.next() } else { together.next() };
+            futures.extend(verdicts.iter().filter_map(next));
+        }
+        [later_pairs, later_apart, apart].into_iter().for_each(|list| self.ids.put(list));
+        [slots, verdicts].into_iter().for_each(|list| self.indices.put(list));
+        Ok(())
+    }
+
+    /// `cells` in the layer that suits the directions of `like`, and nothing in the other.
+    fn sorted(&self, cells: Id, like: Id) -> [Id; 2] {
+        let second = self.attempt.headings.of(like).suit_second_layer();
+        if second { [Id::EMPTY, cells] } else { [cells, Id::EMPTY] }
+    }
+
+    /// Appends a verdict for each pair, whose headings are known.
+    pub(super) fn judge(
+        &mut self,
+        level: u32,
+        firsts: &[Id],
+        seconds: &[Id],
+        verdicts: &mut Vec<Verdict>,
+    ) -> Result<(), Stop> {
+        let headings = self.attempt.headings;
+        let mut axes_to_try = 0;
+        verdicts.extend(firsts.iter().zip(seconds).map(|(&first, &second)| {
+            let axes = Verdict::from(headings.of(first).opposed_axes(headings.of(second)));
+            if axes != 0 && (first.is_empty() || second.is_empty()) {
+                return APART;
+            }
+            axes_to_try |= axes;
+            axes
+        }));
+        if level > lanes::HIGHEST_LEVEL {
+            return Ok(());
+        }
+        for axis in (0..4).filter(|axis| axes_to_try >> (2 * axis) & 1 != 0) {
+            let is_open = |verdict: Verdict| verdict != APART && verdict >> (2 * axis) & 1 != 0;
+            let (mut layers, mut lanes) = (self.ids.take(), self.ids.take());
+            let open = (0..firsts.len()).filter(|&pair| is_open(verdicts[pair]));
+            layers.extend(open.flat_map(|pair| [firsts[pair], seconds[pair]]));
+            self.find_lanes(level, axis, &layers, &mut lanes)?;
+            let open = verdicts.iter_mut().filter(|verdict| is_open(**verdict));
+            for (verdict, pair) in open.zip(lanes.chunks(2)) {
+                if lanes::are_disjoint(self.store.leaf(pair[0]), self.store.leaf(pair[1])) {
+                    *verdict = APART;
+                    self.report.counts.passings += 1;
+                }
+            }
+            [lanes, layers].into_iter().for_each(|list| self.ids.put(list));
+        }
+        Ok(())
+    }
+
+    /// Appends one node for each pair, whose upper quarters are its later layers.
+    pub(in crate::engine) fn work_out_layers(
+        &mut self,
+        crew: Option<&Crew<'a>>,
+        task: Task,
+        squares: &[Id],
+        futures: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let count = squares.len() / 2;
+        let (mut later, mut merged) = (self.ids.take(), self.ids.take());
+        if task.level == BASE_LEVEL {
+            // This is where cells change layers.
+            self.merge_blocks(squares, &mut merged)?;
+            self.find_headings(BASE_LEVEL, &merged)?;
+            self.advance(crew, Task { layered: false, ..task }, &merged, &mut later)?;
+        } else {
+            self.work_out(crew, task, squares, &mut later)?;
+        }
+        self.quads.clear();
+        for pair in 0..count {
+            let [first, second] = match merged.get(pair) {
+                Some(&block) => self.sorted(later[pair], block),
+                None => [later[pair], later[count + pair]],
+            };
+            self.quads.push([first, second, Id::EMPTY, Id::EMPTY]);
+        }
+        self.writer.join_all(&self.quads, futures)?;
+        [merged, later].into_iter().for_each(|list| self.ids.put(list));
+        Ok(())
+    }
+
+    fn merge_blocks(&mut self, squares: &[Id], merged: &mut Vec<Id>) -> Result<(), Stop> {
+        let store = self.store;
+        let (firsts, seconds) = squares.split_at(squares.len() / 2);
+        let leaves_of = |blocks: &'_ [Id]| -> Vec<Id> { blocks.iter().flat_map(|&id| store.children(id)).collect() };
+        let (mut leaves, others) = (leaves_of(firsts), leaves_of(seconds));
+        let overlap = |a: Id, b: Id| !a.is_empty() && !b.is_empty();
+        self.leaves.clear();
+        for (&a, &b) in leaves.iter().zip(&others).filter(|&(&a, &b)| overlap(a, b)) {
+            let (a, b) = (store.leaf(a), store.leaf(b));
+            self.leaves.push(Leaf(std::array::from_fn(|y| a.0[y] | b.0[y])));
+        }
+        let mut unions = self.ids.take();
+        self.writer.add_leaves(&self.leaves, &mut unions)?;
+        for (leaf, &other) in leaves.iter_mut().zip(&others).rev() {
+            *leaf = if overlap(*leaf, other) { unions.pop().expect("one was made") } else { other.max(*leaf) };
+        }
+        self.ids.put(unions);
+        Ok(self.writer.join_all(leaves.as_chunks().0, merged)?)
+    }
+}

@@ -1,0 +1,41 @@
+//! Measuring what two layers would save.
+//!
+//! Seeing gliders proves nothing: what counts is where the work goes. So we look at a sample of the
+//! squares that plain Hashlife has just had to solve, and count those that hold nothing but ships
+//! flying in opposite directions. Those are the ones that two layers would have spared it.
+
+use super::headings::Directions;
+use crate::engine::solver::BASE_LEVEL;
+use crate::kernel::Kernel;
+use crate::store::{Id, Store};
+
+const MOST_SAMPLES: usize = 64;
+
+/// A square is judged by at most this many of its parts.
+const MOST_PARTS: usize = 256;
+
+/// The share of `samples`, each a square with its level, in which streams pass each other.
+pub(in crate::engine) fn passing_share(kernel: Kernel, store: &Store, samples: &[(Id, u32)]) -> f64 {
+    let spread = samples.iter().step_by(samples.len().div_ceil(MOST_SAMPLES).max(1));
+    let looked_at = spread.len().max(1);
+    spread.filter(|&&sample| holds_only_opposed_ships(kernel, store, sample)).count() as f64 / looked_at as f64
+}
+
+fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) -> bool {
+    let mut seen = Directions(0);
+    let mut parts = vec![square];
+    for _ in 0..MOST_PARTS {
+        let Some((part, level)) = parts.pop() else { break };
+        if level > BASE_LEVEL {
+            let occupied = store.children(part).into_iter().filter(|child| !child.is_empty());
+            parts.extend(occupied.map(|child| (child, level - 1)));
+            continue;
+        }
+        match Directions::of_block(kernel, store, part) {
+            none if none.is_empty() => return false,
+            Directions(one) if one.is_power_of_two() => seen.0 |= one,
+            _ => {}
+        }
+    }
+    seen.opposed_axes(seen) != 0
+}
