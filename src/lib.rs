@@ -11,6 +11,8 @@ mod kernel;
 mod pattern;
 pub mod render;
 mod rule;
+#[cfg(test)]
+mod seeded;
 mod store;
 mod topology;
 mod universe;

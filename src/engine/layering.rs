@@ -33,7 +33,8 @@ impl Layering {
         // The directions that the stream engine knows are those of Life's ships.
         let possible = setup.rule.is_life();
         self.measures = possible && setup.engine == Engine::Auto;
-        self.two = if self.measures { self.two } else { possible && setup.engine == Engine::Stream };
+        self.two =
+            if self.measures { self.two } else { possible && setup.engine == Engine::Stream };
     }
 
     /// Goes on with one layer for the rest of this run.
@@ -46,7 +47,13 @@ impl Layering {
         if self.measures { due.saturating_sub(self.spent) } else { Duration::MAX }
     }
 
-    pub(super) fn worked(&mut self, time: Duration, hashlife: &mut Hashlife, setup: Setup<'_>, store: &Store) {
+    pub(super) fn worked(
+        &mut self,
+        time: Duration,
+        hashlife: &mut Hashlife,
+        setup: Setup<'_>,
+        store: &Store,
+    ) {
         self.spent += time;
         if !self.until_review().is_zero() {
             return;
@@ -63,7 +70,14 @@ impl Layering {
             share = passing_share(setup.kernel, store, &samples);
             share >= WORTH_TWO_LAYERS
         };
-        if std::env::var_os("LJ_DEBUG").is_some() { eprintln!("{:?} two={was} share={share:.2} samples={} solved={}", self.spent, samples.len(), now.solved); }
+        if std::env::var_os("LJ_DEBUG").is_some() {
+            eprintln!(
+                "{:?} two={was} share={share:.2} samples={} solved={}",
+                self.spent,
+                samples.len(),
+                now.solved
+            );
+        }
         (self.reviewed_at, self.counts_then) = (self.spent, now);
     }
 }

@@ -74,7 +74,9 @@ impl Flight<'_, '_> {
     /// `tree` stays at the last commit while the layers run ahead of it.
     fn in_two_layers(&mut self, tree: &mut Tree) -> Result<()> {
         let mut square = match self.plane.parked.take() {
-            Some((square, epoch, then)) if epoch == self.store.epoch() && is_same(&then, tree) => square,
+            Some((square, epoch, then)) if epoch == self.store.epoch() && is_same(&then, tree) => {
+                square
+            }
             _ => Square::new(tree),
         };
         loop {
@@ -88,7 +90,11 @@ impl Flight<'_, '_> {
                 let jumped = self.jump(&mut square, &ahead, &mut [&mut tree.root]);
                 outcome = jumped.map(|generations| ahead += generations);
             }
-            match self.merge(&mut square, tree).map(|()| self.run.commit(&ahead, self.store.bytes())).and(outcome) {
+            match self
+                .merge(&mut square, tree)
+                .map(|()| self.run.commit(&ahead, self.store.bytes()))
+                .and(outcome)
+            {
                 // One layer needs less.
                 Err(Error::OutOfMemory { .. }) => {
                     self.plane.layering.give_up();
@@ -106,7 +112,9 @@ impl Flight<'_, '_> {
     fn merge(&mut self, square: &mut Square, tree: &mut Tree) -> Result<()> {
         let store = &mut *self.store;
         square.trim(store);
-        let union = |square: &Square, store: &mut Store| square.tree(0).combine(store, &square.tree(1), Op::Union);
+        let union = |square: &Square, store: &mut Store| {
+            square.tree(0).combine(store, &square.tree(1), Op::Union)
+        };
         *tree = union(square, store).or_else(|_| {
             let [first, second] = &mut square.layers;
             store.collect(&mut [first, second, &mut tree.root], &[], store.limit() / 4);
@@ -117,17 +125,24 @@ impl Flight<'_, '_> {
 
     /// Works on the next jump of a square that is `ahead` of the last commit, and returns how many
     /// generations it has moved, which is none if the jump is unfinished.
-    fn jump(&mut self, square: &mut Square, ahead: &BigUint, keep: &mut [&mut Id]) -> Result<BigUint> {
+    fn jump(
+        &mut self,
+        square: &mut Square,
+        ahead: &BigUint,
+        keep: &mut [&mut Id],
+    ) -> Result<BigUint> {
         let Plane { pace, layering, trying, .. } = self.plane;
         let (run, interval) = (&*self.run, self.run.commit_interval);
         let remaining = run.remaining() - ahead;
-        let generations = if square.is_empty() { remaining } else { pace.next(&remaining, self.store.len()) };
+        let generations =
+            if square.is_empty() { remaining } else { pace.next(&remaining, self.store.len()) };
         let full_patience = pace.patience(&generations, interval);
         let patience = full_patience.saturating_sub(*trying).min(layering.until_review());
         let options = Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep };
 
         let started = Instant::now();
-        let jumped = self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
+        let jumped =
+            self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
         *trying += started.elapsed();
         layering.worked(started.elapsed(), self.hashlife, self.setup, self.store);
         match jumped? {
@@ -136,7 +151,9 @@ impl Flight<'_, '_> {
                 return Ok(generations);
             }
             Jumped::TooSlow if *trying < full_patience => {}
-            Jumped::TooSlow | Jumped::TooLarge => pace.gave_up(&generations, std::mem::take(trying)),
+            Jumped::TooSlow | Jumped::TooLarge => {
+                pace.gave_up(&generations, std::mem::take(trying))
+            }
         }
         Ok(BigUint::ZERO)
     }

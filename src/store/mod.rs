@@ -20,6 +20,8 @@ mod marks;
 mod pages;
 mod reach;
 mod table;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub(crate) use id::{Id, Quad, Slot};

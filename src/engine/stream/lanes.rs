@@ -26,7 +26,9 @@ type Range = (i32, i32);
 /// lists, counts their memory and collects them. An empty range ends the list.
 fn unpack(packed: &Leaf) -> impl Iterator<Item = Range> {
     let ranges = packed.0.as_chunks().0.iter();
-    ranges.map(|[start, end]| (start.cast_signed(), end.cast_signed())).take_while(|(start, end)| start < end)
+    ranges
+        .map(|[start, end]| (start.cast_signed(), end.cast_signed()))
+        .take_while(|(start, end)| start < end)
 }
 
 /// Unites `ranges`, closing the smallest gaps if there are too many. That only adds lanes.
@@ -114,7 +116,8 @@ impl Solver<'_> {
         let mut ranges = Vec::with_capacity(4 * MOST_RANGES);
         self.leaves.clear();
         for quarters in children.chunks(4) {
-            for (&quarter, offset) in quarters.iter().zip(offsets).filter(|(id, _)| !id.is_empty()) {
+            for (&quarter, offset) in quarters.iter().zip(offsets).filter(|(id, _)| !id.is_empty())
+            {
                 let moved = |(start, end)| (start + offset, end + offset);
                 if level == BASE_LEVEL {
                     ranges.extend(lanes_of_leaf(store.leaf(quarter), axis).map(moved));

@@ -30,7 +30,9 @@ impl<'a> Solver<'a> {
         self.quads.clear();
         for ((&first, &second), &verdict) in firsts.iter().zip(seconds).zip(&verdicts) {
             match (verdict, first, second) {
-                (APART, only, Id::EMPTY) | (APART, Id::EMPTY, only) => apart.extend(self.sorted(only, only)),
+                (APART, only, Id::EMPTY) | (APART, Id::EMPTY, only) => {
+                    apart.extend(self.sorted(only, only))
+                }
                 (APART, ..) => apart.extend([first, second]),
                 _ => self.quads.push(Note::key([first, second], tag, PAIR_FUTURE)),
             }
@@ -130,7 +132,9 @@ impl<'a> Solver<'a> {
     fn merge_blocks(&mut self, squares: &[Id], merged: &mut Vec<Id>) -> Result<(), Stop> {
         let store = self.store;
         let (firsts, seconds) = squares.split_at(squares.len() / 2);
-        let leaves_of = |blocks: &'_ [Id]| -> Vec<Id> { blocks.iter().flat_map(|&id| store.children(id)).collect() };
+        let leaves_of = |blocks: &'_ [Id]| -> Vec<Id> {
+            blocks.iter().flat_map(|&id| store.children(id)).collect()
+        };
         let (mut leaves, others) = (leaves_of(firsts), leaves_of(seconds));
         let overlap = |a: Id, b: Id| !a.is_empty() && !b.is_empty();
         self.leaves.clear();
@@ -141,7 +145,11 @@ impl<'a> Solver<'a> {
         let mut unions = self.ids.take();
         self.writer.add_leaves(&self.leaves, &mut unions)?;
         for (leaf, &other) in leaves.iter_mut().zip(&others).rev() {
-            *leaf = if overlap(*leaf, other) { unions.pop().expect("one was made") } else { other.max(*leaf) };
+            *leaf = if overlap(*leaf, other) {
+                unions.pop().expect("one was made")
+            } else {
+                other.max(*leaf)
+            };
         }
         self.ids.put(unions);
         Ok(self.writer.join_all(leaves.as_chunks().0, merged)?)

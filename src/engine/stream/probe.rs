@@ -15,10 +15,15 @@ const MOST_SAMPLES: usize = 64;
 const MOST_PARTS: usize = 256;
 
 /// The share of `samples`, each a square with its level, in which streams pass each other.
-pub(in crate::engine) fn passing_share(kernel: Kernel, store: &Store, samples: &[(Id, u32)]) -> f64 {
+pub(in crate::engine) fn passing_share(
+    kernel: Kernel,
+    store: &Store,
+    samples: &[(Id, u32)],
+) -> f64 {
     let spread = samples.iter().step_by(samples.len().div_ceil(MOST_SAMPLES).max(1));
     let looked_at = spread.len().max(1);
-    spread.filter(|&&sample| holds_only_opposed_ships(kernel, store, sample)).count() as f64 / looked_at as f64
+    spread.filter(|&&sample| holds_only_opposed_ships(kernel, store, sample)).count() as f64
+        / looked_at as f64
 }
 
 fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) -> bool {

@@ -1,0 +1,77 @@
+use super::*;
+use crate::error::Error;
+
+fn numbered_leaf(number: u32) -> Leaf {
+    let mut leaf = Leaf::EMPTY;
+    leaf.0[number as usize % 32] = number;
+    leaf
+}
+
+/// A node over the leaves numbered `first` to `first + 3`.
+fn numbered_node(store: &mut Store, first: u32) -> Id {
+    let quad = [0, 1, 2, 3].map(|i| store.add_leaf(&numbered_leaf(first + i)).unwrap());
+    store.join(quad).unwrap()
+}
+
+#[test]
+fn equal_squares_keep_one_id_while_the_store_grows() {
+    let mut store = Store::new(usize::MAX);
+    let ids: Vec<_> = (1..20_000).map(|first| numbered_node(&mut store, first)).collect();
+    let size = store.len();
+    for (first, id) in (1..).zip(ids) {
+        assert_eq!(numbered_node(&mut store, first), id);
+        assert_eq!(store.leaf(store.children(id)[2]), &numbered_leaf(first + 2));
+    }
+    assert_eq!(store.len(), size);
+    assert_eq!(store.add_leaf(&Leaf::EMPTY), Ok(Id::EMPTY));
+    assert_eq!(store.join([Id::EMPTY; 4]), Ok(Id::EMPTY));
+}
+
+#[test]
+fn racing_threads_agree_on_every_id() {
+    let leaves: Vec<_> = (1..6000).map(numbered_leaf).collect();
+    let mut store = Store::new(usize::MAX);
+    store.resize([1 << 13, 1 << 13, 16], false).unwrap();
+    let shared = store.share();
+    let add_all = || {
+        let (mut writer, mut leaf_ids, mut node_ids) = (shared.writer(), Vec::new(), Vec::new());
+        writer.add_leaves(&leaves, &mut leaf_ids).unwrap();
+        let quads: Vec<Quad> = leaf_ids.windows(4).map(|ids| ids.try_into().unwrap()).collect();
+        writer.join_all(&quads, &mut node_ids).unwrap();
+        node_ids
+    };
+    let answers = std::thread::scope(|scope| {
+        [(); 16].map(|()| scope.spawn(add_all)).map(|thread| thread.join().unwrap())
+    });
+
+    assert!(answers.iter().all(|answer| *answer == answers[0]));
+    for (first, &id) in (1..).zip(&answers[0]) {
+        assert_eq!(numbered_node(&mut store, first), id);
+    }
+}
+
+#[test]
+fn a_collection_keeps_the_roots_and_as_many_futures_as_the_budget_allows() {
+    for (budget, survivors) in [(0, 5), (1 << 20, 10)] {
+        let mut store = Store::new(usize::MAX);
+        let [_garbage, future, mut root] =
+            [100, 200, 300].map(|first| numbered_node(&mut store, first));
+        store.futures().slot(root.index()).set(future);
+
+        store.collect(&mut [&mut root], &[], budget);
+
+        assert_eq!(store.len(), survivors);
+        assert_eq!(numbered_node(&mut store, 300), root);
+        let kept_future = store.futures().slot(root.index()).get();
+        assert_eq!(kept_future, (budget > 0).then(|| numbered_node(&mut store, 200)));
+    }
+}
+
+#[test]
+fn a_full_store_says_so_and_stays_within_its_limit() {
+    const LIMIT: usize = 1 << 20;
+    let mut store = Store::new(LIMIT);
+    let refusal = (1..).find_map(|number| store.add_leaf(&numbered_leaf(number)).err());
+    assert!(matches!(refusal, Some(Error::OutOfMemory { .. })));
+    assert!((LIMIT * 3 / 4..=LIMIT).contains(&store.peak_bytes()), "{}", store.peak_bytes());
+}
