@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::Tree;
+use super::soup::scramble;
 use super::tree::{LEAF_SIDE, Offset};
 use crate::kernel::Leaf;
 use crate::store::{Id, LEAF_LEVEL, Store, deeper};
@@ -56,6 +57,27 @@ impl Tree {
         let mut offsets: Vec<_> =
             cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top))).collect();
         Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+    }
+
+    /// A live cell, reached by turns that `seed` decides. Thin parts of a pattern get their share.
+    pub fn some_cell(&self, store: &Store, seed: u64) -> Option<Point> {
+        let mut state = seed;
+        let mut pick = |count: usize| {
+            state = scramble(state.wrapping_add(1));
+            (state as usize).checked_rem(count)
+        };
+        let (mut node, mut offset) = (self.root, Offset::default());
+        for level in (LEAF_LEVEL..self.level).rev() {
+            let children = store.children(node);
+            let mut occupied = (0..4).filter(|&quadrant| !children[quadrant].is_empty());
+            let quadrant = occupied.nth(pick(occupied.clone().count())?)?;
+            offset.x.set_bit(level.into(), quadrant % 2 == 1);
+            offset.y.set_bit(level.into(), quadrant / 2 == 1);
+            node = children[quadrant];
+        }
+        let leaf = store.leaf(node);
+        let (x, y) = cells_of(leaf).nth(pick(cells_of(leaf).count())?)?;
+        Some(&self.corner + &Point::new(offset.x + x, offset.y + y))
     }
 
     /// Every non-empty leaf with its top-left cell, quadrant by quadrant.

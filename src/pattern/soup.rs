@@ -74,7 +74,7 @@ impl Soup {
 }
 
 /// The output function of SplitMix64.
-fn scramble(mut z: u64) -> u64 {
+pub(super) fn scramble(mut z: u64) -> u64 {
     z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     z ^ z >> 31

@@ -1,1 +1,226 @@
-//! Light cones.
+//! Light cones: nothing travels faster than a cell a generation, so after n generations a window
+//! depends only on the cells that were within n of it.
+//!
+//! Dropping all the others usually saves work, but not always. A cut through a machine wrecks it,
+//! and the wreckage, which never reaches the window, can be harder to compute than the whole
+//! machine was. So a cone that does not finish at once takes turns with the whole universe, and the
+//! first to arrive answers.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+
+use super::Universe;
+use crate::pattern::{Op, Pattern, Tree};
+use crate::store::Store;
+use crate::topology::{Edges, Grid};
+use crate::{Error, Rect, Result};
+
+/// The cone's first turn. Each later one is twice as long, and the whole gets half as much.
+const FIRST_TURN: Duration = Duration::from_millis(40);
+
+impl Universe {
+    /// The cells that will be in `rect` after `generations`. The universe itself does not advance.
+    ///
+    /// Only the cells that can reach the window are evolved. As with [`Self::pattern`], under B0
+    /// on an unbounded grid the result is the cells that differ from the background.
+    ///
+    /// ```
+    /// use lifejump::{Pattern, Rect, Universe};
+    ///
+    /// let blinker = Pattern::from_cells([(0, 1), (1, 1), (2, 1)])?;
+    /// let far_soup = Pattern::soup(500, 500, 1, 0.5)?.shift((1u64 << 40, 0));
+    /// let universe = Universe::new((&blinker | &far_soup)?);
+    /// let window = universe.window_after(&Rect::new(0, 0, 3, 3), &1_000_001u32.into())?;
+    /// assert_eq!(window, Pattern::from_cells([(1, 0), (1, 1), (1, 2)])?);
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn window_after(&self, rect: &Rect, generations: &BigUint) -> Result<Pattern> {
+        self.window_by_turns(rect, generations, FIRST_TURN)
+    }
+
+    fn window_by_turns(
+        &self,
+        rect: &Rect,
+        generations: &BigUint,
+        turn: Duration,
+    ) -> Result<Pattern> {
+        let window = self.grid.clip(rect);
+        if window.is_empty() || *generations == BigUint::ZERO {
+            return self.pattern.crop(&window);
+        }
+        let end = &self.generation + generations;
+        let mut cone = Cone::new(self, &window, generations)?;
+        if cone.is_whole {
+            cone.universe.advance_to(end)?;
+        } else if let Some(whole) = self.race(&mut cone, &end, turn)? {
+            return whole.pattern.crop(&window);
+        }
+        cone.window(&cone.universe.pattern, &cone.universe.generation)
+    }
+
+    /// Brings either `cone` or a copy of the whole universe to `end`; returns the copy if it won.
+    fn race(&self, cone: &mut Cone, end: &BigUint, mut turn: Duration) -> Result<Option<Self>> {
+        let spare = self.spare_memory();
+        let mut whole = None;
+        cone.universe.limit_to(spare / 2);
+        let survivor = loop {
+            match cone
+                .universe
+                .advance_for(end, turn)
+                .and_then(|done| cone.narrow(end).map(|()| done))
+            {
+                Ok(true) => return Ok(None),
+                Ok(false) => {}
+                // With all the memory it may yet fit, and it is the smaller of the two.
+                Err(Error::OutOfMemory { .. }) => break &mut cone.universe,
+                Err(error) => return Err(error),
+            }
+            if whole.is_none() && self.pattern.memory() > spare / 4 {
+                break &mut cone.universe;
+            }
+            let rival = whole.get_or_insert_with(|| self.fork());
+            rival.limit_to(spare / 2);
+            match rival.advance_for(end, turn / 2) {
+                Ok(true) => return Ok(whole),
+                Ok(false) => turn *= 2,
+                Err(Error::OutOfMemory { .. }) => break &mut cone.universe,
+                Err(error) => return Err(error),
+            }
+        };
+        drop(whole);
+        survivor.limit_to(spare);
+        survivor.advance_to(end.clone()).map(|()| None)
+    }
+
+    /// Advances towards `end` for at most `time`, and says whether it arrived.
+    fn advance_for(&mut self, end: &BigUint, time: Duration) -> Result<bool> {
+        let deadline = self.settings.watch.deadline;
+        self.set_deadline(deadline.into_iter().chain(Instant::now().checked_add(time)).min());
+        let outcome = self.advance_to(end.clone());
+        self.set_deadline(deadline);
+        match outcome {
+            Err(Error::TimedOut) => self.settings.watch.check().map(|()| false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    /// What the memory limit leaves for other universes that work on this one's behalf.
+    pub(super) fn spare_memory(&self) -> usize {
+        let limit = self.settings.memory_limit.unwrap_or(self.pattern.memory_limit());
+        limit.saturating_sub(self.pattern.memory())
+    }
+
+    pub(super) fn limit_to(&mut self, bytes: usize) {
+        self.settings.memory_limit = Some(bytes);
+        self.limit_store();
+    }
+}
+
+/// A universe of just the cells that can reach a window in time.
+pub(super) struct Cone {
+    pub universe: Universe,
+    window: Rect,
+    /// Whether no cell was left out.
+    is_whole: bool,
+    /// Whether it comes from a finite grid, which holds true cells, but is itself on the plane,
+    /// where they are held as differences from the background.
+    left_a_finite_grid: bool,
+}
+
+impl Cone {
+    /// `window` must lie on the grid of `of`.
+    pub fn new(of: &Universe, window: &Rect, generations: &BigUint) -> Result<Self> {
+        let reach = window.grown(generations.clone());
+        let meets_an_edge = of.grid.clip(&reach) != reach;
+        let grid = if meets_an_edge { of.grid.clone() } else { Grid::plane() };
+        let left_a_finite_grid = of.grid.is_finite() && !meets_an_edge;
+
+        let mut is_whole = false;
+        let pattern = Pattern::build(of.spare_memory(), |store| {
+            let source = Some(&of.pattern.store);
+            let (region, hole) = within_reach(&grid, &reach, generations);
+            let mut cells = of.pattern.tree.crop_from(store, source, &region)?;
+            if let Some(hole) = hole {
+                let near = cells.crop(store, &reach)?;
+                let far = cells.crop(store, &hole)?.combine(store, &near, Op::Difference)?;
+                cells = cells.combine(store, &far, Op::Difference)?;
+                is_whole = far.is_empty();
+            } else {
+                is_whole = true;
+            }
+            is_whole &= of.pattern.bounds().is_none_or(|all| all.intersection(&region) == all);
+            if left_a_finite_grid && of.rule.background_alive(of.generation.bit(0)) {
+                cells = inverted(store, &cells, &reach)?;
+            }
+            cells.trim(store)
+        })?;
+        let mut universe = Universe::new(pattern)
+            .with_rule(of.rule.clone())
+            .with_generation(of.generation.clone())
+            .with_settings(of.settings.clone())
+            .with_grid(grid)?;
+        universe.limit_to(of.spare_memory());
+        Ok(Self { universe, window: window.clone(), is_whole, left_a_finite_grid })
+    }
+
+    /// The window in `cells`, which are what the cone has become at `generation`.
+    pub fn window(&self, cells: &Pattern, generation: &BigUint) -> Result<Pattern> {
+        let mut window = cells.crop(&self.window)?;
+        if self.left_a_finite_grid && self.universe.rule.background_alive(generation.bit(0)) {
+            window.tree = inverted(&mut window.store, &window.tree, &self.window)?;
+        }
+        Ok(window)
+    }
+
+    /// Drops what can no longer reach the window by `end`, and with it the wreckage so far.
+    fn narrow(&mut self, end: &BigUint) -> Result<()> {
+        let Universe { pattern, generation, grid, finite, .. } = &mut self.universe;
+        if grid.is_plane() {
+            let reach = self.window.grown(end - &*generation);
+            pattern.tree = pattern.tree.crop(&mut pattern.store, &reach)?;
+            *finite = Default::default();
+        }
+        Ok(())
+    }
+}
+
+/// The cells that can get to a window in `generations`: those in the first rectangle, except those
+/// in the second that are not in `reach`, the window grown by `generations`.
+///
+/// To come in over a joined edge, a cell must first get to an edge, so it cannot be in the middle.
+fn within_reach(grid: &Grid, reach: &Rect, generations: &BigUint) -> (Rect, Option<Rect>) {
+    if grid.is_plane() || grid.surface().edges == Edges::Dead {
+        return (reach.clone(), None);
+    }
+    let (mut region, margin) = (reach.clone(), num_bigint::BigInt::from(generations.clone()));
+    if let Some(width) = grid.width() {
+        (region.x, region.width) = (0.into(), width.clone());
+    }
+    if let Some(height) = grid.height() {
+        (region.y, region.height) = (0.into(), height.clone());
+    }
+    let middle = region.grown(-margin);
+    (region, Some(middle))
+}
+
+fn inverted(store: &mut Store, cells: &Tree, rect: &Rect) -> Result<Tree> {
+    Tree::solid(store, rect)?.combine(store, cells, Op::Difference)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Turns so short that the cone is narrowed many times, and the whole sometimes wins.
+    #[test]
+    fn taking_turns_changes_no_cell() {
+        for seed in 0..12 {
+            let mut universe = Universe::new(Pattern::soup(400, 400, seed, 0.4).unwrap());
+            let (rect, generations) = (Rect::new(150, 170, 40, 30), BigUint::from(100 + seed));
+            let window = universe.window_by_turns(&rect, &generations, Duration::from_micros(5));
+            universe.advance(generations).unwrap();
+            assert_eq!(window, universe.pattern.crop(&rect));
+        }
+    }
+}
