@@ -1,0 +1,58 @@
+//! Builds a tree from runs of live cells that arrive row by row, from the top.
+//!
+//! Only 32 rows are ever held as cells (the [`Band`]). They become a strip of leaves, and strips
+//! pair up into strips of larger nodes. Nothing depends on the length of a run or a gap.
+
+use super::band::Band;
+use super::strips::Strips;
+use crate::pattern::Tree;
+use crate::store::{LEAF_LEVEL, Store};
+use crate::{Point, Result};
+
+#[derive(Default)]
+pub(in crate::format) struct Canvas {
+    band: Band,
+    strips: Strips,
+    y: u128,
+}
+
+impl Canvas {
+    /// The current row.
+    pub fn y(&self) -> u128 {
+        self.y
+    }
+
+    /// Brings `length` cells to life in the current row, from column `x`. Runs must not overlap.
+    #[inline]
+    pub fn paint(&mut self, x: u128, length: u64) {
+        self.band.paint(x, self.y as usize % 32, length);
+    }
+
+    /// Moves down by `rows`.
+    #[inline]
+    pub fn descend(&mut self, store: &mut Store, rows: u64) -> Result<()> {
+        let y = self.y + u128::from(rows);
+        if y >> LEAF_LEVEL != self.y >> LEAF_LEVEL {
+            self.flush(store)?;
+        }
+        self.y = y;
+        Ok(())
+    }
+
+    /// The memory in use, and that the next strip will take.
+    pub fn bytes(&self) -> usize {
+        self.band.bytes() + self.strips.bytes()
+    }
+
+    /// The tree of all that was painted, with the canvas's (0,0) at `corner`.
+    pub fn finish(mut self, store: &mut Store, corner: Point) -> Result<Tree> {
+        self.flush(store)?;
+        let (root, height) = self.strips.finish(store)?;
+        Ok(Tree { root, level: LEAF_LEVEL + height, corner })
+    }
+
+    fn flush(&mut self, store: &mut Store) -> Result<()> {
+        let leaves = self.band.take(store)?;
+        self.strips.push(store, 0, self.y >> LEAF_LEVEL, leaves)
+    }
+}

@@ -1,0 +1,188 @@
+//! The runs of an RLE body, taken in pieces that may be cut anywhere, even inside a count.
+//!
+//! [`Body::step`] is the whole grammar, one byte at a time. Nearly every byte of a large file is a
+//! digit, `b` or `o`, in an order that no processor can predict, so [`Body::skim`] takes stretches
+//! of those without a branch on which it is.
+
+use crate::format::input::{Canvas, Draft, Result, Source};
+use crate::format::text::{quote, quote_first, split_while};
+
+/// The most bytes skimmed at once, and the largest count. Their product fits 32 bits.
+const STRETCH: usize = 255;
+const SMALL_COUNT: u32 = 1 << 23;
+
+#[derive(Default)]
+pub(in crate::format) struct Body {
+    pub canvas: Canvas,
+    x: u128,
+    /// The count that waits for its tag.
+    count: Option<u64>,
+    /// A letter from `p` to `y`, which is the first half of a state if a capital follows.
+    prefix: Option<u8>,
+    /// How many rows from the top reach down to the last cell tag.
+    pub rows_seen: u128,
+    /// Whether the final `!` has been seen.
+    pub closed: bool,
+}
+
+impl Body {
+    /// Takes `text`, a slice of the source, up to a `#` or through the `!`. Gives the bytes taken.
+    pub fn feed(&mut self, source: &Source, draft: &mut Draft, text: &[u8]) -> Result<usize> {
+        let mut runs = [(0, 0); STRETCH + 1];
+        let mut taken = 0;
+        while !self.closed {
+            taken += self.skim(&text[taken..], &mut runs);
+            if text.get(taken).is_none_or(|&byte| byte == b'#') {
+                break;
+            }
+            self.step(source, draft, &text[taken..])?;
+            taken += 1;
+        }
+        Ok(taken)
+    }
+
+    /// Whether the text so far ends with a whole item. Call it once, after the last piece.
+    pub fn ends_whole(&mut self) -> bool {
+        if let Some(b'x' | b'y') = self.prefix {
+            self.prefix = None;
+            let length = self.count.take().filter(|&count| count > 0).unwrap_or(1);
+            self.run(length, true);
+        }
+        self.count.is_none() && self.prefix.is_none()
+    }
+
+    /// Takes the plain bytes at the start of `text`, and gives their number.
+    fn skim(&mut self, text: &[u8], runs: &mut [(u32, u32); STRETCH + 1]) -> usize {
+        let mut count = match (self.count, self.prefix) {
+            (None, None) => 0,
+            (Some(count @ 1..), None) if count < u64::from(SMALL_COUNT) => count as u32,
+            _ => return 0,
+        };
+        let (mut x, mut live_runs, mut taken) = (0, 0u8, 0);
+        for &byte in &text[..text.len().min(STRETCH)] {
+            let class = &CLASSES[usize::from(byte)];
+            let next_count = count * class.scale + class.digit;
+            if next_count.wrapping_sub(class.least) >= SMALL_COUNT {
+                break;
+            }
+            let length = count.max(1) & class.tag;
+            runs[usize::from(live_runs)] = (x, length);
+            live_runs += class.alive;
+            (x, count, taken) = (x + length, next_count, taken + 1);
+        }
+        for &(start, length) in &runs[..usize::from(live_runs)] {
+            self.canvas.paint(self.x + u128::from(start), length.into());
+        }
+        if x > 0 {
+            self.run(x.into(), false);
+        }
+        self.count = (count > 0).then_some(count.into());
+        taken
+    }
+
+    /// Takes the first byte of `text`.
+    fn step(&mut self, source: &Source, draft: &mut Draft, text: &[u8]) -> Result<()> {
+        let byte = text[0];
+        if byte.is_ascii_whitespace() {
+            return Ok(());
+        }
+        let fault = |cause: String| source.fault(text, cause);
+        let letter = || u32::from(byte - b'A') + 1;
+        let state = match (self.prefix.take(), byte) {
+            (Some(prefix), b'A'..=b'X') => 24 * u32::from(prefix - b'o') + letter(),
+            (Some(b'x' | b'y'), _) => {
+                let length = self.take_count().map_err(fault)?;
+                self.run(length, true);
+                return self.step(source, draft, text);
+            }
+            (Some(prefix), _) => return Err(fault(not_a_tag(&[prefix]))),
+            (None, b'0'..=b'9') => return self.digit(source, text),
+            (None, b'$') => {
+                let rows = self.take_count().map_err(fault)?;
+                self.x = 0;
+                return Ok(self.canvas.descend(&mut draft.store, rows)?);
+            }
+            (None, b'!') if self.count.is_some() => {
+                return Err(fault("a run count stands before the final !; expected a tag".into()));
+            }
+            (None, b'!') => {
+                self.closed = true;
+                return Ok(());
+            }
+            (None, b'p'..=b'y') => {
+                self.prefix = Some(byte);
+                return Ok(());
+            }
+            (None, b'b' | b'.') => 0,
+            (None, b'o' | b'z') => 1,
+            (None, b'B' | b'O') if !draft.has_marks() => u32::from(byte == b'O'),
+            (None, b'A'..=b'X') => letter(),
+            (None, _) => return Err(fault(not_a_tag(text))),
+        };
+        let alive = draft.is_alive(state).map_err(fault)?;
+        let length = self.take_count().map_err(fault)?;
+        self.run(length, alive);
+        Ok(())
+    }
+
+    fn digit(&mut self, source: &Source, text: &[u8]) -> Result<()> {
+        let count = self.count.unwrap_or(0);
+        self.count =
+            count.checked_mul(10).and_then(|tens| tens.checked_add((text[0] - b'0').into()));
+        if self.count.is_none() {
+            let rest = split_while(text, |byte| byte.is_ascii_digit()).0;
+            let number = quote(&[count.to_string().as_bytes(), rest].concat());
+            let cause = format!("the run count {number} is too large: the limit is {}", u64::MAX);
+            return Err(source.fault(text, cause));
+        }
+        Ok(())
+    }
+
+    fn take_count(&mut self) -> std::result::Result<u64, String> {
+        match self.count.take() {
+            Some(0) => Err(format!("the run count is 0; expected 1 to {}", u64::MAX)),
+            count => Ok(count.unwrap_or(1)),
+        }
+    }
+
+    fn run(&mut self, length: u64, alive: bool) {
+        if alive {
+            self.canvas.paint(self.x, length);
+        }
+        self.x += u128::from(length);
+        self.rows_seen = self.canvas.y() + 1;
+    }
+}
+
+fn not_a_tag(text: &[u8]) -> String {
+    format!("{} is not an RLE tag; expected a count, b, o, $ or !", quote_first(text))
+}
+
+/// What a byte does while skimming, as numbers to compute with.
+#[derive(Clone, Copy)]
+struct Class {
+    /// The count becomes `count * scale + digit`. If that is below `least`, skimming stops.
+    scale: u32,
+    digit: u32,
+    least: u32,
+    /// All ones if the byte ends a run.
+    tag: u32,
+    alive: u8,
+}
+
+static CLASSES: [Class; 256] = {
+    const STOP: Class = Class { scale: 0, digit: 0, least: 1, tag: 0, alive: 0 };
+    let mut classes = [STOP; 256];
+    let mut byte = 0;
+    while byte < 128u8 {
+        classes[byte as usize] = match byte {
+            b'0'..=b'9' => Class { scale: 10, digit: (byte - b'0') as u32, ..STOP },
+            b'b' | b'.' => Class { least: 0, tag: u32::MAX, ..STOP },
+            b'o' | b'A' => Class { least: 0, tag: u32::MAX, alive: 1, ..STOP },
+            b'\n' | b' ' => Class { scale: 1, least: 0, ..STOP },
+            _ => STOP,
+        };
+        byte += 1;
+    }
+    classes
+};
