@@ -1,0 +1,90 @@
+//! The options of every command that evolves a pattern.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lifejump::format::Format;
+use lifejump::{BigUint, Engine, Kernel, RuleSpec};
+
+use super::edits::Edits;
+use super::{Size, duration, memory, number, size};
+
+pub(super) const EVOLUTION: &str = "Evolution";
+const COMPUTING: &str = "Computing";
+
+// Not a doc comment, which clap would take for the command's description.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Evolve {
+    /// Advance by N generations: 1000, 1e9, 2^64, 10^100+7, 48*(121^5-1) [default: 0]
+    #[arg(short, long, value_name = "N", value_parser = number)]
+    #[arg(allow_hyphen_values = true, help_heading = EVOLUTION)]
+    pub generations: Option<BigUint>,
+
+    /// Advance to generation N, counting the generation stored in the file
+    #[arg(long, value_name = "N", value_parser = number, conflicts_with = "generations")]
+    #[arg(allow_hyphen_values = true, help_heading = EVOLUTION)]
+    pub to: Option<BigUint>,
+
+    /// Replace the file's rule: B36/S23, B2-a/S12, or with a grid, B3/S23:T100,37
+    #[arg(long, help_heading = EVOLUTION)]
+    pub rule: Option<RuleSpec>,
+
+    /// Evolve on a torus, where cells meet across the edges; (x,y) goes to (x mod W, y mod H)
+    #[arg(long, value_name = "WxH", value_parser = size, help_heading = EVOLUTION)]
+    pub torus: Option<Size>,
+
+    /// Evolve on the plane, then wrap the result onto W by H; unlike --torus this is only a view,
+    /// and cells never meet across the edges
+    #[arg(long, value_name = "WxH", value_parser = size, conflicts_with = "torus")]
+    #[arg(help_heading = EVOLUTION)]
+    pub fold: Option<Size>,
+
+    #[command(flatten)]
+    pub edits: Edits,
+
+    /// The input's format, for a text that could be read in two ways
+    #[arg(long, value_name = "FORMAT", help_heading = EVOLUTION)]
+    pub from: Option<Format>,
+
+    /// auto, hashlife, stream or direct; all give the same cells
+    #[arg(long, default_value = "auto", help_heading = COMPUTING)]
+    pub engine: Engine,
+
+    /// The processor's vector instructions: auto, portable, avx2, avx512 or neon
+    #[arg(long, default_value = "auto", env = "LIFEJUMP_KERNEL", help_heading = COMPUTING)]
+    pub kernel: Kernel,
+
+    /// The most threads to use [default: the cores available]
+    #[arg(long, value_name = "N", help_heading = COMPUTING)]
+    pub threads: Option<NonZeroUsize>,
+
+    /// Cap the memory of the whole process: 200M, 8GiB [default: 3/4 of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = COMPUTING)]
+    pub memory: Option<u64>,
+
+    /// Stop after this long, with status 3: 30s, 2h
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = COMPUTING)]
+    pub timeout: Option<Duration>,
+
+    /// Save the state here, as macrocell: periodically, on stopping early, and at the end
+    #[arg(long, value_name = "FILE", help_heading = COMPUTING)]
+    pub checkpoint: Option<PathBuf>,
+
+    /// The time between checkpoints
+    #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "5m")]
+    #[arg(requires = "checkpoint", help_heading = COMPUTING)]
+    pub checkpoint_every: Duration,
+
+    /// Print nodes, hit rate, collections and peak memory to standard error
+    #[arg(long, help_heading = COMPUTING)]
+    pub stats: bool,
+
+    /// Print machine-readable output
+    #[arg(long)]
+    pub json: bool,
+
+    /// Print no progress or warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}

@@ -1,0 +1,57 @@
+//! `population`: the number of live cells, in bare digits for scripts.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use lifejump::Rect;
+use serde_json::json;
+
+use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::session::Session;
+use crate::{report, text};
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump population gosper-gun -g 10^100
+  lifejump population gosper-gun -g 10^100 --rect 0,0,1000,1000
+  lifejump population r-pentomino --torus 100x37 -g 2^64
+  lifejump population 'bo$2bo$3o!' --rule B36/S23 -g 1e6";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = PATTERN_HELP)]
+    pattern: OsString,
+
+    /// Count only in the rectangle with top-left cell X,Y; only what can reach it is evolved
+    #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true)]
+    rect: Option<Rect>,
+
+    #[command(flatten)]
+    evolve: Evolve,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let session = Session::new(&args.evolve)?;
+    let mut loaded = session.load(&args.pattern)?;
+    let population = if let Some(rect) = &args.rect {
+        let window = session.window(&mut loaded, rect)?;
+        session.abandonable(|| window.population())
+    } else {
+        session.advance(&mut loaded)?;
+        session.abandonable(|| loaded.universe.population())
+    };
+    if args.evolve.json {
+        let mut object =
+            json!({"generation": loaded.target.to_string(), "population": population.to_string()});
+        if let Some(rect) = &args.rect {
+            object["rect"] = report::rect(rect);
+        }
+        report::add_background(&mut object, &loaded.universe);
+        text::print(object)?;
+    } else {
+        text::print(population)?;
+    }
+    loaded.abandon();
+    Ok(ExitCode::SUCCESS)
+}
