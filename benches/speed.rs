@@ -1,0 +1,106 @@
+//! Where the time goes, part by part. Compare figures within one run: machines differ.
+
+use std::hint::black_box;
+
+use criterion::{BatchSize, Criterion, Throughput};
+use lifejump::format::{self, Format, Metadata, ReadOptions};
+use lifejump::{BigUint, Engine, Grid, Kernel, Pattern, Rule, Settings, Universe, direct};
+
+const GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$\
+                   10bo5bo7bo$11bo3bo$12b2o!";
+
+fn soup(side: u64) -> Pattern {
+    Pattern::soup(side, side, 1, 0.4).expect("the soup fits in memory")
+}
+
+fn pattern(rle: &str) -> Pattern {
+    rle.parse().expect("the RLE is valid")
+}
+
+/// Times one run of a fresh universe, so that nothing is remembered from the last.
+fn run(bencher: &mut criterion::Bencher<'_>, start: &Universe, generations: &BigUint) {
+    let advance = |universe: &mut Universe| universe.advance(generations.clone()).expect("it fits");
+    bencher.iter_batched_ref(|| start.fork(), advance, BatchSize::LargeInput);
+}
+
+/// A young soup never repeats a square, so most of its time is the base case's.
+fn kernel(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("kernel");
+    group.throughput(Throughput::Elements(512 * 512 * 64));
+    for (name, rule) in [("life", "B3/S23"), ("highlife", "B36/S23"), ("tlife", "B3/S2-i34q")] {
+        for kernel in Kernel::available() {
+            let settings = Settings::new().engine(Engine::Hashlife).kernel(kernel).threads(1);
+            let rule = rule.parse().expect("the rule is valid");
+            let start = Universe::new(soup(512)).with_rule(rule).with_settings(settings);
+            group.bench_function(format!("{name}/{kernel}"), |b| run(b, &start, &64u8.into()));
+        }
+    }
+}
+
+fn store(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("store");
+    let large = soup(4096);
+    group.throughput(Throughput::Elements(128 * 128));
+    group.bench_function("insert", |b| b.iter(|| large.clone()));
+    group.bench_function("count", |b| b.iter(|| large.population()));
+
+    group.throughput(Throughput::Elements(512 * 512 * 1024));
+    for (name, limit) in [("uncapped", usize::MAX), ("collecting", 1 << 20)] {
+        let start = Universe::new(soup(512)).with_settings(Settings::new().memory_limit(limit));
+        group.bench_function(name, |b| run(b, &start, &1024u16.into()));
+    }
+}
+
+fn jumps(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("jump");
+    let power = |base: u8, exponent| BigUint::from(base).pow(exponent);
+    let workloads = [
+        ("gun-10^100", pattern(GUN), power(10, 100)),
+        ("gun-2^10000", pattern(GUN), power(2, 10_000)),
+        ("acorn-2^13", pattern("bo$3bo$2o2b3o!"), power(2, 13)),
+        ("soup-2^11", soup(1024), power(2, 11)),
+    ];
+    for (name, pattern, generations) in workloads {
+        for (threads, label) in [(1, "one-thread"), (0, "all-threads")] {
+            let settings = Settings::new().threads(threads);
+            let start = Universe::new(pattern.clone()).with_settings(settings);
+            group.bench_function(format!("{name}/{label}"), |b| run(b, &start, &generations));
+        }
+    }
+}
+
+fn steppers(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("direct");
+    let (small, life, plane) = (soup(128), Rule::life(), Grid::plane());
+    group.bench_function("sparse", |b| b.iter(|| direct::advance(&small, &life, &plane, 100)));
+
+    let torus = Grid::torus(1000, 1000).expect("the size is valid");
+    let start = Universe::new(soup(1000)).with_grid(torus).expect("the soup fits");
+    let start = start.with_settings(Settings::new().engine(Engine::Direct));
+    group.bench_function("dense", |b| run(b, &start, &100u8.into()));
+}
+
+fn files(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("file");
+    let large = soup(2048);
+    for kind in [Format::Rle, Format::Macrocell] {
+        let save = || {
+            let mut bytes = Vec::new();
+            format::write(&mut bytes, &large, &Metadata::default(), kind).expect("it fits");
+            bytes
+        };
+        let bytes = save();
+        let load = || format::read(black_box(&bytes[..]), &ReadOptions::default());
+        group.throughput(Throughput::Bytes(bytes.len() as u64));
+        group.bench_function(format!("write/{kind}"), |b| b.iter(save));
+        group.bench_function(format!("read/{kind}"), |b| b.iter(load));
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default().sample_size(20).configure_from_args();
+    for group in [kernel, store, jumps, steppers, files] {
+        group(&mut criterion);
+    }
+    criterion.final_summary();
+}
