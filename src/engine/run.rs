@@ -51,6 +51,9 @@ impl<'a> Run<'a> {
 
     /// Records that the pattern is now `generations` later, and takes `memory` bytes.
     pub(crate) fn commit(&mut self, generations: &BigUint, memory: usize) {
+        if generations.is_zero() {
+            return;
+        }
         *self.generation += generations;
         self.remaining -= generations;
         if self.is_done() || self.reported.is_none_or(|then| then.elapsed() >= REPORT_INTERVAL) {

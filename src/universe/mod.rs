@@ -14,7 +14,6 @@ use num_bigint::BigUint;
 
 use crate::engine::{Engine, Finite, Hashlife, Plane, Run, Setup};
 use crate::error::{Error, Result};
-#[cfg(any())]
 use crate::format::Document;
 use crate::pattern::{Pattern, Tally};
 use crate::rule::Rule;
@@ -82,7 +81,6 @@ impl Universe {
     }
 
     /// A file's pattern, under its rule, on its grid, at its generation.
-    #[cfg(any())]
     pub fn from_document(document: Document) -> Result<Self> {
         let Document { pattern, metadata, .. } = document;
         let universe = Self::new(pattern).with_rule(metadata.rule);
