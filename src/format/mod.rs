@@ -20,11 +20,16 @@
 pub(crate) mod apgcode;
 mod document;
 mod error;
+mod image;
 mod input;
 mod kind;
+mod life;
 mod macrocell;
+mod mcell;
+mod numbers;
 mod options;
 mod output;
+mod plaintext;
 mod rle;
 mod text;
 

@@ -9,6 +9,9 @@ use num_bigint::{BigInt, BigUint};
 /// coordinate of the deepest tree has.
 pub(super) const MAX_DIGITS: usize = 400_000;
 
+/// The most text held at once: one line of macrocell or of RLE's header, or all of another format.
+pub(super) const MAX_TEXT: usize = 1 << 30;
+
 /// The lines of `text`, without their ends.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let mut rest = text;
@@ -28,6 +31,13 @@ pub(super) fn first_line(text: &[u8]) -> &[u8] {
 /// The pieces of `text` between white space.
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Whether a line is words, and can be neither damaged cells nor a setting such as a rule.
+pub(super) fn is_prose(line: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() && !b"boxBOX".contains(byte);
+    let letters = line.iter().filter(|byte| is_letter(byte)).count();
+    letters >= 2.max(line.len() / 4) && !line.iter().any(|byte| b"$=/".contains(byte))
 }
 
 /// Splits `text` before the first byte that fails `test`.

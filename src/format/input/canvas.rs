@@ -3,6 +3,7 @@
 //! Only 32 rows are ever held as cells (the [`Band`]). They become a strip of leaves, and strips
 //! pair up into strips of larger nodes. Nothing depends on the length of a run or a gap.
 
+use super::Draft;
 use super::band::Band;
 use super::strips::Strips;
 use crate::pattern::Tree;
@@ -14,6 +15,7 @@ pub(in crate::format) struct Canvas {
     band: Band,
     strips: Strips,
     y: u128,
+    cells_painted: u64,
 }
 
 impl Canvas {
@@ -28,6 +30,17 @@ impl Canvas {
         self.band.paint(x, self.y as usize % 32, length);
     }
 
+    /// Paints one cell, and now and then counts the canvas and `held` more bytes against the limit.
+    pub fn paint_cell(&mut self, draft: &mut Draft, held: usize, x: usize) -> super::Result<()> {
+        self.paint(x as u128, 1);
+        self.cells_painted += 1;
+        if self.cells_painted.is_multiple_of(4096) {
+            draft.charge(held + self.bytes())
+        } else {
+            Ok(())
+        }
+    }
+
     /// Moves down by `rows`.
     #[inline]
     pub fn descend(&mut self, store: &mut Store, rows: u64) -> Result<()> {
@@ -39,7 +52,7 @@ impl Canvas {
         Ok(())
     }
 
-    /// The memory in use, and that the next strip will take.
+    /// The memory in use.
     pub fn bytes(&self) -> usize {
         self.band.bytes() + self.strips.bytes()
     }

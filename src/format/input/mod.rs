@@ -11,8 +11,10 @@
 
 mod band;
 mod canvas;
+mod cell_list;
 mod detect;
 mod draft;
+mod fence;
 mod relay;
 mod source;
 mod strips;
@@ -22,11 +24,16 @@ use std::io::Read;
 use std::str::FromStr;
 
 pub(super) use canvas::Canvas;
+pub(super) use cell_list::{CellList, Number};
+use detect::Found;
 pub(super) use draft::Draft;
 pub(super) use source::Source;
 
-use super::{Document, Format, ReadError, ReadOptions, macrocell, rle};
-use crate::Pattern;
+use super::numbers::{self, Reading};
+use super::text::MAX_TEXT;
+use super::{Document, Format, ReadError, ReadOptions};
+use super::{apgcode, image, life, macrocell, mcell, plaintext, rle};
+use crate::{Error, Pattern};
 
 /// The result of a step in reading.
 pub(super) type Result<T> = std::result::Result<T, ReadError>;
@@ -70,19 +77,51 @@ impl FromStr for Pattern {
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
     let mut unpacked = unpack::open(input)?;
-    if unpacked.gzipped && options.threads > 1 {
+    if let Some(image) = unpacked.image {
+        read_image(&mut unpacked.bytes, image, options)
+    } else if unpacked.gzipped && options.threads > 1 {
         relay::run(&mut unpacked.bytes, |bytes| read_text(bytes, options))
     } else {
         read_text(&mut unpacked.bytes, options)
     }
 }
 
+fn read_image(input: &mut dyn Read, format: Format, options: &ReadOptions) -> Result<Document> {
+    if let Some(wanted) = options.format.filter(|&wanted| wanted != format) {
+        let (found, wanted) = (format.title(), wanted.title());
+        return Err(ReadError::invalid(format!("this is a {found} image, not {wanted}")));
+    }
+    let (mut file, mut draft) = (Vec::new(), Draft::new(options));
+    let room = MAX_TEXT.min(options.memory_limit) as u64;
+    input.take(room + 1).read_to_end(&mut file).map_err(unpack::explain)?;
+    draft.charge(file.len())?;
+    match format {
+        _ if file.len() > MAX_TEXT => Err(Error::too_large("the image file", "1 GiB").into()),
+        Format::Png => image::read_png(&file, draft),
+        _ => image::read_pbm(&file, draft),
+    }
+}
+
 fn read_text(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
-    let mut source = Source::new(input, options.memory_limit);
-    let draft = Draft::new(options);
-    let document = match detect::format(&mut source, options.format)? {
-        Format::Macrocell => macrocell::read(&mut source, draft),
-        _ => rle::read(&mut source, draft, false),
+    let source = &mut Source::new(input, options.memory_limit);
+    let mut draft = Draft::new(options);
+    let document = match detect::format(source, options.format, &mut draft.warnings)? {
+        Found::RleWithHeader => rle::read(source, draft, true),
+        Found::Numbers => numbers::read(source, draft, None),
+        Found::Other(format) => match format {
+            Format::Rle => rle::read(source, draft, false),
+            Format::Macrocell => macrocell::read(source, draft),
+            Format::Plaintext => plaintext::read(source, draft),
+            Format::Life105 => life::read_105(source, draft),
+            Format::Life106 => life::read_106(source, draft),
+            Format::MCell => mcell::read(source, draft),
+            Format::Apgcode => apgcode::read(source, draft),
+            Format::Csv | Format::Json => numbers::read(source, draft, Some(Reading::Coordinates)),
+            Format::Matrix => numbers::read(source, draft, Some(Reading::Matrix)),
+            Format::Png | Format::Pbm => {
+                Err(ReadError::invalid(format!("this is text, not a {} image", format.title())))
+            }
+        },
     };
     // A gzip file's checksum comes last, and a failed check explains any fault found earlier.
     if let Ok(_) | Err(ReadError::Invalid { .. }) = document {

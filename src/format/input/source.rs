@@ -7,12 +7,10 @@ use std::io::{self, Read};
 
 use super::{Result, detect, unpack};
 use crate::Error;
-use crate::format::text::{character_start, decode, first_line, harmless};
+use crate::format::text::{MAX_TEXT, character_start, decode, first_line, harmless};
 use crate::format::{Place, ReadError};
 
 const CHUNK: usize = 1 << 16;
-/// The most text held at once: one line of RLE's header or of macrocell, or all of another format.
-pub(in crate::format) const MAX_TEXT: usize = 1 << 30;
 /// How many bytes an excerpt shows on each side of a fault.
 const CONTEXT: usize = 36;
 /// How far past a fault to look for gzip damage that would explain it.

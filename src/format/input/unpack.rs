@@ -42,7 +42,12 @@ pub(super) fn open(input: &mut dyn Read) -> Result<Unpacked<'_>> {
         }
         let image = match head[..] {
             [0x89, b'P', b'N', b'G', ..] => Some(Format::Png),
-            [b'P', b'1' | b'4', b'\n' | b'\r' | b' ' | b'\t' | b'#', ..] => Some(Format::Pbm),
+            // "P4 oscillator" may open a forum post.
+            [b'P', b'1' | b'4', b'\n' | b'\r' | b' ' | b'\t', ref rest @ ..]
+                if matches!(rest.trim_ascii_start(), [b'0'..=b'9' | b'#', ..]) =>
+            {
+                Some(Format::Pbm)
+            }
             _ => None,
         };
         let (mark, unit): (usize, Option<Unit>) = match head[..] {

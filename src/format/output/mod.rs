@@ -4,6 +4,7 @@
 //! no nodes, and nothing it writes can depend on how the tree happens to be laid out. It checks
 //! its limits before the first byte.
 
+mod cellwise;
 mod gzip;
 mod interner;
 mod rows;
@@ -12,6 +13,7 @@ mod view;
 
 use std::io::Write;
 
+pub(super) use cellwise::{Listing, Picture};
 use gzip::Gzip;
 pub(super) use interner::Interner;
 pub(super) use rows::for_each_row;
@@ -19,7 +21,7 @@ pub(super) use sink::Sink;
 pub(super) use view::{View, Window};
 
 use super::text::harmless;
-use super::{Format, Metadata, WriteError, macrocell, rle};
+use super::{Format, Metadata, WriteError, apgcode, life, macrocell, numbers, plaintext, rle};
 use crate::{Pattern, RuleSpec};
 
 /// The result of a step in writing.
@@ -73,14 +75,45 @@ fn write_any(
     metadata: &Metadata,
     format: Format,
 ) -> Result<Vec<String>> {
-    let mut sink = Sink::new(output);
+    let sink = &mut Sink::new(output);
     match format {
-        Format::Macrocell => macrocell::write(&mut sink, pattern, metadata)?,
-        Format::Rle => rle::write(&mut sink, pattern, metadata)?,
-        _ => return Err(WriteError::unfit(format, "that format is only read")),
+        Format::Macrocell => macrocell::write(sink, pattern, metadata)?,
+        Format::Rle => rle::write(sink, pattern, metadata)?,
+        Format::Plaintext => plaintext::write(sink, pattern, metadata)?,
+        Format::Life106 => life::write_106(sink, pattern, metadata)?,
+        Format::Apgcode => apgcode::write(sink, pattern, metadata)?,
+        Format::Csv => numbers::write_csv(sink, pattern)?,
+        Format::Json => numbers::write_json(sink, pattern)?,
+        Format::Matrix => numbers::write_matrix(sink, pattern, metadata)?,
+        Format::Life105 | Format::MCell | Format::Png | Format::Pbm => {
+            return Err(WriteError::unfit(format, "that format is only read"));
+        }
+    }
+    let mut warnings = Vec::from_iter(what_is_lost(metadata, format));
+    // Up to four rows of two bits are a list of cells as well as a matrix.
+    let short_text = sink.all_text().filter(|text| text.len() <= 40);
+    if short_text.is_some_and(|text| super::read(text, &Default::default()).is_err()) {
+        warnings.push(format!("so short a text is ambiguous: read it back with --from {format}"));
     }
     sink.drain()?;
-    Ok(Vec::new())
+    Ok(warnings)
+}
+
+/// A warning of what `format` leaves out that changes how the cells evolve.
+fn what_is_lost(metadata: &Metadata, format: Format) -> Option<String> {
+    let Metadata { rule, grid, generation, .. } = metadata;
+    let has_generation = matches!(format, Format::Rle | Format::Macrocell);
+    let has_rule = has_generation || format == Format::Life106;
+    // Under such a rule the background blinks, and the generation says which way it is now.
+    let blinks = rule.births_from_nothing() && !rule.next(511) && !grid.is_finite();
+    let lost = [
+        (!has_rule && !rule.is_life()).then(|| format!("the rule {rule}")),
+        (!has_rule && !grid.is_plane()).then(|| format!("the grid {grid}")),
+        (!has_generation && blinks && generation.bit(0)).then(|| "the odd generation".into()),
+    ];
+    let lost = lost.into_iter().flatten().collect::<Vec<String>>().join(" or ");
+    let title = format.title();
+    (!lost.is_empty()).then(|| format!("{title} has no room for {lost}; RLE and macrocell have"))
 }
 
 /// The rule string with its grid suffix.

@@ -11,11 +11,17 @@ const CHUNK: usize = 1 << 16;
 pub(in crate::format) struct Sink<'a> {
     output: &'a mut dyn Write,
     buffer: Vec<u8>,
+    has_drained: bool,
 }
 
 impl<'a> Sink<'a> {
     pub fn new(output: &'a mut dyn Write) -> Self {
-        Self { output, buffer: Vec::new() }
+        Self { output, buffer: Vec::new(), has_drained: false }
+    }
+
+    /// All that has been written, if it is still here.
+    pub fn all_text(&self) -> Option<&[u8]> {
+        (!self.has_drained).then_some(&self.buffer)
     }
 
     #[inline]
@@ -84,6 +90,7 @@ impl<'a> Sink<'a> {
     pub fn drain(&mut self) -> io::Result<()> {
         self.output.write_all(&self.buffer)?;
         self.buffer.clear();
+        self.has_drained = true;
         Ok(())
     }
 }

@@ -12,6 +12,12 @@
 //! `z` starts the next strip; `w`, `x`, and `y` with one more digit stand for 2, 3 and 4 to 39
 //! empty columns. Of all phases and orientations the shortest spelling counts, then the first.
 
+mod read;
+mod write;
+
+pub(super) use read::{read, resembles};
+pub(super) use write::write;
+
 use crate::Symmetry;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";

@@ -1,0 +1,132 @@
+//! Rows as innermost brackets, the way programs print lists: JSON, Python, Clojure, C, MATLAB.
+
+use super::field::Axis;
+use super::row::{Layout, Row, is_separator};
+use crate::format::input::{Result, Source};
+use crate::format::text::{first_line, lines, quote_first, split_while};
+
+const MAX_DEPTH: usize = 16;
+
+fn is_opening(byte: u8) -> bool {
+    matches!(byte, b'[' | b'(' | b'{')
+}
+
+fn is_bracket(byte: u8) -> bool {
+    is_opening(byte) || matches!(byte, b']' | b')' | b'}')
+}
+
+fn is_comment(text: &[u8]) -> bool {
+    text.starts_with(b"#") && !text.starts_with(b"#{")
+}
+
+/// Whether the rows of `text` are in brackets. A table's titles may have brackets too, but then a
+/// line of numbers stands outside them all.
+pub(super) fn are_used(text: &[u8]) -> bool {
+    let (mut depth, mut found) = (0usize, false);
+    for line in lines(text).map(<[u8]>::trim_ascii).filter(|line| !is_comment(line)) {
+        let mut brackets = line.iter().filter(|&&byte| is_bracket(byte)).peekable();
+        let is_plain = brackets.peek().is_none();
+        if is_plain && depth == 0 && !Row(line).content().is_empty() && !Row(line).is_title() {
+            return false;
+        }
+        found |= !is_plain;
+        depth = brackets
+            .fold(depth, |n, &byte| if is_opening(byte) { n + 1 } else { n.saturating_sub(1) });
+    }
+    found
+}
+
+/// Calls `visit` with each row, from the first.
+pub(super) fn scan<'a>(
+    source: &'a Source,
+    visit: &mut dyn FnMut(Row<'a>) -> Result<()>,
+) -> Result<Layout<'a>> {
+    let mut layout = Layout::default();
+    let mut open: Vec<&[u8]> = Vec::new();
+    let (mut has_rows, mut list_ended) = (false, false);
+    let mut rest = source.text();
+    loop {
+        let is_first = open.is_empty() && !has_rows;
+        let (between, bracket) = up_to_bracket(rest);
+        let is_row = rest.len() < source.text().len()
+            && open.last().is_some_and(|opening| opening.len() == rest.len() + 1)
+            && !bracket.first().is_some_and(|&byte| is_opening(byte));
+        if is_first {
+            lines(between)
+                .filter(|line| !line.contains(&b'='))
+                .for_each(|line| layout.title(Row(line)));
+        } else if !is_row {
+            check_between(source, between, has_rows)?;
+        }
+        let Some(&byte) = bracket.first() else { break };
+        rest = &bracket[1..];
+        if is_opening(byte) {
+            if open.len() == MAX_DEPTH || list_ended {
+                return Err(
+                    source.fault(bracket, "a second list starts; expected one list of rows")
+                );
+            }
+            let is_set = byte == b'{' && between.ends_with(b"#");
+            let tuple_in_braces = byte == b'(' && open.last().is_some_and(|outer| outer[0] == b'{');
+            if is_set || tuple_in_braces {
+                layout.first_axis.get_or_insert(Axis::X);
+            }
+            open.push(bracket);
+            continue;
+        }
+        if !matches!(
+            (open.pop().map(|opening| opening[0]), byte),
+            (Some(b'['), b']') | (Some(b'('), b')') | (Some(b'{'), b'}')
+        ) {
+            return Err(source.fault(
+                bracket,
+                format!("this {} closes no bracket of its kind", char::from(byte)),
+            ));
+        }
+        if !is_row {
+            list_ended = has_rows;
+        } else if !has_rows && Row(between).is_title() && Row(between).keyed().is_none() {
+            // Only a header or a title's own brackets are passed over, and never a faulty row.
+            if !open.is_empty() && Row(between).header().is_none() {
+                visit(Row(between))?;
+            }
+            layout.title(Row(between));
+        } else {
+            has_rows = true;
+            let content = Row(between).content();
+            content.split(|&byte| byte == b';').try_for_each(|row| visit(Row(row)))?;
+        }
+    }
+    match open.last() {
+        Some(opening) => Err(source.fault(opening, "truncated list: this bracket is never closed")),
+        None => Ok(layout),
+    }
+}
+
+/// Splits `text` before its first bracket that is not in a comment.
+fn up_to_bracket(text: &[u8]) -> (&[u8], &[u8]) {
+    let mut index = 0;
+    while index < text.len() && !is_bracket(text[index]) {
+        index += if is_comment(&text[index..]) { first_line(&text[index..]).len() } else { 1 };
+    }
+    text.split_at(index)
+}
+
+/// Allows only separators and comments between rows, and names such as `"cells":` before them.
+fn check_between(source: &Source, mut text: &[u8], has_rows: bool) -> Result<()> {
+    loop {
+        text = split_while(text, is_separator).1;
+        let (word, rest) = split_while(text, |byte| !is_separator(byte));
+        let is_name = !has_rows && !word.iter().any(u8::is_ascii_digit);
+        text = match word {
+            [] => return Ok(()),
+            [b'#', ..] => &text[first_line(text).len()..],
+            _ if is_name || word.starts_with(b"dtype=") => rest,
+            _ => {
+                let cause =
+                    format!("found {} outside a row; expected a bracket", quote_first(word));
+                return Err(source.fault(word, cause));
+            }
+        };
+    }
+}

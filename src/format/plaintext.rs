@@ -1,0 +1,83 @@
+//! Plaintext: a picture with one character a cell.
+//!
+//! ```text
+//! !Name: Glider
+//! .O.
+//! ..O
+//! OOO
+//! ```
+
+use super::input::{Canvas, Draft, Result, Source};
+use super::output::{self, Picture, Sink};
+use super::text::{lines, quote_first};
+use super::{Document, Format, Metadata, ReadError};
+use crate::{Pattern, Point};
+
+pub(super) fn is_alive(byte: u8) -> bool {
+    matches!(byte, b'O' | b'o' | b'*' | b'X' | b'x' | b'#')
+}
+
+/// Whether `line` could be a row of a picture.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    line.iter().all(|&byte| is_alive(byte) || byte == b'.' || byte.is_ascii_whitespace())
+}
+
+/// Whether a trimmed line is a comment. `#` also draws live cells.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    line.starts_with(b"!") || (line.starts_with(b"#") && !is_row(line))
+}
+
+pub(super) fn read(source: &Source, mut draft: Draft) -> Result<Document> {
+    let all = lines(source.text()).map(<[u8]>::trim_ascii_end);
+    for line in all.clone().map(<[u8]>::trim_ascii).filter(|line| is_comment(line)) {
+        match line[0] {
+            b'!' => draft.comment_or_name(&line[1..]),
+            _ => draft.hash_comment(line),
+        }
+    }
+    let rows = all.clone().filter(|line| !is_comment(line.trim_ascii()));
+    let rows = rows.skip_while(|line| line.is_empty());
+    let has = |test: &dyn Fn(u8) -> bool| rows.clone().flatten().any(|&byte| test(byte));
+    let has_dots = has(&|byte| byte == b'.');
+    if rows.clone().next().is_none() {
+        return Err(ReadError::invalid("there is no picture in it, only comments"));
+    }
+    if has(&|byte| byte == b'#') && has(&|byte| byte != b'#' && is_alive(byte)) {
+        draft.warnings.push("the picture has # beside other live cells; all count as alive".into());
+    }
+    let indents =
+        all.filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_ascii_start().len());
+    let indent = indents.min().unwrap_or(0);
+
+    let mut canvas = Canvas::default();
+    for row in rows {
+        let mut x = 0;
+        for (index, &byte) in row.iter().enumerate().skip(indent) {
+            match byte {
+                b' ' | b'\t' if has_dots => continue,
+                b' ' | b'.' => {}
+                _ if is_alive(byte) => canvas.paint_cell(&mut draft, source.bytes(), x)?,
+                b'\t' => {
+                    return Err(source
+                        .fault(&row[index..], "a tab has no width; expected . for a dead cell"));
+                }
+                _ => {
+                    let found = quote_first(&row[index..]);
+                    let cause = format!("found {found} in a plaintext picture; expected . or O");
+                    return Err(source.fault(&row[index..], cause));
+                }
+            }
+            x += 1;
+        }
+        canvas.descend(&mut draft.store, 1)?;
+    }
+    let tree = canvas.finish(&mut draft.store, Point::default())?;
+    draft.finish(tree)
+}
+
+pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> output::Result<()> {
+    let picture = Picture::of(pattern, metadata, Format::Plaintext, 1)?;
+    sink.name("!Name:", metadata)?;
+    sink.comments("!", output::comment_lines(metadata))?;
+    picture.draw(sink, ["", "", ""], *b".O")
+}
