@@ -1,11 +1,217 @@
-//! `render`.
+//! `render`: one or more generations as an image file.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Theme};
+use lifejump::{BigUint, Rect};
+use num_traits::ToPrimitive;
+use serde_json::json;
+
+use crate::args::{self, Evolve};
+use crate::session::{Loaded, Session};
+use crate::viewer::Scene;
+use crate::{files, report, text};
+
+const GIF_FRAMES: u32 = 60;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  lifejump render")]
-pub struct Args {}
+#[command(after_help = "Examples:
+  lifejump render glider -o glider.svg --grid-lines --theme light
+  lifejump render acorn -g 5206 -o acorn.png --size 1920x1080
+  lifejump render glider --torus 10x10 --frames 9 -o sheet.png
+  lifejump render gosper-gun -g 120 --frames 30 --rect -2,-2,48,32 -o gun.gif")]
+pub struct Args {
+    #[arg(help = args::PATTERN_HELP)]
+    pattern: String,
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`render` is not written yet")
+    /// The image to write: .png, .svg or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Draw N generations: a GIF plays them, PNG and SVG set them side by side [default: 1, or 60
+    /// for a GIF]
+    #[arg(long, value_name = "N", value_parser = count)]
+    frames: Option<u32>,
+
+    /// The generations from one frame to the next
+    #[arg(long, value_name = "N", value_parser = args::positive, default_value = "1")]
+    step: BigUint,
+
+    /// The size of the whole image, in pixels [default: to suit the pattern]
+    #[arg(long, value_name = "WxH", value_parser = dimensions)]
+    size: Option<(u32, u32)>,
+
+    /// Draw these cells [default: all that live in any frame, or the whole of a finite grid]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true)]
+    rect: Option<Rect>,
+
+    /// The colours
+    #[arg(long, default_value = "dark", value_parser = theme())]
+    theme: Theme,
+
+    /// Draw lines between cells, if they are at least four pixels wide
+    #[arg(long, alias = "grid")]
+    grid_lines: bool,
+
+    /// Write the generation below each frame [default: for a sheet]
+    #[arg(long, overrides_with = "no_labels")]
+    labels: bool,
+
+    /// Leave the labels off a sheet
+    #[arg(long)]
+    no_labels: bool,
+
+    /// The frames in each row of a sheet
+    #[arg(long, value_name = "N", value_parser = count)]
+    columns: Option<u32>,
+
+    /// How long a GIF shows each frame
+    #[arg(long, value_name = "DURATION", value_parser = args::duration, default_value = "80ms")]
+    delay: Duration,
+
+    #[command(flatten)]
+    evolve: Evolve,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut options = image_options(&args)?;
+    // A bad size or path is refused before the work; any rectangle serves to check the size.
+    options.size_for(&Rect::new(0, 0, 1, 1))?;
+    files::check_writable(&args.output)?;
+
+    let session = Session::new(&args.evolve)?;
+    let mut loaded = session.load(&args.pattern)?;
+    let first = loaded.target.clone();
+    session.advance_to(&mut loaded, &first)?;
+    let film = Film { session: &session, args: &args, first, frames: options.frames };
+
+    let edges = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?.edges;
+    let rect = match args.rect.as_ref().or(edges.as_ref()) {
+        Some(rect) => rect.clone(),
+        None => film.extent(&mut loaded)?,
+    };
+    options.border = edges.as_ref() == Some(&rect);
+    if options.label_length > 0 {
+        let lengths = film.generations().map(|generation| film.label(&generation).len() as u32);
+        options.label_length = lengths.max().unwrap_or(0);
+    }
+    let (width, height) = options.size_for(&rect)?;
+
+    let scale = files::write_atomically(&args.output, |out| {
+        let mut image = ImageWriter::new(out, &rect, &options)?;
+        let scale = image.viewport().scale().clone();
+        film.play(&mut loaded, |scene| {
+            let pattern = scene.cropped(args.rect.as_ref())?;
+            Ok(image.add_frame(&pattern, &film.label(&scene.generation))?)
+        })?;
+        session.abandonable(|| image.finish())?;
+        Ok(scale)
+    })?;
+    session.finish(&mut loaded)?;
+    loaded.abandon();
+
+    if args.evolve.json {
+        text::print(json!({
+            "file": args.output.to_string_lossy(),
+            "width": width,
+            "height": height,
+            "frames": options.frames,
+            "generation": film.first.to_string(),
+            "rect": report::rect(&rect),
+            "scale": scale.to_string(),
+        }))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn image_options(args: &Args) -> Result<ImageOptions> {
+    let extension = args.output.extension().unwrap_or_default().to_string_lossy();
+    let format = ImageFormat::from_extension(&extension).with_context(|| {
+        format!("{}: the name of an image must end in .png, .svg or .gif", args.output.display())
+    })?;
+    let animated = format == ImageFormat::Gif;
+    let mut options = ImageOptions::new(format);
+    options.frames = args.frames.unwrap_or(if animated { GIF_FRAMES } else { 1 });
+    options.size = args.size;
+    options.columns = args.columns;
+    options.delay = args.delay;
+    options.theme = args.theme;
+    options.grid_lines = args.grid_lines;
+    let sheet = options.frames > 1 && !animated;
+    // The true length is known only once the first generation is.
+    options.label_length = u32::from(args.labels || (sheet && !args.no_labels));
+    Ok(options)
+}
+
+/// The generations to draw.
+struct Film<'a> {
+    session: &'a Session,
+    args: &'a Args,
+    first: BigUint,
+    frames: u32,
+}
+
+impl Film<'_> {
+    fn generations(&self) -> impl Iterator<Item = BigUint> {
+        (0..self.frames).map(|frame| &self.first + &self.args.step * frame)
+    }
+
+    fn play(&self, loaded: &mut Loaded, mut each: impl FnMut(&Scene) -> Result<()>) -> Result<()> {
+        let _showing = self.session.show_progress();
+        for generation in self.generations() {
+            self.session.advance_to(loaded, &generation)?;
+            loaded.universe.make_room();
+            each(&Scene::of(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
+        }
+        Ok(())
+    }
+
+    /// One rectangle around every frame, with a margin. The frames are computed for this and again
+    /// for drawing, as keeping them all could take any amount of memory.
+    fn extent(&self, loaded: &mut Loaded) -> Result<Rect> {
+        let start = (self.frames > 1).then(|| loaded.universe.fork());
+        let mut extent = None;
+        self.play(loaded, |scene| {
+            extent = scene.extent_with(extent.take());
+            Ok(())
+        })?;
+        if let Some(start) = start {
+            loaded.universe = start;
+        }
+        let extent = extent.unwrap_or(Rect::new(0, 0, 1, 1));
+        Ok(extent.grown((&extent.width).max(&extent.height) / 64u8 + 1u8))
+    }
+
+    /// `gen 12`, or `gen 1.00e100+3` where rounding would make all the labels alike.
+    fn label(&self, generation: &BigUint) -> String {
+        let short = |number: &BigUint| text::brief(number);
+        let alike = short(&self.first) == short(&(&self.first + &self.args.step));
+        match generation - &self.first {
+            since if alike && since != BigUint::ZERO => {
+                format!("gen {}+{}", short(&self.first), short(&since))
+            }
+            _ => format!("gen {}", short(generation)),
+        }
+    }
+}
+
+/// `N`: a count of frames or columns.
+pub fn count(text: &str) -> Result<u32, String> {
+    args::positive(text)?.to_u32().ok_or_else(|| format!("the most is {}", u32::MAX))
+}
+
+/// `WxH` in pixels or characters.
+pub fn dimensions(text: &str) -> Result<(u32, u32)> {
+    let size = args::size(text).map_err(|message| anyhow!(message))?;
+    let side = |side: &BigUint| side.to_u32().filter(|&side| side <= 1 << 20);
+    side(&size.width).zip(side(&size.height)).context("that is far too large for a picture")
+}
+
+fn theme() -> impl TypedValueParser<Value = Theme> {
+    let names = PossibleValuesParser::new(["dark", "light"]);
+    names.map(|name| if name == "light" { Theme::Light } else { Theme::Dark })
 }

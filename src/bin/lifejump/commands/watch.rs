@@ -1,11 +1,133 @@
-//! `watch`.
+//! `watch`: generation after generation, in the viewer or as plain frames.
 
 use std::process::ExitCode;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use lifejump::{BigUint, Error, Rect};
+
+use crate::args::{self, Evolve};
+use crate::session::{Loaded, Session};
+use crate::text;
+use crate::viewer::{Look, Scene, Still, Style, live};
+
+/// A little over 30 frames a second.
+const SCREEN_DELAY: Duration = Duration::from_millis(30);
+
+/// Plain frames that scroll up a terminal have to be read.
+const SCROLLING_DELAY: Duration = Duration::from_millis(500);
+
+/// Without an end, a redirected run would fill the disk.
+const PLAIN_FRAMES: u32 = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  lifejump watch")]
-pub struct Args {}
+#[command(
+    after_help = "In the viewer, ? lists the keys and q quits. With --style matrix or --json, \
+or when the output is not a terminal, frames are printed one after another.
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`watch` is not written yet")
+Examples:
+  lifejump watch gosper-gun
+  lifejump watch acorn --step 16
+  lifejump watch empty --torus 40x20 --paused
+  lifejump watch glider --torus 10x10 --style matrix --delay 0.5s --frames 9"
+)]
+pub struct Args {
+    #[arg(help = args::PATTERN_HELP)]
+    pattern: String,
+
+    /// The time from one frame to the next [default: 30ms in the viewer, none into a pipe]
+    #[arg(long, value_name = "DURATION", value_parser = args::duration)]
+    delay: Option<Duration>,
+
+    /// The generations from one frame to the next
+    #[arg(long, value_name = "N", value_parser = args::positive, default_value = "1")]
+    step: BigUint,
+
+    /// End after N frames, counting the first [default: never in the viewer, else 10]
+    #[arg(long, value_name = "N", value_parser = super::render::count)]
+    frames: Option<u32>,
+
+    /// How to draw [default: blocks, or ascii if the locale is not UTF-8]
+    #[arg(long)]
+    style: Option<Style>,
+
+    /// Look at these cells [default: follow the pattern]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true)]
+    rect: Option<Rect>,
+
+    /// Open the viewer without playing
+    #[arg(long)]
+    paused: bool,
+
+    #[command(flatten)]
+    evolve: Evolve,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut look = Look::detect(args.style);
+    look.colour &= !args.evolve.json;
+    let session = Session::new(&args.evolve)?;
+    let mut loaded = session.load(&args.pattern)?;
+    if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
+        view(args, look, &session, &mut loaded)?;
+    } else {
+        print_frames(&args, &look, &session, &mut loaded)?;
+    }
+    session.finish(&mut loaded)?;
+    loaded.abandon();
+    Ok(ExitCode::SUCCESS)
+}
+
+fn view(args: Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
+    session.advance_to(loaded, &loaded.target.clone())?;
+    let Args { step, delay, frames, rect, paused, evolve, .. } = args;
+    let pace = live::Pace { playing: !paused, step, delay: delay.unwrap_or(SCREEN_DELAY) };
+    let options = live::Options { look, pace, frames, rect, fold: evolve.fold };
+    live::run(session, loaded, &options).map_err(|error| match error.downcast::<Error>() {
+        Ok(error) => session.stop(loaded, error),
+        Err(error) => error,
+    })?;
+    // The viewer's screen has gone, so this is all that says where it ended.
+    text::print(Scene::of(&loaded.universe, options.fold.as_ref())?.caption())
+}
+
+fn print_frames(args: &Args, look: &Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
+    let usual_delay = if Look::has_screen() { SCROLLING_DELAY } else { Duration::ZERO };
+    let mut generation = loaded.target.clone();
+    let (mut extent, mut last_printed) = (None, None);
+    for _ in 0..args.frames.unwrap_or(PLAIN_FRAMES) {
+        session.advance_to(loaded, &generation)?;
+        generation += &args.step;
+        loaded.universe.make_room();
+        let scene = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?;
+        // The view only grows, so that what moves is seen to move.
+        extent = scene.extent_with(extent);
+        let still = Still::new(&scene, args.rect.as_ref(), extent.as_ref(), look)?;
+        let mut frame = if args.evolve.json {
+            still.json(&scene).to_string()
+        } else {
+            [vec![still.caption(&scene, look)], still.lines].concat().join("\n")
+        };
+        drop(scene);
+        if let Some(since) = last_printed {
+            wait(session, since, args.delay.unwrap_or(usual_delay))
+                .map_err(|error| session.stop(loaded, error))?;
+            if !args.evolve.json {
+                frame.insert(0, '\n');
+            }
+        }
+        text::print(frame)?;
+        last_printed = Some(Instant::now());
+    }
+    Ok(())
+}
+
+/// Sleeps in short naps, to notice a signal or the time limit.
+fn wait(session: &Session, since: Instant, delay: Duration) -> Result<(), Error> {
+    while let Some(left) = delay.checked_sub(since.elapsed()) {
+        session.check()?;
+        thread::sleep(left.min(Duration::from_millis(20)));
+    }
+    Ok(())
 }

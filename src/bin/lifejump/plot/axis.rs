@@ -1,0 +1,154 @@
+//! An axis for integers of any size. Ticks are chosen in exact arithmetic, and only then does a
+//! value become a float: its place along the axis, from 0 to 1.
+
+use std::ops::Range;
+
+use lifejump::BigUint;
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+
+use crate::text;
+
+const MOST_INTERVALS: u32 = 8;
+
+/// Labels with more digits than this get an exponent.
+const PLAIN_DIGITS: usize = 8;
+
+/// The share of a logarithmic axis between 0, which has no logarithm, and its first power of ten.
+const ZERO_GAP: f64 = 0.07;
+
+pub struct Axis {
+    scale: Scale,
+    ticks: Vec<(f64, String)>,
+    /// What to say of the axis after its name.
+    remark: String,
+}
+
+enum Scale {
+    Linear { start: BigUint, length: BigUint },
+    Logarithmic { decades: Range<f64>, gap: f64 },
+}
+
+impl Axis {
+    pub fn linear<'a>(values: impl Iterator<Item = &'a BigUint> + Clone) -> Self {
+        let least = values.clone().min().cloned().unwrap_or_default();
+        let most = values.max().cloned().unwrap_or_default();
+        // The labels of 10^100 to 10^100+50 would be all alike, so such an axis counts from its start.
+        let crowded = least.to_string().len() > PLAIN_DIGITS && (&most - &least) * 100u8 < least;
+        let base = if crowded { least.clone() } else { BigUint::ZERO };
+        let (step, steps) = round_ticks(&(least - &base), &(most - &base));
+        let ticks = (0..=steps.count).map(|index| {
+            (f64::from(index) / f64::from(steps.count), label(&((&steps.first + index) * &step)))
+        });
+        Self {
+            ticks: ticks.collect(),
+            scale: Scale::Linear { start: &base + steps.first * &step, length: step * steps.count },
+            remark: if crowded {
+                format!(", counted from {}", text::shorten(&base))
+            } else {
+                String::new()
+            },
+        }
+    }
+
+    pub fn logarithmic<'a>(values: impl Iterator<Item = &'a BigUint> + Clone) -> Self {
+        let gap = if values.clone().any(Zero::is_zero) { ZERO_GAP } else { 0.0 };
+        let positive = values.filter(|value| !value.is_zero());
+        // The slack keeps an exact power of ten from adding a decade through rounding.
+        let least = positive.clone().min().map_or(0.0, |value| (log10(value) + 1e-9).floor());
+        let most = positive.max().map_or(0.0, |value| (log10(value) - 1e-9).ceil()).max(least);
+        let (step, steps) = round_ticks(&(least as u64).into(), &(most as u64).into());
+        let decade = |index: u32| ((&steps.first + index) * &step).to_f64().unwrap_or_default();
+        let powers = (0..=steps.count).map(|index| {
+            let label = match decade(index) {
+                small @ ..4.0 => label(&10u32.pow(small as u32).into()),
+                large => format!("1e{large}"),
+            };
+            (gap + (1.0 - gap) * f64::from(index) / f64::from(steps.count), label)
+        });
+        Self {
+            ticks: (gap > 0.0).then(|| (0.0, "0".into())).into_iter().chain(powers).collect(),
+            scale: Scale::Logarithmic { decades: decade(0)..decade(steps.count), gap },
+            remark: " (logarithmic)".into(),
+        }
+    }
+
+    /// The place of one of the values that the axis was made for.
+    pub fn position(&self, value: &BigUint) -> f64 {
+        match &self.scale {
+            Scale::Linear { start, length } => {
+                (((value - start) << 32u8) / length).to_f64().unwrap_or_default() / 2f64.powi(32)
+            }
+            Scale::Logarithmic { .. } if value.is_zero() => 0.0,
+            Scale::Logarithmic { decades, gap } => {
+                gap + (1.0 - gap) * (log10(value) - decades.start) / (decades.end - decades.start)
+            }
+        }
+    }
+
+    pub fn title(&self, name: &str) -> String {
+        format!("{name}{}", self.remark)
+    }
+
+    pub fn longest_label(&self) -> usize {
+        self.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0)
+    }
+}
+
+/// The ticks are the multiples of a step from `first` to `first + count`.
+struct Multiples {
+    first: BigUint,
+    count: u32,
+}
+
+/// A step of 1, 2 or 5 times a power of ten, and a few of its multiples around `least..=most`.
+fn round_ticks(least: &BigUint, most: &BigUint) -> (BigUint, Multiples) {
+    let rough = (most - least).div_ceil(&MOST_INTERVALS.into());
+    let power = BigUint::from(10u8).pow(rough.to_string().len() as u32 - 1);
+    let step = [1u8, 2, 5].into_iter().map(|times| &power * times).find(|step| *step >= rough);
+    let step = step.unwrap_or(power * 10u8);
+    let first = least / &step;
+    let count = (most.div_ceil(&step) - &first).to_u32().unwrap_or(MOST_INTERVALS).max(1);
+    (step, Multiples { first, count })
+}
+
+/// `25,000` or `2.5e100`, both exact.
+fn label(value: &BigUint) -> String {
+    let digits = value.to_string();
+    if digits.len() <= PLAIN_DIGITS {
+        return text::shorten(value);
+    }
+    let (whole, fraction) = digits.trim_end_matches('0').split_at(1);
+    let point = if fraction.is_empty() { "" } else { "." };
+    format!("{whole}{point}{fraction}e{}", digits.len() - 1)
+}
+
+fn log10(value: &BigUint) -> f64 {
+    let dropped = value.bits().saturating_sub(64);
+    (value >> dropped).to_f64().unwrap_or_default().log10() + dropped as f64 * 2f64.log10()
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, position: &f64, (from, to): (i32, i32)) -> i32 {
+        from + (position * f64::from(to - from)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
+        self.ticks.iter().map(|&(position, _)| position).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        0.0..1.0
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, position: &f64) -> String {
+        let tick = self.ticks.iter().find(|tick| tick.0 == *position);
+        tick.map(|(_, label)| label.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,209 @@
+//! What each key and click does.
+
+use std::mem;
+use std::path::PathBuf;
+
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use lifejump::render::TextStyle;
+use num_traits::One;
+
+use super::state::{Framing, Mode, Question, State};
+use super::worker::Job;
+use crate::args;
+
+/// The help line, most needed first: a narrow screen drops those at the end.
+pub const HINTS: [(&str, &str); 12] = [
+    ("q", "quit"),
+    ("?", "help"),
+    ("space", "play"),
+    ("n", "step"),
+    ("[ ]", "speed"),
+    ("- +", "zoom"),
+    ("arrows", "pan"),
+    ("f", "fit"),
+    ("g", "go to"),
+    ("r", "restart"),
+    ("t", "toggle"),
+    ("s", "save"),
+];
+
+pub const HELP: [(&str, &str); 15] = [
+    ("space", "play or pause"),
+    ("n", "one generation"),
+    ("tab", "one step"),
+    ("] [", "twice or half as fast"),
+    ("g", "go to a generation, such as 10^100"),
+    ("r", "back to the start"),
+    ("esc", "stop a jump"),
+    ("+ -, wheel", "zoom in or out"),
+    ("arrows, hjkl", "pan"),
+    ("shift-arrows, HJKL", "move the cursor by one dot"),
+    ("f", "fit the pattern, and follow it"),
+    ("t, click", "toggle a cell"),
+    ("b", "blocks, braille or ASCII"),
+    ("s", "save this generation"),
+    ("q", "quit"),
+];
+
+/// What only the main loop can do.
+pub enum Request {
+    Quit,
+    Interrupt,
+    Suspend,
+    Save(PathBuf),
+}
+
+pub fn handle(state: &mut State, event: Event) -> Option<Request> {
+    match event {
+        Event::Key(key) if key.kind != KeyEventKind::Release => press(state, key),
+        Event::Mouse(mouse) if matches!(state.mode, Mode::Viewing) => {
+            point(state, mouse);
+            None
+        }
+        _ => None,
+    }
+}
+
+fn press(state: &mut State, key: KeyEvent) -> Option<Request> {
+    if key.modifiers == KeyModifiers::CONTROL {
+        match (key.code, &mut state.mode) {
+            (KeyCode::Char('c'), _) => return Some(Request::Interrupt),
+            (KeyCode::Char('z'), _) => return Some(Request::Suspend),
+            (KeyCode::Char('u'), Mode::Typing(_, text)) => text.clear(),
+            // Some terminals send these for Backspace and Enter.
+            (KeyCode::Char('h'), _) => return press(state, KeyCode::Backspace.into()),
+            (KeyCode::Char('j'), _) => return press(state, KeyCode::Enter.into()),
+            _ => {}
+        }
+        return None;
+    }
+    state.message = None;
+    match (mem::replace(&mut state.mode, Mode::Viewing), key.code) {
+        (Mode::Viewing | Mode::Help, KeyCode::Char('q')) => return Some(Request::Quit),
+        (Mode::Viewing, _) => command(state, key),
+        (Mode::ConfirmReplace(path), KeyCode::Char('y' | 'Y')) => return Some(save(state, path)),
+        (Mode::Help | Mode::ConfirmReplace(_), _) | (Mode::Typing(..), KeyCode::Esc) => {}
+        (Mode::Typing(question, text), KeyCode::Enter) => {
+            return answer(state, question, text.trim());
+        }
+        (Mode::Typing(question, mut text), code) => {
+            match code {
+                KeyCode::Char(character) => text.push(character),
+                KeyCode::Backspace => drop(text.pop()),
+                _ => {}
+            }
+            state.mode = Mode::Typing(question, text);
+        }
+    }
+    None
+}
+
+fn command(state: &mut State, key: KeyEvent) {
+    let State { player, camera, framing, mode, .. } = state;
+    if let Some((across, down)) = direction(key.code) {
+        let shifted = key.modifiers.contains(KeyModifiers::SHIFT);
+        if shifted {
+            camera.nudge(across, down)
+        } else {
+            camera.pan(across, down)
+        }
+        *framing = Framing::Manual;
+        return;
+    }
+    match key.code {
+        KeyCode::Char(' ' | 'p') => player.set_playing(!player.is_playing()),
+        KeyCode::Char('n' | '.') => player.request(Job::Advance(One::one())),
+        KeyCode::Tab => player.request(Job::Advance(player.step().clone())),
+        KeyCode::Char(']' | '>') => player.faster(),
+        KeyCode::Char('[' | '<') => player.slower(),
+        KeyCode::Esc => player.stop(),
+        KeyCode::Char('r') | KeyCode::Home => jump(state, Job::Restart),
+        KeyCode::Char('t') => toggle(state, None),
+        KeyCode::Char('+' | '=') => zoom(state, 1),
+        KeyCode::Char('-' | '_') => zoom(state, -1),
+        KeyCode::Char('f') => *framing = Framing::Fit(None),
+        KeyCode::Char('b') => {
+            camera.style = match camera.style {
+                TextStyle::Blocks => TextStyle::Braille,
+                TextStyle::Braille => TextStyle::Ascii,
+                _ => TextStyle::Blocks,
+            };
+            state.refit();
+        }
+        KeyCode::Char(letter @ ('g' | 's')) => {
+            player.set_playing(false);
+            let question = if letter == 'g' { Question::Generation } else { Question::FileName };
+            *mode = Mode::Typing(question, String::new());
+        }
+        KeyCode::Char('?') | KeyCode::F(1) => *mode = Mode::Help,
+        _ => {}
+    }
+}
+
+fn direction(code: KeyCode) -> Option<(i64, i64)> {
+    match code {
+        KeyCode::Left | KeyCode::Char('h' | 'H') => Some((-1, 0)),
+        KeyCode::Down | KeyCode::Char('j' | 'J') => Some((0, 1)),
+        KeyCode::Up | KeyCode::Char('k' | 'K') => Some((0, -1)),
+        KeyCode::Right | KeyCode::Char('l' | 'L') => Some((1, 0)),
+        _ => None,
+    }
+}
+
+fn point(state: &mut State, mouse: MouseEvent) {
+    match mouse.kind {
+        MouseEventKind::ScrollUp => zoom(state, 1),
+        MouseEventKind::ScrollDown => zoom(state, -1),
+        MouseEventKind::Down(MouseButton::Left) if mouse.row < state.camera.screen.1 => {
+            toggle(state, Some((mouse.column, mouse.row)));
+        }
+        _ => {}
+    }
+}
+
+fn zoom(state: &mut State, doublings: i64) {
+    state.camera.zoom_by(doublings);
+    state.framing = Framing::Manual;
+}
+
+/// Toggles the cell that was clicked, or else the one under the cursor.
+fn toggle(state: &mut State, clicked: Option<(u16, u16)>) {
+    let camera = &state.camera;
+    let cell = match clicked {
+        Some((column, line)) => camera.cell_at(column, line),
+        None => camera.scale().is_one().then(|| camera.centre.clone()),
+    };
+    match cell {
+        Some(cell) => state.player.request(Job::Toggle(cell)),
+        None => state.message = Some("zoom in further to toggle a cell".into()),
+    }
+}
+
+/// Goes to another time, in place of whatever is being computed.
+fn jump(state: &mut State, job: Job) {
+    state.player.stop();
+    state.player.request(job);
+}
+
+fn answer(state: &mut State, question: Question, text: &str) -> Option<Request> {
+    match question {
+        _ if text.is_empty() => {}
+        Question::Generation => match args::number(text) {
+            Ok(generation) => jump(state, Job::GoTo(generation)),
+            Err(error) => state.message = Some(error),
+        },
+        Question::FileName if text == "-" => state.message = Some("give the name of a file".into()),
+        Question::FileName => match PathBuf::from(text) {
+            path if path.exists() => state.mode = Mode::ConfirmReplace(path),
+            path => return Some(save(state, path)),
+        },
+    }
+    None
+}
+
+fn save(state: &mut State, path: PathBuf) -> Request {
+    state.message = Some(format!("saving {}", path.display()));
+    Request::Save(path)
+}

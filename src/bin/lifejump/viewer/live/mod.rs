@@ -1,0 +1,152 @@
+//! The full-screen viewer.
+//!
+//! Nothing slow happens on the thread that draws. A [`worker`] evolves the universe, another thread
+//! reads the keyboard, and both report to one loop. So keys answer during a jump of any length,
+//! and one of them stops it.
+
+mod camera;
+mod draw;
+mod keys;
+mod player;
+mod screen;
+mod signals;
+mod state;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
+
+use anyhow::{Context, Result};
+use crossterm::event::{self, Event};
+use lifejump::format::Metadata;
+use lifejump::{CancelHandle, Error, Pattern, Rect, Universe};
+
+use super::Look;
+use crate::args::Size;
+use crate::files;
+use crate::session::{Loaded, Session};
+use keys::Request;
+pub use player::Pace;
+use player::Player;
+use screen::Screen;
+use signals::{Signal, Signals};
+use state::State;
+use worker::{Job, Snapshot, Worker};
+
+/// How often signals and the time limit are looked at while nothing else happens.
+const IDLE: Duration = Duration::from_millis(50);
+
+pub struct Options {
+    pub look: Look,
+    pub pace: Pace,
+    /// Quit after this many frames.
+    pub frames: Option<u32>,
+    /// What to look at first, in place of the whole pattern.
+    pub rect: Option<Rect>,
+    pub fold: Option<Size>,
+}
+
+enum Message {
+    Input(io::Result<Event>),
+    /// A job has ended, well or not, and left the universe like this.
+    Done(Result<()>, Result<Box<Snapshot>>),
+    Saved(String),
+}
+
+/// Runs until the user quits, and leaves `loaded` at the generation reached.
+pub fn run(session: &Session, loaded: &mut Loaded, options: &Options) -> Result<()> {
+    // Stopping a jump must not look like a signal to the session.
+    let cancel = CancelHandle::default();
+    let universe = mem::replace(&mut loaded.universe, Universe::new(Pattern::new()));
+    loaded.universe = universe.with_settings(session.settings().cancel_handle(cancel.clone()));
+
+    let metadata = &loaded.metadata;
+    let mut worker = Worker::new(&mut loaded.universe, options.fold.clone());
+    let first = session.abandonable(|| worker.snapshot())?;
+    let (sender, inbox) = mpsc::channel();
+    let (jobs, to_do) = mpsc::channel::<Job>();
+    let state = State::new(first, Player::new(options.pace.clone(), jobs, cancel), options);
+
+    thread::scope(|scope| {
+        let answers = sender.clone();
+        let working = thread::Builder::new().spawn_scoped(scope, move || {
+            for job in to_do {
+                let outcome = worker.run(job);
+                let _ = answers.send(Message::Done(outcome, worker.snapshot().map(Box::new)));
+            }
+        })?;
+        // Leaving the scope waits for these, so quitting never cuts a file short.
+        let save = |state: &State, path: PathBuf| {
+            let (snapshot, sender) = (state.snapshot.clone(), sender.clone());
+            scope.spawn(move || {
+                sender.send(Message::Saved(save(&snapshot, metadata, path))).is_ok()
+            });
+        };
+        let signals = Signals::register()?;
+        let screen = Screen::open().context("cannot take over the terminal")?;
+        read_input(sender.clone())?;
+        let check = || if working.is_finished() { Err(Error::Cancelled) } else { session.check() };
+        interact(state, screen, &signals, &inbox, check, save)
+    })
+}
+
+/// Takes `state` and `screen` by value: dropping them stops the worker and restores the terminal.
+fn interact(
+    mut state: State,
+    mut screen: Screen,
+    signals: &Signals,
+    inbox: &Receiver<Message>,
+    check: impl Fn() -> Result<(), Error>,
+    save: impl Fn(&State, PathBuf),
+) -> Result<()> {
+    loop {
+        screen.draw(|frame| draw::draw(frame, &mut state))?;
+        check()?;
+        match signals.take() {
+            Some(Signal::Suspend) => screen.suspend()?,
+            Some(Signal::Fatal(number)) => {
+                drop(screen);
+                return Err(signals::die_of(number).into());
+            }
+            None => {}
+        }
+        if state.frames_left == Some(0) {
+            return Ok(());
+        }
+        let wake = state.player.dispatch();
+        let wait = wake.map_or(IDLE, |at| at.saturating_duration_since(Instant::now()).min(IDLE));
+        // Everything that is waiting is handled before the next picture, so held keys never lag.
+        for message in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
+            match message {
+                Message::Done(outcome, snapshot) => state.job_done(outcome, *snapshot?),
+                Message::Saved(report) => state.message = Some(report),
+                Message::Input(event) => match keys::handle(&mut state, event?) {
+                    Some(Request::Quit) => return Ok(()),
+                    Some(Request::Interrupt) => return Err(Error::Cancelled.into()),
+                    Some(Request::Suspend) => screen.suspend()?,
+                    Some(Request::Save(path)) => save(&state, path),
+                    None => {}
+                },
+            }
+        }
+    }
+}
+
+/// The thread is left waiting for a key when the viewer ends.
+fn read_input(sender: Sender<Message>) -> io::Result<()> {
+    let forward = move || while sender.send(Message::Input(event::read())).is_ok() {};
+    thread::Builder::new().spawn(forward).map(drop)
+}
+
+/// Writes the generation on the screen, and says how that went.
+fn save(snapshot: &Snapshot, metadata: &Metadata, path: PathBuf) -> String {
+    let mut metadata = metadata.clone();
+    metadata.generation.clone_from(&snapshot.scene.generation);
+    let output = files::Output::check(&path, None);
+    match output.and_then(|output| output.save(&snapshot.scene.pattern, &metadata)) {
+        Ok(warnings) => [vec![format!("saved {}", path.display())], warnings].concat().join("; "),
+        Err(error) => format!("{error:#}"),
+    }
+}
