@@ -15,6 +15,7 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
+pub(crate) mod dense;
 mod sparse;
 mod stepper;
 

@@ -4,6 +4,8 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::sparse;
+use crate::pattern::Tree;
+use crate::store::Store;
 use crate::topology::Surface;
 use crate::{Error, Grid, Pattern, Point, Result, Rule};
 
@@ -87,11 +89,17 @@ impl Stepper {
         Ok(())
     }
 
-    /// The live cells.
-    pub fn pattern(&self) -> Result<Pattern> {
+    /// The live cells, as a tree in `store`.
+    pub fn tree(&self, store: &mut Store) -> Result<Tree> {
         match &self.cells {
-            Cells::Small(live, _) => Pattern::from_small_cells(live),
-            Cells::Big(live, _) => Pattern::from_cells(live.iter().cloned().map(Point::from)),
+            Cells::Small(live, _) => Tree::from_small_cells(store, live),
+            Cells::Big(live, _) => {
+                Tree::from_points(store, &live.iter().cloned().map(Point::from).collect::<Vec<_>>())
+            }
         }
+    }
+
+    pub fn pattern(&self) -> Result<Pattern> {
+        Pattern::build(self.budget.limit, |store| self.tree(store))
     }
 }

@@ -119,6 +119,12 @@ impl Rule {
         self.births_from_nothing() && !self.next(FULL)
     }
 
+    /// Whether a rotated or mirrored pattern has the rotated or mirrored future.
+    pub(crate) fn is_isotropic(&self) -> bool {
+        (0..=FULL)
+            .all(|cells| hensel::images(cells).iter().all(|&i| self.next(i) == self.next(cells)))
+    }
+
     /// The counts of live `neighbours` for a birth and for survival, each as a set of bits, if
     /// nothing else matters to this rule.
     pub(crate) fn counts(&self, neighbours: u16) -> Option<[u16; 2]> {

@@ -5,7 +5,7 @@ use std::fmt;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{CENTRE, FULL, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel};
+use super::{CENTRE, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel};
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,8 +27,7 @@ fn totalistic(rule: &Rule, neighbours: u16, suffix: &str) -> Option<String> {
 }
 
 fn isotropic(rule: &Rule) -> Option<String> {
-    let symmetric = |cells| hensel::images(cells).iter().all(|&i| rule.next(i) == rule.next(cells));
-    if !(0..=FULL).all(symmetric) {
+    if !rule.is_isotropic() {
         return None;
     }
     let [birth, survival] = [0, CENTRE]

@@ -111,8 +111,8 @@ impl Grid {
         Point::new(half(self.width()), half(self.height()))
     }
 
-    /// The part of `rect` that lies on the grid.
-    pub(crate) fn clip(&self, rect: &Rect) -> Rect {
+    /// The whole grid along each bounded side, and as much as `rect` along an unbounded one.
+    pub(crate) fn across(&self, rect: &Rect) -> Rect {
         let mut own = rect.clone();
         if let Some(width) = self.width() {
             (own.x, own.width) = (BigInt::ZERO, width.clone());
@@ -120,7 +120,12 @@ impl Grid {
         if let Some(height) = self.height() {
             (own.y, own.height) = (BigInt::ZERO, height.clone());
         }
-        own.intersection(rect)
+        own
+    }
+
+    /// The part of `rect` that lies on the grid.
+    pub(crate) fn clip(&self, rect: &Rect) -> Rect {
+        self.across(rect).intersection(rect)
     }
 
     /// Fails unless a pattern with these bounds lies on the grid.

@@ -1,0 +1,120 @@
+//! A finite grid as one long string of bits, stepped by the rule's circuit.
+//!
+//! Rows follow each other in memory, with a ring of *ghost* cells around the grid. Before each
+//! generation the ghosts are copied from the cells that their positions mean, which is all that
+//! tells a torus from a sphere. After that every cell is alike: its neighbours are one bit and one
+//! row away, so a vector may run straight across the ends of rows, and any width fills its lanes.
+
+mod board;
+mod ghosts;
+mod sweep;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub(crate) use board::{Board, Layout};
+use ghosts::Ghosts;
+use sweep::Sweep;
+
+use crate::kernel::any_rule::{Circuit, Registers};
+use crate::topology::Surface;
+use crate::watch::Watch;
+use crate::{Kernel, Result, Rule};
+
+/// The words that one thread takes at a time: about 10 microseconds of work.
+const BAND: usize = 1 << 13;
+/// A generation of fewer words is over before other threads could be of use.
+const FEWEST_WORDS_FOR_THREADS: usize = 1 << 16;
+
+/// The stepper for one rule on one finite grid. It gives the true cells, even under B0.
+pub(crate) struct Dense {
+    layout: Layout,
+    circuit: Circuit,
+    ghosts: Ghosts,
+    kernel: Kernel,
+    pool: Option<ThreadPool>,
+}
+
+/// What came of [`Dense::advance`].
+pub(crate) struct Advanced {
+    pub generations: u64,
+    /// Why it stopped early, unless it was told to.
+    pub interruption: Result<()>,
+}
+
+impl Dense {
+    pub fn new(
+        rule: &Rule,
+        surface: &Surface<i64>,
+        layout: Layout,
+        kernel: Kernel,
+        threads: usize,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let shared = threads > 1 && layout.words() >= FEWEST_WORDS_FOR_THREADS;
+        let threads = threads.min(layout.words() / (2 * BAND));
+        // If the system has no threads to give, one does the work.
+        let pool = shared.then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok());
+        let ghosts = Ghosts::new(surface, layout, watch)?;
+        Ok(Self { layout, circuit: Circuit::new(rule), ghosts, kernel, pool: pool.flatten() })
+    }
+
+    /// Steps `board` up to `most` times, and stops early at a generation that is `enough`.
+    pub fn advance(
+        &self,
+        board: &mut Board,
+        most: u64,
+        watch: &Watch,
+        mut enough: impl FnMut(&Board) -> bool + Send,
+    ) -> Result<Advanced> {
+        let mut next = Board::new(self.layout)?;
+        let mut work = || {
+            let mut registers = self.registers();
+            // Reading the clock can take longer than a small generation.
+            let steps_per_check = (BAND / self.layout.words()).max(1) as u64;
+            for done in 0..most {
+                let watch = (done % steps_per_check == 0).then_some(watch);
+                if let Err(error) = self.step(board, &mut next, &mut registers, watch) {
+                    return Advanced { generations: done, interruption: Err(error) };
+                }
+                std::mem::swap(board, &mut next);
+                if enough(board) {
+                    return Advanced { generations: done + 1, interruption: Ok(()) };
+                }
+            }
+            Advanced { generations: most, interruption: Ok(()) }
+        };
+        Ok(match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        })
+    }
+
+    fn registers(&self) -> Registers {
+        Registers::new(std::slice::from_ref(&self.circuit))
+    }
+
+    fn step(
+        &self,
+        board: &mut Board,
+        next: &mut Board,
+        registers: &mut Registers,
+        watch: Option<&Watch>,
+    ) -> Result<()> {
+        self.ghosts.fill(&mut board.words);
+        let Self { layout, circuit, kernel, .. } = self;
+        let (swept, words) = (layout.swept(), &board.words[..]);
+        let step_band = |registers: &mut Registers, (index, band): (usize, &mut [u64])| {
+            watch.map_or(Ok(()), Watch::check)?;
+            let (start, stride) = (swept.start + index * BAND, layout.stride);
+            kernel.run(Sweep { circuit, registers, words, start, stride, band });
+            Ok(())
+        };
+        let next = &mut next.words[swept.clone()];
+        if self.pool.is_some() {
+            next.par_chunks_mut(BAND).enumerate().try_for_each_init(|| self.registers(), step_band)
+        } else {
+            next.chunks_mut(BAND).enumerate().try_for_each(|band| step_band(registers, band))
+        }
+    }
+}

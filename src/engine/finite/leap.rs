@@ -1,0 +1,165 @@
+//! A turn of Hashlife, which knows only the plane.
+//!
+//! News travels one cell a generation. So to jump n generations, lay out the grid with a margin of
+//! n cells taken from the copies around it, jump on the plane, and cut the grid out again. Copies
+//! cost little, as equal squares are stored once.
+//!
+//! That needs the copies to evolve as the grid does. Where they would not (beyond a dead edge, or
+//! mirrored under a rule that tells left from right) they are good for one generation only. There
+//! a leap is as long as the cells are far from the edges, and single steps take them across.
+
+use std::time::{Duration, Instant};
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::One;
+
+use super::background::Background;
+use super::unroll::unroll;
+use crate::engine::{Hashlife, Jumped, Options, Run, Setup};
+use crate::error::Result;
+use crate::pattern::Pattern;
+use crate::store::Id;
+use crate::topology::Edges;
+use crate::{Grid, Rect};
+
+pub(super) const FIRST_STRIDE: u8 = 16;
+
+/// Leaps double in length while they take less than this, or a small part of the time so far.
+const QUICK: Duration = Duration::from_millis(250);
+
+/// Copies of a side are cut into squares in as many ways as the side's odd part. Up to this many
+/// bits of that, any number of copies cost little more than a few.
+const CHEAP_ODD_BITS: u64 = 12;
+const MOST_COPIES_BITS: u64 = 500;
+
+pub(super) struct Leaper {
+    /// The longest leap to try. A power of two.
+    stride: BigUint,
+    spent: Duration,
+    /// Whether the copies of the grid evolve as the grid does, once that is known.
+    copies_are_true: Option<bool>,
+}
+
+impl Default for Leaper {
+    fn default() -> Self {
+        Self { stride: FIRST_STRIDE.into(), spent: Duration::ZERO, copies_are_true: None }
+    }
+}
+
+impl Leaper {
+    /// Makes one leap, or finds that the next must be shorter. A collection keeps `keep`.
+    pub fn leap(
+        &mut self,
+        hashlife: &mut Hashlife,
+        Pattern { store, tree }: &mut Pattern,
+        keep: Option<&mut Id>,
+        setup: Setup<'_>,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
+        let started = Instant::now();
+        let grid = setup.grid;
+        let background = Background::of(store, tree, setup, run.is_odd());
+        let cells = background.differences(store, tree, false)?;
+        let bounds = cells.bounds(store);
+        let clearance = bounds.as_ref().map(|bounds| clearance(bounds, grid));
+        let generations = self.length(clearance.clone(), &background, setup, run);
+
+        let mut plane = match bounds.filter(|_| clearance.is_some_and(|gap| gap < generations)) {
+            Some(bounds) if grid.surface().edges != Edges::Dead => {
+                unroll(store, &cells, &bounds, grid, &with_margin(&bounds, grid, &generations))?
+            }
+            _ => background.with_dead_border(store, &cells)?,
+        };
+        let quick = QUICK.max(self.spent / 8).min(run.commit_interval / 2);
+        let patience = if generations.is_one() { Duration::MAX } else { 4 * quick };
+        let mut keep: Vec<_> = keep.into_iter().chain([&mut tree.root]).collect();
+        let (starts_odd, watch) = (background.starts_odd, run.watch);
+        let options = Options { starts_odd, patience, watch, keep: &mut keep };
+        let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
+        if jumped == Jumped::Done {
+            let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;
+            *tree = background.differences(store, &cells, generations.bit(0))?;
+            run.commit(&generations, store.bytes());
+        }
+
+        let took = started.elapsed();
+        self.spent += took;
+        if jumped != Jumped::Done {
+            self.stride = BigUint::one() << generations.bits().saturating_sub(2);
+        } else if took < quick && generations == self.stride {
+            self.stride <<= 1;
+        }
+        Ok(())
+    }
+
+    /// Makes the leaps shorter, if they can be.
+    pub fn shorten(&mut self) -> bool {
+        let can = !self.stride.is_one();
+        self.stride = BigUint::one() << ((self.stride.bits() - 1) / 2);
+        can
+    }
+
+    /// The generations of the next leap, for cells that are `clearance` from the nearest edge.
+    fn length(
+        &mut self,
+        clearance: Option<BigUint>,
+        background: &Background<'_>,
+        Setup { rule, grid, .. }: Setup<'_>,
+        run: &Run<'_>,
+    ) -> BigUint {
+        let edges = &grid.surface().edges;
+        let copies_are_true = *self.copies_are_true.get_or_insert_with(|| match edges {
+            Edges::Dead => false,
+            Edges::Torus | Edges::ShiftedTorus(..) => true,
+            Edges::Klein(..) | Edges::CrossSurface | Edges::Sphere => rule.is_isotropic(),
+        });
+        let mut limits = vec![self.stride.clone(), run.remaining().clone()];
+        if background.has_dead_border() {
+            limits.push(BigUint::one());
+        } else if copies_are_true {
+            limits.extend(widest_margin(grid).max(clearance));
+            limits.extend(lap(grid).map(|lap| lap - run.generation() % lap));
+        } else {
+            limits.extend(clearance.map(|gap| BigUint::one() << gap.bits().saturating_sub(1)));
+        }
+        // Cells that differ from the background all over the grid mostly die at once, so jumping
+        // further would only compute the chaos at the margin's cut edge.
+        if background.is_mostly_absent {
+            limits.push(BigUint::one());
+        }
+        limits.into_iter().min().unwrap_or_default()
+    }
+}
+
+/// The empty cells between `bounds` and the nearest edge of `grid`.
+fn clearance(bounds: &Rect, grid: &Grid) -> BigUint {
+    let end = bounds.end();
+    let gaps = [(&bounds.x, &end.x, grid.width()), (&bounds.y, &end.y, grid.height())];
+    let gaps = gaps.into_iter().filter_map(|(start, end, side)| {
+        Some(start.magnitude().clone().min(side? - end.magnitude()))
+    });
+    gaps.min().unwrap_or_default()
+}
+
+/// The grid with `margin` more cells beyond each edge, as far along as `bounds` reaches.
+fn with_margin(bounds: &Rect, grid: &Grid, margin: &BigUint) -> Rect {
+    grid.across(bounds).grown(BigInt::from(margin.clone()))
+}
+
+/// The widest margin that [`unroll`] can fill at a fair price.
+fn widest_margin(grid: &Grid) -> Option<BigUint> {
+    let margin = |side: &BigUint| {
+        let odd_bits = side.bits() - side.trailing_zeros().unwrap_or(0);
+        let cheap = grid.surface().edges == Edges::Torus && odd_bits <= CHEAP_ODD_BITS;
+        side << if cheap { MOST_COPIES_BITS } else { 0 }
+    };
+    [grid.width(), grid.height()].into_iter().flatten().map(margin).min()
+}
+
+/// The longer side of a finite grid.
+///
+/// A ship is back after some multiple of that many generations. Leaps stop at each multiple, or
+/// with their powers of two they would pass over its return on every lap.
+fn lap(grid: &Grid) -> Option<&BigUint> {
+    Some(grid.width()?.max(grid.height()?))
+}
