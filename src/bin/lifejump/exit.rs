@@ -22,18 +22,12 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
         text::note(stopped);
         return stopped.reason().status().into();
     }
-    if let Some(reason) = error
-        .chain()
-        .find_map(|cause| Reason::of(library_error(cause)?))
-    {
+    if let Some(reason) = error.chain().find_map(|cause| Reason::of(library_error(cause)?)) {
         text::note(format_args!("stopped: {reason}"));
         return reason.status().into();
     }
     // The reader of our output has gone, as `head` does once it has enough.
-    if error
-        .chain()
-        .any(|cause| io_kind(cause) == Some(io::ErrorKind::BrokenPipe))
-    {
+    if error.chain().any(|cause| io_kind(cause) == Some(io::ErrorKind::BrokenPipe)) {
         return ExitCode::SUCCESS;
     }
     text::note(format_args!("{error:#}"));
@@ -51,11 +45,7 @@ pub fn after_usage(error: &clap::Error) -> ExitCode {
         // The only failure is a closed stream, which leaves nobody to tell.
         let _ = error.print();
     }
-    if error.use_stderr() {
-        BAD_INPUT.into()
-    } else {
-        ExitCode::SUCCESS
-    }
+    if error.use_stderr() { BAD_INPUT.into() } else { ExitCode::SUCCESS }
 }
 
 fn library_error<'a>(cause: &'a (dyn Error + 'static)) -> Option<&'a lifejump::Error> {
@@ -66,10 +56,7 @@ fn library_error<'a>(cause: &'a (dyn Error + 'static)) -> Option<&'a lifejump::E
 }
 
 fn io_kind(cause: &(dyn Error + 'static)) -> Option<io::ErrorKind> {
-    match (
-        cause.downcast_ref(),
-        cause.downcast_ref::<serde_json::Error>(),
-    ) {
+    match (cause.downcast_ref(), cause.downcast_ref::<serde_json::Error>()) {
         (Some(WriteError::Io(error)), _) => Some(error.kind()),
         (_, Some(error)) => error.io_error_kind(),
         _ => cause.downcast_ref().map(io::Error::kind),

@@ -38,11 +38,7 @@ pub fn open(pattern: impl AsRef<OsStr>, reading: &Reading) -> anyhow::Result<Doc
     }
     let word = path.to_string_lossy();
     if let Some(entry) = catalog::find(&word) {
-        let options = Reading {
-            format: None,
-            ..reading.clone()
-        }
-        .options();
+        let options = Reading { format: None, ..reading.clone() }.options();
         return format::read(entry.rle().as_bytes(), &options).context(entry.name());
     }
     if let Some(recipe) = word.strip_prefix("soup:") {
@@ -64,11 +60,7 @@ impl Reading {
             .format(self.format)
             .rule(self.rule.clone())
             .memory_limit(self.memory_limit)
-            .threads(
-                self.threads
-                    .or_else(|| available_parallelism().ok())
-                    .map_or(1, usize::from),
-            )
+            .threads(self.threads.or_else(|| available_parallelism().ok()).map_or(1, usize::from))
     }
 }
 
@@ -80,16 +72,9 @@ fn soup(recipe: &str, reading: &Reading) -> anyhow::Result<Document> {
     let (Ok(width), Ok(height)) = (size.width.try_into(), size.height.try_into()) else {
         bail!("the soup is too large");
     };
-    let seed = args::number(parts.next().unwrap_or("0"))
-        .ok()
-        .and_then(|n| n.try_into().ok());
+    let seed = args::number(parts.next().unwrap_or("0")).ok().and_then(|n| n.try_into().ok());
     let seed = seed.with_context(|| format!("the seed is a whole number below 2^64; {USAGE}"))?;
-    let density = parts
-        .next()
-        .unwrap_or("0.5")
-        .parse()
-        .ok()
-        .filter(|d| (0.0..=1.0).contains(d));
+    let density = parts.next().unwrap_or("0.5").parse().ok().filter(|d| (0.0..=1.0).contains(d));
     let density = density.with_context(|| format!("the density is from 0 to 1; {USAGE}"))?;
 
     // Random cells share no nodes: each takes a bit, and its part of the tree and index.
@@ -117,30 +102,19 @@ fn is_apgcode(word: &str) -> bool {
 
 /// Whether `word` is RLE rather than the name of a file that is missing.
 fn is_rle(word: &str) -> bool {
-    let is_body = word
-        .chars()
-        .all(|c| c.is_ascii_digit() || "boBO.A$! ".contains(c));
+    let is_body = word.chars().all(|c| c.is_ascii_digit() || "boBO.A$! ".contains(c));
     word.trim_end().ends_with('!') || word.contains('\n') || (is_body && word.contains('$'))
 }
 
 fn unknown(word: &str) -> anyhow::Error {
     let shown = text::printable(word);
-    let stem = Path::new(word)
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let stem = Path::new(word).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let likeness = |name: &str| match name.split('-').any(|part| part == stem) {
         true => 1.0,
         false => strsim::jaro(&stem, name),
     };
-    let names = catalog::all()
-        .iter()
-        .rev()
-        .map(|entry| (likeness(entry.name()), entry.name()));
-    let (likeness, nearest) = names
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("there are patterns");
+    let names = catalog::all().iter().rev().map(|entry| (likeness(entry.name()), entry.name()));
+    let (likeness, nearest) = names.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are patterns");
     match (word.contains(['.', '/', '\\']), likeness) {
         (true, 1.0) => anyhow!("{shown}: no such file; did you mean the built-in '{nearest}'?"),
         (true, _) => anyhow!("{shown}: no such file"),

@@ -23,14 +23,7 @@ impl<'a> Report<'a> {
     pub fn new(universe: &'a Universe, stats: Stats, time: Duration) -> Self {
         let pattern = universe.pattern();
         let (population, bounds) = (pattern.population(), pattern.bounds());
-        Self {
-            universe,
-            stats,
-            population,
-            bounds,
-            digest: pattern.digest(),
-            time,
-        }
+        Self { universe, stats, population, bounds, digest: pattern.digest(), time }
     }
 
     /// Integers that can be huge are strings, which no JSON reader rounds.
@@ -56,14 +49,9 @@ impl<'a> Report<'a> {
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            universe, stats, ..
-        } = self;
-        let sea = if universe.background_alive() {
-            " (dead cells in a live background)"
-        } else {
-            ""
-        };
+        let Self { universe, stats, .. } = self;
+        let sea =
+            if universe.background_alive() { " (dead cells in a live background)" } else { "" };
         writeln!(f, "generation  {}", text::shorten(universe.generation()))?;
         writeln!(f, "population  {}{sea}", text::shorten(&self.population))?;
         if let Some(bounds) = &self.bounds {
@@ -77,10 +65,8 @@ impl fmt::Display for Report<'_> {
         }
         writeln!(f, "digest      {}", self.digest)?;
         let plural = if stats.threads == 1 { "" } else { "s" };
-        let engine = format!(
-            "{}, {}, {} thread{plural}",
-            stats.engine, stats.kernel, stats.threads
-        );
+        let engine =
+            format!("{}, {}, {} thread{plural}", stats.engine, stats.kernel, stats.threads);
         write!(f, "time        {:.3} s ({engine})", self.time.as_secs_f64())
     }
 }
@@ -103,12 +89,7 @@ pub fn has_background(universe: &Universe) -> bool {
 /// Adds the key `background` where the other keys cannot be understood without it.
 pub fn add_background(object: &mut Value, universe: &Universe) {
     if has_background(universe) {
-        object["background"] = if universe.background_alive() {
-            "alive"
-        } else {
-            "dead"
-        }
-        .into();
+        object["background"] = if universe.background_alive() { "alive" } else { "dead" }.into();
     }
 }
 

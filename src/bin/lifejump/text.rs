@@ -14,9 +14,7 @@ const FULL_DIGITS: usize = 21;
 /// Writes a line of the result to standard output.
 pub fn print(line: impl Display) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
-    writeln!(out, "{line}")
-        .and_then(|()| out.flush())
-        .context("cannot write to standard output")
+    writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
 /// Writes `lifejump: MESSAGE` to standard error, with control characters but newlines escaped.
@@ -32,22 +30,14 @@ pub fn shorten(number: &BigUint) -> String {
     if digits.len() <= FULL_DIGITS {
         return grouped(&digits);
     }
-    format!(
-        "{} ({} digits)",
-        scientific(&digits),
-        grouped(&digits.len().to_string())
-    )
+    format!("{} ({} digits)", scientific(&digits), grouped(&digits.len().to_string()))
 }
 
 /// `-240` or `-1.67e99`: for coordinates and sizes, where commas and brackets would confuse.
 pub fn brief(integer: &impl Display) -> String {
     let text = integer.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
-    if digits.len() <= FULL_DIGITS {
-        text
-    } else {
-        format!("{sign}{}", scientific(digits))
-    }
+    if digits.len() <= FULL_DIGITS { text } else { format!("{sign}{}", scientific(digits)) }
 }
 
 /// `12.5 MiB`.
@@ -74,20 +64,13 @@ pub fn is_unprintable(character: char) -> bool {
 }
 
 fn grouped(digits: &str) -> String {
-    let groups = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy);
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
 }
 
 /// Rounds a number of at least four digits to three.
 fn scientific(digits: &str) -> String {
-    let leading = digits
-        .bytes()
-        .take(4)
-        .fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
+    let leading = digits.bytes().take(4).fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
     let (rounded, exponent) = match (leading + 5) / 10 {
         1000 => (100, digits.len()),
         rounded => (rounded, digits.len() - 1),

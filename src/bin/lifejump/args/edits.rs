@@ -12,11 +12,7 @@ pub enum Edit {
 }
 
 const OPTIONS: [(Edit, &str, &str); 3] = [
-    (
-        Edit::Set,
-        "set",
-        "Make a cell alive before evolving (repeatable; applied in order)",
-    ),
+    (Edit::Set, "set", "Make a cell alive before evolving (repeatable; applied in order)"),
     (Edit::Clear, "clear", "Make a cell dead before evolving"),
     (Edit::Toggle, "toggle", "Flip a cell before evolving"),
 ];
@@ -50,11 +46,7 @@ impl clap::FromArgMatches for Edits {
         for (edit, name, _) in OPTIONS {
             let places = matches.indices_of(name).into_iter().flatten();
             let points = matches.get_many::<Point>(name).into_iter().flatten();
-            placed.extend(
-                places
-                    .zip(points)
-                    .map(|(place, point)| (place, (edit, point.clone()))),
-            );
+            placed.extend(places.zip(points).map(|(place, point)| (place, (edit, point.clone()))));
         }
         placed.sort_by_key(|(place, _)| *place);
         Ok(Self(placed.into_iter().map(|(_, edit)| edit).collect()))

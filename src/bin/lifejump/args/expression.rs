@@ -21,10 +21,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("expected {expected} but found {found}; write a whole number like 1000, 1e9 or 2^64")]
-    Syntax {
-        expected: &'static str,
-        found: String,
-    },
+    Syntax { expected: &'static str, found: String },
     #[error("only whole numbers are allowed (write 1.5e9 as 15e8)")]
     Fraction,
     #[error("commas must separate groups of three digits, as in 1,000,000")]
@@ -43,16 +40,9 @@ type Value = Result<BigInt, Fault>;
 
 /// The value of `text`, which may be negative.
 pub fn evaluate(text: &str) -> Value {
-    let mut parser = Parser {
-        rest: text,
-        depth: 0,
-    };
+    let mut parser = Parser { rest: text, depth: 0 };
     let value = parser.sum()?;
-    if parser.rest.trim().is_empty() {
-        Ok(value)
-    } else {
-        Err(parser.expected("+, -, * or ^"))
-    }
+    if parser.rest.trim().is_empty() { Ok(value) } else { Err(parser.expected("+, -, * or ^")) }
 }
 
 struct Parser<'a> {
@@ -62,11 +52,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn sum(&mut self) -> Value {
-        let mut sum = if self.take("-") {
-            -self.product()?
-        } else {
-            self.product()?
-        };
+        let mut sum = if self.take("-") { -self.product()? } else { self.product()? };
         loop {
             if self.take("+") {
                 sum = bounded(sum + self.product()?)?;
@@ -98,11 +84,7 @@ impl Parser<'_> {
     fn atom(&mut self) -> Value {
         if self.take("(") {
             let inside = self.nested(Self::sum)?;
-            return if self.take(")") {
-                Ok(inside)
-            } else {
-                Err(self.expected("')'"))
-            };
+            return if self.take(")") { Ok(inside) } else { Err(self.expected("')'")) };
         }
         let digits = self.digits()?;
         let Some(exponent) = self.rest.strip_prefix(['e', 'E']) else {
@@ -116,17 +98,11 @@ impl Parser<'_> {
         if !self.rest.starts_with(|c: char| c.is_ascii_digit()) {
             return Err(self.expected("a number"));
         }
-        let end = self
-            .rest
-            .find(|c: char| !c.is_ascii_digit() && !",_.".contains(c));
+        let end = self.rest.find(|c: char| !c.is_ascii_digit() && !",_.".contains(c));
         let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         check_separators(word)?;
-        bounded(
-            word.replace([',', '_'], "")
-                .parse()
-                .expect("only digits are left"),
-        )
+        bounded(word.replace([',', '_'], "").parse().expect("only digits are left"))
     }
 
     fn nested(&mut self, part: fn(&mut Self) -> Value) -> Value {
@@ -142,18 +118,11 @@ impl Parser<'_> {
     /// Skips spaces, and then `token` if it comes next.
     fn take(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_start();
-        self.rest
-            .strip_prefix(token)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
     fn expected(&self, expected: &'static str) -> Fault {
-        let found = self
-            .rest
-            .chars()
-            .next()
-            .map_or("the end".into(), |c| format!("{c:?}"));
+        let found = self.rest.chars().next().map_or("the end".into(), |c| format!("{c:?}"));
         Fault::Syntax { expected, found }
     }
 }
@@ -168,27 +137,15 @@ fn check_separators(word: &str) -> Result<(), Fault> {
             return Err(Fault::Commas);
         }
     }
-    if word.split('_').any(str::is_empty) {
-        Err(Fault::Underscores)
-    } else {
-        Ok(())
-    }
+    if word.split('_').any(str::is_empty) { Err(Fault::Underscores) } else { Ok(()) }
 }
 
 fn bounded(value: BigInt) -> Value {
-    if value.bits() > MAX_BITS {
-        Err(Fault::TooLarge)
-    } else {
-        Ok(value)
-    }
+    if value.bits() > MAX_BITS { Err(Fault::TooLarge) } else { Ok(value) }
 }
 
 fn multiply(a: BigInt, b: BigInt) -> Value {
-    if a.bits() + b.bits() > MAX_BITS + 1 {
-        Err(Fault::TooLarge)
-    } else {
-        bounded(a * b)
-    }
+    if a.bits() + b.bits() > MAX_BITS + 1 { Err(Fault::TooLarge) } else { bounded(a * b) }
 }
 
 fn raise(base: BigInt, exponent: BigInt) -> Value {
@@ -250,18 +207,8 @@ mod tests {
 
     #[test]
     fn the_size_limit_is_exact_and_needs_no_computing() {
-        assert_eq!(
-            evaluate("2^1048575").map(|value| value.bits()),
-            Ok(MAX_BITS)
-        );
-        let cases = [
-            "2^1048576",
-            "2*2^1048575",
-            "3^700000",
-            "9^9^9^9",
-            "1e1000000",
-            "2^2^64",
-        ];
+        assert_eq!(evaluate("2^1048575").map(|value| value.bits()), Ok(MAX_BITS));
+        let cases = ["2^1048576", "2*2^1048575", "3^700000", "9^9^9^9", "1e1000000", "2^2^64"];
         for text in cases {
             assert_eq!(evaluate(text), Err(Fault::TooLarge), "{text}");
         }

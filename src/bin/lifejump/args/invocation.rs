@@ -27,26 +27,16 @@ impl Invocation {
         let Some(definition) = definition.find_subcommand(name) else {
             return;
         };
-        let mut typed = Self {
-            command: name.into(),
-            ..Self::default()
-        };
+        let mut typed = Self { command: name.into(), ..Self::default() };
         for argument in definition.get_arguments() {
             let id = argument.get_id().as_str();
             if matches.value_source(id) != Some(ValueSource::CommandLine) {
                 continue;
             }
-            for value in matches
-                .get_raw(id)
-                .into_iter()
-                .flatten()
-                .map(OsString::from)
-            {
+            for value in matches.get_raw(id).into_iter().flatten().map(OsString::from) {
                 let takes_value = argument.get_action().takes_values();
                 match argument.get_long() {
-                    Some(long) => typed
-                        .options
-                        .push((long.into(), takes_value.then_some(value))),
+                    Some(long) => typed.options.push((long.into(), takes_value.then_some(value))),
                     None => typed.operands.push(value),
                 }
             }
@@ -61,34 +51,25 @@ impl Invocation {
 
     /// The text given for `--option`.
     pub fn value(&self, option: &str) -> Option<&str> {
-        self.options
-            .iter()
-            .find(|(name, _)| name == option)?
-            .1
-            .as_ref()?
-            .to_str()
+        self.options.iter().find(|(name, _)| name == option)?.1.as_ref()?.to_str()
     }
 
     /// The same command on another pattern.
     pub fn with_pattern(mut self, pattern: impl Into<OsString>) -> Self {
-        self.operands
-            .splice(..self.operands.len().min(1), [pattern.into()]);
+        self.operands.splice(..self.operands.len().min(1), [pattern.into()]);
         self
     }
 
     /// With `--option value` first, in place of any earlier value.
     pub fn with(self, option: &str, value: impl Into<OsString>) -> Self {
         let mut changed = self.without(&[option]);
-        changed
-            .options
-            .insert(0, (option.into(), Some(value.into())));
+        changed.options.insert(0, (option.into(), Some(value.into())));
         changed
     }
 
     /// Without the options of these long names.
     pub fn without(mut self, options: &[&str]) -> Self {
-        self.options
-            .retain(|(name, _)| !options.contains(&name.as_str()));
+        self.options.retain(|(name, _)| !options.contains(&name.as_str()));
         self
     }
 

@@ -16,17 +16,12 @@ pub struct Size {
 
 /// `N`: zero or more.
 pub fn number(text: &str) -> Result<BigUint, String> {
-    integer(text)?
-        .try_into()
-        .map_err(|_| "the number cannot be negative".into())
+    integer(text)?.try_into().map_err(|_| "the number cannot be negative".into())
 }
 
 /// `N`: one or more.
 pub fn positive(text: &str) -> Result<BigUint, String> {
-    let value = integer(text)?
-        .try_into()
-        .ok()
-        .filter(|value: &BigUint| !value.is_zero());
+    let value = integer(text)?.try_into().ok().filter(|value: &BigUint| !value.is_zero());
     value.ok_or_else(|| "the number must be at least 1".into())
 }
 
@@ -50,10 +45,7 @@ pub fn rect(text: &str) -> Result<Rect, String> {
 pub fn size(text: &str) -> Result<Size, String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let side = |side| positive(side).map_err(|why| format!("expected WxH, such as 100x37: {why}"));
-    Ok(Size {
-        width: side(width)?,
-        height: side(height)?,
-    })
+    Ok(Size { width: side(width)?, height: side(height)? })
 }
 
 /// `30s`, `0.5s`, `2h 30m`, or a bare number of seconds.
@@ -68,8 +60,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 /// `200M` (powers of 1000) or `8GiB` (powers of 1024), in bytes.
 pub fn memory(text: &str) -> Result<u64, String> {
     let size = text.parse::<bytesize::ByteSize>();
-    size.map(|size| size.0)
-        .map_err(|_| "expected a size such as 200M or 8GiB".into())
+    size.map(|size| size.0).map_err(|_| "expected a size such as 200M or 8GiB".into())
 }
 
 fn integer(text: &str) -> Result<BigInt, String> {
@@ -84,13 +75,7 @@ mod tests {
     fn coordinates_are_signed_expressions_and_sizes_are_not_negative() {
         assert_eq!(point("-2^64, 3"), Ok(Point::new(-(1i128 << 64), 3)));
         assert_eq!(rect("-1,-2,1e3,0"), Ok(Rect::new(-1, -2, 1000, 0)));
-        assert_eq!(
-            size("2^4x3"),
-            Ok(Size {
-                width: 16u8.into(),
-                height: 3u8.into()
-            })
-        );
+        assert_eq!(size("2^4x3"), Ok(Size { width: 16u8.into(), height: 3u8.into() }));
         assert_eq!(size("7"), size("7x7"));
         assert!(point("1,000,2").is_err() && rect("0,0,-1,1").is_err() && number("-5").is_err());
         assert!(size("0x5").is_err() && size("5x").is_err() && size("1x2x3").is_err());
@@ -100,15 +85,8 @@ mod tests {
     fn durations_and_memory_take_units() {
         assert_eq!(duration("0.5s"), Ok(Duration::from_millis(500)));
         assert_eq!(duration("90"), duration("1m 30s"));
-        assert!(
-            ["-1", "nan", "inf", "soon", ""]
-                .iter()
-                .all(|text| duration(text).is_err())
-        );
-        assert_eq!(
-            (memory("200M"), memory("8GiB")),
-            (Ok(200_000_000), Ok(8 << 30))
-        );
+        assert!(["-1", "nan", "inf", "soon", ""].iter().all(|text| duration(text).is_err()));
+        assert_eq!((memory("200M"), memory("8GiB")), (Ok(200_000_000), Ok(8 << 30)));
         assert!(memory("-1G").is_err() && memory("lots").is_err());
     }
 }

@@ -41,9 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let square = |point: &Point| Rect::new(point.x.clone(), point.y.clone(), 1, 1);
     let around = square(cell.as_ref().unwrap_or(&args.cell));
-    let around = neighbors
-        .iter()
-        .fold(around, |around, point| around.hull(&square(point)));
+    let around = neighbors.iter().fold(around, |around, point| around.hull(&square(point)));
     let window = session.window(&mut loaded, &around)?;
     let alive = cell.is_some_and(|cell| window.get(cell));
 

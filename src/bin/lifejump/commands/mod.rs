@@ -97,13 +97,7 @@ impl Cli {
 fn the_definition_is_consistent_and_every_command_has_examples() {
     Cli::command().debug_assert();
     for command in Cli::command().get_subcommands() {
-        let help = command
-            .get_after_help()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        assert!(
-            help.contains(&format!("lifejump {}", command.get_name())),
-            "{command}"
-        );
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(help.contains(&format!("lifejump {}", command.get_name())), "{command}");
     }
 }

@@ -27,17 +27,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         text::print(entries.iter().map(describe).collect::<Value>())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let width = entries
-        .iter()
-        .map(|entry| entry.name().len())
-        .max()
-        .unwrap_or_default();
+    let width = entries.iter().map(|entry| entry.name().len()).max().unwrap_or_default();
     for entry in entries {
-        text::print(format_args!(
-            "{:width$}  {}",
-            entry.name(),
-            entry.description()
-        ))?;
+        text::print(format_args!("{:width$}  {}", entry.name(), entry.description()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

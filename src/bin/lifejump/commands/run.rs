@@ -50,11 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if streams && args.evolve.json {
         bail!("--json and -o - both want standard output; for the cells as JSON use --format json");
     }
-    let output = args
-        .output
-        .as_ref()
-        .map(|path| Output::check(path, args.format))
-        .transpose()?;
+    let output = args.output.as_ref().map(|path| Output::check(path, args.format)).transpose()?;
     let mut session = Session::new(&args.evolve)?;
     if let Some(path) = &args.output {
         session.rescue_beside(path);
@@ -77,13 +73,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Err(error) => return Err(error),
     };
-    if let Some(failure) = verification
-        .as_ref()
-        .filter(|verification| !verification.passed())
-    {
-        text::note(format_args!(
-            "{failure}\nThis is a bug in lifejump; nothing was saved."
-        ));
+    if let Some(failure) = verification.as_ref().filter(|verification| !verification.passed()) {
+        text::note(format_args!("{failure}\nThis is a bug in lifejump; nothing was saved."));
         return Ok(exit::DIFFERENT.into());
     }
     session.finish(&mut loaded)?;
@@ -94,14 +85,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let verification = verification.map(|verification| verification.to_string());
     if !streams {
-        let summary = || {
-            summary(
-                &args,
-                &loaded,
-                Report::new(&loaded.universe, stats, time),
-                verification,
-            )
-        };
+        let summary =
+            || summary(&args, &loaded, Report::new(&loaded.universe, stats, time), verification);
         text::print(session.abandonable(summary))?;
     } else if let Some(verification) = verification.filter(|_| !args.evolve.quiet) {
         text::note(verification);
@@ -116,15 +101,11 @@ fn evolve(
     verify: bool,
 ) -> anyhow::Result<Option<lifejump::Verification>> {
     if !verify {
-        return session
-            .advance_to(loaded, &loaded.target.clone())
-            .map(|()| None);
+        return session.advance_to(loaded, &loaded.target.clone()).map(|()| None);
     }
     let (_showing, generations) = (session.show_progress(), loaded.remaining());
     let verified = loaded.universe.advance_verified(&generations);
-    verified
-        .map(Some)
-        .map_err(|error| session.stop(loaded, error))
+    verified.map(Some).map_err(|error| session.stop(loaded, error))
 }
 
 fn summary(args: &Args, loaded: &Loaded, report: Report, verification: Option<String>) -> String {
@@ -137,18 +118,11 @@ fn summary(args: &Args, loaded: &Loaded, report: Report, verification: Option<St
     }
     let mut lines = Vec::new();
     if io::stdout().is_terminal() && !loaded.universe.pattern().is_empty() {
-        lines.push(
-            super::show::thumbnail(&loaded.universe)
-                .trim_end_matches('\n')
-                .to_owned(),
-        );
+        lines.push(super::show::thumbnail(&loaded.universe).trim_end_matches('\n').to_owned());
     }
     lines.push(report.to_string());
     lines.extend(verification.map(|verification| format!("verified    {verification}")));
-    let saved = args
-        .output
-        .as_ref()
-        .map(|path| text::printable(&path.to_string_lossy()));
+    let saved = args.output.as_ref().map(|path| text::printable(&path.to_string_lossy()));
     lines.extend(saved.map(|path| format!("saved       {path}")));
     lines.join("\n")
 }

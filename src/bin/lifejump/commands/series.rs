@@ -83,14 +83,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         let next = origin + after(&(generation - origin), args.every.as_ref());
         generation = next.min(loaded.target.clone());
-        session
-            .advance_to(&mut loaded, &generation)
-            .map_err(|mut error| {
-                if let Some(stopped) = error.downcast_mut::<Stopped>() {
-                    stopped.resume_with("origin", origin);
-                }
-                error
-            })?;
+        session.advance_to(&mut loaded, &generation).map_err(|mut error| {
+            if let Some(stopped) = error.downcast_mut::<Stopped>() {
+                stopped.resume_with("origin", origin);
+            }
+            error
+        })?;
     }
     session.finish(&mut loaded)?;
     if let Some(plot) = plot {
@@ -138,13 +136,7 @@ fn row(args: &Args, loaded: &Loaded, population: &BigUint, bounds: Option<Rect>)
         return object.to_string();
     }
     match bounds {
-        Some(Rect {
-            x,
-            y,
-            width,
-            height,
-            ..
-        }) => {
+        Some(Rect { x, y, width, height, .. }) => {
             format!("{generation},{population},{x},{y},{width},{height}")
         }
         None => format!("{generation},0,,,0,0"),
@@ -162,10 +154,7 @@ struct Points {
 impl Points {
     fn add(&mut self, generation: &BigUint, population: BigUint, is_last: bool) {
         if self.kept.len() == MOST_POINTS {
-            self.kept = std::mem::take(&mut self.kept)
-                .into_iter()
-                .step_by(2)
-                .collect();
+            self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
             self.halvings += 1;
         }
         if is_last || self.seen.trailing_zeros() >= self.halvings {
@@ -180,11 +169,5 @@ fn a_long_series_is_thinned_evenly_and_keeps_both_ends() {
     let (mut points, last) = (Points::default(), 3 * MOST_POINTS + 1);
     (0..=last).for_each(|row| points.add(&row.into(), BigUint::ZERO, row == last));
     let wanted = (0..last).step_by(4).chain([last]).map(BigUint::from);
-    assert!(
-        points
-            .kept
-            .into_iter()
-            .map(|(generation, _)| generation)
-            .eq(wanted)
-    );
+    assert!(points.kept.into_iter().map(|(generation, _)| generation).eq(wanted));
 }

@@ -17,7 +17,6 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 /// Where, and how often, unfinished work is saved.
 pub struct Checkpoint {
     path: PathBuf,
-    /// `None` if it is written only on stopping early.
     interval: Option<Duration>,
     wait: Cell<Duration>,
     due: Cell<Option<Instant>>,
@@ -31,10 +30,7 @@ impl Checkpoint {
             bail!("--checkpoint needs a file, as standard output cannot be replaced");
         }
         Output::check(path, Some(Format::Macrocell))?;
-        Ok(Self::new(
-            path.into(),
-            Some(interval.max(SHORTEST_INTERVAL)),
-        ))
+        Ok(Self::new(path.into(), Some(interval.max(SHORTEST_INTERVAL))))
     }
 
     /// `OUTPUT.partial.mc`, which nobody takes for the result. Streams and devices have no sibling.
@@ -56,9 +52,9 @@ impl Checkpoint {
         }
     }
 
-    /// How often the engine should finish a generation, so that each checkpoint has a new one.
-    pub fn commit_interval(&self) -> Option<Duration> {
-        self.interval.map(|interval| interval / 4)
+    /// The time between saves, unless it is written only on stopping early.
+    pub fn interval(&self) -> Option<Duration> {
+        self.interval
     }
 
     /// When the engine should next pause.
@@ -91,11 +87,7 @@ impl Checkpoint {
 
     /// Brings a periodic checkpoint up to the end, so that a later run can go further.
     pub fn save_final(&self, loaded: &Loaded) -> anyhow::Result<()> {
-        if self.interval.is_some() {
-            self.save(loaded).map(drop)
-        } else {
-            Ok(())
-        }
+        if self.interval.is_some() { self.save(loaded).map(drop) } else { Ok(()) }
     }
 
     /// Saves the last finished generation, and says where.
@@ -103,8 +95,7 @@ impl Checkpoint {
         if !self.is_current(loaded) {
             let output = Output::check(&self.path, Some(Format::Macrocell))?;
             output.save(loaded.universe.pattern(), &loaded.current_metadata())?;
-            self.saved_generation
-                .replace(Some(loaded.universe.generation().clone()));
+            self.saved_generation.replace(Some(loaded.universe.generation().clone()));
         }
         Ok(&self.path)
     }

@@ -24,11 +24,7 @@ impl Loaded {
         settings: Settings,
     ) -> anyhow::Result<Self> {
         if let Some(size) = &options.torus {
-            if options
-                .rule
-                .as_ref()
-                .is_some_and(|rule| rule.grid.is_some())
-            {
+            if options.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
                 bail!("--torus and the suffix of --rule both name a grid; give only one of them");
             }
             document.metadata.grid = Grid::torus(size.width.clone(), size.height.clone())?;
@@ -55,11 +51,7 @@ impl Loaded {
             };
             changed.with_context(|| format!("cannot change the cell {cell}"))?;
         }
-        Ok(Self {
-            universe,
-            metadata,
-            target,
-        })
+        Ok(Self { universe, metadata, target })
     }
 
     /// The generations still to go.

@@ -31,10 +31,7 @@ pub fn library_limit(cap: Option<u64>) -> Result<usize, Stopped> {
 
 /// The cap under which the library gets `bytes`.
 pub fn cap_for(bytes: u64) -> u64 {
-    bytes
-        .div_ceil(SLACK - 1)
-        .saturating_mul(SLACK)
-        .saturating_add(BASELINE)
+    bytes.div_ceil(SLACK - 1).saturating_mul(SLACK).saturating_add(BASELINE)
 }
 
 /// What the machine and this process's cgroup can both spare, if the platform tells.
@@ -54,20 +51,14 @@ fn own_cgroup(system: &mut System) -> Option<sysinfo::CGroupLimits> {
     let own = sysinfo::get_current_pid().ok()?;
     let nothing = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
-    system
-        .process(own)
-        .and_then(sysinfo::Process::cgroup_limits)
-        .or_else(|| system.cgroup_limits())
+    system.process(own).and_then(sysinfo::Process::cgroup_limits).or_else(|| system.cgroup_limits())
 }
 
 #[test]
 fn the_cap_that_an_error_suggests_is_enough() {
     for needed in [LEAST, 12_345_678, 1 << 31] {
         let limit = library_limit(Some(cap_for(needed))).unwrap() as u64;
-        assert!(
-            (needed..needed + SLACK).contains(&limit),
-            "{needed} gave {limit}"
-        );
+        assert!((needed..needed + SLACK).contains(&limit), "{needed} gave {limit}");
     }
     assert!(library_limit(Some(cap_for(LEAST) - 1)).is_err());
 }

@@ -41,9 +41,7 @@ pub struct Session {
 impl Session {
     /// Starts the clock and takes over SIGINT and SIGTERM, which from now on cancel the work.
     pub fn new(options: &Evolve) -> anyhow::Result<Self> {
-        let deadline = options
-            .timeout
-            .and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let periodic = |path: &Path| Checkpoint::periodic(path, options.checkpoint_every);
         Ok(Self {
             options: options.clone(),
@@ -57,10 +55,7 @@ impl Session {
 
     /// Without `--checkpoint`, has an early stop saved beside `output` under another name.
     pub fn rescue_beside(&mut self, output: &Path) {
-        self.checkpoint = self
-            .checkpoint
-            .take()
-            .or_else(|| Checkpoint::beside(output));
+        self.checkpoint = self.checkpoint.take().or_else(|| Checkpoint::beside(output));
     }
 
     /// The options as settings for a universe, with the deadline and the cancellation handle.
@@ -74,12 +69,10 @@ impl Session {
         if let Some(threads) = self.options.threads {
             settings = settings.threads(threads.get());
         }
-        match self
-            .checkpoint
-            .as_ref()
-            .and_then(Checkpoint::commit_interval)
-        {
-            Some(interval) => settings.commit_interval(interval),
+        // Each save, periodic or at the time limit, should find a newly finished generation.
+        let saves = self.checkpoint.iter().flat_map(|it| [it.interval(), self.options.timeout]);
+        match saves.flatten().min() {
+            Some(interval) => settings.commit_interval(interval / 4),
             None => settings,
         }
     }
@@ -94,11 +87,7 @@ impl Session {
         if self.cancel_handle().is_cancelled() {
             return Err(Error::Cancelled);
         }
-        if self.is_overdue() {
-            Err(Error::TimedOut)
-        } else {
-            Ok(())
-        }
+        if self.is_overdue() { Err(Error::TimedOut) } else { Ok(()) }
     }
 
     /// Runs work that cannot be cancelled and has nothing to save, such as waiting for input.
@@ -110,8 +99,7 @@ impl Session {
     /// Prints a warning, unless `--quiet` was given.
     pub fn warn(&self, message: impl Display) {
         if !self.options.quiet {
-            self.progress
-                .suspend(|| text::note(format_args!("warning: {message}")));
+            self.progress.suspend(|| text::note(format_args!("warning: {message}")));
         }
     }
 
@@ -126,10 +114,7 @@ impl Session {
                 threads: options.threads,
             };
             let mut document = input::open(pattern, &reading)?;
-            document
-                .warnings
-                .drain(..)
-                .for_each(|warning| self.warn(warning));
+            document.warnings.drain(..).for_each(|warning| self.warn(warning));
             Loaded::new(document, options, self.settings())
         })?;
         let universe = &mut loaded.universe;
@@ -169,9 +154,7 @@ impl Session {
                 });
                 checkpoint.due()
             });
-            loaded
-                .universe
-                .set_deadline(self.deadline.into_iter().chain(pause).min());
+            loaded.universe.set_deadline(self.deadline.into_iter().chain(pause).min());
             let outcome = loaded.universe.advance_to(generation.clone());
             loaded.universe.set_deadline(self.deadline);
             match outcome {
@@ -187,9 +170,7 @@ impl Session {
     pub fn finish(&self, loaded: &mut Loaded) -> anyhow::Result<()> {
         loaded.universe.make_room();
         if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save_final(loaded)) {
-            self.warn(format_args!(
-                "the final checkpoint was not saved: {error:#}"
-            ));
+            self.warn(format_args!("the final checkpoint was not saved: {error:#}"));
         }
         self.print_stats(loaded);
         if let Some(folded) = self.abandonable(|| self.fold(loaded.universe.pattern()))? {
@@ -201,12 +182,7 @@ impl Session {
     /// The cells in `rect` at the generation asked for. Only their light cone is evolved, unless
     /// something needs the whole universe: a fold, a checkpoint, statistics, or a B0 background.
     pub fn window(&self, loaded: &mut Loaded, rect: &Rect) -> anyhow::Result<Pattern> {
-        let Evolve {
-            fold,
-            checkpoint,
-            stats,
-            ..
-        } = &self.options;
+        let Evolve { fold, checkpoint, stats, .. } = &self.options;
         if fold.is_some()
             || checkpoint.is_some()
             || *stats
@@ -221,11 +197,7 @@ impl Session {
 
     /// `pattern` as `--fold` shows it, or `None` without that option.
     pub fn fold(&self, pattern: &Pattern) -> Result<Option<Pattern>, Error> {
-        self.options
-            .fold
-            .as_ref()
-            .map(|size| pattern.fold(&size.width, &size.height))
-            .transpose()
+        self.options.fold.as_ref().map(|size| pattern.fold(&size.width, &size.height)).transpose()
     }
 
     /// Shows the progress line, after a second and on a terminal, until the value is dropped.
@@ -240,23 +212,18 @@ impl Session {
             return error.into();
         };
         loaded.universe.make_room();
-        let saved = self
-            .checkpoint
-            .as_ref()
-            .map(|checkpoint| checkpoint.save(loaded));
+        let saved = self.checkpoint.as_ref().map(|checkpoint| checkpoint.save(loaded));
         self.print_stats(loaded);
         Stopped::new(reason, loaded, saved).into()
     }
 
     fn is_overdue(&self) -> bool {
-        self.deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn print_stats(&self, loaded: &Loaded) {
         if self.options.stats {
-            self.progress
-                .suspend(|| text::note(report::stats(&loaded.universe.stats())));
+            self.progress.suspend(|| text::note(report::stats(&loaded.universe.stats())));
         }
     }
 }

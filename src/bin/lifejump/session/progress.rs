@@ -45,12 +45,8 @@ impl Progress {
         if quiet || !io::stderr().is_terminal() {
             return Self(None);
         }
-        let state = State {
-            started: Instant::now(),
-            showing_since: None,
-            bar: None,
-            position: None,
-        };
+        let state =
+            State { started: Instant::now(), showing_since: None, bar: None, position: None };
         let state = Arc::new(Mutex::new(state));
         let watched = Arc::downgrade(&state);
         let ticker = thread::Builder::new().spawn(move || {
@@ -67,11 +63,7 @@ impl Progress {
         let Some(state) = self.0.clone() else { return };
         let first = universe.generation().clone();
         let memory = universe.pattern().memory() as u64;
-        lock(&state).position = Some(Position {
-            generation: first.clone(),
-            first,
-            memory,
-        });
+        lock(&state).position = Some(Position { generation: first.clone(), first, memory });
         universe.on_progress(move |progress| {
             if let Some(position) = &mut lock(&state).position {
                 position.generation.clone_from(&progress.generation);
@@ -81,18 +73,10 @@ impl Progress {
     }
 
     pub fn show(&self) -> Showing<'_> {
-        let hidden = self
-            .0
-            .as_deref()
-            .map(lock)
-            .filter(|state| state.showing_since.is_none());
-        let outermost = hidden
-            .map(|mut state| state.showing_since = Some(Instant::now()))
-            .is_some();
-        Showing {
-            progress: self,
-            outermost,
-        }
+        let hidden = self.0.as_deref().map(lock).filter(|state| state.showing_since.is_none());
+        let outermost =
+            hidden.map(|mut state| state.showing_since = Some(Instant::now())).is_some();
+        Showing { progress: self, outermost }
     }
 
     /// Takes the line off the screen while `print` runs.
@@ -119,10 +103,7 @@ impl State {
         let Some(position) = &self.position else {
             return;
         };
-        if self
-            .showing_since
-            .is_none_or(|since| since.elapsed() < PATIENCE)
-        {
+        if self.showing_since.is_none_or(|since| since.elapsed() < PATIENCE) {
             return;
         }
         let elapsed = self.started.elapsed();

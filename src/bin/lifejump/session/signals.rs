@@ -22,11 +22,7 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 /// Why the work was cancelled.
 pub fn reason() -> Reason {
-    if SIGNAL.load(SeqCst) == SIGTERM {
-        Reason::Terminated
-    } else {
-        Reason::Interrupted
-    }
+    if SIGNAL.load(SeqCst) == SIGTERM { Reason::Terminated } else { Reason::Interrupted }
 }
 
 /// Watches for signals and for the deadline.
@@ -94,12 +90,7 @@ fn quit(reason: Reason) -> ! {
 #[cfg(unix)]
 fn subscribe() -> io::Result<impl FnMut() -> i32> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    Ok(move || {
-        signals
-            .forever()
-            .next()
-            .expect("the stream of signals is never closed")
-    })
+    Ok(move || signals.forever().next().expect("the stream of signals is never closed"))
 }
 
 #[cfg(not(unix))]

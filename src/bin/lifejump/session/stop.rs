@@ -10,16 +10,8 @@ use crate::args::Invocation;
 use crate::text;
 
 /// The options that a checkpoint has absorbed, and the time limit that has been used up.
-const SPENT: [&str; 8] = [
-    "generations",
-    "rule",
-    "torus",
-    "set",
-    "clear",
-    "toggle",
-    "from",
-    "timeout",
-];
+const SPENT: [&str; 8] =
+    ["generations", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
 
 /// Why a run stopped short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -41,9 +33,9 @@ impl Reason {
         match error {
             Error::Cancelled => Some(signals::reason()),
             Error::TimedOut => Some(Self::Timeout),
-            Error::OutOfMemory { needed, .. } => Some(Self::Memory {
-                needed: memory::cap_for(*needed),
-            }),
+            Error::OutOfMemory { needed, .. } => {
+                Some(Self::Memory { needed: memory::cap_for(*needed) })
+            }
             _ => None,
         }
     }
@@ -72,10 +64,7 @@ enum Work {
     NoneDone,
     NotKept,
     SaveFailed(String),
-    Saved {
-        path: PathBuf,
-        resume: Box<Invocation>,
-    },
+    Saved { path: PathBuf, resume: Box<Invocation> },
 }
 
 impl Stopped {
@@ -87,28 +76,17 @@ impl Stopped {
         let work = match saved {
             None => Work::NotKept,
             Some(Err(error)) => Work::SaveFailed(format!("{error:#}")),
-            Some(Ok(path)) => Work::Saved {
-                path: path.into(),
-                resume: resume(reason, loaded, path).into(),
-            },
+            Some(Ok(path)) => {
+                Work::Saved { path: path.into(), resume: resume(reason, loaded, path).into() }
+            }
         };
-        Self {
-            reason,
-            reached: Some(loaded.universe.generation().clone()),
-            work,
-        }
+        Self { reason, reached: Some(loaded.universe.generation().clone()), work }
     }
 
     /// Before any work, it is plain that the library would need this many bytes.
     pub fn out_of_memory(needed: u64) -> Self {
-        let reason = Reason::Memory {
-            needed: memory::cap_for(needed),
-        };
-        Self {
-            reason,
-            reached: None,
-            work: Work::NoneDone,
-        }
+        let reason = Reason::Memory { needed: memory::cap_for(needed) };
+        Self { reason, reached: None, work: Work::NoneDone }
     }
 
     pub fn reason(&self) -> Reason {
@@ -138,11 +116,7 @@ impl fmt::Display for Stopped {
             Work::SaveFailed(cause) => write!(f, "\nThat generation could not be saved: {cause}"),
             Work::Saved { path, resume } => {
                 let path = text::printable(&path.to_string_lossy());
-                write!(
-                    f,
-                    "\nThat generation is saved in {path}. To resume:\n  {}",
-                    resume.line()
-                )
+                write!(f, "\nThat generation is saved in {path}. To resume:\n  {}", resume.line())
             }
         }
     }
@@ -158,19 +132,10 @@ fn resume(reason: Reason, loaded: &Loaded, checkpoint: &Path) -> Invocation {
         (None, _) => typed.value("to").map(str::to_owned),
     };
     let spellings = expression.into_iter().chain([loaded.target.to_string()]);
-    let target = spellings
-        .min_by_key(String::len)
-        .expect("there are always the digits");
+    let target = spellings.min_by_key(String::len).expect("there are always the digits");
 
     let looks_like_option = checkpoint.as_os_str().as_encoded_bytes().starts_with(b"-");
     let pattern = Path::new(if looks_like_option { "." } else { "" }).join(checkpoint);
-    let resume = typed
-        .without(&SPENT)
-        .with_pattern(pattern)
-        .with("to", target);
-    if matches!(reason, Reason::Memory { .. }) {
-        resume.without(&["memory"])
-    } else {
-        resume
-    }
+    let resume = typed.without(&SPENT).with_pattern(pattern).with("to", target);
+    if matches!(reason, Reason::Memory { .. }) { resume.without(&["memory"]) } else { resume }
 }
