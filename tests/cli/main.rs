@@ -1,0 +1,12 @@
+//! The `lifejump` binary from the outside, and the patterns built into it.
+
+mod catalog;
+mod known_values;
+mod options;
+mod queries;
+mod refusals;
+mod scratch;
+#[cfg(unix)]
+mod stopping;
+#[cfg(unix)]
+mod terminal;
