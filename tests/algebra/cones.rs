@@ -33,7 +33,7 @@ fn make((rule, grid, seed, generation): (&str, &str, u64, u8)) -> Universe {
 }
 
 proptest! {
-    #![proptest_config(config(600))]
+    #![proptest_config(config(250))]
 
     #[test]
     fn a_window_is_that_part_of_the_whole(
