@@ -1,0 +1,148 @@
+//! The parts of the proofs, each against brute force or the direct stepper.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::body::Body;
+use super::budget::Budget;
+use super::cells::{self, Cell};
+use super::chart::Chart;
+use super::clash::{self, Clash};
+use super::orbit::Bestiary;
+use super::{analyze, cycle, names};
+use crate::{BigInt, BigUint, Grid, Pattern, Point, Rule, Symmetry, Universe, direct};
+
+fn config(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() }
+}
+
+fn list(pattern: &Pattern) -> Vec<Cell> {
+    cells::sorted(pattern.small_cells().unwrap())
+}
+
+fn scattered(side: i64) -> impl Strategy<Value = Vec<Cell>> {
+    prop::collection::btree_set((-side..side, -side..side), 0..60).prop_map(Vec::from_iter)
+}
+
+/// Still lifes, oscillators and ships, in any orientation and phase, near the origin.
+fn body() -> impl Strategy<Value = Body> {
+    let codes = ["xs4_33", "xs7_178c", "xp2_7", "xq4_153", "xq4_153", "xq4_6frc", "xq4_27deee6"];
+    let choices = (prop::sample::select(codes.to_vec()), 0..8_usize, 0..4, -16..16, -16..16);
+    choices.prop_map(|(code, turn, phase, x, y)| {
+        let turned = code.parse::<Pattern>().unwrap().transform(Symmetry::ALL[turn]).unwrap();
+        let cells = (0..phase).fold(list(&turned), |cells, _| cells::step(&Rule::life(), &cells));
+        let mut bestiary = Bestiary::default();
+        bestiary.prepare(Rule::life(), 1000);
+        let orbit = bestiary.orbit(&cells, 4, &Budget::default()).unwrap().unwrap();
+        Body::new(orbit, Point::new(x, y))
+    })
+}
+
+impl std::fmt::Debug for Body {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} at {}", self.orbit.phases[0], self.origin)
+    }
+}
+
+fn placed(bodies: &[Body], time: i64) -> Vec<Cell> {
+    let cells = bodies.iter().flat_map(|body| {
+        let (cells, place) = body.at(&time.into());
+        cells::moved(cells, super::body::small(&place).unwrap())
+    });
+    cells::sorted(cells)
+}
+
+fn are_close(a: &[Cell], b: &[Cell]) -> bool {
+    a.iter().any(|a| b.iter().any(|b| (a.0 - b.0).abs() <= 2 && (a.1 - b.1).abs() <= 2))
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn lists_step_as_the_direct_stepper_does(table in any::<[u64; 8]>(), cells in scattered(9)) {
+        let rule = Rule::from_fn(|n| n != 0 && table[usize::from(n / 64)] >> (n % 64) & 1 == 1);
+        let pattern = Pattern::from_small_cells(&cells).unwrap();
+        let expected = direct::advance(&pattern, &rule, &Grid::plane(), 1).unwrap();
+        prop_assert_eq!(cells::step(&rule, &cells), list(&expected));
+    }
+
+    #[test]
+    fn pieces_are_connected_and_apart(cells in scattered(14)) {
+        let pieces = cells::pieces(&cells);
+        prop_assert_eq!(cells::sorted(pieces.concat()), cells);
+        for (index, piece) in pieces.iter().enumerate() {
+            prop_assert!(pieces[..index].iter().all(|other| !are_close(piece, other)));
+            let mut reached = vec![piece[0]];
+            for _ in piece {
+                reached = piece.iter().copied().filter(|&c| are_close(&[c], &reached)).collect();
+            }
+            prop_assert_eq!(&reached, piece);
+        }
+    }
+
+    #[test]
+    fn a_chart_gives_back_every_cell(places in prop::collection::vec((0..4_u32, 0..4_u32, -3..3), 1..20)) {
+        let far = |step: u32| (BigInt::from(-7) << 29_u8).pow(step);
+        let pattern = Pattern::from_cells(places.iter().map(|&(x, y, d)| (far(x) + d, far(y) - d))).unwrap();
+        let (chart, cells) = Chart::draw(&pattern);
+        prop_assert_eq!(Pattern::from_cells(cells.iter().map(|&cell| chart.locate(cell))).unwrap(), pattern);
+    }
+
+    #[test]
+    fn a_period_is_reduced_to_the_least(least in 1..5000_u64, laps in 1..5000_u64, twos in 0..200_u32) {
+        let multiple = BigUint::from(least * laps) << twos;
+        let reduced = cycle::reduce(&multiple, |period| Ok(period % least == BigUint::ZERO));
+        prop_assert_eq!(reduced, Ok((least.into(), true)));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(1500))]
+
+    #[test]
+    fn bodies_touch_just_when_watching_them_says_so(a in body(), mut b in body(), delay in -9..9) {
+        b.epoch = delay.into();
+        let pair = [a, b];
+        let seen = (0..400).any(|time| are_close(&placed(&pair[..1], time), &placed(&pair[1..], time)));
+        prop_assert_eq!(pair[0].ever_touches(&pair[1], &BigInt::ZERO, &Budget::default()), Ok(seen));
+    }
+
+    #[test]
+    fn the_first_clash_is_when_stepping_first_differs(all in prop::collection::vec(body(), 2..5)) {
+        let (budget, rule, mut bodies) = (Budget::default(), Rule::life(), Vec::<Body>::new());
+        for body in all {
+            let is_apart = |other: &Body| match other.velocity() == body.velocity() {
+                true => !other.ever_touches(&body, &BigInt::ZERO, &budget).unwrap(),
+                false => !other.touches_at(&body, &BigInt::ZERO),
+            };
+            if bodies.iter().all(is_apart) {
+                bodies.push(body);
+            }
+        }
+        let differs = |&time: &i64| cells::step(&rule, &placed(&bodies, time)) != placed(&bodies, time + 1);
+        let expected = (0..400).find(differs).map_or(Clash::Never, |time| Clash::At(time.into()));
+        prop_assert_eq!(clash::first(&rule, &bodies, &BigInt::ZERO, &budget), Ok(expected));
+    }
+}
+
+#[test]
+fn a_period_with_a_factor_too_large_to_split_is_not_called_least() {
+    let (least, other) = (BigUint::from(2_147_483_647_u32), BigUint::from(4_294_967_291_u32));
+    let multiple = &least * &other;
+    let reduced = cycle::reduce(&multiple, |period| Ok(period % &least == BigUint::ZERO));
+    assert_eq!(reduced, Ok((multiple, false)));
+}
+
+#[test]
+fn every_named_object_is_one_object_with_that_code() {
+    for &(code, name) in names::NAMES {
+        let pattern = code.parse::<Pattern>().unwrap().transform(Symmetry::Rotate90).unwrap();
+        let analysis = analyze(&Universe::new(pattern)).unwrap();
+        let census = analysis.census.unwrap();
+        let found: Vec<_> =
+            census.iter().map(|it| (it.apgcode.as_str(), it.name, it.count)).collect();
+        assert_eq!(found, [(code, Some(name), 1)]);
+        assert_eq!(analysis.lifespan, Some(BigUint::ZERO), "{name}");
+    }
+}

@@ -1,0 +1,198 @@
+//! What an analysis reports.
+
+use std::fmt;
+
+use num_integer::Integer;
+use num_traits::{One, Zero};
+
+use crate::{BigUint, Point};
+
+/// What becomes of a pattern in the end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fate {
+    /// No cell is left.
+    Dies,
+    /// It stops changing.
+    StillLife,
+    /// It repeats in place, as a whole.
+    Oscillator,
+    /// It repeats as a whole, moving.
+    Spaceship,
+    /// It becomes periodic objects that move apart and never disturb one another.
+    Settles,
+    /// It gains the same number of cells in each period, as a gun or a puffer does.
+    LinearGrowth,
+    /// None of these was found within the limits.
+    Unknown,
+}
+
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Dies => "dies",
+            Self::StillLife => "still-life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Settles => "settles",
+            Self::LinearGrowth => "linear-growth",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// The result of analysing one pattern. Generations are the universe's own, not counted from where
+/// the analysis began.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// What becomes of the pattern.
+    pub fate: Fate,
+    /// Whether the fate and its numbers are proved for all time.
+    pub proven: bool,
+    /// The first generation from which everything is periodic or escaping.
+    pub lifespan: Option<BigUint>,
+    /// The least period of a still life, oscillator or spaceship, or a period of the engine behind
+    /// proven linear growth.
+    pub period: Option<BigUint>,
+    /// How far it moves in `period` generations.
+    pub displacement: Option<Point>,
+    /// The population at `lifespan`, or at the start of `growth`, or else where the search stopped.
+    pub population: BigUint,
+    /// The law of linear growth.
+    pub growth: Option<Growth>,
+    /// The objects left, commonest first. It is missing on a bounded grid, over a blinking
+    /// background, and when the objects are too large or too slow to be taken apart.
+    pub census: Option<Vec<CensusEntry>>,
+    /// The objects that the engine of proven linear growth adds in each `period`.
+    pub emits: Option<Vec<CensusEntry>>,
+    /// How far the search went, if it ended without a proof.
+    pub searched: Option<Searched>,
+}
+
+/// At generation `from + k * per` the population is [`Analysis::population`] `+ k * cells`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Growth {
+    /// The cells gained in `per` generations.
+    pub cells: BigUint,
+    /// The period of the growth.
+    pub per: BigUint,
+    /// A generation from which the law holds.
+    pub from: BigUint,
+}
+
+/// One kind of object, and how many of it there are.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CensusEntry {
+    /// The object's canonical code, such as `xq4_153`.
+    pub apgcode: String,
+    /// Its common name, such as `glider`.
+    pub name: Option<&'static str>,
+    /// The number of copies, in any phase and orientation.
+    pub count: u64,
+}
+
+/// The extent of a search that proved nothing.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Searched {
+    /// The last generation looked at.
+    pub generation: BigUint,
+    /// What ended the search.
+    pub limit: Limit,
+    /// The growth seen, if the run was long enough to show any.
+    pub trend: Option<Trend>,
+}
+
+/// What ended a search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// It reached the last generation that it was to look at.
+    Generations,
+    /// Time ran out.
+    Time,
+    /// Memory ran out.
+    Memory,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Generations => "generations",
+            Self::Time => "time",
+            Self::Memory => "memory",
+        })
+    }
+}
+
+/// How the population changed over about the last three quarters of a search.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Trend {
+    /// The generation at which that stretch began.
+    pub from: BigUint,
+    /// The population then.
+    pub population: BigUint,
+    /// The power of time that gives the same change: 0 is level, 1 linear, 2 quadratic.
+    pub exponent: f64,
+}
+
+impl Analysis {
+    /// A spaceship's speed in lowest terms, such as `c/4 diagonal`, `2c/5 orthogonal` or
+    /// `(23,5)c/79`. A puffer has one too.
+    pub fn speed(&self) -> Option<String> {
+        let (by, period) = (self.displacement.as_ref()?, self.period.as_ref()?);
+        let (dx, dy) = (by.x.magnitude(), by.y.magnitude());
+        let common = dx.gcd(dy).gcd(period);
+        let (long, short, per) = (dx.max(dy) / &common, dx.min(dy) / &common, period / &common);
+        let cells = if long.is_one() { String::new() } else { long.to_string() };
+        let per = if per.is_one() { String::new() } else { format!("/{per}") };
+        if long.is_zero() {
+            None
+        } else if short.is_zero() {
+            Some(format!("{cells}c{per} orthogonal"))
+        } else if short == long {
+            Some(format!("{cells}c{per} diagonal"))
+        } else {
+            Some(format!("({long},{short})c{per}"))
+        }
+    }
+
+    /// A verdict with nothing proved.
+    pub(super) fn new(fate: Fate, population: BigUint) -> Self {
+        Self {
+            fate,
+            proven: false,
+            lifespan: None,
+            period: None,
+            displacement: None,
+            population,
+            growth: None,
+            census: None,
+            emits: None,
+            searched: None,
+        }
+    }
+
+    pub(super) fn proven(fate: Fate, lifespan: BigUint, population: BigUint) -> Self {
+        Self { proven: true, lifespan: Some(lifespan), ..Self::new(fate, population) }
+    }
+
+    pub(super) fn periodic(
+        lifespan: BigUint,
+        population: BigUint,
+        period: BigUint,
+        by: Point,
+    ) -> Self {
+        let fate = match (by == Point::default(), period.is_one()) {
+            (true, true) => Fate::StillLife,
+            (true, false) => Fate::Oscillator,
+            (false, _) => Fate::Spaceship,
+        };
+        let verdict = Self::proven(fate, lifespan, population);
+        Self { period: Some(period), displacement: Some(by), ..verdict }
+    }
+}

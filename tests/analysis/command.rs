@@ -1,0 +1,84 @@
+//! `lifejump analyze`, as a script sees it.
+
+use serde_json::{Value, json};
+
+/// The exit status, the lines of JSON and standard error.
+fn run(args: &[&str]) -> (i32, Vec<Value>, String) {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_lifejump"));
+    let output = command.arg("analyze").args(args).output().unwrap();
+    let lines = String::from_utf8(output.stdout).unwrap();
+    let lines = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    (output.status.code().unwrap(), lines, String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn json_has_the_keys_that_apply() {
+    let glider = json!({
+        "pattern": "glider", "fate": "spaceship", "proven": true, "lifespan": "0", "period": "4",
+        "dx": "1", "dy": "1", "speed": "c/4 diagonal", "population": "5",
+        "census": [{"apgcode": "xq4_153", "name": "glider", "count": 1}],
+    });
+    assert_eq!(run(&["glider", "--json"]), (0, vec![glider], String::new()));
+
+    let (_, gun, _) = run(&["gosper-gun", "--json", "-g", "1000"]);
+    assert_eq!(gun[0]["growth"], json!({"cells": "5", "per": "30", "from": "0"}));
+
+    let (status, acorn, _) = run(&["acorn", "--json", "-g", "100"]);
+    assert_eq!(
+        (status, &acorn[0]["fate"], &acorn[0]["proven"]),
+        (0, &json!("unknown"), &json!(false))
+    );
+    assert_eq!(acorn[0]["searched"]["generation"], "100");
+}
+
+#[test]
+fn a_claimed_period_is_confirmed_or_not() {
+    for (claim, confirmed) in [("2^40", true), ("6", false)] {
+        let (_, lines, _) = run(&["glider", "--json", "--period", claim]);
+        assert_eq!(
+            (&lines[0]["period"], &lines[0]["period_confirmed"]),
+            (&json!("4"), &json!(confirmed))
+        );
+    }
+}
+
+#[test]
+fn a_range_prints_the_same_lines_in_order_on_any_number_of_threads() {
+    let (status, lines, _) = run(&["soup:8x8:5..44:0.4", "--threads", "3", "-g", "1e6"]);
+    let names: Vec<_> = lines.iter().map(|line| line["pattern"].as_str().unwrap()).collect();
+    assert_eq!(names, (5..=44).map(|seed| format!("soup:8x8:{seed}:0.4")).collect::<Vec<_>>());
+    assert_eq!(
+        run(&["soup:8x8:5..44:0.4", "--threads", "1", "-g", "1e6"]),
+        (status, lines, String::new())
+    );
+}
+
+#[test]
+fn one_bad_pattern_does_not_stop_the_rest() {
+    let (status, lines, errors) = run(&["blinker", "missing.rle", "soup:8x:1..1000", "diehard"]);
+    assert_eq!((status, lines.len(), errors.lines().count()), (2, 4, 2));
+    assert_eq!(lines[1], json!({"pattern": "missing.rle", "error": "missing.rle: no such file"}));
+    assert_eq!((&lines[0]["fate"], &lines[3]["lifespan"]), (&json!("oscillator"), &json!("130")));
+}
+
+#[test]
+fn a_timeout_gives_what_was_seen_and_status_3() {
+    let (status, lines, _) = run(&["soup:16x16", "--rule", "B2/S", "--timeout", "100ms", "--json"]);
+    assert_eq!((status, &lines[0]["fate"]), (3, &json!("unknown")));
+    assert_eq!(lines[0]["searched"]["limit"], "time");
+}
+
+#[test]
+fn bad_usage_names_its_cause() {
+    let cases = [
+        (&["soup:8x8:9..3"][..], "first seed is after the last"),
+        (&["soup:8x8:1..x"], "FIRST..LAST"),
+        (&["-", "-"], "only once"),
+        (&["glider", "--period", "0"], "--period"),
+        (&["glider", "--fold", "8x8"], "--torus"),
+    ];
+    for (args, cause) in cases {
+        let (status, lines, errors) = run(args);
+        assert!(status == 2 && lines.is_empty() && errors.contains(cause), "{args:?}: {errors}");
+    }
+}
