@@ -139,6 +139,7 @@ fn completions_and_manual_pages_know_the_options() {
     let scratch = Scratch::new();
     for shell in ["bash", "zsh", "fish"] {
         assert!(scratch.out(&format!("completions {shell}")).contains("checkpoint-every"));
+        assert!(scratch.out(&format!("completions {shell}")).contains("avx512"));
     }
     assert!(scratch.out("man").contains(".TH lifejump 1"));
     assert_eq!(scratch.run("man --directory pages").status, Some(0));

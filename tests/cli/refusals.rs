@@ -31,6 +31,8 @@ fn bad_values_are_named_and_never_guessed() {
         ("--rule B3/S23:P9,9 --set 9,9", "outside"),
         ("--engine fast", "hashlife"),
         ("--kernel mmx", "portable"),
+        ("--threads 0", "1 or more"),
+        ("--format jpeg", "macrocell"),
         ("--memory lots", "8GiB"),
         ("--timeout soon", "30s"),
         ("--checkpoint -", "needs a file"),
@@ -54,6 +56,7 @@ fn bad_patterns_are_named() {
         ("cut.rle", "cut.rle"),
         (".", "directory"),
         ("soup:8x8:1:2", "density"),
+        ("''", "empty word"),
         ("soup:big", "soup:WxH"),
         ("later.rle --to 10", "at generation 20"),
     ];
@@ -79,7 +82,14 @@ fn a_bad_destination_is_refused_before_any_computing() {
 #[test]
 fn bad_usage_has_status_two_and_help_has_zero() {
     let scratch = Scratch::new();
-    for line in ["", "jump", "run", "run glider -g 1 --to 1", "series glider -g 5"] {
+    for line in [
+        "",
+        "jump",
+        "run",
+        "run glider -g 1 --to 1",
+        "series glider -g 5",
+        "series glider --doubling",
+    ] {
         let outcome = scratch.run(line);
         assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""), "{line}");
         assert!(outcome.err.contains("Usage:"), "{outcome:?}");

@@ -197,22 +197,25 @@ fn running_out_of_memory_says_how_much_is_needed_and_saves_what_was_reached() {
 
     // Seeds fills space at the speed of light.
     let job = "soup:2000x2000 --rule B2/S --threads 1";
-    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 10M -o end.mc"));
+    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 11M -o end.mc"));
     assert!(outcome.status == Some(3) && outcome.err.contains("MiB is needed"), "{outcome:?}");
+    let needed = outcome.err.split("at least ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(needed.parse::<u64>().unwrap() << 20 > 11_000_000, "{outcome:?}");
     assert!(!resume_line(&outcome).contains("--memory"));
     let reached = generation_in(&scratch, "end.mc.partial.mc");
     assert_eq!(scratch.state("end.mc.partial.mc"), scratch.state(&format!("{job} -g {reached}")));
 }
 
 /// The peak is read while the program waits to hand over the last of its output.
-#[cfg(all(target_os = "linux", not(debug_assertions)))]
+#[cfg(target_os = "linux")]
 #[test]
 fn the_whole_process_stays_under_the_cap() {
     use std::io::Read;
 
+    let scratch = Scratch::new();
     let peak_and_output = |cap: &str| {
-        let line = format!("run soup:1024x1024 -g 3000 -o - --format mc {cap}");
-        let mut running = Running::start(&Scratch::new(), &line);
+        let line = format!("run soup:1024x1024 -g 2000 -o - --format mc {cap}");
+        let mut running = Running::start(&scratch, &line);
         let mut pipe = running.child().stdout.take().unwrap();
         let mut output = vec![0];
         pipe.read_exact(&mut output).unwrap();
@@ -222,7 +225,7 @@ fn the_whole_process_stays_under_the_cap() {
         pipe.read_to_end(&mut output).unwrap();
         (peak.parse::<u64>().unwrap() << 10, output)
     };
-    let (free, capped) = (peak_and_output(""), peak_and_output("--memory 20M"));
-    assert!(capped.0 <= 20_000_000 && free.0 > 20_000_000, "{} and {}", capped.0, free.0);
+    let (free, capped) = (peak_and_output(""), peak_and_output("--memory 24M"));
+    assert!(capped.0 <= 24_000_000 && free.0 > 24_000_000, "{} and {}", capped.0, free.0);
     assert!(capped.1 == free.1, "the cap changed the cells");
 }

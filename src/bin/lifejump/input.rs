@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::thread::available_parallelism;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use lifejump::format::{self, Document, Format, Metadata, ReadOptions};
 use lifejump::{Pattern, RuleSpec, catalog};
 
@@ -37,6 +37,7 @@ pub fn open(pattern: impl AsRef<OsStr>, reading: &Reading) -> anyhow::Result<Doc
         return files::read(path, &reading.options());
     }
     let word = path.to_string_lossy();
+    ensure!(!word.is_empty(), "PATTERN is an empty word; for no cells, the name is 'empty'");
     if let Some(entry) = catalog::find(&word) {
         let options = Reading { format: None, ..reading.clone() }.options();
         return format::read(entry.rle().as_bytes(), &options).context(entry.name());
@@ -96,8 +97,10 @@ fn is_apgcode(word: &str) -> bool {
         return false;
     };
     let kind = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
-    let has_cells = ["xs", "xp", "xq"].contains(&kind) && kind != prefix;
-    has_cells && cells.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    // Codes that start with yl, zz or ov hold no cells, as the reader will say.
+    let is_known = ["xs", "xp", "xq", "yl"].contains(&kind) && kind != prefix;
+    (is_known || ["zz", "ov"].contains(&prefix))
+        && cells.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether `word` is RLE rather than the name of a file that is missing.

@@ -8,7 +8,8 @@ use lifejump::format::Format;
 use lifejump::{BigUint, Engine, Kernel, RuleSpec};
 
 use super::edits::Edits;
-use super::{Size, duration, memory, number, size};
+use super::values::threads;
+use super::{Size, choices, duration, memory, number, size};
 
 pub(super) const EVOLUTION: &str = "Evolution";
 const COMPUTING: &str = "Computing";
@@ -16,7 +17,7 @@ const COMPUTING: &str = "Computing";
 // Not a doc comment, which clap would take for the command's description.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Evolve {
-    /// Advance by N generations: 1000, 1e9, 2^64, 10^100+7, 48*(121^5-1) [default: 0]
+    /// Advance by N generations: 1000, 1e9, 2^64, 10^100+7 [default: 0]
     #[arg(short, long, value_name = "N", value_parser = number)]
     #[arg(allow_hyphen_values = true, help_heading = EVOLUTION)]
     pub generations: Option<BigUint>,
@@ -44,19 +45,21 @@ pub struct Evolve {
     pub edits: Edits,
 
     /// The input's format, for a text that could be read in two ways
-    #[arg(long, value_name = "FORMAT", help_heading = EVOLUTION)]
+    #[arg(long, value_name = "FORMAT", value_parser = choices::formats(|_| true))]
+    #[arg(help_heading = EVOLUTION)]
     pub from: Option<Format>,
 
-    /// auto, hashlife, stream or direct; all give the same cells
-    #[arg(long, default_value = "auto", help_heading = COMPUTING)]
+    /// The algorithm; all give the same cells
+    #[arg(long, value_parser = choices::engines(), default_value = "auto", help_heading = COMPUTING)]
     pub engine: Engine,
 
-    /// The processor's vector instructions: auto, portable, avx2, avx512 or neon
-    #[arg(long, default_value = "auto", env = "LIFEJUMP_KERNEL", help_heading = COMPUTING)]
+    /// The processor's vector instructions
+    #[arg(long, value_parser = choices::kernels(), default_value = "auto")]
+    #[arg(env = "LIFEJUMP_KERNEL", hide_env_values = true, help_heading = COMPUTING)]
     pub kernel: Kernel,
 
     /// The most threads to use [default: the cores available]
-    #[arg(long, value_name = "N", help_heading = COMPUTING)]
+    #[arg(long, value_name = "N", value_parser = threads, help_heading = COMPUTING)]
     pub threads: Option<NonZeroUsize>,
 
     /// Cap the memory of the whole process: 200M, 8GiB [default: 3/4 of what is free]

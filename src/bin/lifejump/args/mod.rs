@@ -3,6 +3,7 @@
 //! The functions are clap value parsers: `#[arg(value_parser = args::number)]`. Options whose
 //! value may start with `-` ([`point`], [`rect`]) also need `allow_hyphen_values = true`.
 
+pub mod choices;
 mod edits;
 mod evolve;
 mod expression;

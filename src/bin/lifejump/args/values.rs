@@ -1,5 +1,6 @@
 //! One parser for each kind of value. Every number in them is an expression.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use lifejump::{BigInt, BigUint, Point, Rect};
@@ -23,6 +24,11 @@ pub fn number(text: &str) -> Result<BigUint, String> {
 pub fn positive(text: &str) -> Result<BigUint, String> {
     let value = integer(text)?.try_into().ok().filter(|value: &BigUint| !value.is_zero());
     value.ok_or_else(|| "the number must be at least 1".into())
+}
+
+/// A number of threads.
+pub fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse().map_err(|_| "expected a whole number, 1 or more".into())
 }
 
 /// `X,Y`.

@@ -33,7 +33,8 @@ Exit status:
 
 /// Conway's Game of Life at enormous generations, exactly
 #[derive(clap::Parser)]
-#[command(name = "lifejump", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "lifejump", bin_name = "lifejump", version)]
+#[command(after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,

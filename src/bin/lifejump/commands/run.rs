@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::bail;
 use lifejump::format::Format;
 
-use crate::args::{Evolve, PATTERN_HELP};
+use crate::args::{Evolve, PATTERN_HELP, choices};
 use crate::files::Output;
 use crate::report::Report;
 use crate::session::{Loaded, Session, Stopped};
@@ -34,7 +34,7 @@ pub struct Args {
     output: Option<PathBuf>,
 
     /// The output's format, whatever its extension
-    #[arg(long, requires = "output")]
+    #[arg(long, requires = "output", value_parser = choices::formats(Format::is_writable))]
     format: Option<Format>,
 
     /// Check the jump against the direct stepper: wholly if that is affordable, else on samples
@@ -82,6 +82,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(output) = output {
         let warnings = output.save(loaded.universe.pattern(), &loaded.current_metadata())?;
         warnings.iter().for_each(|warning| session.warn(warning));
+        if session.check().is_err() {
+            // Only the summary is left, which a signal or the time limit may now cut short.
+            session.warn("the stop came after the end of the run, so the whole result is saved");
+        }
     }
     let verification = verification.map(|verification| verification.to_string());
     if !streams {

@@ -28,6 +28,7 @@ const MOST_POINTS: usize = 1 << 15;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("spacing").args(["every", "doubling"]).required(true)))]
+#[command(group(ArgGroup::new("end").args(["generations", "to"]).required(true)))]
 pub struct Args {
     #[arg(help = PATTERN_HELP)]
     pattern: OsString,

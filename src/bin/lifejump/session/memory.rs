@@ -1,12 +1,14 @@
 //! `--memory` caps the whole process, but the library counts only what it allocates itself.
 //! The difference is the program's code, stacks and buffers, and the allocator's slack.
 
+use std::sync::OnceLock;
+
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::Stopped;
 
 /// What the process occupies before it holds any cells, with room for file buffers.
-const BASELINE: u64 = 7 << 20;
+const BASELINE: u64 = 8 << 20;
 
 /// The allocator's slack is taken to be one part in this many.
 const SLACK: u64 = 32;
@@ -17,11 +19,15 @@ const LEAST: u64 = 1 << 20;
 /// The default never goes below this, as free memory can be low for only a moment.
 const LEAST_DEFAULT: u64 = 64 << 20;
 
+/// The cap in force.
+static CAP: OnceLock<u64> = OnceLock::new();
+
 /// The bytes that the library may use if the process is to stay under `cap`, which defaults to
 /// three quarters of the free memory.
 pub fn library_limit(cap: Option<u64>) -> Result<usize, Stopped> {
     let default = || free().map_or(u64::MAX, |free| (free / 4 * 3).max(LEAST_DEFAULT));
     let cap = cap.unwrap_or_else(default);
+    CAP.get_or_init(|| cap);
     if cap < cap_for(LEAST) {
         return Err(Stopped::out_of_memory(LEAST));
     }
@@ -29,8 +35,18 @@ pub fn library_limit(cap: Option<u64>) -> Result<usize, Stopped> {
     Ok(usize::try_from(limit).unwrap_or(usize::MAX))
 }
 
+/// A lower bound on the cap that the process needs, given one on the library's bytes.
+pub fn process_needs(bytes: u64) -> u64 {
+    let needed = cap_for(bytes);
+    // The library's bound leaves out its reserves, so it can be a little under the cap that has
+    // just proved too small. Far under it, the system and not the cap has refused.
+    CAP.get()
+        .filter(|&&cap| needed > cap / 2)
+        .map_or(needed, |cap| needed.max(cap.saturating_add(1)))
+}
+
 /// The cap under which the library gets `bytes`.
-pub fn cap_for(bytes: u64) -> u64 {
+fn cap_for(bytes: u64) -> u64 {
     bytes.div_ceil(SLACK - 1).saturating_mul(SLACK).saturating_add(BASELINE)
 }
 

@@ -172,8 +172,12 @@ impl Session {
         if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save_final(loaded)) {
             self.warn(format_args!("the final checkpoint was not saved: {error:#}"));
         }
+        // A run whose result is to be saved must not be abandoned this close to the end.
+        let fold = || self.fold(loaded.universe.pattern());
+        let folded = if self.checkpoint.is_some() { fold() } else { self.abandonable(fold) };
+        let folded = folded.map_err(|error| self.stop(loaded, error))?;
         self.print_stats(loaded);
-        if let Some(folded) = self.abandonable(|| self.fold(loaded.universe.pattern()))? {
+        if let Some(folded) = folded {
             loaded.replace_pattern(folded);
         }
         Ok(())

@@ -34,7 +34,7 @@ impl Reason {
             Error::Cancelled => Some(signals::reason()),
             Error::TimedOut => Some(Self::Timeout),
             Error::OutOfMemory { needed, .. } => {
-                Some(Self::Memory { needed: memory::cap_for(*needed) })
+                Some(Self::Memory { needed: memory::process_needs(*needed) })
             }
             _ => None,
         }
@@ -85,7 +85,7 @@ impl Stopped {
 
     /// Before any work, it is plain that the library would need this many bytes.
     pub fn out_of_memory(needed: u64) -> Self {
-        let reason = Reason::Memory { needed: memory::cap_for(needed) };
+        let reason = Reason::Memory { needed: memory::process_needs(needed) };
         Self { reason, reached: None, work: Work::NoneDone }
     }
 
