@@ -4,7 +4,7 @@
 use std::convert::Infallible;
 use std::io::{self, Write};
 
-use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_9X15};
+use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_9X15_BOLD};
 use embedded_graphics::pixelcolor::Gray8;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
@@ -75,7 +75,7 @@ impl Surface for Canvas {
 
     fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()> {
         let left = middle.saturating_sub(text.len() as u32 * CHARACTER.0 / 2);
-        let style = MonoTextStyle::new(&FONT_9X15, Gray8::new(theme::LABEL));
+        let style = MonoTextStyle::new(&FONT_9X15_BOLD, Gray8::new(theme::LABEL));
         let corner = Point::new(left as i32, top as i32);
         let Ok(_) = Text::with_baseline(text, corner, style, Baseline::Top).draw(self);
         Ok(())

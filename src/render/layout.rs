@@ -88,8 +88,9 @@ impl Layout {
         let zoom = zoom(&viewport, room, room).min(largest_zoom);
         let spacing = Spacing::new(options, 6);
         let label_width = options.label_length.min(200) * CHARACTER.0;
+        let closing_line = u32::from(options.grid_lines);
         // A sliver, such as a long spaceship, gets some background beside it.
-        let side = |dots: u32| (dots * zoom).max(room / 12) + 2 * spacing.margin;
+        let side = |dots: u32| (dots * zoom + closing_line).max(room / 12) + 2 * spacing.margin;
         let slot = (
             side(viewport.columns()).max(label_width + 2 * spacing.margin),
             side(viewport.rows()) + spacing.label,

@@ -33,12 +33,12 @@ impl Theme {
         let (dead, shades, furniture) = match self {
             Self::Dark => (
                 0x0d1117,
-                [0x27447e, 0x2b73c2, 0x3fb0e0, 0x9fe3ee, 0xf4fbff],
+                [0x3763b8, 0x368fe0, 0x4cc0ec, 0xa5e7f2, 0xf4fbff],
                 [0x222a35, 0x566273, 0xb4bfcc, 0x181e27],
             ),
             Self::Light => (
                 0xffffff,
-                [0xaecbea, 0x6aa3db, 0x3273bd, 0x1a4482, 0x0f1c33],
+                [0x8db6e4, 0x5593d6, 0x2b68b3, 0x183f7a, 0x0f1c33],
                 [0xdfe4ea, 0x8b96a5, 0x3d4754, 0xf2f4f7],
             ),
         };

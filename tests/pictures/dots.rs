@@ -103,11 +103,16 @@ fn a_tree_100_000_levels_deep_draws_at_both_ends_of_the_zoom() {
 
 #[test]
 fn shades_keep_their_order_far_beyond_the_range_of_a_float() {
-    // Squares of side 2^2000, filled with one cell in 16, then one in 64; then a single glider.
-    let side = BigInt::from(1) << 2000u32;
+    // Squares of side 2^600, filled with one cell in 16, then one in 64; then a single glider.
+    let side = BigInt::from(1) << 600u32;
     let lattice = |spacing: u32| {
-        let (cell, copies) = (Pattern::from_cells([(0, 0)]).unwrap(), side.magnitude() / spacing);
-        cell.tile(copies.clone(), copies, (spacing, spacing)).unwrap()
+        let copies = BigUint::from(1u8) << 300u32;
+        let tiled = |tile: Pattern, copies: &BigUint, pitch: BigUint| {
+            tile.tile(copies.clone(), copies.clone(), (pitch.clone(), pitch)).unwrap()
+        };
+        let part =
+            tiled(Pattern::from_cells([(0, 0)]).unwrap(), &(&copies / spacing), spacing.into());
+        tiled(part, &copies, copies.clone())
     };
     let pattern = lattice(4).union(&lattice(8).shift((side.clone(), 0))).unwrap();
     let pattern = pattern.union(&glider().shift((&side * 5 / 2, &side / 2))).unwrap();

@@ -163,6 +163,7 @@ fn what_cannot_be_drawn_is_refused_before_the_work_and_spares_the_file() {
         ("-o old.png --size 9000x9000", "too large"),
         ("-o old.png --frames 1e9", "too large"),
         ("-o old.png --frames 9 --size 20x20", "no room"),
+        ("-o old.png --size 8000x8000 --memory 200M", "--memory"),
         ("-o a.jpg", ".png, .svg or .gif"),
         ("-o missing/a.png", "missing"),
     ] {

@@ -100,7 +100,10 @@ fn plain_frames_wait_for_the_delay_and_can_be_json_lines() {
 }
 
 #[test]
-fn the_time_limit_cuts_a_delay_short() {
-    let output = Folder::new().output("watch glider --delay 1h --timeout 0.2s", "C");
+fn the_time_limit_cuts_a_delay_short_and_resuming_starts_at_the_frame_reached() {
+    let output = Folder::new()
+        .output("watch glider --step 8 --delay 1h --timeout 1s --checkpoint a.mc", "C");
+    let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(3));
+    assert!(message.contains("--to 8") && message.matches("--to").count() == 1, "{message}");
 }

@@ -70,7 +70,7 @@ fn it_goes_to_any_generation_forwards_and_back() {
     terminal.press("g2^\r").wait_until("a complaint", |screen| {
         !["the start", "go to"].iter().any(|text| screen.contents().contains(text))
     });
-    terminal.press("r").wait_for("generation 10, population 50");
+    terminal.press("r").wait_for("generation 10, population 48");
 }
 
 #[test]

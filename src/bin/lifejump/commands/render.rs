@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Theme};
 use lifejump::{BigUint, Rect};
@@ -17,6 +17,9 @@ use crate::viewer::Scene;
 use crate::{files, report, text};
 
 const GIF_FRAMES: u32 = 60;
+
+/// A weight, a shade and an ink.
+const BYTES_PER_PIXEL: u64 = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -83,7 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     options.size_for(&Rect::new(0, 0, 1, 1))?;
     files::check_writable(&args.output)?;
 
-    let session = Session::new(&args.evolve)?;
+    let session = Session::new(&with_room_for_image(&args)?)?;
     let mut loaded = session.load(&args.pattern)?;
     let first = loaded.target.clone();
     session.advance_to(&mut loaded, &first)?;
@@ -147,6 +150,21 @@ fn image_options(args: &Args) -> Result<ImageOptions> {
     Ok(options)
 }
 
+/// The options for evolving, with the image's share taken out of `--memory`.
+fn with_room_for_image(args: &Args) -> Result<Evolve> {
+    let mut evolve = args.evolve.clone();
+    if let (Some(cap), Some((width, height))) = (&mut evolve.memory, args.size) {
+        let needed = u64::from(width) * u64::from(height) * BYTES_PER_PIXEL;
+        ensure!(
+            needed <= *cap / 2,
+            "an image of {width}x{height} takes up to {}, which is more than half of --memory",
+            text::bytes(needed)
+        );
+        *cap -= needed;
+    }
+    Ok(evolve)
+}
+
 /// The generations to draw.
 struct Film<'a> {
     session: &'a Session,
@@ -163,7 +181,8 @@ impl Film<'_> {
     fn play(&self, loaded: &mut Loaded, mut each: impl FnMut(&Scene) -> Result<()>) -> Result<()> {
         let _showing = self.session.show_progress();
         for generation in self.generations() {
-            self.session.advance_to(loaded, &generation)?;
+            let advanced = self.session.advance_to(loaded, &generation);
+            advanced.map_err(|error| super::watch::resuming_at_frame(error, loaded))?;
             loaded.universe.make_room();
             each(&Scene::of(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
 
 use crate::args::{self, Evolve};
-use crate::session::{Loaded, Session};
+use crate::session::{Loaded, Session, Stopped};
 use crate::text;
 use crate::viewer::{Look, Scene, Still, Style, live};
 
@@ -69,14 +69,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
     look.colour &= !args.evolve.json;
     let session = Session::new(&args.evolve)?;
     let mut loaded = session.load(&args.pattern)?;
-    if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
-        view(args, look, &session, &mut loaded)?;
+    let watched = if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
+        view(args, look, &session, &mut loaded)
     } else {
-        print_frames(&args, &look, &session, &mut loaded)?;
-    }
+        print_frames(&args, &look, &session, &mut loaded)
+    };
+    watched.map_err(|error| resuming_at_frame(error, &loaded))?;
     session.finish(&mut loaded)?;
     loaded.abandon();
     Ok(ExitCode::SUCCESS)
+}
+
+/// A stop after the first frame cannot resume at that frame, which has passed.
+pub fn resuming_at_frame(mut error: anyhow::Error, loaded: &Loaded) -> anyhow::Error {
+    let reached = loaded.universe.generation();
+    if let Some(stopped) = error.downcast_mut::<Stopped>().filter(|_| *reached > loaded.target) {
+        stopped.resume_with("to", reached);
+    }
+    error
 }
 
 fn view(args: Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {

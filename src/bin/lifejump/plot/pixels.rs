@@ -1,5 +1,6 @@
 //! A plotters backend that draws to memory, with a built-in bitmap font and smooth lines.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io::Write;
 
@@ -44,20 +45,29 @@ impl Pixels {
         }
     }
 
-    /// Paints everything within `radius` of a segment, fading over the last pixel.
-    fn stroke(&mut self, from: BackendCoord, to: BackendCoord, radius: f64, colour: BackendColor) {
-        let reach = radius.ceil() as i32;
-        let around = |a: i32, b: i32| a.min(b) - reach..=a.max(b) + reach;
-        let (dx, dy) = (f64::from(to.0 - from.0), f64::from(to.1 - from.1));
-        for y in around(from.1, to.1) {
-            for x in around(from.0, to.0) {
-                let (px, py) = (f64::from(x - from.0), f64::from(y - from.1));
-                let along = ((px * dx + py * dy) / (dx * dx + dy * dy).max(1.0)).clamp(0.0, 1.0);
-                let cover = radius + 0.5 - (px - along * dx).hypot(py - along * dy);
-                if cover > 0.0 {
-                    self.blend((x, y), colour.rgb, cover.min(1.0) * colour.alpha);
+    /// Paints everything within `radius` of a path, fading over the last pixel.
+    fn stroke(&mut self, path: &[BackendCoord], radius: f64, colour: BackendColor) {
+        let around =
+            |a: i32, b: i32| a.min(b) - radius.ceil() as i32..=a.max(b) + radius.ceil() as i32;
+        // Each pixel is painted once, or the joints would be darker than the rest.
+        let mut covers = BTreeMap::new();
+        for (&from, &to) in path.iter().zip(path.iter().skip(1)) {
+            let (dx, dy) = (f64::from(to.0 - from.0), f64::from(to.1 - from.1));
+            for y in around(from.1, to.1) {
+                for x in around(from.0, to.0) {
+                    let (px, py) = (f64::from(x - from.0), f64::from(y - from.1));
+                    let along =
+                        ((px * dx + py * dy) / (dx * dx + dy * dy).max(1.0)).clamp(0.0, 1.0);
+                    let cover = radius + 0.5 - (px - along * dx).hypot(py - along * dy);
+                    if cover > 0.0 {
+                        let most = covers.entry((x, y)).or_insert(0.0);
+                        *most = cover.clamp(*most, 1.0);
+                    }
                 }
             }
+        }
+        for (at, cover) in covers {
+            self.blend(at, colour.rgb, cover * colour.alpha);
         }
     }
 }
@@ -88,9 +98,7 @@ impl DrawingBackend for &mut Pixels {
         I: IntoIterator<Item = BackendCoord>,
     {
         let points: Vec<_> = path.into_iter().collect();
-        for ends in points.windows(2) {
-            self.stroke(ends[0], ends[1], f64::from(style.stroke_width()) / 2.0, style.color());
-        }
+        self.stroke(&points, f64::from(style.stroke_width()) / 2.0, style.color());
         Ok(())
     }
 
@@ -101,7 +109,7 @@ impl DrawingBackend for &mut Pixels {
         style: &S,
         _filled: bool,
     ) -> Drawn {
-        self.stroke(at, at, radius.into(), style.color());
+        self.stroke(&[at, at], radius.into(), style.color());
         Ok(())
     }
 
