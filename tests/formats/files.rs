@@ -20,7 +20,8 @@ fn run(directory: &TempDir, arguments: &[&str]) -> (i32, String) {
 
 fn names_in(directory: impl AsRef<Path>) -> Vec<String> {
     let entries = fs::read_dir(directory).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -28,7 +29,12 @@ fn names_in(directory: impl AsRef<Path>) -> Vec<String> {
 #[test]
 fn the_extension_chooses_format_and_compression() {
     let directory = tempdir().unwrap();
-    let files = [("a.CSV", &b"x,y\n"[..]), ("a.cells", b".O."), ("a.mc", b"[M2]"), ("a.rle.gz", b"\x1f\x8b")];
+    let files = [
+        ("a.CSV", &b"x,y\n"[..]),
+        ("a.cells", b".O."),
+        ("a.mc", b"[M2]"),
+        ("a.rle.gz", b"\x1f\x8b"),
+    ];
     for (name, start) in files {
         assert_eq!(run(&directory, &[GLIDER_RLE, "-o", name]).0, 0);
         let file = fs::read(directory.path().join(name)).unwrap();
@@ -57,7 +63,8 @@ fn a_bad_output_is_refused_before_the_work() {
         ("a.doc", "--format"),
         ("a.png", "only read"),
     ] {
-        let (status, message) = run(&directory, &["acorn", "--engine=direct", "-g", "10^12", "-o", path]);
+        let (status, message) =
+            run(&directory, &["acorn", "--engine=direct", "-g", "10^12", "-o", path]);
         assert!(status == 2 && message.contains(cause), "{path}: {message}");
     }
     assert!(names_in(&directory).is_empty());
@@ -69,7 +76,10 @@ fn a_result_too_large_for_its_format_is_rescued() {
     fs::write(directory.path().join("a.rle"), "old").unwrap();
     for rescued in ["a.rescued.mc", "a.rescued-2.mc"] {
         let (status, message) = run(&directory, &["gosper-gun", "-g", "10^30", "-o", "a.rle"]);
-        assert!(status == 2 && message.contains("as RLE") && message.contains(rescued), "{message}");
+        assert!(
+            status == 2 && message.contains("as RLE") && message.contains(rescued),
+            "{message}"
+        );
         let document = read(fs::read(directory.path().join(rescued)).unwrap());
         assert_eq!(document.metadata.generation, 10u128.pow(30).into());
     }
@@ -106,7 +116,10 @@ mod unix {
     #[test]
     fn a_pipe_is_written_directly() {
         let directory = tempdir().unwrap();
-        let output = shell(&directory, "mkfifo pipe; \"$0\" run 'bo$2bo$3o!' -o pipe >/dev/null & cat pipe; wait");
+        let output = shell(
+            &directory,
+            "mkfifo pipe; \"$0\" run 'bo$2bo$3o!' -o pipe >/dev/null & cat pipe; wait",
+        );
         assert_reads(output.stdout, &GLIDER);
         assert!(directory.path().join("pipe").metadata().unwrap().file_type().is_fifo());
     }

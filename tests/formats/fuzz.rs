@@ -8,12 +8,66 @@ use crate::images;
 use crate::support::*;
 
 const PIECES: &[&str] = &[
-    "0", "1", "9", "32", "262143", "8388608", "4294967295", "9223372036854775807",
-    "18446744073709551615", "-", "-9223372036854775808", "e308", ".000", "\n", "\r", " ", "\t", ",",
-    ";", "#", "!", "$", ".", "*", "o", "b", "x", "pA", "yO", "z", "_", "[", "]", "(", ")", "{", "}",
-    "\"", "=", ":", ":T5,5", ":P0,9", "History", "```", "[code]", "[/code]", "\u{a0}", "é", "\x1b",
-    "\x1a", "\n#P ", "\n#R ", "\n#G ", "\n#L ", "\n#BOARD 9x9\n", "\n#CXRLE Pos=", "\nx=0,y=0",
-    "[M2]\n", "\n1048640 0 0 0 0\n", "\n#FRAME\n",
+    "0",
+    "1",
+    "9",
+    "32",
+    "262143",
+    "8388608",
+    "4294967295",
+    "9223372036854775807",
+    "18446744073709551615",
+    "-",
+    "-9223372036854775808",
+    "e308",
+    ".000",
+    "\n",
+    "\r",
+    " ",
+    "\t",
+    ",",
+    ";",
+    "#",
+    "!",
+    "$",
+    ".",
+    "*",
+    "o",
+    "b",
+    "x",
+    "pA",
+    "yO",
+    "z",
+    "_",
+    "[",
+    "]",
+    "(",
+    ")",
+    "{",
+    "}",
+    "\"",
+    "=",
+    ":",
+    ":T5,5",
+    ":P0,9",
+    "History",
+    "```",
+    "[code]",
+    "[/code]",
+    "\u{a0}",
+    "é",
+    "\x1b",
+    "\x1a",
+    "\n#P ",
+    "\n#R ",
+    "\n#G ",
+    "\n#L ",
+    "\n#BOARD 9x9\n",
+    "\n#CXRLE Pos=",
+    "\nx=0,y=0",
+    "[M2]\n",
+    "\n1048640 0 0 0 0\n",
+    "\n#FRAME\n",
 ];
 
 fn mutate(random: &mut Random, file: &mut Vec<u8>, samples: &[Vec<u8>]) {
@@ -36,7 +90,9 @@ fn mutate(random: &mut Random, file: &mut Vec<u8>, samples: &[Vec<u8>]) {
 fn mend_checksums(file: &mut [u8]) {
     let mut rest = file.get_mut(8..).unwrap_or_default();
     while let Some(length) = rest.first_chunk().map(|&bytes| u32::from_be_bytes(bytes) as usize) {
-        let Some((chunk, later)) = rest.split_at_mut_checked(length.saturating_add(12)) else { return };
+        let Some((chunk, later)) = rest.split_at_mut_checked(length.saturating_add(12)) else {
+            return;
+        };
         let mut checksum = flate2::Crc::new();
         checksum.update(&chunk[4..length + 8]);
         chunk[length + 8..].copy_from_slice(&checksum.sum().to_be_bytes());

@@ -17,7 +17,10 @@ fn png(colour: ColorType, depth: BitDepth, pixels: &[u8]) -> Vec<u8> {
 }
 
 fn glider(dead: &[u8], alive: &[u8]) -> Vec<u8> {
-    (0..9).flat_map(|i| if GLIDER.contains(&(i % 3, i / 3)) { alive } else { dead }).copied().collect()
+    (0..9)
+        .flat_map(|i| if GLIDER.contains(&(i % 3, i / 3)) { alive } else { dead })
+        .copied()
+        .collect()
 }
 
 /// The glider in each kind of image.

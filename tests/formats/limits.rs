@@ -23,11 +23,13 @@ fn read_within(bytes: usize, input: impl Read) -> Result<Pattern, ReadError> {
 #[test]
 fn long_runs_and_gaps_cost_nodes_not_cells() {
     let (long, gap) = (10u64.pow(12), 10u64.pow(18));
-    let body = format!("{long}o{gap}bo{gap}$b{long}o!\n");
+    let body = format!("{long}o{gap}bo{gap}$b{long}o!");
     let pattern = read_within(4 << 20, format!("x = 0, y = 0\n{body}").as_bytes()).unwrap();
     assert_eq!(pattern.population(), (2 * long + 1).into());
     assert_eq!(pattern.bounds(), Some(Rect::new(0, 0, long + gap + 1, gap + 1)));
-    assert!(written(&pattern, &Metadata::default(), Format::Rle).ends_with(&body));
+    assert!(
+        written(&pattern, &Metadata::default(), Format::Rle).replace('\n', "").ends_with(&body)
+    );
     assert_eq!(read(written(&pattern, &Metadata::default(), Format::Macrocell)).pattern, pattern);
 }
 
@@ -39,7 +41,10 @@ fn positions_may_pass_64_bits() {
     assert_eq!(read(written(&pattern, &Metadata::default(), Format::Rle)).pattern, pattern);
 
     let apart = Pattern::from_cells([(BigInt::from(1) << 70, 0), ((-3).into(), 0)]).unwrap();
-    assert_eq!(written(&apart, &Metadata::default(), Format::Csv), "x,y\n-3,0\n1180591620717411303424,0\n");
+    assert_eq!(
+        written(&apart, &Metadata::default(), Format::Csv),
+        "x,y\n-3,0\n1180591620717411303424,0\n"
+    );
 }
 
 #[test]
@@ -72,7 +77,9 @@ fn rle_streams_in_far_less_memory_than_its_text() {
 
 #[test]
 fn endless_input_stops_at_the_memory_limit() {
-    for (start, repeated) in [("", "y\n"), ("[M2]\n", "*$\n"), ("[M2]\n#C", " "), ("x=1,y=1\n", "99ob")] {
+    for (start, repeated) in
+        [("", "y\n"), ("[M2]\n", "*$\n"), ("[M2]\n#C", " "), ("x=1,y=1\n", "99ob")]
+    {
         let repeated = repeated.repeat(1000);
         let result = read_within(4 << 20, start.as_bytes().chain(Endless(repeated.as_bytes(), 0)));
         assert!(matches!(result, Err(ReadError::Pattern(Error::OutOfMemory { .. }))), "{start}");

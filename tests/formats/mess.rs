@@ -69,7 +69,8 @@ fn comments_are_decoded_and_made_harmless() {
 /// Large inputs arrive in chunks of 64 KiB, which can split anything.
 #[test]
 fn no_chunk_boundary_matters() {
-    let tail = "\u{1f642}\r\n#C b\r\nx\u{a0}= 3, y = 3, rule = LifeSuper\r\n.pA$12.\r\n#C c\r\n100A!";
+    let tail =
+        "\u{1f642}\r\n#C b\r\nx\u{a0}= 3, y = 3, rule = LifeSuper\r\n.pA$12.\r\n#C c\r\n100A!";
     let expected = read(format!("#C {tail}"));
     for length in (1 << 16) - tail.len() - 4..1 << 16 {
         let text = format!("#C {}{tail}", " ".repeat(length));

@@ -35,7 +35,10 @@ fn other_kinds_of_file_are_named() {
         ("PK\x03\x04", "zip"),
         ("GIF89a", "GIF"),
         ("abc\0def", "binary"),
-        ("Dear all,\n...\nit has 5 cells.", "unrecognised text, not a pattern; the formats read are rle,"),
+        (
+            "Dear all,\n...\nit has 5 cells.",
+            "unrecognised text, not a pattern; the formats read are rle,",
+        ),
     ]);
 }
 
@@ -61,7 +64,8 @@ fn faulty_rle_is_refused() {
         ("x = 5, y = 1, rule = B3/S23:T4,4\n5o!", "outside the grid"),
         ("#CXRLE Pos=1\nx = 1, y = 1\no!", "Pos=x,y"),
         ("#CXRLE Gen=-1\nx = 1, y = 1\no!", "not negative"),
-        ("x = , y = 1, rule = B36/S23\nbo$2bo$3o!", ""),
+        ("x = , y = 1, rule = B36/S23\nbo$2bo$3o!", "line 1, column 1: a faulty RLE header"),
+        ("x = 3, rule = B36/S23\nbo$2bo$3o!", "a faulty RLE header"),
     ]);
 }
 
@@ -114,6 +118,7 @@ fn doubtful_numbers_are_refused() {
         ("[[0,1],[1,0]]", "ambiguous"),
         ("1,2\n3,4,5", "line 2, column 1: uneven rows"),
         ("010\n01\n111", "line 2, column 1: uneven rows"),
+        ("x,y\none,two", "only titles"),
         ("1.5,2\n3,4", "found '1.5'"),
         ("1,2\nthree,4", "line 2, column 1: found 'three'"),
         ("1,2,3\n4,5,6", "found '2' in 3 columns"),
@@ -161,6 +166,7 @@ fn every_cut_of_a_macrocell_file_of_ours_is_noticed() {
 
 #[test]
 fn a_check_comment_that_another_program_carried_along_is_ignored() {
-    let document = read("[M2] (golly 4.3)\n#C lifejump-check nodes=9 root=5,1,2,3,4\n*$\n4 0 0 0 1");
+    let document =
+        read("[M2] (golly 4.3)\n#C lifejump-check nodes=9 root=5,1,2,3,4\n*$\n4 0 0 0 1");
     assert_eq!((document.pattern, document.metadata.comments), (cells(&[(0, 1)]), vec![]));
 }

@@ -37,7 +37,8 @@ fn known_objects_get_their_known_apgcodes() {
         ("2bo4bo$2ob4ob2o$2bo4bo!", "xp15_4r4z4r4\n"),
     ] {
         let mut file = Vec::new();
-        let result = format::write(&mut file, &read(rle).pattern, &Metadata::default(), Format::Apgcode);
+        let result =
+            format::write(&mut file, &read(rle).pattern, &Metadata::default(), Format::Apgcode);
         assert_eq!((result.is_ok(), &file[..]), (!code.is_empty(), code.as_bytes()));
     }
 }

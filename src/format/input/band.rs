@@ -4,7 +4,7 @@
 //! Any other run is kept as its two ends. At the end one sweep from left to right flips a row at
 //! each end, and between two ends every leaf is the same.
 
-use super::strips::{Span, Strip};
+use super::strips::{Span, Strip, StripBuilder};
 use crate::Result;
 use crate::kernel::Leaf;
 use crate::store::Store;
@@ -22,23 +22,53 @@ pub(super) struct Band {
 }
 
 impl Band {
+    /// Paints runs, each a distance from column `left` and a length, in order from the left.
     #[inline]
+    pub fn paint_all(&mut self, left: u128, row: usize, runs: &[(u32, u32)]) {
+        let Some(&(last, _)) = runs.last() else { return };
+        if left + u128::from(last) >= NEAR {
+            return runs
+                .iter()
+                .for_each(|&(x, length)| self.paint(left + u128::from(x), row, length.into()));
+        }
+        self.widen(left as usize + last as usize);
+        for &(x, length) in runs {
+            match length {
+                ..=32 => self.paint_near(left as usize + x as usize, row, length),
+                _ => self.paint(left + u128::from(x), row, length.into()),
+            }
+        }
+    }
+
     pub fn paint(&mut self, x: u128, row: usize, length: u64) {
         if x >= NEAR || length > 32 {
             return self.ends.extend([x, x + u128::from(length)].map(|x| 32 * x + row as u128));
         }
-        let (index, cells) = (x as usize / 32, ((1u64 << length) - 1) << (x % 32));
-        if index + 2 > self.near.len() {
-            self.near.resize(index + 2, Leaf::EMPTY);
-            self.touched.resize(index + 2, 0);
+        self.widen(x as usize);
+        self.paint_near(x as usize, row, length as u32);
+    }
+
+    /// Makes room for a short run that starts at `x`.
+    #[inline]
+    fn widen(&mut self, x: usize) {
+        if x / 32 + 2 > self.near.len() {
+            self.near.resize(x / 32 + 2, Leaf::EMPTY);
+            self.touched.resize(x / 32 + 2, 0);
         }
+    }
+
+    #[inline]
+    fn paint_near(&mut self, x: usize, row: usize, length: u32) {
+        let (index, cells) = (x / 32, ((1u64 << length) - 1) << (x % 32));
         self.near[index].0[row] |= cells as u32;
         self.near[index + 1].0[row] |= (cells >> 32) as u32;
         self.touched[index..index + 2].fill(1);
     }
 
+    /// The memory in use, and that the strip will take at most.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.near[..]) + size_of_val(&self.ends[..])
+        let spans = self.near.len() + 2 * self.ends.len();
+        size_of_val(&self.near[..]) + size_of_val(&self.ends[..]) + spans * size_of::<Span>()
     }
 
     /// The leaves painted so far, which leaves the band empty.
@@ -47,7 +77,7 @@ impl Band {
         self.ends.sort_unstable();
         let mut ends = self.ends.drain(..).peekable();
         let mut touched = memchr::memchr_iter(1, &self.touched).map(|i| i as u128).peekable();
-        let (mut strip, mut swept) = (Strip::new(), 0);
+        let (mut strip, mut swept) = (StripBuilder::new(), 0);
         // The rows that a long run is passing through.
         let mut passing = Leaf::EMPTY;
         loop {
@@ -56,7 +86,7 @@ impl Band {
                 break;
             };
             if column > swept && passing != Leaf::EMPTY {
-                Span::append(&mut strip, swept..column, store.add_leaf(&passing)?);
+                strip.push(store, swept..column, passing)?;
             }
             let mut leaf = passing;
             while let Some(end) = ends.next_if(|&end| column_of(end) == column) {
@@ -69,9 +99,9 @@ impl Band {
                 leaf.0.iter_mut().zip(painted.0).for_each(|(row, cells)| *row |= cells);
             }
             swept = column + 1;
-            Span::append(&mut strip, column..swept, store.add_leaf(&leaf)?);
+            strip.push(store, column..swept, leaf)?;
         }
         self.touched.fill(0);
-        Ok(strip)
+        strip.finish(store)
     }
 }

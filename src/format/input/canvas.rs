@@ -30,6 +30,12 @@ impl Canvas {
         self.band.paint(x, self.y as usize % 32, length);
     }
 
+    /// Paints runs, each a distance from column `left` and a length, in order from the left.
+    #[inline]
+    pub fn paint_all(&mut self, left: u128, runs: &[(u32, u32)]) {
+        self.band.paint_all(left, self.y as usize % 32, runs);
+    }
+
     /// Paints one cell, and now and then counts the canvas and `held` more bytes against the limit.
     pub fn paint_cell(&mut self, draft: &mut Draft, held: usize, x: usize) -> super::Result<()> {
         self.paint(x as u128, 1);

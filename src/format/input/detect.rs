@@ -126,7 +126,7 @@ fn by_characters(source: &mut Source, warnings: &mut Vec<String>) -> Result<Foun
         return Ok(Found::Other(format));
     }
     let Some((part, format)) = drawing_amid_prose(source) else {
-        return nearest(text);
+        return nearest(source);
     };
     source.consume(part.start);
     source.cut(part.len());
@@ -150,9 +150,17 @@ fn drawing_amid_prose(source: &Source) -> Option<(Range<usize>, Format)> {
     is_telling.then_some((part, format))
 }
 
-fn nearest(text: &[u8]) -> Result<Found> {
-    let data = data_lines(text);
-    // A nearly right drawing goes to its reader, which can point at the fault.
+/// The format that a text comes closest to. If it is faulty, that reader can point at the fault.
+fn nearest(source: &Source) -> Result<Found> {
+    let data = data_lines(source.text());
+    let assigns_x = |line: &&[u8]| {
+        after(line, "x").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"="))
+    };
+    if let Some(line) = data.clone().find(assigns_x).filter(|_| source.text().contains(&b'!')) {
+        return Err(
+            source.fault(line, "a faulty RLE header; expected x = WIDTH, y = HEIGHT, rule = RULE")
+        );
+    }
     let mostly = |alphabet: &[u8]| {
         let bytes = || data.clone().flatten();
         4 * bytes().filter(|byte| alphabet.contains(byte)).count() >= 3 * bytes().count()

@@ -10,6 +10,7 @@
 //! are told apart only by their whole text, which is then held in memory.
 
 mod band;
+mod batch;
 mod canvas;
 mod cell_list;
 mod detect;
@@ -23,6 +24,7 @@ mod unpack;
 use std::io::Read;
 use std::str::FromStr;
 
+pub(super) use batch::{BATCH, Square};
 pub(super) use canvas::Canvas;
 pub(super) use cell_list::{CellList, Number};
 use detect::Found;

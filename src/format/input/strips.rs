@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::{BATCH, Square};
 use crate::Result;
 use crate::store::{Id, Store};
 
@@ -18,15 +19,43 @@ pub(super) struct Span {
 /// Spans from left to right.
 pub(super) type Strip = Vec<Span>;
 
-impl Span {
-    pub fn append(strip: &mut Strip, columns: Range<u128>, node: Id) {
-        match strip.last_mut() {
-            Some(last) if last.node == node && last.columns.end == columns.start => {
-                last.columns.end = columns.end;
+/// Makes a strip from squares that are not yet in the store, given from left to right.
+pub(super) struct StripBuilder<S> {
+    strip: Strip,
+    columns: Vec<Range<u128>>,
+    squares: Vec<S>,
+}
+
+impl<S: Square> StripBuilder<S> {
+    pub fn new() -> Self {
+        Self { strip: Strip::new(), columns: Vec::new(), squares: Vec::new() }
+    }
+
+    pub fn push(&mut self, store: &mut Store, columns: Range<u128>, square: S) -> Result<()> {
+        self.columns.push(columns);
+        self.squares.push(square);
+        if self.squares.len() == BATCH { self.flush(store) } else { Ok(()) }
+    }
+
+    pub fn finish(mut self, store: &mut Store) -> Result<Strip> {
+        self.flush(store)?;
+        Ok(self.strip)
+    }
+
+    fn flush(&mut self, store: &mut Store) -> Result<()> {
+        let mut ids = Vec::new();
+        S::add_all(store, &self.squares, &mut ids)?;
+        self.squares.clear();
+        for (columns, node) in self.columns.drain(..).zip(ids) {
+            match self.strip.last_mut() {
+                Some(last) if last.node == node && last.columns.end == columns.start => {
+                    last.columns.end = columns.end;
+                }
+                _ if node.is_empty() => {}
+                _ => self.strip.push(Span { columns, node }),
             }
-            _ if node.is_empty() => {}
-            _ => strip.push(Span { columns, node }),
         }
+        Ok(())
     }
 }
 
@@ -38,7 +67,8 @@ pub(super) struct Strips {
 
 impl Strips {
     pub fn bytes(&self) -> usize {
-        self.waiting.iter().flatten().map(|(_, strip)| size_of_val(&strip[..])).sum()
+        // A strip's parent is made while the strip is still there.
+        2 * self.waiting.iter().flatten().map(|(_, strip)| size_of_val(&strip[..])).sum::<usize>()
     }
 
     /// Adds a strip below all earlier ones of its height.
@@ -100,17 +130,17 @@ impl Strips {
 
 /// The strip of the level above whose nodes have `upper` and `lower` as their halves.
 fn join(store: &mut Store, mut upper: &[Span], mut lower: &[Span]) -> Result<Strip> {
-    let (mut joined, mut column) = (Strip::new(), 0);
+    let (mut joined, mut column) = (StripBuilder::new(), 0);
     loop {
         let (nw, upper_end) = node_at(&mut upper, 2 * column);
         let (sw, lower_end) = node_at(&mut lower, 2 * column);
         if upper.is_empty() && lower.is_empty() {
-            return Ok(joined);
+            return joined.finish(store);
         }
         let (ne, _) = node_at(&mut upper, 2 * column + 1);
         let (se, _) = node_at(&mut lower, 2 * column + 1);
         let end = (upper_end.min(lower_end) / 2).max(column + 1);
-        Span::append(&mut joined, column..end, store.join([nw, ne, sw, se])?);
+        joined.push(store, column..end, [nw, ne, sw, se])?;
         column = end;
     }
 }

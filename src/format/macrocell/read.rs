@@ -32,9 +32,10 @@ pub(in crate::format) fn read(source: &mut Source, draft: Draft) -> Result<Docum
         source.consume(source.offset_of(first) + first.len());
     }
     while source.whole_line()? > 0 {
-        reader.nodes.reserve(BLOCK / 2 + 1)?;
+        reader.nodes.reserve(source.text().len().min(BLOCK) / 2 + 1)?;
         let taken = reader.block(source)?;
         source.consume(taken);
+        reader.nodes.build(&mut reader.draft.store)?;
         reader.draft.charge(source.bytes() + reader.nodes.bytes())?;
     }
     if let Some(cause) = reader.truncation(is_sealed) {
@@ -100,16 +101,19 @@ impl Reader<'_> {
         if !(2..=MAX_LEVEL).contains(&level) {
             return Err(fault(0, format!("the level is {level}; expected 1 to {MAX_LEVEL}")));
         }
-        let defined = self.nodes.count();
-        let mut child = |i: usize| match self.nodes.child(quarters[i]) {
-            Some(node) if (node.level == level - 1) | (node.level == 0) => Ok(node),
-            found => Err(fault(
-                i + 1,
-                bad_child(quarters[i], found.map(|node| node.level), level, defined),
-            )),
-        };
-        let children = [child(0)?, child(1)?, child(2)?, child(3)?];
-        Ok(self.nodes.add_parent(&mut self.draft.store, level, children)?)
+        let added = self.nodes.add_parent(level, quarters);
+        added.map_err(|place| fault(place + 1, self.bad_child(quarters[place], level - 1)))
+    }
+
+    #[cold]
+    fn bad_child(&self, child: u32, needed: u32) -> String {
+        let this = self.nodes.count() + 1;
+        match self.nodes.level(child) {
+            Some(found) => {
+                format!("child node {child} has level {found} where level {needed} is needed")
+            }
+            None => format!("node {child} is not yet defined: this line is node {this}"),
+        }
     }
 
     fn hash_line(&mut self, source: &Source, line: &[u8]) -> Result<()> {
@@ -147,16 +151,5 @@ impl Reader<'_> {
                 )
             })
         })
-    }
-}
-
-#[cold]
-fn bad_child(child: u32, child_level: Option<u32>, level: u32, defined: usize) -> String {
-    let needed = level - 1;
-    match child_level {
-        Some(found) => {
-            format!("child node {child} has level {found} where level {needed} is needed")
-        }
-        None => format!("node {child} is not yet defined: this line is node {}", defined + 1),
     }
 }

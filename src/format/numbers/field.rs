@@ -60,6 +60,10 @@ pub(super) enum Axis {
 /// The axis that a heading such as `x`, `Row` or `pos_y (cells)` names, if it names just one.
 pub(super) fn axis(heading: &[u8]) -> Option<Axis> {
     let words = heading.split(|byte| !byte.is_ascii_alphabetic());
+    let words = words.filter(|word| !word.is_empty());
+    if words.clone().count() > 3 || heading.contains(&b'=') {
+        return None;
+    }
     let mut axes = words.filter_map(|word| {
         let is =
             |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));

@@ -22,7 +22,9 @@ pub(in crate::format) fn resembles(line: &[u8]) -> bool {
     let mut pieces = line.split(|byte| b"[](){}#".contains(byte)).map(Row);
     let is_numbers =
         |row: Row| !row.content().is_empty() && (!row.is_title() || row.keyed().is_some());
-    matches!(line, b"[]" | b"[" | b"#{}") || Row(line).header().is_some() || pieces.any(is_numbers)
+    matches!(line, b"[]" | b"[[]]" | b"[" | b"#{}")
+        || Row(line).header().is_some()
+        || pieces.any(is_numbers)
 }
 
 /// The two numbers that make up `text`, a slice of the source.
@@ -168,9 +170,8 @@ impl<'a> Survey<'a> {
         }
         let is_list = self.keyed || layout.first_axis.is_some();
         let Some(first) = self.first_row else {
-            return is_list
-                .then_some(Reading::Coordinates)
-                .ok_or_else(|| ReadError::invalid("there are no rows of numbers in it"));
+            let no_rows = || ReadError::invalid("there is no pattern in it, only titles");
+            return layout.ends_in_header.then_some(Reading::Coordinates).ok_or_else(no_rows);
         };
         let reading = match wanted {
             _ if self.keyed || self.columns == 0 => Reading::Coordinates,

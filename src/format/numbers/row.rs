@@ -11,6 +11,8 @@ pub(super) struct Row<'a>(pub &'a [u8]);
 pub(super) struct Layout<'a> {
     /// The first column's axis, if a header or a set's brackets say that the rows are coordinates.
     pub first_axis: Option<Axis>,
+    /// Whether the last title is a bare header, which with no rows below it is an empty list.
+    pub ends_in_header: bool,
     /// A title with numbers in it, which could be a faulty first row.
     pub doubtful_title: Option<Row<'a>>,
 }
@@ -19,6 +21,9 @@ impl<'a> Layout<'a> {
     /// Takes note of a line above the first row.
     pub fn title(&mut self, title: Row<'a>) {
         self.first_axis = title.header().or(self.first_axis);
+        if !title.content().is_empty() {
+            self.ends_in_header = title.header().is_some() && title.fields().count() == 2;
+        }
         let has_number = title.fields().any(|field| field::number(field).is_ok());
         let is_delimited = title.0.iter().any(|byte| b",;\t".contains(byte));
         self.doubtful_title = (has_number && is_delimited).then_some(title);

@@ -15,7 +15,7 @@ use std::io::Write;
 
 pub(super) use cellwise::{Listing, Picture};
 use gzip::Gzip;
-pub(super) use interner::Interner;
+pub(super) use interner::{Hashed, Interner};
 pub(super) use rows::for_each_row;
 pub(super) use sink::Sink;
 pub(super) use view::{View, Window};

@@ -70,6 +70,12 @@ impl<'a> View<'a> {
         view
     }
 
+    /// Whether each square that is smaller than one of `level` is exactly one of the tree's nodes,
+    /// or holds the whole tree.
+    pub fn is_aligned(&self, level: u32) -> bool {
+        self.aligned.iter().all(|&aligned| aligned >= u64::from(level - 1).max(LEAF_LEVEL.into()))
+    }
+
     pub fn root(&self) -> Window {
         self.root
     }

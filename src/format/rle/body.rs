@@ -70,9 +70,7 @@ impl Body {
             live_runs += class.alive;
             (x, count, taken) = (x + length, next_count, taken + 1);
         }
-        for &(start, length) in &runs[..usize::from(live_runs)] {
-            self.canvas.paint(self.x + u128::from(start), length.into());
-        }
+        self.canvas.paint_all(self.x, &runs[..usize::from(live_runs)]);
         if x > 0 {
             self.run(x.into(), false);
         }
