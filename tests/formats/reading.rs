@@ -129,8 +129,9 @@ fn coordinates_come_in_many_spellings() {
     for empty in ["x,y", "[]", "[\n]", "#{}", "[[]]"] {
         assert_reads(empty, &[]);
     }
+    assert!(read("Generation,100\n3,4").warnings[0].contains("taken for a title"));
     assert_reads("#{[0 1] [1 0]}", &[(0, 1), (1, 0)]);
-    assert_reads("\u{2212}5,7", &[(-5, 7)]);
+    assert_reads("\u{2212}5,\u{ff17}", &[(-5, 7)]);
     let far = Pattern::from_cells([(BigInt::from(10).pow(30), -1), (2.into(), 3)]).unwrap();
     assert_eq!(read("1000000000000000000000000000000,-1\n2,3").pattern, far);
 }

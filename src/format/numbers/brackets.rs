@@ -87,7 +87,9 @@ pub(super) fn scan<'a>(
             list_ended = has_rows;
         } else if !has_rows && Row(between).is_title() && Row(between).keyed().is_none() {
             // Only a header or a title's own brackets are passed over, and never a faulty row.
-            if !open.is_empty() && Row(between).header().is_none() {
+            if (!open.is_empty() || Row(between).is_faulty_data())
+                && Row(between).header().is_none()
+            {
                 visit(Row(between))?;
             }
             layout.title(Row(between));

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use crate::format::input::Number;
-use crate::format::text::{integer, split_while};
+use crate::format::text::{decode, integer, split_while};
 
 /// The largest exponent of a floating-point number, which is where exponents come from.
 const MAX_EXPONENT: i64 = 308;
@@ -19,7 +19,11 @@ pub(super) fn number(field: &[u8]) -> Result<Number, String> {
         return Ok(Number::Small(truth as i64));
     }
     let expected = || "a whole number".to_string();
-    let negative = field.strip_prefix(b"-").or(field.strip_prefix("\u{2212}".as_bytes()));
+    if !field.is_ascii() {
+        let plain: Option<Vec<u8>> = decode(field).chars().map(plain_form).collect();
+        return number(&plain.ok_or_else(expected)?);
+    }
+    let negative = field.strip_prefix(b"-");
     let unsigned = negative.or(field.strip_prefix(b"+")).unwrap_or(field);
     let (whole, rest) = split_while(unsigned, |byte| byte.is_ascii_digit());
     let (fraction, rest) = match rest {
@@ -44,6 +48,22 @@ pub(super) fn number(field: &[u8]) -> Result<Number, String> {
         _ => return Err(expected()),
     };
     Ok(if negative.is_some() { -value } else { value }.into())
+}
+
+/// The ASCII form of a character, which may be a typeset minus or from a full-width keyboard.
+fn plain_form(character: char) -> Option<u8> {
+    match character {
+        '\u{2212}' => Some(b'-'),
+        '\u{ff01}'..='\u{ff5e}' => Some((u32::from(character) - 0xfee0) as u8),
+        _ => u8::try_from(character).ok().filter(u8::is_ascii),
+    }
+}
+
+/// Whether a field is what programs and spreadsheets write in place of a number that they lack.
+pub(super) fn is_missing_value(field: &[u8]) -> bool {
+    const MARKS: &str = "nan na n/a null none nil inf -inf infinity -infinity ? \
+                         #n/a #div/0! #value! #ref! #name? #num! #null!";
+    MARKS.split(' ').any(|mark| field.eq_ignore_ascii_case(mark.as_bytes()))
 }
 
 /// Whether a field such as `2.000` is 2 in one country and 2000 in another.

@@ -21,8 +21,9 @@ impl<'a> Layout<'a> {
     /// Takes note of a line above the first row.
     pub fn title(&mut self, title: Row<'a>) {
         self.first_axis = title.header().or(self.first_axis);
-        if !title.content().is_empty() {
-            self.ends_in_header = title.header().is_some() && title.fields().count() == 2;
+        if title.0.iter().any(u8::is_ascii_alphanumeric) {
+            let are_words = title.fields().all(|field| field::axis(field).is_some());
+            self.ends_in_header = title.header().is_some() && are_words;
         }
         let has_number = title.fields().any(|field| field::number(field).is_ok());
         let is_delimited = title.0.iter().any(|byte| b",;\t".contains(byte));
@@ -69,6 +70,15 @@ impl<'a> Row<'a> {
             (!has_digit || (has_letter && !is_numeric)) && field::number(field).is_err()
         };
         self.fields().any(is_word)
+    }
+
+    /// Whether a row with words in it is a row of numbers all the same, with faults.
+    pub fn is_faulty_data(self) -> bool {
+        let is_number = |field: &[u8]| field::number(trim(field, is_padding)).is_ok();
+        let cells = || self.content().split(|byte| b",;\t".contains(byte));
+        let is_dirty =
+            cells().any(is_number) && cells().all(|cell| cell.iter().any(u8::is_ascii_digit));
+        is_dirty || self.fields().all(|field| is_number(field) || field::is_missing_value(field))
     }
 
     /// The first column's axis, if this row is a header that names both.

@@ -13,12 +13,13 @@ pub(super) fn scan<'a>(
     // How many empty columns the first row has on its left.
     let mut margin = None;
     for line in lines(source.text()).filter(|&line| !Row(line).content().is_empty()) {
-        if let Some(comment) = Row(line).content().strip_prefix(b"#") {
+        let comment = Row(line).content().strip_prefix(b"#");
+        if let Some(comment) = comment.filter(|_| !Row(line).is_faulty_data()) {
             // numpy writes its header as a comment.
             if margin.is_none() && Row(comment).fields().count() == 2 {
                 layout.first_axis = Row(comment).header().or(layout.first_axis);
             }
-        } else if margin.is_none() && Row(line).is_title() {
+        } else if margin.is_none() && is_title(Row(line), &layout) {
             layout.title(Row(line));
         } else {
             let blank = split_while(line, is_separator).0;
@@ -31,6 +32,12 @@ pub(super) fn scan<'a>(
         }
     }
     Ok(layout)
+}
+
+/// Whether a line above the first row is no row itself. Skipping a faulty one would lose a cell.
+fn is_title(line: Row, above: &Layout) -> bool {
+    let follows_header = above.ends_in_header && line.0.iter().any(u8::is_ascii_alphanumeric);
+    line.header().is_some() || (line.is_title() && !line.is_faulty_data() && !follows_header)
 }
 
 /// The place of an empty field between two others, which would move the later ones to the left.
