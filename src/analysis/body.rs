@@ -13,7 +13,7 @@ use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::budget::Budget;
-use super::cells::{self, Cell, TOUCH};
+use super::cells::{self, Bounds, Cell, TOUCH};
 use super::orbit::{Orbit, Velocity};
 use crate::{BigInt, Point, Result};
 
@@ -99,9 +99,22 @@ impl Body {
         })
     }
 
-    pub fn touches_at(&self, other: &Self, time: &BigInt) -> bool {
+    /// For how many generations from `time` the two are sure not to touch: 0 if they touch then.
+    /// Cells spread by at most one a generation, so a wide gap takes long to close. That matters
+    /// when one box holds much empty space.
+    pub fn clearance(&self, other: &Self, time: &BigInt) -> i64 {
         let ((own, here), (others, there)) = (self.at(time), other.at(time));
-        small(&(&there - &here)).is_some_and(|offset| cells::touch(own, others, offset))
+        if own.len() < others.len() {
+            return other.clearance(self, time);
+        }
+        let Some(offset) = small(&(&there - &here)) else { return 1 };
+        let bounds = Bounds::of(others).moved(offset);
+        let gap = own.iter().map(|&cell| bounds.distance(cell)).min().unwrap_or(0);
+        if gap > TOUCH {
+            (gap - TOUCH + 1) / 2
+        } else {
+            i64::from(!cells::touch(own, others, offset))
+        }
     }
 
     /// Whether the two, each keeping its course, touch at any time from `from` on.
@@ -114,10 +127,10 @@ impl Body {
         let mut time = span.first;
         while time <= last {
             budget.check()?;
-            if self.touches_at(other, &time) {
-                return Ok(true);
+            match self.clearance(other, &time) {
+                0 => return Ok(true),
+                clear => time += clear,
             }
-            time += 1;
         }
         Ok(false)
     }

@@ -46,6 +46,12 @@ impl Bounds {
         })
     }
 
+    /// How many steps of a king it is from this box to a cell.
+    pub fn distance(self, (x, y): Cell) -> i64 {
+        let along = |axis: usize, at: i64| (self.low[axis] - at).max(at - self.high[axis]);
+        along(0, x).max(along(1, y)).max(0)
+    }
+
     /// The longer side.
     pub fn size(self) -> i64 {
         (self.high[0] - self.low[0]).max(self.high[1] - self.low[1]) + 1

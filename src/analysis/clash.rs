@@ -50,13 +50,19 @@ pub(super) fn first(rule: &Rule, bodies: &[Body], from: &BigInt, budget: &Budget
         while let Some(begun) = waiting.pop_if(|encounter| encounter.first <= time) {
             current.push(begun);
         }
-        let pairs = current.iter().map(|encounter| encounter.pair);
-        let touching: Vec<_> =
-            pairs.filter(|&[a, b]| bodies[a].touches_at(&bodies[b], &time)).collect();
+        let (mut touching, mut wait) = (Vec::new(), i64::MAX);
+        for &Encounter { pair: [a, b], .. } in &current {
+            let clear = bodies[a].clearance(&bodies[b], &time);
+            touching.extend((clear == 0).then_some([a, b]));
+            wait = wait.min(clear.max(1));
+        }
         if !huddles(&touching).iter().all(|huddle| is_harmless(rule, bodies, huddle, &time)) {
             return Ok(Clash::At(time));
         }
-        time += 1;
+        time += wait;
+        if let Some(next) = waiting.last().filter(|next| next.first < time) {
+            time.clone_from(&next.first);
+        }
     }
 }
 

@@ -65,8 +65,9 @@ pub(super) fn prove(
     let laps = BigInt::from(multiple / &period);
     let shift = Point::new(shift.x / &laps, shift.y / &laps);
 
-    // With B0, an empty finite grid fills again. On an unbounded one only the background blinks.
-    let dies = base.pattern().is_empty() && (period.is_one() || !base.grid().is_finite());
+    // With B0 an empty grid can fill again, and each phase of the background needs a look.
+    let dies =
+        base.pattern().is_empty() && timeline.at(&(from + 1_u8), budget)?.pattern().is_empty();
     let lifespan = timeline.first(timeline.start(), from, budget, |universe| {
         if dies {
             return Ok(universe.pattern().is_empty());

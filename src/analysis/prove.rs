@@ -8,15 +8,14 @@ use super::budget::Budget;
 use super::chart::Chart;
 use super::clash::{self, Clash};
 use super::orbit::Bestiary;
-use super::source::{Effort, Source};
+use super::source::{Effort, LARGEST_ENGINE, Source};
 use super::survey::Surveyor;
 use super::timeline::Timeline;
 use super::{Analysis, cycle, growth, settle};
 use crate::{BigInt, BigUint, Result, Universe};
 
-/// How long to try for the census of a cycle, and up to how many cells to step in lists for it.
+/// How long to try for the census of a cycle.
 const CENSUS_TIME: Duration = Duration::from_secs(2);
-const LARGEST_ENGINE: u32 = 20_000;
 
 pub(super) enum Outcome {
     Proven(Box<Analysis>),

@@ -11,6 +11,9 @@ use super::cycle::Fingerprint;
 use super::timeline::Timeline;
 use crate::{BigUint, Result, Universe};
 
+/// Enough for periods up to 287.
+const FIRST_STRIDE: usize = 16;
+
 /// About what one noted generation takes in the table.
 const BYTES_PER_NOTE: usize = 256;
 
@@ -31,8 +34,14 @@ struct Round {
 
 impl Scan {
     pub fn new(room: usize) -> Self {
-        let longest_stride = 1 << (room / BYTES_PER_NOTE).max(16).ilog2();
-        Self { stride: 16, longest_stride, round: None, is_exhausted: false }
+        let longest_stride = 1 << (room / BYTES_PER_NOTE).max(FIRST_STRIDE).ilog2();
+        Self { stride: FIRST_STRIDE, longest_stride, round: None, is_exhausted: false }
+    }
+
+    /// How many times longer the pattern should run than be scanned. Most periods are short, so the
+    /// first round is the most worthwhile.
+    pub fn thrift(&self) -> u32 {
+        if self.stride == FIRST_STRIDE { 1 } else { 4 }
     }
 
     /// Takes one look. Returns an earlier generation and a later one that seem to be the same,

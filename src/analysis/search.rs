@@ -3,7 +3,7 @@
 //! The pattern runs ahead in jumps that grow with its age, four to each doubling, so every power of
 //! two is a stop. At a stop, a fingerprint seen before suggests a cycle, and a population seen
 //! before suggests ash. When all is quiet until a distant collision, the next jump goes straight
-//! there. A slow pattern also gives a third of its time to the scan for odd periods.
+//! there. A slow pattern also gives some of its time to the scan for odd periods.
 
 use std::time::{Duration, Instant};
 
@@ -29,8 +29,8 @@ const DOUBLINGS_TO_BELIEVE: u32 = 64;
 
 /// Most soups are over before the scan starts.
 const SCAN_DELAY: Duration = Duration::from_millis(20);
-/// Attempts at a proof may take this much longer than the running does.
-const PROOF_ALLOWANCE: Duration = Duration::from_secs(1);
+/// Each kind of attempt at a proof may take this long, and an eighth of the time spent running.
+const PROOF_ALLOWANCE: Duration = Duration::from_millis(500);
 /// How long to spend fitting a law to unproven growth.
 const FITTING_TIME: Duration = Duration::from_secs(1);
 
@@ -56,7 +56,8 @@ pub(super) struct Log {
     birth: BigUint,
     quiet_until: BigUint,
     running: Duration,
-    proving: Duration,
+    seeking_ash: Duration,
+    seeking_engines: Duration,
     scanning: Duration,
 }
 
@@ -98,7 +99,7 @@ impl Search<'_> {
             {
                 return Ok(Some(verdict));
             }
-            while 2 * self.log.scanning + SCAN_DELAY < self.log.running + self.log.proving {
+            while self.scan.thrift() * self.log.scanning + SCAN_DELAY < self.log.running {
                 if let Some(verdict) = self.look_for_odd_period()? {
                     return Ok(Some(verdict));
                 }
@@ -143,10 +144,12 @@ impl Search<'_> {
         }
         let age = &now - &log.birth;
         let is_milestone = age.count_ones() == 1 && age >= AGE_FOR_ENGINES.into();
-        let is_affordable = log.proving <= log.running + PROOF_ALLOWANCE;
-        let is_hopeful = is_milestone || (is_level && now > log.quiet_until);
-        if is_last || (is_hopeful && is_affordable) {
-            return self.attempt(&population, (is_last || is_milestone).then_some(&age));
+        let is_affordable = |spent| spent <= log.running / 8 + PROOF_ALLOWANCE;
+        if is_last || (is_milestone && is_affordable(log.seeking_engines)) {
+            return self.attempt(&population, Some(&age));
+        }
+        if (is_level || is_milestone) && now > log.quiet_until && is_affordable(log.seeking_ash) {
+            return self.attempt(&population, None);
         }
         Ok(None)
     }
@@ -166,7 +169,8 @@ impl Search<'_> {
                 Outcome::Nothing => {}
             }
         }
-        self.log.proving += started.elapsed();
+        let Log { seeking_ash, seeking_engines, .. } = &mut self.log;
+        *if age.is_some() { seeking_engines } else { seeking_ash } += started.elapsed();
         Ok(None)
     }
 

@@ -27,8 +27,8 @@ use crate::{BigInt, Point, Result};
 /// How far around the loose cells an engine may extend.
 const RADII: [i64; 4] = [8, 20, 48, 128];
 
-/// The most cells that may be loose in an engine.
-const MOST_LOOSE: usize = 20_000;
+/// The most cells in an engine. A larger one would not get through a period in time.
+pub(super) const LARGEST_ENGINE: usize = 20_000;
 
 /// A pattern as a source and the periodic bodies around it.
 pub(super) struct Source {
@@ -55,7 +55,7 @@ impl Source {
         cells: &[Cell],
         effort: Effort,
     ) -> Result<Option<Self>> {
-        let Some(groups) = surveyor.groups(cells, MOST_LOOSE)? else { return Ok(None) };
+        let Some(groups) = surveyor.groups(cells, LARGEST_ENGINE)? else { return Ok(None) };
         let mut guesses = guesses(&groups);
         guesses.dedup();
         for inside in guesses {
@@ -63,7 +63,7 @@ impl Source {
             let part = |wanted| groups.iter().zip(&inside).filter(move |pair| *pair.1 == wanted);
             let core = survey::union(part(true).map(|(group, _)| group));
             // On the chart, cells this far apart may be nearer than they really are.
-            if core.is_empty() || Bounds::of(&core).size() >= FAR / 2 {
+            if !(1..=LARGEST_ENGINE).contains(&core.len()) || Bounds::of(&core).size() >= FAR / 2 {
                 continue;
             }
             let origin = chart.locate(core[0]);

@@ -114,7 +114,7 @@ proptest! {
         for body in all {
             let is_apart = |other: &Body| match other.velocity() == body.velocity() {
                 true => !other.ever_touches(&body, &BigInt::ZERO, &budget).unwrap(),
-                false => !other.touches_at(&body, &BigInt::ZERO),
+                false => other.clearance(&body, &BigInt::ZERO) > 0,
             };
             if bodies.iter().all(is_apart) {
                 bodies.push(body);

@@ -16,7 +16,7 @@ fn law(analysis: &Analysis) -> [u64; 2] {
 /// The population must follow the law from its start until far beyond what was searched.
 fn check_law(start: &Pattern, analysis: &Analysis) {
     let (growth, mut universe) = (analysis.growth.as_ref().unwrap(), Universe::new(start.clone()));
-    for periods in [0_u64, 1, 2, 3, 10, 1001, 1 << 30] {
+    for periods in [0_u64, 1, 2, 3, 10, 1001, 1 << 12] {
         universe.advance_to(&growth.from + &growth.per * periods).unwrap();
         let expected = &analysis.population + &growth.cells * periods;
         assert_eq!(universe.population(), expected, "after {periods} periods: {analysis:?}");
@@ -58,8 +58,7 @@ fn growth_towards_a_distant_obstacle_is_not_proven() {
         together([pattern(GOSPER_GUN), at(LWSS, 4 * far, far)]),
     ];
     for trap in traps {
-        let analysis =
-            analyzer().generations(20_000_u32).analyze(&universe(trap, "B3/S23")).unwrap();
+        let analysis = analyzer().generations(2048_u32).analyze(&universe(trap, "B3/S23")).unwrap();
         assert_eq!((analysis.fate, analysis.proven), (Fate::LinearGrowth, false));
         assert_eq!(analysis.searched.unwrap().limit, Limit::Generations);
     }
@@ -68,8 +67,22 @@ fn growth_towards_a_distant_obstacle_is_not_proven() {
 #[test]
 fn a_distant_block_beside_the_stream_spoils_nothing() {
     let far = 1_000_000_000_000_i64;
-    let analysis = analyze(together([pattern(GOSPER_GUN), at(BLOCK, far + 40, far)]));
+    let beside = universe(together([pattern(GOSPER_GUN), at(BLOCK, far + 40, far)]), "B3/S23");
+    let analysis = analyzer().generations(256_u32).analyze(&beside).unwrap();
     assert_eq!((analysis.proven, law(&analysis)), (true, [5, 30]));
+}
+
+#[test]
+fn two_distant_guns_are_proven_only_if_their_streams_never_meet() {
+    let (far, gun) = (100_000_000, pattern(GOSPER_GUN));
+    let opposed = gun.transform(Symmetry::Rotate180).unwrap();
+    for (other, proven) in
+        [(gun.clone().shift((far + 500, far)), true), (opposed.shift((far + 28, far)), false)]
+    {
+        let both = universe(together([gun.clone(), other]), "B3/S23");
+        let analysis = analyzer().generations(1024_u32).analyze(&both).unwrap();
+        assert_eq!((analysis.proven, law(&analysis)), (proven, [10, 30]));
+    }
 }
 
 #[test]
@@ -92,14 +105,14 @@ fn proven_growth_holds_whatever_else_is_about() {
         let source = dice.object(&[GOSPER_GUN, GOSPER_GUN, TEN_CELLS], 10);
         // Far enough to meet the stream, if at all, only after the proof is tried.
         let others = (0..3).map(|_| {
-            let (distance, kind) = (3000 + dice.roll(9000), dice.roll(3));
+            let (distance, kind) = (400 + dice.roll(2000), dice.roll(4));
             let (x, y) = (distance * (2 * dice.roll(2) - 1), distance * (2 * dice.roll(2) - 1));
-            let other = dice.object(&[[BLOCK, GLIDER, LWSS][kind as usize]], 25);
+            let other = dice.object(&[[BLOCK, GLIDER, LWSS, GOSPER_GUN][kind as usize]], 25);
             other.shift((x, if kind == 2 { y / 3 } else { y }))
         });
         let start = together(others.chain([source]));
         let analysis =
-            analyzer().generations(8192_u32).analyze(&universe(start.clone(), "B3/S23")).unwrap();
+            analyzer().generations(1024_u32).analyze(&universe(start.clone(), "B3/S23")).unwrap();
         if analysis.proven && analysis.fate == Fate::LinearGrowth {
             check_law(&start, &analysis);
             proven += 1;

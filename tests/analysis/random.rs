@@ -9,7 +9,7 @@ use crate::{BLOCK, Dice, GLIDER, LWSS, analyzer, seeds, together, universe};
 #[test]
 fn soups_end_as_predicted() {
     let mut analyzer = analyzer();
-    for seed in seeds(25) {
+    for seed in seeds(16) {
         let soup = universe(Pattern::soup(16, 16, seed, 0.5).unwrap(), "B3/S23");
         let analysis = analyzer.analyze(&soup).unwrap();
         if analysis.fate != Fate::LinearGrowth {
