@@ -31,7 +31,7 @@ const DOUBLINGS_TO_BELIEVE: u32 = 64;
 const SCAN_DELAY: Duration = Duration::from_millis(20);
 /// Each kind of attempt at a proof may take this long, and an eighth of the time spent running.
 const PROOF_ALLOWANCE: Duration = Duration::from_millis(500);
-/// How long to spend fitting a law to unproven growth.
+/// How long to spend fitting a law to unproven growth, if the search was timed.
 const FITTING_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Search<'a> {
@@ -206,7 +206,9 @@ impl Search<'_> {
     }
 
     fn unproven(&self, limit: Limit) -> Result<Option<Analysis>> {
-        let budget = self.budget.until(Some(Instant::now() + FITTING_TIME));
+        let time =
+            if self.search.deadline.is_some() { FITTING_TIME } else { Analyzer::DEFAULT_PATIENCE };
+        let budget = self.budget.until(Some(Instant::now() + time));
         match growth::observed(&self.log.samples, &self.timeline, &budget) {
             Err(Error::Cancelled) => Err(Error::Cancelled),
             fitted => {

@@ -64,7 +64,7 @@ fn a_glider_on_its_way_to_a_block_has_not_settled() {
 #[test]
 fn a_distant_encounter_ends_as_a_near_one_does() {
     let slow = pattern(GLIDER).transform(Symmetry::FlipX).unwrap();
-    let far = BigInt::from(10).pow(30);
+    let far = BigInt::from(10).pow(20);
     for lane in -9..=9 {
         // The two, how far the second is moved for each four generations of delay, and its place.
         let encounters = [

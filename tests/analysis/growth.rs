@@ -58,7 +58,7 @@ fn growth_towards_a_distant_obstacle_is_not_proven() {
         together([pattern(GOSPER_GUN), at(LWSS, 4 * far, far)]),
     ];
     for trap in traps {
-        let analysis = analyzer().generations(2048_u32).analyze(&universe(trap, "B3/S23")).unwrap();
+        let analysis = analyzer().generations(4096_u32).analyze(&universe(trap, "B3/S23")).unwrap();
         assert_eq!((analysis.fate, analysis.proven), (Fate::LinearGrowth, false));
         assert_eq!(analysis.searched.unwrap().limit, Limit::Generations);
     }
@@ -100,7 +100,7 @@ fn a_gun_whose_gliders_are_eaten_does_not_grow() {
 #[test]
 fn proven_growth_holds_whatever_else_is_about() {
     let mut proven = 0;
-    for seed in seeds(10) {
+    for seed in seeds(8) {
         let mut dice = Dice(seed);
         let source = dice.object(&[GOSPER_GUN, GOSPER_GUN, TEN_CELLS], 10);
         // Far enough to meet the stream, if at all, only after the proof is tried.

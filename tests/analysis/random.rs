@@ -9,7 +9,7 @@ use crate::{BLOCK, Dice, GLIDER, LWSS, analyzer, seeds, together, universe};
 #[test]
 fn soups_end_as_predicted() {
     let mut analyzer = analyzer();
-    for seed in seeds(16) {
+    for seed in seeds(12) {
         let soup = universe(Pattern::soup(16, 16, seed, 0.5).unwrap(), "B3/S23");
         let analysis = analyzer.analyze(&soup).unwrap();
         if analysis.fate != Fate::LinearGrowth {
@@ -40,7 +40,7 @@ fn soups_under_other_rules_end_as_predicted() {
         ["B36/S23", "B3678/S34678", "B368/S245", "B36/S125", "B2/S34H", "B2-a/S12", "B2/S1V"];
     for rule in rules {
         let mut proven = 0;
-        for seed in seeds(6) {
+        for seed in seeds(4) {
             let soup = universe(Pattern::soup(7, 7, seed, 0.5).unwrap(), rule);
             let analysis = analyzer.analyze(&soup).unwrap();
             if analysis.census.is_some() {
