@@ -111,6 +111,7 @@ fn the_kernel_can_come_from_the_environment() {
     let mut command = scratch.command("run glider -g 4 --json");
     let outcome = Outcome::from(command.env("LIFEJUMP_KERNEL", "portable").output().unwrap());
     assert!(outcome.out.contains(r#""kernel":"portable""#), "{outcome:?}");
+    assert!(command.env("LIFEJUMP_KERNEL", "").output().unwrap().status.success());
 }
 
 #[test]
