@@ -106,7 +106,7 @@ impl Layout {
     fn within(rect: &Rect, options: &ImageOptions, columns: u32, size: (u32, u32)) -> Option<Self> {
         let rows = options.panels().div_ceil(columns);
         let spacing =
-            Spacing::new(options, ((size.0 / columns).min(size.1 / rows) / 40).clamp(1, 6));
+            Spacing::new(options, ((size.0 / columns).min(size.1 / rows) / 28).clamp(1, 6));
         let margins = 2 * spacing.margin;
         let slot = (size.0.checked_sub(margins)? / columns, size.1.checked_sub(margins)? / rows);
         let room = |slot: u32, taken: u32| slot.checked_sub(taken).filter(|&room| room > 0);

@@ -89,6 +89,17 @@ fn it_pans_zooms_and_fits() {
 }
 
 #[test]
+fn the_view_follows_the_pattern_but_zooms_out_from_single_cells_only_when_asked() {
+    viewer("watch glider --paused")
+        .press("g4000\r")
+        .wait_for("generation 4,000,")
+        .wait_for("██████");
+    let mut terminal = viewer("watch gosper-gun --paused");
+    terminal.press("g3000\r").wait_for("generation 3,000,").wait_for("scale 1:1 ");
+    terminal.press("f").wait_for("scale 1:32 ").press("g30000\r").wait_for("scale 1:256");
+}
+
+#[test]
 fn cells_can_be_drawn_and_saved_and_no_file_is_replaced_unasked() {
     let mut terminal = viewer("watch empty --paused");
     // Two cells by key, and one by a click on the middle of the screen.

@@ -11,6 +11,7 @@ const MAX_FITTED_ZOOM: i64 = 1;
 /// A little beyond the largest pattern there can be.
 const MIN_ZOOM: i64 = -(1 << 21);
 
+#[derive(Clone)]
 pub struct Camera {
     /// The cell under the cursor.
     pub centre: Point,
@@ -51,6 +52,11 @@ impl Camera {
 
     pub fn zoom_by(&mut self, doublings: i64) {
         self.zoom = (self.zoom + doublings).clamp(MIN_ZOOM, MAX_ZOOM);
+    }
+
+    /// Zooms out as far as still shows single cells.
+    pub fn widen(&mut self) {
+        self.zoom = self.zoom.min(0);
     }
 
     /// Moves by whole cells when zoomed in, and by dots when zoomed out.

@@ -123,7 +123,7 @@ fn command(state: &mut State, key: KeyEvent) {
         KeyCode::Char('t') => toggle(state, None),
         KeyCode::Char('+' | '=') => zoom(state, 1),
         KeyCode::Char('-' | '_') => zoom(state, -1),
-        KeyCode::Char('f') => *framing = Framing::Fit(None),
+        KeyCode::Char('f') => (*framing, state.may_zoom_out) = (Framing::Fit(None), true),
         KeyCode::Char('b') => {
             camera.style = match camera.style {
                 TextStyle::Blocks => TextStyle::Braille,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use lifejump::render::{Raster, TextStyle, Viewport};
 use lifejump::{Error, Rect};
+use num_traits::One;
 
 use super::Options;
 use super::camera::Camera;
@@ -42,6 +43,8 @@ pub struct State {
     pub player: Player,
     pub camera: Camera,
     pub framing: Framing,
+    /// Whether following may give up showing single cells.
+    pub may_zoom_out: bool,
     pub look: Look,
     pub mode: Mode,
     /// Shown in place of the help line, until the next key.
@@ -58,6 +61,7 @@ impl State {
             player,
             camera: Camera::new(options.look.style.text().unwrap_or(TextStyle::Ascii)),
             framing: Framing::Fit(options.rect.clone()),
+            may_zoom_out: false,
             look: options.look,
             mode: Mode::Viewing,
             message: None,
@@ -110,7 +114,14 @@ impl State {
             (Framing::Follow, Some(extent)) if !self.camera.shows(extent) => {
                 let room = (&extent.width).min(&extent.height) / 8u8;
                 let grows = self.snapshot.scene.edges.is_none();
-                self.camera.fit(&extent.grown(if grows { room } else { 0u8.into() }));
+                let mut fitted = self.camera.clone();
+                fitted.fit(&extent.grown(if grows { room } else { 0u8.into() }));
+                // Unasked, an escaping glider must not shrink the rest to a few dots.
+                if self.may_zoom_out || fitted.scale().is_one() || !self.camera.scale().is_one() {
+                    self.camera = fitted;
+                } else {
+                    self.camera.widen();
+                }
             }
             _ => {}
         }
