@@ -97,7 +97,9 @@ fn parse(text: &str) -> Result<Rule, Refusal> {
         [b'm', b'0'..=b'9', ..] if lower.contains(',') => Err(Refusal::Family("Margolus")),
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
-        | [b'b' | b's', b'0'..=b'9' | b'/' | b'_' | b'b' | b's', ..] => parse_lists(&lower),
+        | [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..]
+        | [b'b' | b's', b'b' | b's']
+        | [b'b' | b's', b'b' | b's', b'0'..=b'9', ..] => parse_lists(&lower),
         _ => Err(Refusal::UnknownName),
     }
 }

@@ -73,6 +73,7 @@ fn refusals_name_the_family_or_the_wrong_part() {
         ("B4/S456L", "triangular"),
         ("MAPFgFoF2gXgH5oF4B+gH4A6A", "hexagonal MAP"),
         ("WireWorld", "rule tables are not supported"),
+        ("BBM-Margolus-emulated", "unknown name"),
         ("Banks-I", "unknown name"),
         ("LifeInvestigator", "unknown name"),
         ("B3/S29", "the count 9"),

@@ -51,6 +51,16 @@ fn a_glider_winds_along_a_cylinder_and_a_shifted_torus() {
 }
 
 #[test]
+fn a_gun_fills_a_cylinder_with_a_helix_of_gliders() {
+    let gun: Pattern = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
+                        2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
+        .parse()
+        .unwrap();
+    let end = after(&gun, "Life:T0,64", power(10, 9) * 30_u8, Engine::Auto);
+    assert_eq!(end.population(), power(10, 9) * 5_u8 + 36_u8);
+}
+
+#[test]
 fn a_glider_is_home_after_two_laps_of_a_klein_bottle() {
     let side = power(10, 12) + 1_u8;
     let start = picture(GLIDER).shift((500, 0));

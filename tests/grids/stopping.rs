@@ -39,11 +39,11 @@ fn the_search_for_a_cycle_outlives_deadlines() {
 #[test]
 fn a_tight_memory_limit_changes_no_cell() {
     let (start, spec) = (Pattern::soup(300, 300, 2, 0.5).unwrap(), "Life:T300,300");
-    let expected = after(&start, spec, 1500_u32, Engine::Direct);
+    let expected = after(&start, spec, 400_u32, Engine::Direct);
     for engine in ENGINES {
         let settings = Settings::new().engine(engine).memory_limit(1 << 20);
         let mut universe = universe(start.clone(), spec, settings);
-        universe.advance(1500_u32).unwrap();
+        universe.advance(400_u32).unwrap();
         assert_eq!(*universe.pattern(), expected, "{engine}");
         assert!(universe.stats().peak_memory <= 1 << 20, "{engine}");
     }

@@ -28,7 +28,7 @@ impl Job for Sweep<'_> {
             let with_ends = |start: usize| &words[start - 1..][..CHUNK + 2];
             let (above, row, below) =
                 (with_ends(start - stride), with_ends(start), with_ends(start + stride));
-            let (_, mut inputs) = registers.output_and_inputs();
+            let mut inputs = registers.inputs();
             for vector in 0..CHUNK / V::LANES {
                 let at = vector * V::LANES;
                 let [nw, n, ne] = beside::<V>(&above[at..]);
@@ -42,8 +42,7 @@ impl Job for Sweep<'_> {
                     inputs.set_neighbours(at, [[nw, n, ne], [w, centre, e], [sw, s, se]]);
                 }
             }
-            circuit.run::<V, CHUNK>(registers);
-            chunk.copy_from_slice(&registers.output().0[..CHUNK]);
+            chunk.copy_from_slice(&circuit.run::<V, CHUNK>(registers).0[..CHUNK]);
         }
     }
 }

@@ -11,7 +11,7 @@ use num_integer::Integer;
 use num_traits::Zero;
 
 use super::unroll::{moved, unroll};
-use crate::engine::Setup;
+use crate::engine::{Run, Setup};
 use crate::pattern::Tree;
 use crate::store::{Id, Store};
 use crate::topology::Edges;
@@ -97,15 +97,15 @@ fn shift_between(before: &Option<Rect>, after: &Option<Rect>, grid: &Grid) -> Op
 }
 
 impl Cycle {
-    /// Goes round as often as fits in `remaining`. Gives the cells then, and the generations taken.
+    /// Goes round as often as fits in the run. Gives the cells then, and the generations taken.
     pub fn skip(
         &self,
         store: &mut Store,
         tree: &Tree,
         grid: &Grid,
-        remaining: &BigUint,
+        run: &Run<'_>,
     ) -> Result<(Tree, BigUint)> {
-        let laps = remaining / &self.period;
+        let laps = run.remaining() / &self.period;
         let generations = &laps * &self.period;
         let laps = BigInt::from(laps);
         let shift = Point::new(&self.shift.x * &laps, &self.shift.y * &laps);
@@ -113,7 +113,7 @@ impl Cycle {
         let tree = match tree.bounds(store) {
             Some(bounds) if grid.check_fits(&moved(&bounds, &shift)).is_err() => {
                 let arriving = moved(&grid.across(&moved(&bounds, &shift)), &-&shift);
-                unroll(store, tree, &bounds, grid, &arriving)?
+                unroll(store, tree, &bounds, grid, &arriving, run.watch)?
             }
             _ => tree.clone(),
         };

@@ -30,7 +30,6 @@ const QUICK: Duration = Duration::from_millis(250);
 /// Copies of a side are cut into squares in as many ways as the side's odd part. Up to this many
 /// bits of that, any number of copies cost little more than a few.
 const CHEAP_ODD_BITS: u64 = 12;
-const MOST_COPIES_BITS: u64 = 500;
 
 pub(super) struct Leaper {
     /// The longest leap to try. A power of two.
@@ -66,7 +65,8 @@ impl Leaper {
 
         let mut plane = match bounds.filter(|_| clearance.is_some_and(|gap| gap < generations)) {
             Some(bounds) if grid.surface().edges != Edges::Dead => {
-                unroll(store, &cells, &bounds, grid, &with_margin(&bounds, grid, &generations))?
+                let area = grid.across(&bounds).grown(BigInt::from(generations.clone()));
+                unroll(store, &cells, &bounds, grid, &area, run.watch)?
             }
             _ => background.with_dead_border(store, &cells)?,
         };
@@ -117,7 +117,9 @@ impl Leaper {
         if background.has_dead_border() {
             limits.push(BigUint::one());
         } else if copies_are_true {
-            limits.extend(widest_margin(grid).max(clearance));
+            limits.extend(
+                widest_margin(grid).map(|margin| margin.max(clearance.unwrap_or_default())),
+            );
             limits.extend(lap(grid).map(|lap| lap - run.generation() % lap));
         } else {
             limits.extend(clearance.map(|gap| BigUint::one() << gap.bits().saturating_sub(1)));
@@ -141,19 +143,13 @@ fn clearance(bounds: &Rect, grid: &Grid) -> BigUint {
     gaps.min().unwrap_or_default()
 }
 
-/// The grid with `margin` more cells beyond each edge, as far along as `bounds` reaches.
-fn with_margin(bounds: &Rect, grid: &Grid, margin: &BigUint) -> Rect {
-    grid.across(bounds).grown(BigInt::from(margin.clone()))
-}
-
-/// The widest margin that [`unroll`] can fill at a fair price.
+/// The widest margin that [`unroll`] can fill at a fair price, if there is a limit.
 fn widest_margin(grid: &Grid) -> Option<BigUint> {
-    let margin = |side: &BigUint| {
+    let is_costly = |side: &&BigUint| {
         let odd_bits = side.bits() - side.trailing_zeros().unwrap_or(0);
-        let cheap = grid.surface().edges == Edges::Torus && odd_bits <= CHEAP_ODD_BITS;
-        side << if cheap { MOST_COPIES_BITS } else { 0 }
+        grid.surface().edges != Edges::Torus || odd_bits > CHEAP_ODD_BITS
     };
-    [grid.width(), grid.height()].into_iter().flatten().map(margin).min()
+    [grid.width(), grid.height()].into_iter().flatten().filter(is_costly).min().cloned()
 }
 
 /// The longer side of a finite grid.

@@ -89,7 +89,7 @@ impl Finite {
         }
         if let Some(cycle) = self.search.found.as_ref().filter(|c| c.fits_in(run.remaining())) {
             let generations;
-            (*tree, generations) = cycle.skip(store, tree, grid, run.remaining())?;
+            (*tree, generations) = cycle.skip(store, tree, grid, run)?;
             run.commit(&generations, store.bytes());
             return Ok(());
         }

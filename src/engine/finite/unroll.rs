@@ -7,6 +7,7 @@ use num_traits::{One, Zero};
 use crate::pattern::{Op, Tree};
 use crate::store::Store;
 use crate::topology::{Axis, Edges};
+use crate::watch::Watch;
 use crate::{Grid, Point, Rect, Result, Symmetry};
 
 /// The cells that the positions in `area` mean, given the grid's own in `tree`, which has `bounds`.
@@ -18,6 +19,7 @@ pub(super) fn unroll(
     bounds: &Rect,
     grid: &Grid,
     area: &Rect,
+    watch: &Watch,
 ) -> Result<Tree> {
     let (surface, end) = (grid.surface(), area.end());
     let columns = copies_between(&area.x, &end.x, &surface.width);
@@ -28,7 +30,8 @@ pub(super) fn unroll(
     );
     if surface.edges == Edges::Torus && (&columns.1).max(&rows.1) > &BigUint::from(3_u8) {
         let first = tree.shifted(&Point::new(columns.0 * &size.x, rows.0 * &size.y));
-        return first.tile(store, &columns.1, &rows.1, &size)?.crop(store, area);
+        let row = repeat(store, first, &columns.1, Point::new(size.x, 0), watch)?;
+        return repeat(store, row, &rows.1, Point::new(0, size.y), watch)?.crop(store, area);
     }
 
     // A shift can bring in a copy from two places away.
@@ -38,11 +41,28 @@ pub(super) fn unroll(
         let copy = Copy::new(&surface.edges, &size, column, row);
         let wanted = copy.source_of(area).intersection(bounds);
         if (column, row) != (0, 0) && !wanted.is_empty() {
+            watch.check()?;
             let part = tree.crop(store, &wanted)?.transform(store, copy.symmetry)?;
             unrolled = unrolled.combine(store, &part.shifted(&copy.offset), Op::Union)?;
         }
     }
     Ok(unrolled)
+}
+
+/// At least `count` copies of `tree`, each `step` further along than the last.
+fn repeat(
+    store: &mut Store,
+    mut tree: Tree,
+    count: &BigUint,
+    mut step: Point,
+    watch: &Watch,
+) -> Result<Tree> {
+    for _ in 0..(count - 1_u8).bits() {
+        watch.check()?;
+        tree = tree.combine(store, &tree.shifted(&step), Op::Union)?;
+        step = &step + &step;
+    }
+    Ok(tree)
 }
 
 /// The first copy along one side that reaches from `start` up to `end`, and how many there are.

@@ -70,7 +70,10 @@ impl Circuit {
 
     /// Computes the first `WORDS` words of the output from those of the inputs.
     #[inline(always)]
-    pub fn run<V: Vector, const WORDS: usize>(&self, registers: &mut Registers) {
+    pub fn run<'a, V: Vector, const WORDS: usize>(
+        &self,
+        registers: &'a mut Registers,
+    ) -> &'a Block {
         let registers = &mut registers.0[..];
         for gate in &self.gates {
             // Each arm compiles to a loop that knows its operation.
@@ -83,6 +86,7 @@ impl Circuit {
                 Op::AndXor => sweep::<V, WORDS>(Op::AndXor, gate, registers),
             }
         }
+        &registers[OUTPUT]
     }
 }
 
@@ -132,14 +136,8 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub fn output(&mut self) -> &mut Block {
-        &mut self.0[OUTPUT]
-    }
-
-    #[inline(always)]
-    pub fn output_and_inputs(&mut self) -> (&Block, Inputs<'_>) {
-        let (inputs, rest) = self.0.split_first_chunk_mut().expect("there are always inputs");
-        (&rest[0], Inputs(inputs))
+    pub fn inputs(&mut self) -> Inputs<'_> {
+        Inputs(self.0.first_chunk_mut().expect("there are always inputs"))
     }
 }
 

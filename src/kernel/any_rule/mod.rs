@@ -5,6 +5,10 @@
 //! the bits of the neighbour count. The list is interpreted ([`circuit`]), and that costs little,
 //! because each gate runs over all the rows of a block before the next one is looked at.
 //!
+//! A circuit is dearer than Life's, so it pays to leave out rows. Most of a settling pattern is
+//! still or has period 2, and a row whose surroundings are as they were two generations ago has the
+//! same future as then. Even and odd generations each have a block, so that future is in place.
+//!
 //! Under B0 the engine holds the cells that differ from the background. If that blinks, even and
 //! odd generations each have a circuit of their own.
 
@@ -15,7 +19,7 @@ mod tests;
 
 pub(crate) use circuit::{Circuit, Registers};
 
-use super::{Job, Kernel, Leaf, Vector};
+use super::{Block, Job, Kernel, Leaf, Vector};
 use crate::rule::Rule;
 
 /// A rule compiled for the vector kernels.
@@ -56,46 +60,88 @@ struct Advance<'a> {
 impl Job for Advance<'_> {
     type Output = ();
 
-    /// As for Life, each generation is written one row higher, and has two rows fewer that matter.
     #[inline(always)]
     fn run<V: Vector>(self) {
         let generations = self.generations.min(16) as usize;
         let mut registers = Registers::new(&self.law.circuits);
+        let mut blocks = [Block::EMPTY, Block::EMPTY];
         for (&square, centre) in self.squares.iter().zip(self.centres) {
-            registers.output().fill(square);
-            for done in 0..generations {
-                let circuit = &self.law.circuits[(done + usize::from(self.starts_odd)) % 2];
-                // With a constant number of rows, a gate is straight-line code.
-                match 62 - 2 * done {
-                    57.. => step::<V, 64>(circuit, &mut registers),
-                    49.. => step::<V, 56>(circuit, &mut registers),
-                    41.. => step::<V, 48>(circuit, &mut registers),
-                    _ => step::<V, 40>(circuit, &mut registers),
+            let [mut now, mut before] = blocks.each_mut();
+            now.fill(square);
+            let mut changed = u64::MAX;
+            for generation in 1..=generations {
+                // The light cone, as a set of rows or of columns.
+                let cone = u64::MAX << generation & u64::MAX >> generation;
+                let rows = (changed << 1 | changed | changed >> 1) & cone;
+                if rows != 0 {
+                    let top = rows.trailing_zeros() as usize;
+                    let odd = self.starts_odd != (generation % 2 == 0);
+                    let circuit = &self.law.circuits[usize::from(odd)];
+                    let step = Step { circuit, now, next: before, top, columns: cone };
+                    // With a constant number of rows, a gate is straight-line code.
+                    changed = match rows.ilog2() as usize - top {
+                        ..8 => step.run::<V, 8>(&mut registers),
+                        8..16 => step.run::<V, 16>(&mut registers),
+                        16..24 => step.run::<V, 24>(&mut registers),
+                        24..32 => step.run::<V, 32>(&mut registers),
+                        32..40 => step.run::<V, 40>(&mut registers),
+                        40..48 => step.run::<V, 48>(&mut registers),
+                        _ => step.run::<V, 64>(&mut registers),
+                    };
                 }
+                if generation == 1 {
+                    // There was no generation to compare the first with.
+                    changed = u64::MAX;
+                }
+                (now, before) = (before, now);
             }
-            *centre = registers.output().middle_from(16 - generations);
+            *centre = now.middle_from(16);
         }
     }
 }
 
-#[inline(always)]
-fn step<V: Vector, const ROWS: usize>(circuit: &Circuit, registers: &mut Registers) {
-    let (block, mut inputs) = registers.output_and_inputs();
-    for vector in 0..ROWS / V::LANES {
-        let y = vector * V::LANES;
-        let rows = &block.0[y..];
-        let (above, row, below) = (V::load(rows), V::load(&rows[1..]), V::load(&rows[2..]));
-        // Adding up each column first leaves two words to shift instead of three.
-        let (ones, twos) = (above.xor3(below, row), above.majority(below, row));
-        let ones = [ones.shl::<1>(), above ^ below, ones.shr::<1>()];
-        let twos = [twos.shl::<1>(), above & below, twos.shr::<1>()];
-        inputs.set_count(y, ones, twos);
-        inputs.set_centre(y, row);
-        if circuit.reads_neighbours() {
-            inputs.set_neighbours(y, [beside(above), beside(row), beside(below)]);
+/// One generation of some rows, written over the generation before `now`.
+struct Step<'a> {
+    circuit: &'a Circuit,
+    now: &'a Block,
+    next: &'a mut Block,
+    top: usize,
+    /// The columns that still matter.
+    columns: u64,
+}
+
+impl Step<'_> {
+    /// Gives a set of rows that has all those that differ from two generations ago.
+    #[inline(always)]
+    fn run<V: Vector, const ROWS: usize>(self, registers: &mut Registers) -> u64 {
+        let Self { circuit, now, next, top, columns } = self;
+        let (now, next) = (&now.0[top - 1..][..ROWS + 2], &mut next.0[top..][..ROWS]);
+        let mut inputs = registers.inputs();
+        for vector in 0..ROWS / V::LANES {
+            let y = vector * V::LANES;
+            let (above, row, below) =
+                (V::load(&now[y..]), V::load(&now[y + 1..]), V::load(&now[y + 2..]));
+            // Adding up each column first leaves two words to shift instead of three.
+            let (ones, twos) = (above.xor3(below, row), above.majority(below, row));
+            let ones = [ones.shl::<1>(), above ^ below, ones.shr::<1>()];
+            let twos = [twos.shl::<1>(), above & below, twos.shr::<1>()];
+            inputs.set_count(y, ones, twos);
+            inputs.set_centre(y, row);
+            if circuit.reads_neighbours() {
+                inputs.set_neighbours(y, [beside(above), beside(row), beside(below)]);
+            }
         }
+        let output = circuit.run::<V, ROWS>(registers);
+        let mut changed = 0;
+        for vector in 0..ROWS / V::LANES {
+            let y = vector * V::LANES;
+            let cells = V::load(&output.0[y..]);
+            let differs = !((cells ^ V::load(&next[y..])) & V::splat(columns)).is_zero();
+            changed |= (u64::from(differs) * ((1 << V::LANES) - 1)) << y;
+            cells.store(&mut next[y..]);
+        }
+        changed << top
     }
-    circuit.run::<V, ROWS>(registers);
 }
 
 /// For each cell of `row`: the cell to its left, itself, and the cell to its right.

@@ -16,8 +16,8 @@ use crate::rule::{MOORE, Rule};
 type Truth = Words<8>;
 
 /// The search ends when it has made this many gates in all, which takes a few milliseconds.
-const MOST_GATES_TRIED: usize = 3000;
-const MOST_PLANS_TRIED: usize = 100;
+const MOST_GATES_TRIED: usize = 1000;
+const MOST_PLANS_TRIED: usize = 40;
 
 /// One way to take a table apart: the inputs to split on in turn, each with the gate that joins
 /// its halves.

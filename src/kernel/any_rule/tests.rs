@@ -54,8 +54,16 @@ fn circuits_agree_with_the_table_on_every_kernel() {
         let law = Law::new(&rule);
         let leaf =
             |i: u64| Leaf(std::array::from_fn(|y| noise(case << 8 | i << 5 | y as u64) as u32));
-        let leaves = [0, 1, 2, 3].map(leaf);
-        for (generations, odd) in [(1, false), (case as u32 % 17, true), (16, case % 2 == 1)] {
+        let mut leaves = [0, 1, 2, 3].map(leaf);
+        if case % 2 == 1 {
+            // A small patch, so that most rows are left out.
+            let (patch, rows) = (case as usize / 2 % 4, case as usize % 27..case as usize % 27 + 6);
+            for (index, leaf) in leaves.iter_mut().enumerate() {
+                let outside = (0..32).filter(|y| index != patch || !rows.contains(y));
+                outside.for_each(|y| leaf.0[y] = 0);
+            }
+        }
+        for (generations, odd) in [(1, false), (case as u32 % 17, true), (16, case % 3 == 1)] {
             let expected = by_table(&rule, leaves.each_ref(), generations, odd);
             for kernel in Kernel::available() {
                 let mut centres = [Leaf::EMPTY; 2];
