@@ -197,10 +197,10 @@ fn running_out_of_memory_says_how_much_is_needed_and_saves_what_was_reached() {
 
     // Seeds fills space at the speed of light.
     let job = "soup:2000x2000 --rule B2/S --threads 1";
-    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 11M -o end.mc"));
+    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 12M -o end.mc"));
     assert!(outcome.status == Some(3) && outcome.err.contains("MiB is needed"), "{outcome:?}");
     let needed = outcome.err.split("at least ").nth(1).unwrap().split(' ').next().unwrap();
-    assert!(needed.parse::<u64>().unwrap() << 20 > 11_000_000, "{outcome:?}");
+    assert!(needed.parse::<u64>().unwrap() << 20 > 12_000_000, "{outcome:?}");
     assert!(!resume_line(&outcome).contains("--memory"));
     let reached = generation_in(&scratch, "end.mc.partial.mc");
     assert_eq!(scratch.state("end.mc.partial.mc"), scratch.state(&format!("{job} -g {reached}")));

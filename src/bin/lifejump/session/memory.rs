@@ -8,7 +8,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::Stopped;
 
 /// What the process occupies before it holds any cells, with room for file buffers.
-const BASELINE: u64 = 8 << 20;
+const BASELINE: u64 = 9 << 20;
 
 /// The allocator's slack is taken to be one part in this many.
 const SLACK: u64 = 32;
