@@ -90,7 +90,7 @@ pub struct Analyzer {
 
 impl Analyzer {
     /// How long a search lasts unless told otherwise.
-    pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
+    pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(15);
 
     /// Searches for [`Self::DEFAULT_PATIENCE`], through any number of generations.
     pub fn new() -> Self {

@@ -30,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("generations", |arg| arg.help(
-    "Search N generations ahead, however long that takes: 1e9, 2^64 [default: search for 10s]"
+    "Search N generations ahead, however long that takes: 1e9, 2^64 [default: search for 15s]"
 )))]
 #[command(mut_arg("to", |arg| arg.help("Search up to generation N, counting the one in the file")))]
 #[command(mut_arg("timeout", |arg| arg.help(
