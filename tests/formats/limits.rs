@@ -95,6 +95,17 @@ fn a_gzip_bomb_is_refused() {
 }
 
 #[test]
+fn our_own_gzip_never_looks_like_a_bomb() {
+    let apart = cells(&[(0, 0), (3999, 3999)]);
+    let mut file = Vec::new();
+    format::write_gzip(&mut file, &apart, &Metadata::default(), Format::Plaintext).unwrap();
+    let mut text = Vec::new();
+    flate2::read::GzDecoder::new(&file[..]).read_to_end(&mut text).unwrap();
+    assert_eq!(text.len(), 4001 * 4000);
+    assert!(text.len() < 130 * file.len(), "{} bytes", file.len());
+}
+
+#[test]
 fn numbers_and_comments_have_limits() {
     let digits = "9".repeat(400_001);
     assert_refused(format!("[M2]\n#G {digits}"), "at most 400000 digits");

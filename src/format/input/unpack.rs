@@ -12,7 +12,7 @@ use crate::format::{Format, ReadError};
 /// Gzip within gzip happens by accident once or twice, and more often only on purpose.
 const MAX_LAYERS: usize = 4;
 /// Gzip data may inflate to this size whatever its own size is...
-const FREE_BYTES: u64 = 256 << 20;
+const FREE_BYTES: u64 = 64 << 20;
 /// ...and beyond that by this factor. Patterns reach about 10, and a bomb 1000 a layer.
 const MAX_RATIO: u64 = 200;
 
