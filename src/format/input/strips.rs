@@ -123,7 +123,8 @@ impl Strips {
         row: u128,
         strip: &[Span],
     ) -> Result<()> {
-        let joined = if row % 2 == 0 { join(store, strip, &[]) } else { join(store, &[], strip) };
+        let joined =
+            if row.is_multiple_of(2) { join(store, strip, &[]) } else { join(store, &[], strip) };
         self.push(store, height + 1, row / 2, joined?)
     }
 }

@@ -36,7 +36,8 @@ pub(super) fn scan<'a>(
 
 /// Whether a line above the first row is no row itself. Skipping a faulty one would lose a cell.
 fn is_title(line: Row, above: &Layout) -> bool {
-    let follows_header = above.ends_in_header && line.0.iter().any(u8::is_ascii_alphanumeric);
+    let follows_header = (above.first_axis.is_some() && line.0.iter().any(u8::is_ascii_digit))
+        || (above.ends_in_header && line.0.iter().any(u8::is_ascii_alphabetic));
     line.header().is_some() || (line.is_title() && !line.is_faulty_data() && !follows_header)
 }
 
