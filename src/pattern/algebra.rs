@@ -66,6 +66,9 @@ impl Pattern {
 
     /// The plane wrapped onto a `width` by `height` view: each live cell (x, y) makes
     /// (x mod `width`, y mod `height`) live. Neither side may be 0.
+    ///
+    /// A view of millions of cells that a huge pattern crosses in ever new places can be too
+    /// intricate to work out, which is [`Error::TooLarge`].
     pub fn fold(&self, width: &BigUint, height: &BigUint) -> Result<Self> {
         self.derive(|store, tree| tree.fold(store, width, height))
     }

@@ -59,20 +59,25 @@ impl Tree {
         let mut digits = vec![0u32; self.level.div_ceil(32) as usize];
         let (mut nodes, mut below) = (vec![self.root], Vec::<Id>::new());
         for level in (LEAF_LEVEL..self.level).rev() {
-            let half = |quadrants: [usize; 2]| {
-                let halves = nodes.iter().flat_map(move |&node| {
+            let gather = |below: &mut Vec<Id>, quadrants: [usize; 2]| {
+                for &node in &nodes {
                     let children = store.children(node);
-                    quadrants.map(|quadrant| children[quadrant])
-                });
-                halves.filter(|child| !child.is_empty())
+                    for child in quadrants.map(|quadrant| children[quadrant]) {
+                        if !child.is_empty() {
+                            below.push(child);
+                        }
+                    }
+                }
             };
-            below.extend(half(near));
+            gather(&mut below, near);
             if below.is_empty() {
                 digits[level as usize / 32] |= 1 << (level % 32);
-                below.extend(half(far));
+                gather(&mut below, far);
             }
-            below.sort_unstable();
-            below.dedup();
+            if below.len() > 1 {
+                below.sort_unstable();
+                below.dedup();
+            }
             std::mem::swap(&mut nodes, &mut below);
             below.clear();
         }

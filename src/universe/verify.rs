@@ -170,6 +170,8 @@ impl Universe {
         const STRETCH: u64 = 16;
         /// Many patterns thin out, so a forecast must be this far over the budget to be believed.
         const DOUBT: u64 = 4;
+        /// With more cells than this, a step is many times slower for each, as they miss the cache.
+        const MOST_CELLS: u64 = 1 << 20;
 
         let busy_grid = self.grid.rect().filter(|_| self.rule.births_from_nothing());
         let cost_of = |pattern: &Pattern| {
@@ -179,8 +181,9 @@ impl Universe {
         };
         let Some(mut remaining) = generations.to_u64() else { return Ok(None) };
         let (mut cost, mut allowance) = (cost_of(&self.pattern), budget);
-        let affordable =
-            |cost: u64, remaining, allowance| cost.saturating_mul(remaining) / DOUBT < allowance;
+        let affordable = |cost: u64, remaining, allowance| {
+            cost <= MOST_CELLS && cost.saturating_mul(remaining) / DOUBT < allowance
+        };
         if !affordable(cost, remaining, allowance) {
             return Ok(None);
         }

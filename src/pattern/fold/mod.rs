@@ -17,6 +17,10 @@ use super::{Op, Tree};
 use crate::store::{Id, LEAF_LEVEL, Store};
 use crate::{Error, Point, Rect, Result};
 
+/// The most nodes that rolling images may go through. Images that keep changing among the same
+/// few nodes would otherwise take hours before they filled the memory.
+const MAX_ROLLED_NODES: usize = 1 << 24;
+
 impl Tree {
     /// The cells wrapped onto the `width` by `height` rectangle at the origin.
     pub fn fold(&self, store: &mut Store, width: &BigUint, height: &BigUint) -> Result<Self> {
@@ -55,6 +59,12 @@ impl View {
             return Err(Error::Unsupported(format!("cannot fold onto {width}x{height} cells")));
         }
         Ok(Self { size: rect.end(), frame: Tree::empty_around(&rect, &Point::default())?, rect })
+    }
+
+    fn too_intricate(&self) -> Error {
+        let Rect { width, height, .. } = &self.rect;
+        let what = format!("the work of folding this pattern onto {width}x{height}");
+        Error::too_large(what, format!("2^{} nodes", MAX_ROLLED_NODES.ilog2()))
     }
 
     fn reduce(&self, point: &Point) -> Point {
@@ -104,6 +114,7 @@ impl View {
             };
             images.insert(root, tree.realign(store, &self.frame.corner, self.frame.level)?.root);
         }
+        let mut allowance = MAX_ROLLED_NODES;
         for (nodes, offsets) in levels.nodes[1..].iter().zip(self.quadrant_offsets(levels.lowest)) {
             let (mut above, mut rolled) = (AHashMap::new(), Memo::new());
             for &node in nodes {
@@ -113,6 +124,8 @@ impl View {
                     let part = match rolled.get(&(image, quadrant)) {
                         Some(part) => part,
                         None => {
+                            let left = allowance.checked_sub(store.reach(image).len());
+                            allowance = left.ok_or_else(|| self.too_intricate())?;
                             let moved = self.frame.with_root(image).shifted(&offsets[quadrant]);
                             let part = self.wrap(store, &moved)?.root;
                             rolled.insert(store, (image, quadrant), part)?
