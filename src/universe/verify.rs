@@ -70,8 +70,9 @@ impl fmt::Display for Verification {
             (None, None) => write!(f, "wholly: the direct stepper gives the same cells"),
             (None, Some(Samples { windows, stages, generations })) => write!(
                 f,
-                "by sampling: a second run in {stages} stages gives the same cells, and the direct \
-                 stepper agrees on {windows} windows over {generations} generations each"
+                "by sampling: a second run in {stages} stage{} gives the same cells, and the direct \
+                 stepper agrees on {windows} windows over {generations} generations each",
+                if stages == 1 { "" } else { "s" }
             ),
         }
     }
