@@ -101,7 +101,7 @@ proptest! {
     #![proptest_config(config(1500))]
 
     #[test]
-    fn bodies_touch_just_when_watching_them_says_so(a in body(), mut b in body(), delay in -9..9) {
+    fn bodies_touch_just_when_watching_them_says_so(a in body(), mut b in body(), delay in -9..9_i64) {
         b.epoch = delay.into();
         let pair = [a, b];
         let seen = (0..400).any(|time| are_close(&placed(&pair[..1], time), &placed(&pair[1..], time)));
