@@ -100,7 +100,7 @@ fn a_gun_whose_gliders_are_eaten_does_not_grow() {
 #[test]
 fn proven_growth_holds_whatever_else_is_about() {
     let mut proven = 0;
-    for seed in seeds(8) {
+    for seed in seeds(10) {
         let mut dice = Dice(seed);
         let source = dice.object(&[GOSPER_GUN, GOSPER_GUN, TEN_CELLS], 10);
         // Far enough to meet the stream, if at all, only after the proof is tried.
