@@ -8,6 +8,13 @@ pub(crate) struct Leaf(pub [u32; 32]);
 impl Leaf {
     pub(crate) const EMPTY: Self = Self([0; 32]);
 
+    /// Starts loading both cache lines.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        super::prefetch(&self.0[0]);
+        super::prefetch(&self.0[16]);
+    }
+
     /// The middle 32x32 cells of four leaves (nw, ne, sw, se).
     pub(crate) fn centre_of([nw, ne, sw, se]: [&Self; 4]) -> Self {
         let mut centre = Self::EMPTY;

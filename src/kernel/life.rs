@@ -20,7 +20,10 @@ impl Job for Advance<'_> {
     fn run<V: Vector>(self) {
         let generations = self.generations.min(16) as usize;
         let mut block = Block::EMPTY;
-        for (&square, centre) in self.squares.iter().zip(self.centres) {
+        for (at, (&square, centre)) in self.squares.iter().zip(self.centres).enumerate() {
+            if let Some(next) = self.squares.get(at + 1) {
+                next.iter().for_each(|leaf| leaf.prefetch());
+            }
             block.fill(square);
             for generation in 1..=generations {
                 step::<V>(&mut block, 64 - 2 * generation);

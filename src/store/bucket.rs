@@ -3,6 +3,7 @@
 //! The six tags share one word, so one subtraction compares them all, on any processor, and one
 //! atomic load sees them all.
 
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::pages::Zeroable;
@@ -17,17 +18,28 @@ const HIGH_BITS: u64 = LOW_BITS << (TAG_BITS - 1);
 pub(super) struct Bucket {
     /// Zero for a way that is vacant, or whose entry is being added just now.
     pub tags: AtomicU64,
-    /// Zero for a vacant way. Ways fill in order, and never change.
+    /// Zero for a vacant way, which has no tag either. Ways fill in order, and never change.
     pub entries: [AtomicU32; WAYS],
 }
 
 // SAFETY: this holds nothing but integers, and is aligned to 32.
 unsafe impl Zeroable for Bucket {}
 
+impl Bucket {
+    /// The first entry with `tag`. If there is none, that of the last way, which is most often 0.
+    #[inline(always)]
+    pub(super) fn likeliest(&self, tag: u64) -> u32 {
+        const LAST_WAY: u64 = 1 << (TAG_BITS * WAYS as u32 - 1);
+        let ways = Ways::holding(tag, self.tags.load(Relaxed)).0 | LAST_WAY;
+        // SAFETY: the bit of the last way is set, so the first set bit is in one of the ways.
+        unsafe { self.entries.get_unchecked(Ways(ways).first()) }.load(Acquire)
+    }
+}
+
 /// The part of a hash that a bucket keeps. It is never zero.
 #[inline(always)]
 pub(super) fn tag_of(hash: u64) -> u64 {
-    (hash >> 22 & ((1 << TAG_BITS) - 1)).max(1)
+    hash & ((1 << TAG_BITS) - 1) | 1
 }
 
 /// `tag` as it stands in the word of tags at `way`.

@@ -64,6 +64,13 @@ impl Slot {
         self.0.load(Acquire).checked_sub(Self::FIRST_ID).map(Id)
     }
 
+    /// [`Self::get`] without a branch: whether the result is known, and if so its id.
+    #[inline]
+    pub(crate) fn peek(&self) -> (bool, Id) {
+        let (id, unknown) = self.0.load(Acquire).overflowing_sub(Self::FIRST_ID);
+        (!unknown, Id(id))
+    }
+
     #[inline]
     pub(crate) fn set(&self, result: Id) {
         self.0.store(result.0 + Self::FIRST_ID, Release);

@@ -49,7 +49,7 @@ impl Key for Quad {
     #[inline(always)]
     fn hash(&self, seed: u64) -> u64 {
         let (north, south) = halves(self);
-        fold(north ^ seed, south ^ SALT[0]).wrapping_mul(SALT[16])
+        fold(north ^ seed, south ^ SALT[0])
     }
 
     #[inline(always)]

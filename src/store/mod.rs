@@ -27,7 +27,7 @@ mod writer;
 pub(crate) use id::{Id, Quad, Slot};
 pub(crate) use reach::Reach;
 pub(crate) use table::Full;
-pub(crate) use writer::{Memo, Note, Shared, Writer};
+pub(crate) use writer::{Memo, Note, Recalled, Shared, Writer};
 
 use crate::error::Result;
 pub(crate) use crate::kernel::Leaf;

@@ -1,7 +1,7 @@
 //! A set that numbers its keys: an append-only arena, and a hash index into it.
 //!
 //! The arena keeps entries in the order they were made, so that those used together lie together.
-//! Entry 0 is the key of all zeros, and is not indexed.
+//! Entry 0 is the key of all zeros.
 //!
 //! Threads add entries without locks. Each takes a run of numbers, writes a key under the next of
 //! them, and publishes that number with one compare-and-swap on the bucket. Whoever loses the race
@@ -9,6 +9,7 @@
 
 use std::cell::UnsafeCell;
 use std::io;
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
@@ -41,6 +42,13 @@ unsafe impl<K: Zeroable, V: Zeroable> Zeroable for Entry<K, V> {}
 // SAFETY: a key is written only by the one thread whose `Cursor` holds its number, before that
 // number is published with release ordering. Other threads learn numbers only by acquiring them.
 unsafe impl<K: Send + Sync, V: Sync> Sync for Entry<K, V> {}
+
+/// A lookup in flight.
+struct Probe<'t> {
+    bucket: &'t Bucket,
+    hash: u32,
+    likeliest: u32,
+}
 
 /// The entry numbers that one thread may use, from one table.
 pub(super) struct Cursor {
@@ -126,7 +134,7 @@ impl<K: Key, V: Zeroable> Table<K, V> {
 
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
+        ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
     }
 
     #[inline(always)]
@@ -144,56 +152,68 @@ impl<K: Key, V: Zeroable> Table<K, V> {
         index
     }
 
-    /// Appends to `found` the `name` of the number of each of `keys`, adding the new ones.
+    /// Looks up each of `keys`, adding the new ones, and writes to `found` what `glance` makes of
+    /// its number and value. Where `glance` also says false, `revisit` is told the key's position.
     ///
     /// A lookup is two cache misses, the bucket and then the entry. One at a time they would cost
     /// ten times what they do overlapped, so each stage is done for many keys before the next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern_all<T>(
         &self,
         keys: &[K],
         cursor: &mut Cursor,
-        name: impl Fn(u32) -> T,
-        found: &mut Vec<T>,
+        found: &mut [T],
+        glance: impl Fn(u32, &V) -> (T, bool),
+        mut revisit: impl FnMut(usize),
     ) -> Result<(), Full> {
-        let (mut hashes, mut indices, mut misses) = ([0; OVERLAP], [0; OVERLAP], [0u8; OVERLAP]);
-        for keys in keys.chunks(OVERLAP) {
-            for (key, hash) in keys.iter().zip(&mut hashes) {
-                *hash = key.hash(self.seed);
-                prefetch(self.buckets.as_ptr().wrapping_add(self.home(*hash)));
+        for (start, (keys, found)) in
+            (0..).step_by(OVERLAP).zip(keys.chunks(OVERLAP).zip(found.chunks_mut(OVERLAP)))
+        {
+            let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
+            for (key, probe) in keys.iter().zip(&mut probes) {
+                let hash = key.hash(self.seed);
+                // SAFETY: `home` is below the number of buckets.
+                let bucket = unsafe { self.buckets.get_unchecked(self.home(hash)) };
+                prefetch(bucket);
+                probe.write(Probe { bucket, hash: hash as u32, likeliest: 0 });
             }
-            for (&hash, index) in hashes.iter().zip(&mut indices).take(keys.len()) {
-                *index = self.likeliest(hash);
-                self.prefetch(*index);
+            // SAFETY: the loop above has written one probe for each key.
+            let probes = unsafe { probes[..keys.len()].assume_init_mut() };
+            for probe in &mut *probes {
+                probe.likeliest = probe.bucket.likeliest(tag_of(probe.hash.into()));
+                self.prefetch(probe.likeliest);
             }
-            // Hit or miss is a coin toss, so the misses are listed without a branch.
-            let mut missed = 0;
-            for (i, (key, &index)) in keys.iter().zip(&indices).enumerate() {
-                misses[missed % OVERLAP] = i as u8;
-                missed += usize::from(!self.key(index).same(key));
+
+            // Hit or miss is a coin toss, so the misses are noted without a branch.
+            let mut unsettled = 0u64;
+            for ((key, probe), found) in keys.iter().zip(&*probes).zip(&mut *found) {
+                // SAFETY: buckets hold only published numbers, which are below the capacity, and
+                // the key under a published number is not written again while the table is borrowed.
+                let (stored, value) = unsafe {
+                    let entry = self.entries.get_unchecked(probe.likeliest as usize);
+                    (&*entry.key.get(), &entry.value)
+                };
+                let settled;
+                (*found, settled) = glance(probe.likeliest, value);
+                unsettled = unsettled * 2 + u64::from(!(stored.same(key) & settled));
             }
-            for i in misses[..missed].iter().map(|&i| usize::from(i) % OVERLAP) {
-                indices[i] = self.intern(&keys[i], hashes[i], cursor)?;
+            unsettled = unsettled.reverse_bits() >> (64 - keys.len());
+            while unsettled != 0 {
+                let i = unsettled.trailing_zeros() as usize;
+                unsettled &= unsettled - 1;
+                let index = self.intern(&keys[i], keys[i].hash(self.seed), cursor)?;
+                let settled;
+                (found[i], settled) = glance(index, self.value(index));
+                if !settled {
+                    revisit(start + i);
+                }
             }
-            found.extend(indices[..keys.len()].iter().map(|&index| name(index)));
         }
         Ok(())
     }
 
-    /// The first entry in the home bucket with the tag of `hash`, or else 0.
-    #[inline(always)]
-    fn likeliest(&self, hash: u64) -> u32 {
-        let bucket = &self.buckets[self.home(hash)];
-        let way = Ways::holding(tag_of(hash), bucket.tags.load(Relaxed)).first();
-        let index = bucket.entries[way.min(WAYS - 1)].load(Acquire);
-        std::hint::select_unpredictable(way < WAYS, index, 0)
-    }
-
     #[inline(always)]
     fn intern(&self, key: &K, hash: u64, cursor: &mut Cursor) -> Result<u32, Full> {
-        if key.same(&K::ZERO) {
-            return Ok(0);
-        }
         let (tag, mut position) = (tag_of(hash), self.home(hash));
         loop {
             let bucket = &self.buckets[position];
@@ -286,6 +306,7 @@ impl<K: Key, V: Zeroable> Table<K, V> {
 
     fn index_entries(&mut self, len: usize) {
         const AHEAD: usize = 32;
+        self.index_entry(0, K::ZERO.hash(self.seed));
         let mut hashes = [None; AHEAD];
         for index in 1..len + AHEAD {
             if let Some(hash) = hashes[index % AHEAD].take() {

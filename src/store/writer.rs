@@ -57,6 +57,22 @@ impl Note {
     }
 }
 
+/// An entry of a [`Memo`], and what it held when it was looked at.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Recalled {
+    pub slot: u32,
+    /// Meaningless while the future is unknown.
+    pub future: Id,
+}
+
+impl Recalled {
+    #[inline(always)]
+    fn from_slot(slot: u32, value: &Slot) -> (Self, bool) {
+        let (known, future) = value.peek();
+        (Self { slot, future }, known)
+    }
+}
+
 /// A table of remembered futures.
 #[derive(Clone, Copy)]
 pub(crate) struct Memo<'s>(&'s Table<Quad, Slot>);
@@ -65,6 +81,12 @@ impl<'s> Memo<'s> {
     #[inline]
     pub(crate) fn slot(self, index: u32) -> &'s Slot {
         self.0.value(index)
+    }
+
+    /// The entry at `index`, and whether its future is known.
+    #[inline(always)]
+    pub(crate) fn recall(self, index: u32) -> (Recalled, bool) {
+        Recalled::from_slot(index, self.slot(index))
     }
 
     /// The children of a node, or the key of a note.
@@ -82,17 +104,39 @@ impl<'s> Writer<'s> {
 
     /// Appends the id of each leaf to `ids`.
     pub(crate) fn add_leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) -> Result<(), Full> {
-        self.store.leaves.intern_all(leaves, &mut self.leaves, Id::leaf, ids)
+        let (table, ids) = (&self.store.leaves, extended(ids, leaves.len()));
+        table.intern_all(leaves, &mut self.leaves, ids, |index, ()| (Id::leaf(index), true), drop)
     }
 
     /// Appends the id of each node to `ids`.
     pub(crate) fn join_all(&mut self, quads: &[Quad], ids: &mut Vec<Id>) -> Result<(), Full> {
-        self.store.nodes.intern_all(quads, &mut self.nodes, Id::node, ids)
+        let (table, ids) = (&self.store.nodes, extended(ids, quads.len()));
+        table.intern_all(quads, &mut self.nodes, ids, |index, _| (Id::node(index), true), drop)
     }
 
-    /// Appends the index of the note under each [`Note::key`] to `indices`.
-    pub(crate) fn open_notes(&mut self, keys: &[Quad], indices: &mut Vec<u32>) -> Result<(), Full> {
-        self.store.notes.intern_all(keys, &mut self.notes, |index| index, indices)
+    /// Writes each node with its future at full speed to `found`. Where that future is not known,
+    /// the node's position plus `offset` goes to `unknown`.
+    pub(crate) fn join_and_recall(
+        &mut self,
+        quads: &[Quad],
+        found: &mut [Recalled],
+        offset: usize,
+        unknown: &mut Vec<u32>,
+    ) -> Result<(), Full> {
+        let revisit = |position| unknown.push((offset + position) as u32);
+        self.store.nodes.intern_all(quads, &mut self.nodes, found, Recalled::from_slot, revisit)
+    }
+
+    /// Like [`Self::join_and_recall`], for the notes under these [`Note::key`]s.
+    pub(crate) fn open_notes(
+        &mut self,
+        keys: &[Quad],
+        found: &mut Vec<Recalled>,
+        unknown: &mut Vec<u32>,
+    ) -> Result<(), Full> {
+        let (table, offset) = (&self.store.notes, found.len());
+        let revisit = |position| unknown.push((offset + position) as u32);
+        table.intern_all(keys, &mut self.notes, extended(found, keys.len()), Recalled::from_slot, revisit)
     }
 
     /// Whether this writer is the first to take on the result in `slot`.
@@ -100,6 +144,13 @@ impl<'s> Writer<'s> {
     pub(crate) fn claim(&self, slot: &Slot) -> bool {
         slot.claim(self.shared)
     }
+}
+
+#[inline]
+fn extended<T: Default + Clone>(list: &mut Vec<T>, more: usize) -> &mut [T] {
+    let start = list.len();
+    list.resize(start + more, T::default());
+    &mut list[start..]
 }
 
 impl Drop for Writer<'_> {

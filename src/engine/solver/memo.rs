@@ -1,11 +1,14 @@
 //! Finding out which futures are not known yet, and working through those in batches.
 
-use super::{Crew, Solver, Stop, Task};
+use std::time::{Duration, Instant};
+
+use super::{BASE_LEVEL, Crew, Frame, Solver, Stop, Task};
 use crate::engine::step::Step;
 use crate::store::{Id, Memo, Note, deeper};
 
 /// Enough squares to keep the memory system busy, and few enough for their lines to stay cached.
-const BATCH: usize = 32;
+static BATCH_: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("B").map_or(256, |x| x.parse().unwrap()));
+static WAIT_: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| std::env::var("WAIT").map_or(30, |x| x.parse().unwrap()));
 
 /// The kind of note that holds a short step's future.
 const SHORT_FUTURE: u32 = 0;
@@ -37,21 +40,28 @@ impl<'a> Solver<'a> {
         squares: &[Id],
         futures: &mut Vec<Id>,
     ) -> Result<(), Stop> {
-        let mut slots = self.indices.take();
+        let mut frame = self.frames.take();
+        frame.windows.clear();
         if task.step == Step::Full {
-            slots.extend(squares.iter().map(|square| square.index()));
+            for (place, square) in (0..).zip(squares) {
+                let (recalled, known) = self.store.futures().recall(square.index());
+                frame.windows.push(recalled);
+                frame.unknown.extend((!known).then_some(place));
+            }
         } else {
             let tag = self.attempt.steps.tag(task.step);
             self.quads.clear();
-            self.quads
-                .extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
-            self.writer.open_notes(&self.quads, &mut slots)?;
+            self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
+            self.writer.open_notes(&self.quads, &mut frame.windows, &mut frame.unknown)?;
         }
-        self.recall(crew, task, &slots, futures)?;
-        self.indices.put(slots);
+        self.report.counts.lookups += squares.len() as u64;
+        self.settle(crew, task, &mut frame)?;
+        futures.extend(frame.windows.iter().map(|window| window.future));
+        self.frames.put(frame);
         Ok(())
     }
 
+    #[inline]
     fn memo(&self, task: Task) -> Memo<'a> {
         if task.step == Step::Full && !task.layered {
             self.store.futures()
@@ -60,29 +70,30 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Appends what each of `slots` holds to `futures`, filling the unknown ones first.
-    pub(in crate::engine) fn recall(
+    /// Works out the futures of the frame's unknown windows, and writes them in.
+    #[inline]
+    pub(in crate::engine) fn settle(
         &mut self,
         crew: Option<&Crew<'a>>,
         task: Task,
-        slots: &[u32],
-        futures: &mut Vec<Id>,
+        Frame { windows, unknown, slots, batch }: &mut Frame,
     ) -> Result<(), Stop> {
+        if unknown.is_empty() {
+            return Ok(());
+        }
+        slots.clear();
+        slots.extend(unknown.iter().map(|&place| windows[place as usize].slot));
+        // The stack check leaves room for many levels, so it need not be made at each.
+        if task.level.is_multiple_of(16) {
+            deeper(|| self.fill(crew, task, slots, batch))?;
+        } else {
+            self.fill(crew, task, slots, batch)?;
+        }
         let memo = self.memo(task);
-        self.report.counts.lookups += slots.len() as u64;
-        let mut unknown = self.indices.take();
-        unknown.resize(slots.len(), 0);
-        // Known or not is a coin toss, so the list is made without a branch.
-        let mut count = 0;
-        for &slot in slots {
-            unknown[count] = slot;
-            count += usize::from(memo.slot(slot).get().is_none());
+        for place in unknown.drain(..) {
+            let window = &mut windows[place as usize];
+            window.future = memo.slot(window.slot).get().expect("it was filled");
         }
-        if count > 0 {
-            deeper(|| self.fill(crew, task, &unknown[..count]))?;
-        }
-        self.indices.put(unknown);
-        futures.extend(slots.iter().map(|&slot| memo.slot(slot).get().expect("it was filled")));
         Ok(())
     }
 
@@ -91,73 +102,99 @@ impl<'a> Solver<'a> {
         &mut self,
         crew: Option<&Crew<'a>>,
         task: Task,
-        mut slots: &[u32],
+        slots: &[u32],
+        batch: &mut Vec<u32>,
     ) -> Result<(), Stop> {
         let memo = self.memo(task);
-        let (mut batch, mut taken) = (self.indices.take(), self.indices.take());
-        while !slots.is_empty() {
-            if let Some(crew) = crew.filter(|crew| crew.wants(task, slots.len())) {
-                crew.share(self, task, slots)?;
+        let mut rest = slots;
+        while !rest.is_empty() {
+            if let Some(crew) = crew.filter(|crew| crew.wants(task, rest.len())) {
+                crew.share(self, task, rest)?;
                 break;
             }
+            let next;
+            (next, rest) = rest.split_at(rest.len().min(*BATCH_));
             batch.clear();
-            while batch.len() < BATCH
-                && let Some(&slot) = slots.split_off_first()
-            {
-                if self.writer.claim(memo.slot(slot)) { &mut batch } else { &mut taken }.push(slot);
-            }
-            let solved = self.solve(crew, task, &batch);
+            batch.extend(next.iter().filter(|&&slot| self.writer.claim(memo.slot(slot))));
+            let solved = self.solve(crew, task, batch);
             solved.inspect_err(|_| batch.iter().for_each(|&slot| memo.slot(slot).release()))?;
         }
-        // Never wait for another thread. Going down into its squares instead lends it a hand.
-        taken.retain(|&slot| memo.slot(slot).get().is_none());
-        taken.sort_unstable();
-        taken.dedup();
-        for batch in taken.rchunks(BATCH) {
-            self.solve(crew, task, batch)?;
-        }
-        self.indices.put(taken);
-        self.indices.put(batch);
-        Ok(())
+        if crew.is_some() { self.lend_a_hand(crew, task, slots, batch) } else { Ok(()) }
     }
 
+    /// Fills those of `slots` that other threads have claimed, if they are slow about it. To wait
+    /// for good could deadlock, and going down into their squares finds work to share.
+    fn lend_a_hand(
+        &mut self,
+        crew: Option<&Crew<'a>>,
+        task: Task,
+        slots: &[u32],
+        missing: &mut Vec<u32>,
+    ) -> Result<(), Stop> {
+        let memo = self.memo(task);
+        let is_missing = |slot: &u32| memo.slot(*slot).get().is_none();
+        missing.clear();
+        missing.extend(slots.iter().copied().filter(is_missing));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let since = Instant::now();
+        while !missing.is_empty() && since.elapsed() < Duration::from_micros(*WAIT_) {
+            std::hint::spin_loop();
+            missing.retain(is_missing);
+        }
+        missing.sort_unstable();
+        missing.dedup();
+        missing.rchunks(*BATCH_).try_for_each(|batch| self.solve(crew, task, batch))
+    }
+
+    #[inline]
     fn solve(&mut self, crew: Option<&Crew<'a>>, task: Task, slots: &[u32]) -> Result<(), Stop> {
         if slots.is_empty() {
             return Ok(());
         }
         self.poll()?;
+        self.count_solved(task, slots);
         let memo = self.memo(task);
-        let (mut squares, mut futures) = (self.ids.take(), self.ids.take());
-        if task.layered {
-            squares.extend(
-                (0..2).flat_map(|layer| slots.iter().map(move |&slot| memo.key(slot)[layer])),
-            );
-            self.work_out_layers(crew, task, &squares, &mut futures)?;
+        let mut futures = self.ids.take();
+        let full_speed = task.step == Step::Full && !task.layered;
+        if full_speed && task.level > BASE_LEVEL {
+            self.work_out_at_full_speed(crew, task, slots, &mut futures)?;
         } else {
-            let full = task.step == Step::Full;
-            squares.extend(
-                slots.iter().map(|&slot| if full { Id::node(slot) } else { memo.key(slot)[0] }),
-            );
-            self.work_out(crew, task, &squares, &mut futures)?;
+            let mut squares = self.ids.take();
+            let layer = |layer: usize| slots.iter().map(move |&slot| memo.key(slot)[layer]);
+            if full_speed {
+                squares.extend(slots.iter().copied().map(Id::node));
+            } else {
+                squares.extend(layer(0));
+            }
+            if task.layered {
+                squares.extend(layer(1));
+                self.work_out_layers(crew, task, &squares, &mut futures)?;
+            } else {
+                self.work_out(crew, task, &squares, &mut futures)?;
+            }
+            self.ids.put(squares);
         }
         for (&slot, &future) in slots.iter().zip(&futures) {
             memo.slot(slot).set(future);
         }
-        self.count_solved(task, &squares[..slots.len()]);
         self.ids.put(futures);
-        self.ids.put(squares);
         Ok(())
     }
 
-    fn count_solved(&mut self, task: Task, squares: &[Id]) {
-        let report = &mut self.report;
-        let until_sample = (SAMPLE_EVERY - report.counts.solved % SAMPLE_EVERY - 1) as usize;
-        report.counts.solved += squares.len() as u64;
-        if let Some(&square) = squares.get(until_sample).filter(|_| !task.layered) {
-            if report.samples.len() == 1024 {
-                report.samples.drain(..512);
+    #[inline]
+    fn count_solved(&mut self, task: Task, slots: &[u32]) {
+        let solved = &mut self.report.counts.solved;
+        let until_sample = (SAMPLE_EVERY - *solved % SAMPLE_EVERY - 1) as usize;
+        *solved += slots.len() as u64;
+        if let Some(&slot) = slots.get(until_sample).filter(|_| !task.layered) {
+            let square = if task.step == Step::Full { Id::node(slot) } else { self.store.notes().key(slot)[0] };
+            let samples = &mut self.report.samples;
+            if samples.len() == 1024 {
+                samples.drain(..512);
             }
-            report.samples.push((square, task.level));
+            samples.push((square, task.level));
         }
     }
 }

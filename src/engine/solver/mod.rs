@@ -8,6 +8,7 @@
 //! store fills or time is up, everything unwinds with [`Stop`]. Nothing finished is lost, since
 //! each result is remembered as soon as it is known.
 
+mod full_speed;
 mod memo;
 mod rounds;
 mod threads;
@@ -18,7 +19,7 @@ use std::time::Instant;
 use super::step::{Step, Steps};
 use super::stream::Headings;
 use crate::kernel::BaseCase;
-use crate::store::{Full, Id, LEAF_LEVEL, Leaf, Quad, Store, Writer};
+use crate::store::{Full, Id, LEAF_LEVEL, Leaf, Quad, Recalled, Store, Writer};
 use crate::watch::Watch;
 pub(super) use threads::Crew;
 
@@ -104,11 +105,38 @@ impl<T> Spares<T> {
     }
 }
 
+/// The windows of one batch, while their futures are being found.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub windows: Vec<Recalled>,
+    /// The positions of the windows whose futures are not known yet.
+    pub unknown: Vec<u32>,
+    slots: Vec<u32>,
+    batch: Vec<u32>,
+}
+
+/// Spare frames. Their windows are left as they were, so that they need not be filled again.
+#[derive(Default)]
+pub(super) struct Frames(Vec<Frame>);
+
+impl Frames {
+    #[inline]
+    pub(super) fn take(&mut self) -> Frame {
+        self.0.pop().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, frame: Frame) {
+        self.0.push(frame);
+    }
+}
+
 /// One thread's solver.
 pub(super) struct Solver<'a> {
     pub attempt: &'a Attempt<'a>,
     pub store: &'a Store,
     pub writer: Writer<'a>,
+    pub frames: Frames,
     pub ids: Spares<Id>,
     pub indices: Spares<u32>,
     /// Keys on their way into the store. Never held across a recursive call.
@@ -125,6 +153,7 @@ impl<'a> Solver<'a> {
             attempt,
             store: writer.store,
             writer,
+            frames: Frames::default(),
             ids: Spares::default(),
             indices: Spares::default(),
             quads: Vec::new(),

@@ -3,6 +3,9 @@
 use super::{BASE_LEVEL, Crew, Solver, Stop, Task};
 use crate::store::{Full, Id, Leaf, Quad};
 
+/// How many squares ahead their parts are fetched.
+const AHEAD: usize = 8;
+
 impl<'a> Solver<'a> {
     /// Appends the future of each of `squares` to `futures`, without asking if it is known.
     pub(in crate::engine) fn work_out(
@@ -23,7 +26,9 @@ impl<'a> Solver<'a> {
         self.advance(crew, below(first), &nine, &mut centres)?;
         let mut second_round = || {
             self.quads.clear();
-            self.quads.extend(centres.as_chunks().0.iter().flat_map(four_windows));
+            for nine in centres.as_chunks().0 {
+ self.quads.extend_from_slice(&four_windows(nine));
+}
             centres.clear();
             if let Some(second) = second {
                 self.writer.join_all(&self.quads, &mut four)?;
@@ -52,23 +57,25 @@ impl<'a> Solver<'a> {
         windows: &mut Vec<Id>,
     ) -> Result<(), Full> {
         let store = self.store;
-        for &square in squares {
-            store.children(square).into_iter().for_each(|child| store.prefetch_node(child));
-        }
+        let prefetch = |&square: &Id| store.children(square).into_iter().for_each(|child| store.prefetch_node(child));
+        squares.iter().take(AHEAD).for_each(prefetch);
+        let first = windows.len();
+        windows.resize(first + 9 * squares.len(), Id::EMPTY);
+        let windows = windows[first..].as_chunks_mut::<9>().0;
         self.quads.clear();
-        for &square in squares {
-            let quarters = store.children(square).map(|child| store.children(child));
-            let [[_, b, e, f], [c, _, g, h], [i, j, _, n], [k, l, o, _]] = quarters;
+        for (at, (&square, nine)) in squares.iter().zip(&mut *windows).enumerate() {
+            squares.get(at + AHEAD).into_iter().for_each(prefetch);
+            let [nw, ne, sw, se] = store.children(square);
+            (nine[0], nine[2], nine[6], nine[8]) = (nw, ne, sw, se);
+            let ([_, b, e, f], [c, _, g, h]) = (store.children(nw), store.children(ne));
+            let ([i, j, _, n], [k, l, o, _]) = (store.children(sw), store.children(se));
             let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
             self.quads.extend_from_slice(&between);
         }
         let mut between = self.ids.take();
         self.writer.join_all(&self.quads, &mut between)?;
-        for (&square, &[north, west, middle, east, south]) in
-            squares.iter().zip(between.as_chunks().0)
-        {
-            let [nw, ne, sw, se] = store.children(square);
-            windows.extend_from_slice(&[nw, north, ne, west, middle, east, sw, south, se]);
+        for (nine, &five) in windows.iter_mut().zip(between.as_chunks().0) {
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] = five;
         }
         self.ids.put(between);
         Ok(())
@@ -98,10 +105,8 @@ impl<'a> Solver<'a> {
         let (store, steps) = (self.store, self.attempt.steps);
         self.squares.clear();
         self.squares.extend(squares.iter().map(|&square| {
-            store.children(square).map(|leaf| {
-                store.prefetch_leaf(leaf);
-                store.leaf(leaf)
-            })
+            let [nw, ne, sw, se] = store.children(square);
+            [store.leaf(nw), store.leaf(ne), store.leaf(sw), store.leaf(se)]
         }));
         if self.leaves.len() < squares.len() {
             self.leaves.resize(squares.len(), Leaf::EMPTY);

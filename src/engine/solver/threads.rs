@@ -65,7 +65,10 @@ impl<'a> Crew<'a> {
     ) -> Result<(), Stop> {
         let (ours, offered) = slots.split_at(slots.len() / 2);
         let fill = |solver: &mut Solver<'a>, slots| {
-            solver.fill(Some(self), task, slots).map_err(|stop| solver.unwind(stop, &[]))
+            let mut batch = solver.indices.take();
+            let outcome = solver.fill(Some(self), task, slots, &mut batch);
+            solver.indices.put(batch);
+            outcome.map_err(|stop| solver.unwind(stop, &[]))
         };
         let (ours, offered) =
             rayon::join(|| fill(solver, ours), || self.with_solver(|solver| fill(solver, offered)));

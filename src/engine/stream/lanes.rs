@@ -83,19 +83,21 @@ impl Solver<'_> {
         lanes: &mut Vec<Id>,
     ) -> Result<(), Stop> {
         let notes = self.store.notes();
-        let (mut slots, mut unknown) = (self.indices.take(), self.indices.take());
+        let (mut frame, mut unknown) = (self.frames.take(), self.indices.take());
+        frame.windows.clear();
         self.quads.clear();
         self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], axis as u32, LANES)));
-        self.writer.open_notes(&self.quads, &mut slots)?;
-        unknown.extend(slots.iter().filter(|&&slot| notes.slot(slot).get().is_none()));
+        self.writer.open_notes(&self.quads, &mut frame.windows, &mut frame.unknown)?;
+        unknown.extend(frame.unknown.drain(..).map(|place| frame.windows[place as usize].slot));
         unknown.sort_unstable();
         unknown.dedup();
         for batch in unknown.chunks(32) {
             deeper(|| self.unite_lanes(level, axis, batch))?;
         }
-        lanes.extend(slots.iter().map(|&slot| notes.slot(slot).get().expect("it was filled")));
+        let found = frame.windows.iter().map(|note| notes.slot(note.slot).get());
+        lanes.extend(found.map(|lanes| lanes.expect("it was filled")));
         self.indices.put(unknown);
-        self.indices.put(slots);
+        self.frames.put(frame);
         Ok(())
     }
 

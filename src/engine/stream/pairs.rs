@@ -25,7 +25,7 @@ impl<'a> Solver<'a> {
         self.find_headings(task.level, squares)?;
         self.judge(task.level, firsts, seconds, &mut verdicts)?;
 
-        let (mut apart, mut slots) = (self.ids.take(), self.indices.take());
+        let (mut apart, mut together) = (self.ids.take(), self.frames.take());
         let tag = self.attempt.steps.tag(task.step);
         self.quads.clear();
         for ((&first, &second), &verdict) in firsts.iter().zip(seconds).zip(&verdicts) {
@@ -37,19 +37,22 @@ impl<'a> Solver<'a> {
                 _ => self.quads.push(Note::key([first, second], tag, PAIR_FUTURE)),
             }
         }
-        self.writer.open_notes(&self.quads, &mut slots)?;
-        let (mut later_apart, mut later_pairs) = (self.ids.take(), self.ids.take());
+        together.windows.clear();
+        self.writer.open_notes(&self.quads, &mut together.windows, &mut together.unknown)?;
+        self.report.counts.lookups += together.windows.len() as u64;
+        let mut later_apart = self.ids.take();
         self.advance(crew, Task { layered: false, ..task }, &apart, &mut later_apart)?;
-        self.recall(crew, task, &slots, &mut later_pairs)?;
+        self.settle(crew, task, &mut together)?;
 
         for layer in 0..2 {
             let mut apart = later_apart.chunks(2).map(|pair| pair[layer]);
-            let mut together = later_pairs.iter().map(|&pair| self.store.children(pair)[layer]);
+            let mut together = together.windows.iter().map(|pair| self.store.children(pair.future)[layer]);
             let next = |&verdict| if verdict == APART { apart.next() } else { together.next() };
             futures.extend(verdicts.iter().filter_map(next));
         }
-        [later_pairs, later_apart, apart].into_iter().for_each(|list| self.ids.put(list));
-        [slots, verdicts].into_iter().for_each(|list| self.indices.put(list));
+        [later_apart, apart].into_iter().for_each(|list| self.ids.put(list));
+        self.frames.put(together);
+        self.indices.put(verdicts);
         Ok(())
     }
 
