@@ -47,13 +47,18 @@ impl Instructions {
             #[cfg(target_arch = "aarch64")]
             Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            Self::Avx2 => is_x86_feature_detected!("avx2") && has_bit_manipulation(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => is_x86_feature_detected!("avx512f"),
+            Self::Avx512 => is_x86_feature_detected!("avx512f") && has_bit_manipulation(),
             _ => false,
         };
         present.then_some(Kernel(self))
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_bit_manipulation() -> bool {
+    is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2")
 }
 
 impl Kernel {
@@ -76,10 +81,10 @@ impl Kernel {
             // SAFETY: `detect` found NEON, or this value would not exist.
             Instructions::Neon => unsafe { super::neon::run_neon(job) },
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: `detect` found AVX2, or this value would not exist.
+            // SAFETY: `detect` found AVX2 and BMI, or this value would not exist.
             Instructions::Avx2 => unsafe { super::x86::run_avx2(job) },
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: `detect` found AVX-512F, or this value would not exist.
+            // SAFETY: `detect` found AVX-512F and BMI, or this value would not exist.
             Instructions::Avx512 => unsafe { super::x86::run_avx512(job) },
             _ => job.run::<Words<2>>(),
         }

@@ -2,13 +2,9 @@
 
 use super::{Block, Job, Leaf, Vector, life};
 
-/// How far gliders and the small spaceships move in four generations. Opposites are adjacent:
+/// Gives a bit for each shift by which generation 4 is generation 0 moved, everywhere but in the
+/// rim of four cells, whose future the block does not determine. Opposite shifts are adjacent:
 /// SE and NW, S and N, SW and NE, W and E.
-const SHIFTS: [(isize, isize); 8] =
-    [(1, 1), (-1, -1), (0, 2), (0, -2), (-1, 1), (1, -1), (-2, 0), (2, 0)];
-
-/// Gives a bit for each of [`SHIFTS`] by which generation 4 is generation 0 moved, everywhere but
-/// in the rim of four cells, whose future the block does not determine.
 pub(crate) struct Drift<'a>(pub [&'a Leaf; 4]);
 
 impl Job for Drift<'_> {
@@ -16,21 +12,36 @@ impl Job for Drift<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u8 {
-        const INSIDE: u64 = u64::MAX << 8 >> 4;
         let (mut before, mut after) = (Block::EMPTY, Block::EMPTY);
         before.fill(self.0);
-        after.fill(self.0);
-        for generation in 1..=4 {
-            life::step::<V>(&mut after, 64 - 2 * generation);
+        after.0 = before.0;
+        let near_life = life::leap::<V>(&mut after, 0, 4);
+
+        let inside = V::splat(u64::MAX << 8 >> 4);
+        let mut differences = [V::splat(0); 8];
+        for y in life::vectors_over::<V>(near_life) {
+            // Row y of `after` is row y + 4 of `before`.
+            let rows = &before.0[y + 2..y + 6 + V::LANES];
+            let [two_above, above, level, below, two_below] =
+                [V::load(rows), V::load(&rows[1..]), V::load(&rows[2..]), V::load(&rows[3..]), V::load(&rows[4..])];
+            let moved = [
+                above.shl::<1>(),
+                below.shr::<1>(),
+                two_above,
+                two_below,
+                above.shr::<1>(),
+                below.shl::<1>(),
+                level.shr::<2>(),
+                level.shl::<2>(),
+            ];
+            let later = V::load(&after.0[y..]);
+            for (difference, moved) in differences.iter_mut().zip(moved) {
+                *difference = *difference | (later ^ moved);
+            }
         }
         let mut directions = 0;
-        for (bit, &(dx, dy)) in SHIFTS.iter().enumerate() {
-            let sources = &before.0[(4 - dy) as usize..][..56];
-            let mut difference = 0;
-            for (row, source) in after.0.iter().zip(sources) {
-                difference |= row ^ if dx < 0 { source >> -dx } else { source << dx };
-            }
-            directions |= u8::from(difference & INSIDE == 0) << bit;
+        for (bit, difference) in differences.into_iter().enumerate() {
+            directions |= u8::from((difference & inside).is_zero()) << bit;
         }
         directions
     }

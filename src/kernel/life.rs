@@ -3,6 +3,8 @@
 //! Each generation overwrites the block in place, one row higher: row y receives the future of row
 //! y + 1. So the rows still inside the light cone always start at row 0, two fewer each time, and
 //! the three rows around a vector of cells are three loads one word apart, with no lane shuffles.
+//!
+//! Most blocks are sparse, so only the rows near a live cell are computed.
 
 use super::{Block, Job, Leaf, Vector};
 
@@ -25,23 +27,51 @@ impl Job for Advance<'_> {
                 next.iter().for_each(|leaf| leaf.prefetch());
             }
             block.fill(square);
-            for generation in 1..=generations {
-                step::<V>(&mut block, 64 - 2 * generation);
+            for elapsed in (0..generations).step_by(4) {
+                leap::<V>(&mut block, elapsed, (generations - elapsed).min(4));
             }
             *centre = block.middle_from(16 - generations);
         }
     }
 }
 
-/// Writes the future of rows 1 to `rows` over rows 0 to `rows - 1`.
+/// Advances a block that is `elapsed` generations old by `generations` more. Returns a bit for
+/// each row that may now be occupied.
+///
+/// The occupied rows are found once and then assumed to spread at the speed of light, so this is
+/// best for a few generations at a time.
 #[inline(always)]
-pub(super) fn step<V: Vector>(block: &mut Block, rows: usize) {
-    let mut y = 0;
-    while y < rows.min(64) {
-        let window = &mut block.0[y..y + V::LANES + 2];
-        next(V::load(window), V::load(&window[1..]), V::load(&window[2..])).store(window);
-        y += V::LANES;
+pub(super) fn leap<V: Vector>(block: &mut Block, elapsed: usize, generations: usize) -> u64 {
+    let mut inside = u64::MAX >> (2 * elapsed);
+    let columns = V::splat(inside << elapsed);
+    let mut occupied = 0;
+    for y in (0..64).step_by(V::LANES) {
+        occupied |= u64::from((V::load(&block.0[y..]) & columns).occupied()) << y;
     }
+    occupied &= inside;
+    for _ in 0..generations {
+        inside >>= 2;
+        occupied = (occupied | occupied >> 1 | occupied >> 2) & inside;
+        for y in vectors_over::<V>(occupied) {
+            let window = &mut block.0[y..y + V::LANES + 2];
+            next(V::load(window), V::load(&window[1..]), V::load(&window[2..])).store(window);
+        }
+    }
+    occupied
+}
+
+/// The first row of each vector that holds one of `rows`.
+#[inline(always)]
+pub(super) fn vectors_over<V: Vector>(mut rows: u64) -> impl Iterator<Item = usize> {
+    for span in [1, 2, 4] {
+        rows |= if span < V::LANES { rows >> span } else { 0 };
+    }
+    rows &= u64::MAX / ((1 << V::LANES) - 1);
+    std::iter::from_fn(move || {
+        let first = (rows != 0).then_some(rows.trailing_zeros() as usize);
+        rows &= rows.wrapping_sub(1);
+        first
+    })
 }
 
 /// The next generation of the cells in `row`.

@@ -76,8 +76,9 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn is_zero(self) -> bool {
-        checked!(vmaxvq_u32(vreinterpretq_u32_u64(self.0))) == 0
+    fn occupied(self) -> u32 {
+        let lanes = Self(checked!(vtstq_u64(self.0, self.0))) & Self::load(&[1, 2]);
+        checked!(vaddvq_u64(lanes.0)) as u32
     }
 
     #[inline(always)]

@@ -22,7 +22,13 @@ pub(crate) trait Vector:
     /// Shifts each word towards its low bits, which moves cells to the left.
     fn shr<const BITS: i32>(self) -> Self;
 
-    fn is_zero(self) -> bool;
+    /// Bit n is set if word n has a live cell.
+    fn occupied(self) -> u32;
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.occupied() == 0
+    }
 
     /// `self & !other`.
     #[inline(always)]
@@ -124,7 +130,7 @@ impl<const N: usize> Vector for Words<N> {
     }
 
     #[inline(always)]
-    fn is_zero(self) -> bool {
-        self.0 == [0; N]
+    fn occupied(self) -> u32 {
+        self.0.iter().rev().fold(0, |lanes, &word| lanes << 1 | u32::from(word != 0))
     }
 }

@@ -8,12 +8,12 @@ use std::ops::Not;
 
 use super::vector::{Job, Vector, operator};
 
-#[target_feature(enable = "avx2")]
+#[target_feature(enable = "avx2,bmi1,bmi2")]
 pub(super) fn run_avx2<J: Job>(job: J) -> J::Output {
     job.run::<Avx2>()
 }
 
-#[target_feature(enable = "avx512f")]
+#[target_feature(enable = "avx512f,bmi1,bmi2")]
 pub(super) fn run_avx512<J: Job>(job: J) -> J::Output {
     job.run::<Avx512>()
 }
@@ -79,8 +79,9 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn is_zero(self) -> bool {
-        checked!(_mm256_testz_si256(self.0, self.0)) == 1
+    fn occupied(self) -> u32 {
+        let empty = checked!(_mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()));
+        checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))).cast_unsigned() ^ 0b1111
     }
 }
 
@@ -137,8 +138,8 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn is_zero(self) -> bool {
-        checked!(_mm512_test_epi64_mask(self.0, self.0)) == 0
+    fn occupied(self) -> u32 {
+        checked!(_mm512_test_epi64_mask(self.0, self.0)).into()
     }
 
     #[inline(always)]

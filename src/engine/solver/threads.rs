@@ -11,6 +11,7 @@ use rayon::ThreadPool;
 use super::{Attempt, BASE_LEVEL, Report, Solver, Stop, Task};
 use crate::store::Shared;
 
+static MIN: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("MIN").map_or(2, |x| x.parse().unwrap()));
 pub(in crate::engine) struct Crew<'a> {
     pool: &'a ThreadPool,
     attempt: &'a Attempt<'a>,
@@ -50,8 +51,8 @@ impl<'a> Crew<'a> {
     pub(super) fn wants(&self, task: Task, count: usize) -> bool {
         let enough = match task.level - BASE_LEVEL {
             0 => 32,
-            1 => 8,
-            _ => 2,
+            1 => 8.max(*MIN),
+            _ => *MIN,
         };
         count >= enough && self.pool.current_thread_has_pending_tasks() == Some(false)
     }

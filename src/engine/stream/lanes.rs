@@ -58,18 +58,19 @@ pub(super) fn are_disjoint(a: &Leaf, b: &Leaf) -> bool {
 }
 
 fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {
-    /// Bit n of `near` stands for u = n - 8 * `LANES_BELOW_ZERO`.
-    const LANES_BELOW_ZERO: i32 = 5;
     let (right, down, margin) = AXES[axis];
-    let mut near = 0u128;
-    for (y, &row) in (0..).zip(&leaf.0) {
-        let cells = if right == 0 { u32::from(row != 0) } else { row };
-        near |= u128::from(cells) << (8 * LANES_BELOW_ZERO + down * y);
-    }
-    for _ in 0..margin {
-        near |= near << 1 | near >> 1;
-    }
-    let lanes = (-LANES_BELOW_ZERO..).zip(near.to_le_bytes());
+    // Bit n of `cells` stands for u = n, or for u = n - 32 where u falls downward.
+    let slant = |cells: u64, &row: &u32| cells << 1 | u64::from(row);
+    let (cells, first_lane) = match (right, down) {
+        (0, _) => (leaf.0.iter().rev().fold(0, |cells, &row| slant(cells, &u32::from(row != 0))), 0),
+        (_, 0) => (leaf.0.iter().fold(0, |cells, row| cells | row).into(), 0),
+        (_, 1) => (leaf.0.iter().rev().fold(0, slant), 0),
+        _ => (leaf.0.iter().fold(0, slant) << 1, -4),
+    };
+    // A margin is at most a lane, so a cell is near the lanes at its two ends, and its own.
+    let cells = u128::from(cells) << 8;
+    let near = cells << margin | cells | cells >> margin;
+    let lanes = (first_lane - 1..).zip(near.to_le_bytes()).take(10);
     lanes.filter(|&(_, cells)| cells != 0).map(|(lane, _)| (lane, lane + 1))
 }
 
@@ -136,5 +137,23 @@ impl Solver<'_> {
         self.ids.put(lanes);
         self.ids.put(children);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_marks_exactly_the_lanes_within_its_margin() {
+        for (axis, (right, down, margin)) in AXES.into_iter().enumerate() {
+            for (x, y) in (0..32).flat_map(|x| (0..32).map(move |y| (x, y))) {
+                let mut leaf = Leaf::EMPTY;
+                leaf.0[y as usize] = 1 << x;
+                let (u, margin) = (right * x + down * y, margin.cast_signed());
+                let expected = (u - margin).div_euclid(8)..=(u + margin).div_euclid(8);
+                assert!(lanes_of_leaf(&leaf, axis).map(|(lane, _)| lane).eq(expected));
+            }
+        }
     }
 }
