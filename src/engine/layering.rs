@@ -1,6 +1,6 @@
 //! Whether to keep the cells in one layer or, as the stream engine does, in two.
 //!
-//! Two layers win many times over on opposed streams, and cost up to double elsewhere. `auto`
+//! Two layers win many times over on opposed streams, and cost up to threefold elsewhere. `auto`
 //! starts with one, and reviews the choice each time the work has grown by half.
 
 use std::time::Duration;
@@ -13,8 +13,10 @@ use crate::store::Store;
 
 const FIRST_REVIEW: Duration = Duration::from_millis(8);
 
-/// The share of plain work that must go into passing streams before two layers pay.
-const WORTH_TWO_LAYERS: f64 = 0.3;
+/// The share of plain work that must go into passing streams before two layers pay: a pair costs
+/// three to four times what a plain square does.
+const WORTH_TWO_LAYERS: f64 = 0.6;
+const FEWEST_SAMPLES: usize = 24;
 
 /// With fewer passings than this for each solved square, two layers have stopped paying.
 const WORTH_KEEPING: f64 = 0.02;
@@ -60,24 +62,12 @@ impl Layering {
         }
         let (now, then) = (hashlife.counts, self.counts_then);
         let samples = hashlife.take_samples(store);
-        let was = self.two;
-        let mut share = 0.0;
         self.two = if self.two {
-            let passings = now.passings.saturating_sub(then.passings);
-            share = passings as f64 / now.solved.saturating_sub(then.solved) as f64;
-            share >= WORTH_KEEPING
+            let passings = now.passings.saturating_sub(then.passings) as f64;
+            passings >= WORTH_KEEPING * now.solved.saturating_sub(then.solved) as f64
         } else {
-            share = passing_share(setup.kernel, store, &samples);
-            share >= WORTH_TWO_LAYERS
+            samples.len() >= FEWEST_SAMPLES && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS
         };
-        if std::env::var_os("LJ_DEBUG").is_some() {
-            eprintln!(
-                "{:?} two={was} share={share:.2} samples={} solved={}",
-                self.spent,
-                samples.len(),
-                now.solved
-            );
-        }
         (self.reviewed_at, self.counts_then) = (self.spent, now);
     }
 }

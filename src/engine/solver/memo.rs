@@ -7,8 +7,10 @@ use crate::engine::step::Step;
 use crate::store::{Id, Memo, Note, deeper};
 
 /// Enough squares to keep the memory system busy, and few enough for their lines to stay cached.
-static BATCH_: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("B").map_or(256, |x| x.parse().unwrap()));
-static WAIT_: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| std::env::var("WAIT").map_or(30, |x| x.parse().unwrap()));
+const BATCH: usize = 256;
+
+/// How long to wait for another thread's result before working it out too.
+const WAIT: Duration = Duration::from_micros(30);
 
 /// The kind of note that holds a short step's future.
 const SHORT_FUTURE: u32 = 0;
@@ -113,7 +115,7 @@ impl<'a> Solver<'a> {
                 break;
             }
             let next;
-            (next, rest) = rest.split_at(rest.len().min(*BATCH_));
+            (next, rest) = rest.split_at(rest.len().min(BATCH));
             batch.clear();
             batch.extend(next.iter().filter(|&&slot| self.writer.claim(memo.slot(slot))));
             let solved = self.solve(crew, task, batch);
@@ -139,13 +141,13 @@ impl<'a> Solver<'a> {
             return Ok(());
         }
         let since = Instant::now();
-        while !missing.is_empty() && since.elapsed() < Duration::from_micros(*WAIT_) {
+        while !missing.is_empty() && since.elapsed() < WAIT {
             std::hint::spin_loop();
             missing.retain(is_missing);
         }
         missing.sort_unstable();
         missing.dedup();
-        missing.rchunks(*BATCH_).try_for_each(|batch| self.solve(crew, task, batch))
+        missing.rchunks(BATCH).try_for_each(|batch| self.solve(crew, task, batch))
     }
 
     #[inline]

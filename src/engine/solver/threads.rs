@@ -11,7 +11,6 @@ use rayon::ThreadPool;
 use super::{Attempt, BASE_LEVEL, Report, Solver, Stop, Task};
 use crate::store::Shared;
 
-static MIN: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("MIN").map_or(2, |x| x.parse().unwrap()));
 pub(in crate::engine) struct Crew<'a> {
     pool: &'a ThreadPool,
     attempt: &'a Attempt<'a>,
@@ -49,10 +48,11 @@ impl<'a> Crew<'a> {
     /// Whether `count` squares are worth sharing just now.
     #[inline]
     pub(super) fn wants(&self, task: Task, count: usize) -> bool {
+        // A few neighbouring windows mostly need the same squares below them, so they stay together.
         let enough = match task.level - BASE_LEVEL {
             0 => 32,
-            1 => 8.max(*MIN),
-            _ => *MIN,
+            1 => 8,
+            _ => 4,
         };
         count >= enough && self.pool.current_thread_has_pending_tasks() == Some(false)
     }

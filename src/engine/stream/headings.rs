@@ -37,6 +37,7 @@ impl Directions {
 /// The directions found so far, by node. Plain Hashlife never pays for this table.
 pub(in crate::engine) struct Headings {
     pub(super) kernel: Kernel,
+    /// The directions that are ruled out, and [`Self::KNOWN`].
     found: Vec<AtomicU16>,
     epoch: u64,
 }
@@ -62,9 +63,9 @@ impl Headings {
         self.found[square.index() as usize].load(Relaxed) != 0
     }
 
-    /// Only for a square that has been through [`Solver::find_headings`].
+    /// Every direction, until the square has been through [`Solver::find_headings`].
     pub(super) fn of(&self, square: Id) -> Directions {
-        Directions(self.found[square.index() as usize].load(Relaxed) as u8)
+        Directions(!self.found[square.index() as usize].load(Relaxed) as u8)
     }
 
     fn shared_by(&self, squares: &[Id]) -> Directions {
@@ -72,7 +73,7 @@ impl Headings {
     }
 
     fn set(&self, square: Id, directions: Directions) {
-        self.found[square.index() as usize].store(Self::KNOWN | u16::from(directions.0), Relaxed);
+        self.found[square.index() as usize].store(Self::KNOWN | u16::from(!directions.0), Relaxed);
     }
 }
 
@@ -81,12 +82,14 @@ impl Solver<'_> {
         let headings = self.attempt.headings;
         let mut unknown = self.ids.take();
         unknown.extend(squares.iter().filter(|&&square| !headings.is_known(square)));
-        unknown.sort_unstable();
-        unknown.dedup();
-        for batch in unknown.chunks(32) {
+        if level > BASE_LEVEL {
+            unknown.sort_unstable();
+            unknown.dedup();
+        }
+        for batch in unknown.chunks(128) {
             self.poll()?;
             if level == BASE_LEVEL {
-                for &block in batch {
+                for &block in batch.iter().filter(|&&block| !headings.is_known(block)) {
                     headings.set(block, Directions::of_block(headings.kernel, self.store, block));
                 }
             } else {
@@ -100,14 +103,21 @@ impl Solver<'_> {
     fn combine_headings(&mut self, level: u32, squares: &[Id]) -> Result<(), Stop> {
         let (headings, store) = (self.attempt.headings, self.store);
         let (mut parts, mut hopeful) = (self.ids.take(), self.ids.take());
-        parts.extend(squares.iter().flat_map(|&square| store.children(square)));
-        self.find_headings(level - 1, &parts)?;
-        // Most squares fail on their children, before any window has to be made.
-        for &square in squares {
-            match headings.shared_by(&store.children(square)) {
-                none @ Directions(0) => headings.set(square, none),
-                _ => hopeful.push(square),
+        hopeful.extend_from_slice(squares);
+        // Most squares fail on what is known of their children already, and most others once that
+        // is complete, before any window has to be made.
+        for children_are_known in [false, true] {
+            if children_are_known {
+                parts.extend(hopeful.iter().flat_map(|&square| store.children(square)));
+                self.find_headings(level - 1, &parts)?;
             }
+            hopeful.retain(|&square| {
+                let shared = headings.shared_by(&store.children(square));
+                if shared.is_empty() {
+                    headings.set(square, shared);
+                }
+                !shared.is_empty()
+            });
         }
         parts.clear();
         self.nine_windows(&hopeful, &mut parts)?;

@@ -54,7 +54,11 @@ fn pack(ranges: &mut Vec<Range>) -> Leaf {
 }
 
 pub(super) fn are_disjoint(a: &Leaf, b: &Leaf) -> bool {
-    unpack(a).all(|a| unpack(b).all(|b| a.1 <= b.0 || b.1 <= a.0))
+    let mut others = unpack(b).peekable();
+    unpack(a).all(|(start, end)| {
+        while others.next_if(|other| other.1 <= start).is_some() {}
+        others.peek().is_none_or(|other| end <= other.0)
+    })
 }
 
 fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {

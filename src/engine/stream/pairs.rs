@@ -2,7 +2,7 @@
 
 use super::lanes;
 use crate::engine::solver::{BASE_LEVEL, Crew, Solver, Stop, Task};
-use crate::store::{Id, Leaf, Note};
+use crate::store::{Id, LEAF_LEVEL, Leaf, Note};
 
 /// The kind of note that holds a pair's future, as the two upper quarters of a node.
 const PAIR_FUTURE: u32 = 1;
@@ -20,6 +20,9 @@ impl<'a> Solver<'a> {
         squares: &[Id],
         futures: &mut Vec<Id>,
     ) -> Result<(), Stop> {
+        if task.level == BASE_LEVEL {
+            return self.advance_merged(crew, task, squares, futures);
+        }
         let (firsts, seconds) = squares.split_at(squares.len() / 2);
         let mut verdicts = self.indices.take();
         self.find_headings(task.level, squares)?;
@@ -109,52 +112,59 @@ impl<'a> Solver<'a> {
         squares: &[Id],
         futures: &mut Vec<Id>,
     ) -> Result<(), Stop> {
-        let count = squares.len() / 2;
-        let (mut later, mut merged) = (self.ids.take(), self.ids.take());
-        if task.level == BASE_LEVEL {
-            // This is where cells change layers.
-            self.merge_blocks(squares, &mut merged)?;
-            self.find_headings(BASE_LEVEL, &merged)?;
-            self.advance(crew, Task { layered: false, ..task }, &merged, &mut later)?;
-        } else {
-            self.work_out(crew, task, squares, &mut later)?;
-        }
+        let mut later = self.ids.take();
+        self.work_out(crew, task, squares, &mut later)?;
+        let (firsts, seconds) = later.split_at(later.len() / 2);
         self.quads.clear();
-        for pair in 0..count {
-            let [first, second] = match merged.get(pair) {
-                Some(&block) => self.sorted(later[pair], block),
-                None => [later[pair], later[count + pair]],
-            };
-            self.quads.push([first, second, Id::EMPTY, Id::EMPTY]);
-        }
+        self.quads.extend(firsts.iter().zip(seconds).map(|(&a, &b)| [a, b, Id::EMPTY, Id::EMPTY]));
         self.writer.join_all(&self.quads, futures)?;
-        [merged, later].into_iter().for_each(|list| self.ids.put(list));
+        self.ids.put(later);
         Ok(())
     }
 
-    fn merge_blocks(&mut self, squares: &[Id], merged: &mut Vec<Id>) -> Result<(), Stop> {
+    /// At the base a pair is advanced as one square. This is where cells change layers.
+    fn advance_merged(
+        &mut self,
+        crew: Option<&Crew<'a>>,
+        task: Task,
+        squares: &[Id],
+        futures: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let (mut merged, mut later) = (self.ids.take(), self.ids.take());
+        self.merge(task.level, squares, &mut merged)?;
+        self.advance(crew, Task { layered: false, ..task }, &merged, &mut later)?;
+        self.find_headings(task.level, &merged)?;
+        for layer in 0..2 {
+            futures.extend(later.iter().zip(&merged).map(|(&cells, &like)| self.sorted(cells, like)[layer]));
+        }
+        [later, merged].into_iter().for_each(|list| self.ids.put(list));
+        Ok(())
+    }
+
+    /// Appends the union of each pair to `merged`.
+    fn merge(&mut self, level: u32, squares: &[Id], merged: &mut Vec<Id>) -> Result<(), Stop> {
         let store = self.store;
         let (firsts, seconds) = squares.split_at(squares.len() / 2);
-        let leaves_of = |blocks: &'_ [Id]| -> Vec<Id> {
-            blocks.iter().flat_map(|&id| store.children(id)).collect()
-        };
-        let (mut leaves, others) = (leaves_of(firsts), leaves_of(seconds));
-        let overlap = |a: Id, b: Id| !a.is_empty() && !b.is_empty();
-        self.leaves.clear();
-        for (&a, &b) in leaves.iter().zip(&others).filter(|&(&a, &b)| overlap(a, b)) {
-            let (a, b) = (store.leaf(a), store.leaf(b));
-            self.leaves.push(Leaf(std::array::from_fn(|y| a.0[y] | b.0[y])));
+        let pairs = || firsts.iter().zip(seconds).map(|(&a, &b)| [a, b]);
+        let is_mixed = |[a, b]: &[Id; 2]| !a.is_empty() && !b.is_empty();
+        let (mut parts, mut unions) = (self.ids.take(), self.ids.take());
+        if level == LEAF_LEVEL {
+            let union = |[a, b]: [Id; 2]| Leaf(std::array::from_fn(|y| store.leaf(a).0[y] | store.leaf(b).0[y]));
+            self.leaves.clear();
+            self.leaves.extend(pairs().filter(is_mixed).map(union));
+            self.writer.add_leaves(&self.leaves, &mut unions)?;
+        } else if pairs().any(|pair| is_mixed(&pair)) {
+            for layer in 0..2 {
+                parts.extend(pairs().filter(is_mixed).flat_map(|pair| store.children(pair[layer])));
+            }
+            let mut quarters = self.ids.take();
+            self.merge(level - 1, &parts, &mut quarters)?;
+            self.writer.join_all(quarters.as_chunks().0, &mut unions)?;
+            self.ids.put(quarters);
         }
-        let mut unions = self.ids.take();
-        self.writer.add_leaves(&self.leaves, &mut unions)?;
-        for (leaf, &other) in leaves.iter_mut().zip(&others).rev() {
-            *leaf = if overlap(*leaf, other) {
-                unions.pop().expect("one was made")
-            } else {
-                other.max(*leaf)
-            };
-        }
-        self.ids.put(unions);
-        Ok(self.writer.join_all(leaves.as_chunks().0, merged)?)
+        let mut made = unions.iter().copied();
+        merged.extend(pairs().filter_map(|pair| if is_mixed(&pair) { made.next() } else { Some(pair[0].max(pair[1])) }));
+        [unions, parts].into_iter().for_each(|list| self.ids.put(list));
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::solver::BASE_LEVEL;
 use crate::kernel::Kernel;
 use crate::store::{Id, Store};
 
-const MOST_SAMPLES: usize = 64;
+const MOST_SAMPLES: usize = 128;
 
 /// A square is judged by at most this many of its parts.
 const MOST_PARTS: usize = 256;
