@@ -66,7 +66,8 @@ impl Layering {
             let passings = now.passings.saturating_sub(then.passings) as f64;
             passings >= WORTH_KEEPING * now.solved.saturating_sub(then.solved) as f64
         } else {
-            samples.len() >= FEWEST_SAMPLES && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS
+            samples.len() >= FEWEST_SAMPLES
+                && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS
         };
         (self.reviewed_at, self.counts_then) = (self.spent, now);
     }

@@ -22,8 +22,13 @@ impl Job for Drift<'_> {
         for y in life::vectors_over::<V>(near_life) {
             // Row y of `after` is row y + 4 of `before`.
             let rows = &before.0[y + 2..y + 6 + V::LANES];
-            let [two_above, above, level, below, two_below] =
-                [V::load(rows), V::load(&rows[1..]), V::load(&rows[2..]), V::load(&rows[3..]), V::load(&rows[4..])];
+            let [two_above, above, level, below, two_below] = [
+                V::load(rows),
+                V::load(&rows[1..]),
+                V::load(&rows[2..]),
+                V::load(&rows[3..]),
+                V::load(&rows[4..]),
+            ];
             let moved = [
                 above.shl::<1>(),
                 below.shr::<1>(),

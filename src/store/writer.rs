@@ -136,7 +136,13 @@ impl<'s> Writer<'s> {
     ) -> Result<(), Full> {
         let (table, offset) = (&self.store.notes, found.len());
         let revisit = |position| unknown.push((offset + position) as u32);
-        table.intern_all(keys, &mut self.notes, extended(found, keys.len()), Recalled::from_slot, revisit)
+        table.intern_all(
+            keys,
+            &mut self.notes,
+            extended(found, keys.len()),
+            Recalled::from_slot,
+            revisit,
+        )
     }
 
     /// Whether this writer is the first to take on the result in `slot`.

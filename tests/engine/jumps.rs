@@ -7,7 +7,8 @@ use crate::{cases, every_way, jumped, soups, stepped};
 
 /// Small, negative and huge offsets, many of them next to a border between nodes.
 fn offsets() -> impl Strategy<Value = BigInt> {
-    (0..200u32, -2..=2, -40..40).prop_map(|(log2, times, near)| (BigInt::from(times) << log2) + near)
+    (0..200u32, -2..=2, -40..40)
+        .prop_map(|(log2, times, near)| (BigInt::from(times) << log2) + near)
 }
 
 proptest! {
@@ -57,7 +58,8 @@ fn what_was_remembered_under_one_rule_is_not_used_under_another() {
     let highlife = || "B36/S23".parse().unwrap();
     let mut first = Universe::new(soup);
     first.advance(40u8).unwrap();
-    let expected = lifejump::direct::advance(first.pattern(), &highlife(), first.grid(), 40).unwrap();
+    let expected =
+        lifejump::direct::advance(first.pattern(), &highlife(), first.grid(), 40).unwrap();
 
     let mut second = Universe::new(first.into_pattern()).with_rule(highlife());
     second.advance(40u8).unwrap();

@@ -12,7 +12,10 @@ fn chaos(seed: u64) -> Pattern {
 }
 
 fn engines_and_threads() -> impl Strategy<Value = Settings> {
-    (prop_oneof![Just(Engine::Hashlife), Just(Engine::Stream)], prop_oneof![Just(1), Just(2), Just(32)])
+    (
+        prop_oneof![Just(Engine::Hashlife), Just(Engine::Stream)],
+        prop_oneof![Just(1), Just(2), Just(32)],
+    )
         .prop_map(|(engine, threads)| Settings::new().engine(engine).threads(threads))
 }
 

@@ -21,7 +21,9 @@ fn soups(largest: u64) -> impl Strategy<Value = Pattern> {
 /// Each tree engine with each kernel.
 fn every_way() -> impl Iterator<Item = Settings> {
     [Engine::Hashlife, Engine::Stream].into_iter().flat_map(|engine| {
-        Kernel::available().into_iter().map(move |kernel| Settings::new().engine(engine).kernel(kernel))
+        Kernel::available()
+            .into_iter()
+            .map(move |kernel| Settings::new().engine(engine).kernel(kernel))
     })
 }
 

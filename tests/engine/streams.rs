@@ -52,9 +52,12 @@ proptest! {
 
 #[test]
 fn three_ships_that_meet_at_the_edge_of_a_node_leave_one_glider() {
-    let ships = [placed(GLIDER, (-3, -10)), placed("3o$o$bo!", (34, 32)), placed(SPACESHIP, (15, 21))];
+    let ships =
+        [placed(GLIDER, (-3, -10)), placed("3o$o$bo!", (34, 32)), placed(SPACESHIP, (15, 21))];
     let scene = Pattern::from_cells(ships.concat()).unwrap();
-    for (symmetry, settings) in Symmetry::ALL.into_iter().flat_map(|s| every_way().map(move |way| (s, way))) {
+    for (symmetry, settings) in
+        Symmetry::ALL.into_iter().flat_map(|s| every_way().map(move |way| (s, way)))
+    {
         let turned = scene.transform(symmetry).unwrap();
         assert_eq!(jumped(&turned, 256u16, settings).population(), 5u8.into());
     }
@@ -65,10 +68,16 @@ fn two_layers_solve_far_fewer_squares_on_long_streams() {
     let gaps = |seed: i64| (0..1500).map(|i| 12 + (i * i * seed) % 1009 % 37).collect::<Vec<_>>();
     let pattern = Pattern::from_cells(opposed(true, [&gaps(5), &gaps(11)], 90)).unwrap();
     let [plain, layered] = [Engine::Hashlife, Engine::Stream].map(|engine| {
-        let mut universe = Universe::new(pattern.clone()).with_settings(Settings::new().engine(engine).threads(1));
+        let mut universe =
+            Universe::new(pattern.clone()).with_settings(Settings::new().engine(engine).threads(1));
         universe.advance(1u32 << 17).unwrap();
         universe
     });
     assert_eq!(plain.pattern(), layered.pattern());
-    assert!(plain.stats().solved > 4 * layered.stats().solved, "{:?} {:?}", plain.stats(), layered.stats());
+    assert!(
+        plain.stats().solved > 4 * layered.stats().solved,
+        "{:?} {:?}",
+        plain.stats(),
+        layered.stats()
+    );
 }

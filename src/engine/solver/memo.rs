@@ -53,7 +53,8 @@ impl<'a> Solver<'a> {
         } else {
             let tag = self.attempt.steps.tag(task.step);
             self.quads.clear();
-            self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
+            self.quads
+                .extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], tag, SHORT_FUTURE)));
             self.writer.open_notes(&self.quads, &mut frame.windows, &mut frame.unknown)?;
         }
         self.report.counts.lookups += squares.len() as u64;
@@ -191,7 +192,11 @@ impl<'a> Solver<'a> {
         let until_sample = (SAMPLE_EVERY - *solved % SAMPLE_EVERY - 1) as usize;
         *solved += slots.len() as u64;
         if let Some(&slot) = slots.get(until_sample).filter(|_| !task.layered) {
-            let square = if task.step == Step::Full { Id::node(slot) } else { self.store.notes().key(slot)[0] };
+            let square = if task.step == Step::Full {
+                Id::node(slot)
+            } else {
+                self.store.notes().key(slot)[0]
+            };
             let samples = &mut self.report.samples;
             if samples.len() == 1024 {
                 samples.drain(..512);

@@ -27,8 +27,8 @@ impl<'a> Solver<'a> {
         let mut second_round = || {
             self.quads.clear();
             for nine in centres.as_chunks().0 {
- self.quads.extend_from_slice(&four_windows(nine));
-}
+                self.quads.extend_from_slice(&four_windows(nine));
+            }
             centres.clear();
             if let Some(second) = second {
                 self.writer.join_all(&self.quads, &mut four)?;
@@ -57,7 +57,9 @@ impl<'a> Solver<'a> {
         windows: &mut Vec<Id>,
     ) -> Result<(), Full> {
         let store = self.store;
-        let prefetch = |&square: &Id| store.children(square).into_iter().for_each(|child| store.prefetch_node(child));
+        let prefetch = |&square: &Id| {
+            store.children(square).into_iter().for_each(|child| store.prefetch_node(child))
+        };
         squares.iter().take(AHEAD).for_each(prefetch);
         let first = windows.len();
         windows.resize(first + 9 * squares.len(), Id::EMPTY);

@@ -66,7 +66,9 @@ fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {
     // Bit n of `cells` stands for u = n, or for u = n - 32 where u falls downward.
     let slant = |cells: u64, &row: &u32| cells << 1 | u64::from(row);
     let (cells, first_lane) = match (right, down) {
-        (0, _) => (leaf.0.iter().rev().fold(0, |cells, &row| slant(cells, &u32::from(row != 0))), 0),
+        (0, _) => {
+            (leaf.0.iter().rev().fold(0, |cells, &row| slant(cells, &u32::from(row != 0))), 0)
+        }
         (_, 0) => (leaf.0.iter().fold(0, |cells, row| cells | row).into(), 0),
         (_, 1) => (leaf.0.iter().rev().fold(0, slant), 0),
         _ => (leaf.0.iter().fold(0, slant) << 1, -4),

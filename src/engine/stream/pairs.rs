@@ -49,7 +49,8 @@ impl<'a> Solver<'a> {
 
         for layer in 0..2 {
             let mut apart = later_apart.chunks(2).map(|pair| pair[layer]);
-            let mut together = together.windows.iter().map(|pair| self.store.children(pair.future)[layer]);
+            let mut together =
+                together.windows.iter().map(|pair| self.store.children(pair.future)[layer]);
             let next = |&verdict| if verdict == APART { apart.next() } else { together.next() };
             futures.extend(verdicts.iter().filter_map(next));
         }
@@ -135,7 +136,9 @@ impl<'a> Solver<'a> {
         self.advance(crew, Task { layered: false, ..task }, &merged, &mut later)?;
         self.find_headings(task.level, &merged)?;
         for layer in 0..2 {
-            futures.extend(later.iter().zip(&merged).map(|(&cells, &like)| self.sorted(cells, like)[layer]));
+            futures.extend(
+                later.iter().zip(&merged).map(|(&cells, &like)| self.sorted(cells, like)[layer]),
+            );
         }
         [later, merged].into_iter().for_each(|list| self.ids.put(list));
         Ok(())
@@ -149,7 +152,9 @@ impl<'a> Solver<'a> {
         let is_mixed = |[a, b]: &[Id; 2]| !a.is_empty() && !b.is_empty();
         let (mut parts, mut unions) = (self.ids.take(), self.ids.take());
         if level == LEAF_LEVEL {
-            let union = |[a, b]: [Id; 2]| Leaf(std::array::from_fn(|y| store.leaf(a).0[y] | store.leaf(b).0[y]));
+            let union = |[a, b]: [Id; 2]| {
+                Leaf(std::array::from_fn(|y| store.leaf(a).0[y] | store.leaf(b).0[y]))
+            };
             self.leaves.clear();
             self.leaves.extend(pairs().filter(is_mixed).map(union));
             self.writer.add_leaves(&self.leaves, &mut unions)?;
@@ -163,7 +168,9 @@ impl<'a> Solver<'a> {
             self.ids.put(quarters);
         }
         let mut made = unions.iter().copied();
-        merged.extend(pairs().filter_map(|pair| if is_mixed(&pair) { made.next() } else { Some(pair[0].max(pair[1])) }));
+        merged.extend(pairs().filter_map(|pair| {
+            if is_mixed(&pair) { made.next() } else { Some(pair[0].max(pair[1])) }
+        }));
         [unions, parts].into_iter().for_each(|list| self.ids.put(list));
         Ok(())
     }
