@@ -1,18 +1,16 @@
 //! One jump: attempts at a RESULT, with the world stopped in between to find more memory.
 
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use num_traits::Zero;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::solver::{Attempt, Counts, Crew, Report, Solver, Stop, Task};
+use super::solver::{Counts, Stop};
 use super::square::Square;
 use super::step::{Steps, Tags};
-use super::stream::Headings;
+use super::workers::{Terms, Unwound, Workers};
 use crate::error::{Error, Result};
-use crate::kernel::{BaseCase, Kernel};
+use crate::kernel::Kernel;
 use crate::pattern::Tree;
 use crate::rule::Rule;
 use crate::store::{Id, Store};
@@ -23,8 +21,6 @@ const SMALL_JOB: Duration = Duration::from_micros(500);
 
 /// More tags than this are forgotten, with all that is remembered under them.
 const MOST_TAGS: usize = 1 << 21;
-
-const MOST_SAMPLES: usize = 1024;
 
 /// How a jump ended, if not in an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,49 +45,37 @@ pub(crate) struct Options<'a, 'k> {
 
 /// Hashlife for one rule. The store that it is given must hold no other rule's futures.
 pub(crate) struct Hashlife {
-    base_case: BaseCase,
+    pub(super) workers: Workers,
     /// Whether the rule's even and odd generations differ.
     alternates: bool,
-    threads: usize,
-    pool: Option<ThreadPool>,
     tags: Tags,
-    headings: Headings,
     /// Whether the last jump was long enough to be worth other threads.
     busy: bool,
-    pub counts: Counts,
-    /// Some of the squares that were solved lately, each with its level, and their store's epoch.
-    samples: (Vec<(Id, u32)>, u64),
 }
 
 impl Hashlife {
     pub(crate) fn new(rule: &Rule, kernel: Kernel, threads: usize) -> Self {
         Self {
-            base_case: BaseCase::new(kernel, rule),
+            workers: Workers::new(rule, kernel, threads),
             alternates: rule.births_from_nothing() && !rule.next(0x1ff),
-            threads,
-            pool: None,
             tags: Tags::default(),
-            headings: Headings::new(kernel),
             busy: false,
-            counts: Counts::default(),
-            samples: (Vec::new(), 0),
         }
     }
 
     pub(crate) fn threads(&self) -> usize {
-        self.threads
+        self.workers.threads
     }
 
-    /// Some of the squares solved since the last call, each with its level.
-    pub(super) fn take_samples(&mut self, store: &Store) -> Vec<(Id, u32)> {
-        let (samples, epoch) = std::mem::take(&mut self.samples);
-        if epoch == store.epoch() { samples } else { Vec::new() }
+    pub(crate) fn counts(&self) -> Counts {
+        self.workers.counts
     }
 
     /// Changes how the work is done, but not what it gives, so remembered futures stay good.
     pub(crate) fn configure(&mut self, rule: &Rule, kernel: Kernel, threads: usize) {
-        let (tags, counts) = (std::mem::take(&mut self.tags), self.counts);
-        *self = Self { tags, counts, ..Self::new(rule, kernel, threads) };
+        let counts = self.counts();
+        self.workers = Workers::new(rule, kernel, threads);
+        self.workers.counts = counts;
     }
 
     /// Advances `tree` on the unbounded plane. Whatever the outcome, the store may have been
@@ -130,11 +114,11 @@ impl Hashlife {
         }
         if self.tags.len() > MOST_TAGS {
             self.tags = Tags::default();
-            with_roots(square, options.keep, |roots| store.keep_only(roots));
+            store.keep_only(&mut roots(square, options.keep));
         }
         let steps = Steps::new(generations, starts_odd, &mut self.tags);
         let started = Instant::now();
-        let outcome = self.attempts(store, square, layered, &steps, started, options);
+        let outcome = self.attempts(store, square, layered, &steps, options);
         self.busy = started.elapsed() > SMALL_JOB;
         outcome
     }
@@ -148,8 +132,7 @@ impl Hashlife {
         Options { patience, watch, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut later = square.clone();
-        let mut keep: Vec<_> =
-            keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
+        let mut keep = roots(square, keep);
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
             let options = Options { starts_odd, patience, watch, keep: &mut keep };
             match self.jump_square(store, &mut later, false, &part, options) {
@@ -168,67 +151,37 @@ impl Hashlife {
         square: &mut Square,
         layered: bool,
         steps: &Steps,
-        started: Instant,
         Options { patience, watch, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
+        let started = Instant::now();
         let out_of_patience = started.checked_add(patience);
-        let mut crowded = false;
+        // Only a copy is padded, or each unfinished jump would leave the square larger.
         let mut padded = square.clone();
         if padded.pad_for_jump(store, steps.level_needed()).is_err() {
-            with_roots(square, keep, |roots| store.collect(roots, &[], 0));
+            store.collect(&mut roots(square, keep), &[], 0);
             padded = square.clone();
             padded.pad_for_jump(store, steps.level_needed())?;
         }
-        // The padded square lives only as long as the jump, or each retry would pad it further.
-        let mut keep: Vec<_> =
-            keep.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
-        let task = Task { level: padded.level, step: steps.whole(), layered };
+        let mut keep = roots(square, keep);
+        let mut crowded = false;
         loop {
-            let small = !self.busy && self.threads > 1 && started.elapsed() < SMALL_JOB;
+            let small = !self.busy && self.threads() > 1 && started.elapsed() < SMALL_JOB;
             let until = if small { Some(started + SMALL_JOB) } else { out_of_patience };
-            let roots = &padded.layers[..1 + usize::from(layered)];
-            let mut futures = Vec::new();
-            let (outcome, report) = self.attempt(
-                store,
-                steps,
-                layered,
-                watch,
-                until,
-                small || crowded,
-                |solver, crew| solver.advance(crew, task, roots, &mut futures),
-            );
-            self.counts.add(report.counts);
-            let mut samples = self.take_samples(store);
-            samples.drain(..samples.len().saturating_sub(MOST_SAMPLES));
-            samples.extend(report.samples);
-            self.samples = (samples, store.epoch());
-            match outcome {
-                Ok(()) => {
-                    padded.layers[..futures.len()].copy_from_slice(&futures);
-                    padded.level -= 1;
-                    *square = padded;
-                    return Ok(Jumped::Done);
+            let terms = Terms { steps, layered, watch, until, alone: small || crowded };
+            let Err(unwound) = self.workers.attempt(store, &mut padded, &terms) else {
+                *square = padded;
+                return Ok(Jumped::Done);
+            };
+            if unwound.stop == Stop::Full
+                && !self.make_room(store, &mut roots(&mut padded, &mut keep), &unwound)
+            {
+                let shortage = store.out_of_memory();
+                // One thread holds fewer unfinished squares than many, so it gets a try of its own.
+                if std::mem::replace(&mut crowded, true) {
+                    store.collect(&mut keep, &[], 0);
+                    return if steps.is_single() { Err(shortage) } else { Ok(Jumped::TooLarge) };
                 }
-                Err(Stop::Full) if store.grow().is_err() => {
-                    let budget = store.limit() / 2;
-                    with_roots(&mut padded, &mut keep, |roots| {
-                        store.collect(roots, &report.unfinished, budget)
-                    });
-                    if store.is_crowded() || report.counts.solved == 0 {
-                        // One thread holds fewer unfinished squares than many.
-                        if std::mem::replace(&mut crowded, true) {
-                            let shortage = store.out_of_memory();
-                            store.collect(&mut keep, &[], 0);
-                            return if steps.is_single() {
-                                Err(shortage)
-                            } else {
-                                Ok(Jumped::TooLarge)
-                            };
-                        }
-                        with_roots(&mut padded, &mut keep, |roots| store.collect(roots, &[], 0));
-                    }
-                }
-                Err(_) => {}
+                store.collect(&mut roots(&mut padded, &mut keep), &[], 0);
             }
             watch.check()?;
             if out_of_patience.is_some_and(|end| Instant::now() >= end) {
@@ -237,44 +190,17 @@ impl Hashlife {
         }
     }
 
-    /// Runs `work` on a solver, with a crew of other threads unless it is to be `alone`.
-    pub(super) fn attempt(
-        &mut self,
-        store: &mut Store,
-        steps: &Steps,
-        layered: bool,
-        watch: &Watch,
-        until: Option<Instant>,
-        alone: bool,
-        work: impl for<'a> FnOnce(&mut Solver<'a>, Option<&Crew<'a>>) -> Result<(), Stop> + Send,
-    ) -> (Result<(), Stop>, Report) {
-        if layered {
-            self.headings.cover(store);
-        }
-        if !alone && self.threads > 1 && self.pool.is_none() {
-            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
-            // If the system has no threads to give, one does the work.
-            self.threads = self.pool.as_ref().map_or(1, ThreadPool::current_num_threads);
-        }
-        let (base_case, headings) = (&self.base_case, &self.headings);
-        let stopped = AtomicBool::new(false);
-        let attempt = Attempt { base_case, steps, headings, watch, until, stopped };
-        match self.pool.as_ref().filter(|_| !alone) {
-            Some(pool) => {
-                let crew = Crew::new(pool, &attempt, store.share());
-                let outcome = pool.install(|| crew.with_solver(|solver| work(solver, Some(&crew))));
-                (outcome, crew.into_report())
+    /// Grows a full store or else collects it, and tells whether it is then worth going on.
+    fn make_room(&self, store: &mut Store, roots: &mut [&mut Id], unwound: &Unwound) -> bool {
+        self.workers.with_threads(|| {
+            store.grow().is_ok() || {
+                store.collect(roots, &unwound.unfinished, store.limit() / 2);
+                unwound.made_progress && !store.is_crowded()
             }
-            None => {
-                let mut solver = Solver::new(&attempt, store.writer());
-                (work(&mut solver, None), solver.report)
-            }
-        }
+        })
     }
 }
 
-fn with_roots(square: &mut Square, others: &mut [&mut Id], collect: impl FnOnce(&mut [&mut Id])) {
-    let mut roots: Vec<_> =
-        others.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect();
-    collect(&mut roots);
+fn roots<'a>(square: &'a mut Square, others: &'a mut [&mut Id]) -> Vec<&'a mut Id> {
+    others.iter_mut().map(|id| &mut **id).chain(&mut square.layers).collect()
 }

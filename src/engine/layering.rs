@@ -60,8 +60,8 @@ impl Layering {
         if !self.until_review().is_zero() {
             return;
         }
-        let (now, then) = (hashlife.counts, self.counts_then);
-        let samples = hashlife.take_samples(store);
+        let (now, then) = (hashlife.counts(), self.counts_then);
+        let samples = hashlife.workers.take_samples(store);
         self.two = if self.two {
             let passings = now.passings.saturating_sub(then.passings) as f64;
             passings >= WORTH_KEEPING * now.solved.saturating_sub(then.solved) as f64

@@ -19,11 +19,11 @@ mod step;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 pub use choice::Engine;
 pub(crate) use choice::Setup;
 pub(crate) use finite::Finite;
 pub(crate) use jump::{Hashlife, Jumped, Options};
-pub(crate) use pace::Pace;
 pub(crate) use plane::Plane;
 pub(crate) use run::Run;

@@ -17,6 +17,10 @@ use crate::store::{Id, Store};
 /// Two layers are merged, so that their generation can be committed, about this often.
 const MERGE_INTERVAL: Duration = Duration::from_millis(500);
 
+/// A tree this many levels deeper than a run needs may be a small pattern that has flown far from
+/// its centre, and every jump would pay for the empty levels.
+const WORTH_RECENTRING: u64 = 64;
+
 /// What lasts from one run to the next.
 #[derive(Default)]
 pub(crate) struct Plane {
@@ -46,6 +50,11 @@ impl Plane {
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<Engine> {
+        if u64::from(tree.level) > run.remaining().bits() + WORTH_RECENTRING
+            && let Ok(trimmed) = tree.trim(store)
+        {
+            *tree = trimmed;
+        }
         self.layering.start(setup);
         let mut flight = Flight { plane: self, hashlife, store, setup, run };
         loop {

@@ -7,7 +7,7 @@ use super::pages::Zeroable;
 use super::{Id, Leaf, Quad};
 
 /// What a table is keyed by. The key of all zeros is the empty square.
-pub(super) trait Key: Copy + Zeroable {
+pub(super) trait Key: Copy + Zeroable + Send + Sync {
     const ZERO: Self;
 
     fn hash(&self, seed: u64) -> u64;

@@ -25,7 +25,6 @@ mod tests;
 mod writer;
 
 pub(crate) use id::{Id, Quad, Slot};
-pub(crate) use reach::Reach;
 pub(crate) use table::Full;
 pub(crate) use writer::{Memo, Note, Recalled, Shared, Writer};
 

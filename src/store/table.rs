@@ -10,8 +10,11 @@
 use std::cell::UnsafeCell;
 use std::io;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+
+use rayon::prelude::*;
 
 use super::bucket::{Bucket, WAYS, Ways, tag_at, tag_of};
 use super::key::Key;
@@ -27,6 +30,9 @@ const ENTRIES_PER_BUCKET: usize = 4;
 
 /// How many lookups have their cache misses in flight together.
 const OVERLAP: usize = 64;
+
+/// How many entries one thread takes at a time when the index is rebuilt.
+const INDEXED_AT_ONCE: usize = 1 << 13;
 
 pub(super) const SMALLEST_CAPACITY: usize = 16;
 
@@ -77,7 +83,7 @@ pub(super) struct Table<K, V> {
     len: Box<Apart>,
 }
 
-impl<K: Key, V: Zeroable> Table<K, V> {
+impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     pub(super) fn new() -> Self {
         let seed = ahash::RandomState::new().hash_one(0u8);
         let len = Box::new(Apart(AtomicUsize::new(1)));
@@ -300,38 +306,54 @@ impl<K: Key, V: Zeroable> Table<K, V> {
             let index = self.buckets.resize(capacity.div_ceil(ENTRIES_PER_BUCKET));
             index.or_else(|refusal| self.entries.resize(old_capacity).and(Err(refusal)))
         });
-        self.index_entries(len);
+        self.index_entry(0, K::ZERO.hash(self.seed), false);
+        // Only inside a pool: rayon's global one would be state shared by the whole process.
+        if rayon::current_thread_index().is_some() && len > INDEXED_AT_ONCE {
+            let starts = (1..len).into_par_iter().step_by(INDEXED_AT_ONCE);
+            starts.for_each(|start| {
+                self.index_entries(start..len.min(start + INDEXED_AT_ONCE), true)
+            });
+        } else {
+            self.index_entries(1..len, false);
+        }
         resized
     }
 
-    fn index_entries(&mut self, len: usize) {
-        const AHEAD: usize = 32;
-        self.index_entry(0, K::ZERO.hash(self.seed));
-        let mut hashes = [None; AHEAD];
-        for index in 1..len + AHEAD {
-            if let Some(hash) = hashes[index % AHEAD].take() {
-                self.index_entry((index - AHEAD) as u32, hash);
+    fn index_entries(&self, indices: Range<usize>, shared: bool) {
+        for start in indices.clone().step_by(OVERLAP) {
+            let batch = start as u32..indices.end.min(start + OVERLAP) as u32;
+            let mut hashes = [0; OVERLAP];
+            for (index, hash) in batch.clone().zip(&mut hashes) {
+                *hash = self.key(index).hash(self.seed);
+                prefetch(&self.buckets[self.home(*hash)]);
             }
-            if index < len && !self.key(index as u32).same(&K::ZERO) {
-                let hash = self.key(index as u32).hash(self.seed);
-                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
-                hashes[index % AHEAD] = Some(hash);
+            for (index, hash) in batch.zip(hashes) {
+                if !self.key(index).same(&K::ZERO) {
+                    self.index_entry(index, hash, shared);
+                }
             }
         }
     }
 
+    /// Indexes an entry that is known to be unlike all others, while nobody looks anything up.
     #[inline(always)]
-    fn index_entry(&mut self, index: u32, hash: u64) {
+    fn index_entry(&self, index: u32, hash: u64, shared: bool) {
         let mut position = self.home(hash);
         loop {
-            let bucket = &mut self.buckets[position];
-            let way = Ways::holding(0, *bucket.tags.get_mut()).first();
-            if way < WAYS {
-                *bucket.entries[way].get_mut() = index;
-                *bucket.tags.get_mut() |= tag_at(tag_of(hash), way);
-                return;
+            let bucket = &self.buckets[position];
+            let tags = bucket.tags.load(Relaxed);
+            let way = Ways::holding(0, tags).first();
+            if way >= WAYS {
+                position = self.after(position);
+                continue;
             }
-            position = self.after(position);
+            let with_ours = tags | tag_at(tag_of(hash), way);
+            if !shared {
+                bucket.tags.store(with_ours, Relaxed);
+            } else if bucket.tags.compare_exchange(tags, with_ours, Relaxed, Relaxed).is_err() {
+                continue;
+            }
+            return bucket.entries[way].store(index, Relaxed);
         }
     }
 }

@@ -236,7 +236,7 @@ impl Universe {
     /// The work done so far.
     pub fn stats(&self) -> Stats {
         let store = &self.pattern.store;
-        let counts = self.hashlife.as_ref().map(|hashlife| hashlife.counts).unwrap_or_default();
+        let counts = self.hashlife.as_ref().map(Hashlife::counts).unwrap_or_default();
         let asked = Some(self.settings.engine).filter(|&engine| engine != Engine::Auto);
         Stats {
             engine: self.last_engine.or(asked).unwrap_or(Engine::Hashlife),
