@@ -73,7 +73,7 @@ impl Store {
         let mut sizes: Sizes = std::array::from_fn(|table| {
             let (len, capacity) = (lens[table], capacities[table]);
             // Each growth rebuilds an index, so small tables take longer strides.
-            let stride = if capacity < 1 << 18 { 4 } else { 2 };
+            let stride = if capacity < 1 << 22 { 4 } else { 2 };
             let nearly_full = len >= capacity - capacity / 16;
             if nearly_full {
                 capacity.saturating_mul(stride).min(Id::MAX_ENTRIES)
