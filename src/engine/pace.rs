@@ -24,8 +24,8 @@ pub(crate) struct Pace {
 impl Pace {
     /// The length of the next jump, for a store of `squares` squares.
     pub(crate) fn next(&mut self, remaining: &BigUint, squares: usize) -> BigUint {
-        // About half a second, even if every square is chaotic.
-        let first = || u64::from(((1 << 25) / (squares + 1)).clamp(16, 1 << 12).ilog2());
+        // A fraction of a second, even if every square is chaotic.
+        let first = || u64::from(((1 << 24) / (squares + 1)).clamp(16, 1 << 10).ilog2());
         let log2 = *self.log2.get_or_insert_with(first);
         if remaining.bits() <= log2 + 1 { remaining.clone() } else { BigUint::from(1u8) << log2 }
     }
