@@ -36,6 +36,14 @@ fn a_cell_is_found_at_any_distance() {
 }
 
 #[test]
+fn options_may_come_before_the_cell_in_any_spelling() {
+    for options in ["-g 4", "-g4", "-g=4", "-qg4", "-q -g2^2", "--generations=4", "-g4 --"] {
+        assert_eq!(out(&format!("cell glider {options} 3,3")), "1", "{options}");
+        assert_eq!(out(&format!("cell glider --torus 9 {options} -6,-6")), "1", "{options}");
+    }
+}
+
+#[test]
 fn neighbours_are_counted_across_edges() {
     assert_eq!(json("cell empty -1,-1 --torus 10 --set 0,0 --set 9,0 --set 5,5")["neighbors"], 2);
     assert_eq!(json("cell 'o!' 0,0 --torus 1")["neighbors"], 8);

@@ -105,3 +105,19 @@ fn words_from_the_user_cannot_drive_the_terminal() {
         assert!(outcome.status == Some(2) && !outcome.err.contains('\x1b'), "{outcome:?}");
     }
 }
+
+#[test]
+fn a_first_try_is_told_what_to_type() {
+    let scratch = Scratch::new();
+    scratch.write("ship.rle", "bo$2bo$3o!");
+    for (line, advice) in [
+        ("acorn", "'lifejump run PATTERN"),
+        ("ship.rle -g 4", "'lifejump run PATTERN"),
+        ("run acorn 2^10", "'-g N'"),
+        ("run ship", "did you mean ship.rle?"),
+        ("cell glider --jsno 3,3", "'--json'"),
+    ] {
+        let outcome = scratch.run(line);
+        assert!(outcome.status == Some(2) && outcome.err.contains(advice), "{line}: {outcome:?}");
+    }
+}

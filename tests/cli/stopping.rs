@@ -1,6 +1,6 @@
 //! However a run is stopped, what it saved is true, and the command that it prints goes on from it.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
@@ -112,6 +112,26 @@ fn sigkill_leaves_a_true_checkpoint() {
     let end = generation_in(&scratch, "c.mc") + 50;
     let unbroken = scratch.state(&format!("{CHAOS} -g {end}"));
     assert_eq!(scratch.state(&format!("c.mc --to {end}")), unbroken);
+}
+
+#[test]
+fn of_the_checkpoints_that_fail_only_the_last_is_rescued() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("disk")).unwrap();
+    let line = format!("run {CHAOS} -g 2^60 --checkpoint disk/c.mc --checkpoint-every 20ms");
+    let mut running = Running::start(&scratch, &line);
+    wait_until(|| scratch.path("disk/c.mc").exists());
+    std::fs::rename(scratch.path("disk"), scratch.path("unplugged")).unwrap();
+    let mut messages = BufReader::new(running.child().stderr.take().unwrap()).lines();
+    for warning in messages.by_ref().take(2) {
+        assert!(warning.unwrap().contains("going on without a checkpoint"));
+    }
+    assert_eq!(scratch.files(), ["unplugged"]);
+
+    running.signal(Signal::SIGINT);
+    assert!(messages.last().unwrap().unwrap().contains("c.rescued.mc"));
+    assert_eq!(running.outcome().status, Some(130));
+    assert!(generation_in(&scratch, "c.rescued.mc") > generation_in(&scratch, "unplugged/c.mc"));
 }
 
 #[test]

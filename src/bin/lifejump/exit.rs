@@ -1,20 +1,21 @@
 //! The exit status tells a script what happened, and one line on standard error tells a person.
 
 use std::error::Error;
-use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
-use lifejump::format::{ReadError, WriteError};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use lifejump::catalog;
+use lifejump::format::ReadError;
 
 use crate::session::{Reason, Stopped};
-use crate::text;
+use crate::{args, files, text};
 
 /// `diff`, `compare` or `run --verify` found a difference.
 pub const DIFFERENT: u8 = 1;
 
-/// Bad usage or bad input, or a file could not be read or written.
-const BAD_INPUT: u8 = 2;
+/// Bad usage or bad input, a file that cannot be read or written, or an engine that failed.
+pub const FAILED: u8 = 2;
 
 /// Reports a command's error, and gives the status for it.
 pub fn after_error(error: &anyhow::Error) -> ExitCode {
@@ -26,16 +27,18 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
         text::note(format_args!("stopped: {reason}"));
         return reason.status().into();
     }
-    // The reader of our output has gone, as `head` does once it has enough.
-    if error.chain().any(|cause| io_kind(cause) == Some(io::ErrorKind::BrokenPipe)) {
+    if files::is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
     text::note(format_args!("{error:#}"));
-    BAD_INPUT.into()
+    FAILED.into()
 }
 
 /// Prints the help, the version or what was wrong with the arguments.
-pub fn after_usage(error: &clap::Error) -> ExitCode {
+pub fn after_usage(mut error: clap::Error) -> ExitCode {
+    if let Some(tip) = tip(&error) {
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
     if error.kind() == ErrorKind::ValueValidation {
         // The parser's message says it all, so clap's pointer to the help is left out.
         let message = error.to_string();
@@ -45,20 +48,26 @@ pub fn after_usage(error: &clap::Error) -> ExitCode {
         // The only failure is a closed stream, which leaves nobody to tell.
         let _ = error.print();
     }
-    if error.use_stderr() { BAD_INPUT.into() } else { ExitCode::SUCCESS }
+    if error.use_stderr() { FAILED.into() } else { ExitCode::SUCCESS }
+}
+
+/// Advice for the two commonest first tries: `lifejump acorn` and `lifejump run acorn 100`.
+fn tip(error: &clap::Error) -> Option<&'static str> {
+    let word = |kind| error.get(kind).map(ToString::to_string);
+    match error.kind() {
+        ErrorKind::InvalidSubcommand => word(ContextKind::InvalidSubcommand)
+            .filter(|word| catalog::find(word).is_some() || Path::new(word).is_file())
+            .map(|_| "a command comes before the pattern, as in 'lifejump run PATTERN -g 100'"),
+        ErrorKind::UnknownArgument => word(ContextKind::InvalidArg)
+            .filter(|word| args::number(word).is_ok())
+            .map(|_| "write generations as '-g N', and a cell as 'X,Y' with no space"),
+        _ => None,
+    }
 }
 
 fn library_error<'a>(cause: &'a (dyn Error + 'static)) -> Option<&'a lifejump::Error> {
     match cause.downcast_ref() {
         Some(ReadError::Pattern(error)) => Some(error),
         _ => cause.downcast_ref(),
-    }
-}
-
-fn io_kind(cause: &(dyn Error + 'static)) -> Option<io::ErrorKind> {
-    match (cause.downcast_ref(), cause.downcast_ref::<serde_json::Error>()) {
-        (Some(WriteError::Io(error)), _) => Some(error.kind()),
-        (_, Some(error)) => error.io_error_kind(),
-        _ => cause.downcast_ref().map(io::Error::kind),
     }
 }

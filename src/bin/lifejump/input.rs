@@ -3,9 +3,7 @@
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
-use std::num::NonZeroUsize;
 use std::path::Path;
-use std::thread::available_parallelism;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use lifejump::format::{self, Document, Format, Metadata, ReadOptions};
@@ -26,7 +24,7 @@ pub struct Reading {
     /// See [`crate::session::library_limit`].
     pub memory_limit: usize,
     /// `--threads`.
-    pub threads: Option<NonZeroUsize>,
+    pub threads: usize,
 }
 
 /// Reads whatever `pattern` names.
@@ -61,7 +59,7 @@ impl Reading {
             .format(self.format)
             .rule(self.rule.clone())
             .memory_limit(self.memory_limit)
-            .threads(self.threads.or_else(|| available_parallelism().ok()).map_or(1, usize::from))
+            .threads(self.threads)
     }
 }
 
@@ -111,6 +109,10 @@ fn is_rle(word: &str) -> bool {
 
 fn unknown(word: &str) -> anyhow::Error {
     let shown = text::printable(word);
+    let mut longer = [".gz", ".rle", ".mc", ".mc.gz"].into_iter();
+    if let Some(ending) = longer.find(|ending| Path::new(&format!("{word}{ending}")).is_file()) {
+        return anyhow!("{shown}: no such file; did you mean {shown}{ending}?");
+    }
     let stem = Path::new(word).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let likeness = |name: &str| match name.split('-').any(|part| part == stem) {
         true => 1.0,

@@ -22,13 +22,13 @@ use commands::Cli;
 fn main() -> ExitCode {
     match parse() {
         Ok(cli) => cli.run().unwrap_or_else(|error| exit::after_error(&error)),
-        Err(error) => exit::after_usage(&error),
+        Err(error) => exit::after_usage(error),
     }
 }
 
 fn parse() -> Result<Cli, clap::Error> {
     let mut definition = Cli::command();
-    let matches = definition.try_get_matches_from_mut(std::env::args_os())?;
+    let matches = definition.try_get_matches_from_mut(args::words())?;
     let cli = Cli::from_arg_matches(&matches)?;
     args::Invocation::record(&definition, &matches);
     Ok(cli)

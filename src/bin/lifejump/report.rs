@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lifejump::{BigUint, Digest, Rect, Stats, Universe};
+use lifejump::{BigUint, Digest, Grid, Rect, Rule, Stats, Universe};
 use serde_json::{Value, json};
 
 use crate::text;
@@ -28,21 +28,21 @@ impl<'a> Report<'a> {
 
     /// Integers that can be huge are strings, which no JSON reader rounds.
     pub fn json(&self, complete: bool) -> Value {
-        let grid = self.universe.grid();
+        let Self { universe, stats, .. } = self;
         let mut object = json!({
-            "generation": self.universe.generation().to_string(),
+            "generation": universe.generation().to_string(),
             "population": self.population.to_string(),
-            "rule": self.universe.rule().to_string(),
-            "grid": (!grid.is_plane()).then(|| grid.to_string()),
+            "rule": universe.rule().to_string(),
+            "grid": grid(universe.grid()),
             "bbox": self.bounds.as_ref().map(rect),
             "digest": self.digest.to_string(),
-            "engine": self.stats.engine.to_string(),
-            "kernel": self.stats.kernel.to_string(),
-            "threads": self.stats.threads,
-            "seconds": self.time.as_micros() as f64 / 1e6,
+            "engine": stats.engine.to_string(),
+            "kernel": stats.kernel.to_string(),
+            "threads": stats.threads,
+            "seconds": seconds(self.time),
             "complete": complete,
         });
-        add_background(&mut object, self.universe);
+        add_background(&mut object, universe);
         object
     }
 }
@@ -50,14 +50,11 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { universe, stats, .. } = self;
-        let sea =
-            if universe.background_alive() { " (dead cells in a live background)" } else { "" };
+        let population = population(&self.population, universe.background_alive());
         writeln!(f, "generation  {}", text::shorten(universe.generation()))?;
-        writeln!(f, "population  {}{sea}", text::shorten(&self.population))?;
+        writeln!(f, "population  {population}")?;
         if let Some(bounds) = &self.bounds {
-            let (x, y) = (text::brief(&bounds.x), text::brief(&bounds.y));
-            let (width, height) = (text::brief(&bounds.width), text::brief(&bounds.height));
-            writeln!(f, "bounds      {width} x {height} at ({x},{y})")?;
+            writeln!(f, "bounds      {}", text::place(bounds))?;
         }
         writeln!(f, "rule        {}", universe.rule())?;
         if !universe.grid().is_plane() {
@@ -81,15 +78,36 @@ pub fn rect(rect: &Rect) -> Value {
     })
 }
 
+/// A grid in JSON, where the plane is `null`.
+pub fn grid(grid: &Grid) -> Option<String> {
+    (!grid.is_plane()).then(|| grid.to_string())
+}
+
+/// A time in JSON, to the microsecond.
+pub fn seconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
+}
+
+/// A population for people, with a warning if it counts the dead cells.
+pub fn population(count: &BigUint, background_alive: bool) -> String {
+    let negative = if background_alive { " (dead cells in a live background)" } else { "" };
+    text::shorten(count) + negative
+}
+
 /// Whether empty space can come alive, so that results are relative to a background.
-pub fn has_background(universe: &Universe) -> bool {
-    universe.rule().births_from_nothing() && !universe.grid().is_finite()
+pub fn has_background(rule: &Rule, grid: &Grid) -> bool {
+    rule.births_from_nothing() && !grid.is_finite()
+}
+
+/// The value of the key `background`.
+pub fn background(alive: bool) -> Value {
+    if alive { "alive" } else { "dead" }.into()
 }
 
 /// Adds the key `background` where the other keys cannot be understood without it.
 pub fn add_background(object: &mut Value, universe: &Universe) {
-    if has_background(universe) {
-        object["background"] = if universe.background_alive() { "alive" } else { "dead" }.into();
+    if has_background(universe.rule(), universe.grid()) {
+        object["background"] = background(universe.background_alive());
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Context;
-use lifejump::BigUint;
+use lifejump::{BigUint, Rect};
 
 /// Numbers with more digits than this are shortened. 2^64 has 20.
 const FULL_DIGITS: usize = 21;
@@ -38,6 +38,12 @@ pub fn brief(integer: &impl Display) -> String {
     let text = integer.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
     if digits.len() <= FULL_DIGITS { text } else { format!("{sign}{}", scientific(digits)) }
+}
+
+/// `501 x 525 at (-240,-258)`.
+pub fn place(rect: &Rect) -> String {
+    let Rect { x, y, width, height, .. } = rect;
+    format!("{} x {} at ({},{})", brief(width), brief(height), brief(x), brief(y))
 }
 
 /// `12.5 MiB`.

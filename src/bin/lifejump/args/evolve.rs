@@ -91,3 +91,10 @@ pub struct Evolve {
     #[arg(short, long)]
     pub quiet: bool,
 }
+
+impl Evolve {
+    /// `--threads`, or one for each core.
+    pub fn thread_count(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+}

@@ -9,11 +9,13 @@ mod evolve;
 mod expression;
 mod invocation;
 mod values;
+mod words;
 
 pub use edits::Edit;
 pub use evolve::Evolve;
 pub use invocation::Invocation;
-pub use values::{Size, duration, memory, number, point, positive, rect, size};
+pub use values::{Size, count, dimensions, duration, memory, number, point, positive, rect, size};
+pub use words::words;
 
 /// The help text of every command's `PATTERN`.
 pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name (see `lifejump \

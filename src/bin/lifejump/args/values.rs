@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use lifejump::{BigInt, BigUint, Point, Rect};
-use num_traits::Zero;
+use num_traits::{ToPrimitive, Zero};
 
 use super::expression::evaluate;
 
@@ -24,6 +24,11 @@ pub fn number(text: &str) -> Result<BigUint, String> {
 pub fn positive(text: &str) -> Result<BigUint, String> {
     let value = integer(text)?.try_into().ok().filter(|value: &BigUint| !value.is_zero());
     value.ok_or_else(|| "the number must be at least 1".into())
+}
+
+/// `N`: a count of frames or columns.
+pub fn count(text: &str) -> Result<u32, String> {
+    positive(text)?.to_u32().ok_or_else(|| format!("the most is {}", u32::MAX))
 }
 
 /// A number of threads.
@@ -52,6 +57,13 @@ pub fn size(text: &str) -> Result<Size, String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let side = |side| positive(side).map_err(|why| format!("expected WxH, such as 100x37: {why}"));
     Ok(Size { width: side(width)?, height: side(height)? })
+}
+
+/// `WxH` in pixels or characters.
+pub fn dimensions(text: &str) -> Result<(u32, u32), String> {
+    let Size { width, height } = size(text)?;
+    let side = |side: BigUint| side.to_u32().filter(|&side| side <= 1 << 20);
+    side(width).zip(side(height)).ok_or_else(|| "that is far too large for a picture".into())
 }
 
 /// `30s`, `0.5s`, `2h 30m`, or a bare number of seconds.

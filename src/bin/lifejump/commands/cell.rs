@@ -23,7 +23,7 @@ pub struct Args {
     pattern: OsString,
 
     /// The cell: x grows to the right and y downward; a torus or --fold wraps it
-    #[arg(value_name = "X,Y", value_parser = args::point, allow_hyphen_values = true)]
+    #[arg(value_name = "X,Y", value_parser = args::point)]
     cell: Point,
 
     #[command(flatten)]

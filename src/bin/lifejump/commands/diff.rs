@@ -10,10 +10,10 @@ use lifejump::format::Format;
 use lifejump::{BigUint, Pattern, Point, Symmetry};
 use serde_json::{Value, json};
 
-use crate::args::{Evolve, PATTERN_HELP};
+use crate::args::{Evolve, PATTERN_HELP, choices};
 use crate::files::Output;
-use crate::session::{self, Session};
-use crate::{exit, input, report, text};
+use crate::session::Session;
+use crate::{exit, report, text};
 
 const EXAMPLES: &str = "\
 Only the cells are compared. The evolution options apply to A, and B is read as it is.
@@ -43,7 +43,7 @@ pub struct Args {
     output: Option<PathBuf>,
 
     /// The output's format, whatever its extension
-    #[arg(long, requires = "output")]
+    #[arg(long, requires = "output", value_parser = choices::formats(Format::is_writable))]
     format: Option<Format>,
 
     #[command(flatten)]
@@ -69,11 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let output = args.output.as_ref().map(|path| Output::check(path, args.format)).transpose()?;
     let session = Session::new(&args.evolve)?;
     let mut a = session.load(&args.a)?;
-    let memory_limit = session::library_limit(args.evolve.memory)?;
-    let Evolve { from: format, threads, .. } = args.evolve;
-    let reading = input::Reading { format, rule: None, memory_limit, threads };
-    let b = session.abandonable(|| input::open(&args.b, &reading))?;
-    b.warnings.iter().for_each(|warning| session.warn(warning));
+    let b = session.open(&args.b, args.evolve.from, None)?;
     session.advance(&mut a)?;
 
     let mut metadata = a.current_metadata();
@@ -87,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if metadata.grid != b.metadata.grid || diff.shift != Point::default() {
             metadata.grid = lifejump::Grid::plane();
         }
-        output.save(&diff.cells, &metadata)?.iter().for_each(|warning| session.warn(warning));
+        session.save(&output, &diff.cells, &metadata)?;
     }
     match (streams, args.evolve.json) {
         (true, _) => {}
@@ -170,9 +166,7 @@ impl fmt::Display for Diff {
         }
         writeln!(f, "only in A  {}", text::shorten(&self.only_in_a))?;
         writeln!(f, "only in B  {}", text::shorten(&self.only_in_b))?;
-        let (x, y) = (text::brief(&bounds.x), text::brief(&bounds.y));
-        let (width, height) = (text::brief(&bounds.width), text::brief(&bounds.height));
-        writeln!(f, "within     {width} x {height} at ({x},{y})")?;
+        writeln!(f, "within     {}", text::place(&bounds))?;
         write!(f, "such as    {cell}, alive only in {}", if *in_a { "A" } else { "B" })
     }
 }

@@ -1,14 +1,14 @@
 //! `render`: one or more generations as an image file.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Theme};
 use lifejump::{BigUint, Rect};
-use num_traits::ToPrimitive;
 use serde_json::json;
 
 use crate::args::{self, Evolve};
@@ -29,7 +29,7 @@ const BYTES_PER_PIXEL: u64 = 6;
   lifejump render gosper-gun -g 120 --frames 30 --rect -2,-2,48,32 -o gun.gif")]
 pub struct Args {
     #[arg(help = args::PATTERN_HELP)]
-    pattern: String,
+    pattern: OsString,
 
     /// The image to write: .png, .svg or .gif
     #[arg(short, long, value_name = "FILE")]
@@ -37,7 +37,7 @@ pub struct Args {
 
     /// Draw N generations: a GIF plays them, PNG and SVG set them side by side [default: 1, or 60
     /// for a GIF]
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = args::count)]
     frames: Option<u32>,
 
     /// The generations from one frame to the next
@@ -45,7 +45,7 @@ pub struct Args {
     step: BigUint,
 
     /// The size of the whole image, in pixels [default: to suit the pattern]
-    #[arg(long, value_name = "WxH", value_parser = dimensions)]
+    #[arg(long, value_name = "WxH", value_parser = args::dimensions)]
     size: Option<(u32, u32)>,
 
     /// Draw these cells [default: all that live in any frame, or the whole of a finite grid]
@@ -69,7 +69,7 @@ pub struct Args {
     no_labels: bool,
 
     /// The frames in each row of a sheet
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = args::count)]
     columns: Option<u32>,
 
     /// How long a GIF shows each frame
@@ -181,8 +181,7 @@ impl Film<'_> {
     fn play(&self, loaded: &mut Loaded, mut each: impl FnMut(&Scene) -> Result<()>) -> Result<()> {
         let _showing = self.session.show_progress();
         for generation in self.generations() {
-            let advanced = self.session.advance_to(loaded, &generation);
-            advanced.map_err(|error| super::watch::resuming_at_frame(error, loaded))?;
+            self.session.advance_to(loaded, &generation)?;
             loaded.universe.make_room();
             each(&Scene::of(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
         }
@@ -199,7 +198,7 @@ impl Film<'_> {
             Ok(())
         })?;
         if let Some(start) = start {
-            loaded.universe = start;
+            self.session.rewind(loaded, start);
         }
         let extent = extent.unwrap_or(Rect::new(0, 0, 1, 1));
         Ok(extent.grown((&extent.width).max(&extent.height) / 64u8 + 1u8))
@@ -216,18 +215,6 @@ impl Film<'_> {
             _ => format!("gen {}", short(generation)),
         }
     }
-}
-
-/// `N`: a count of frames or columns.
-pub fn count(text: &str) -> Result<u32, String> {
-    args::positive(text)?.to_u32().ok_or_else(|| format!("the most is {}", u32::MAX))
-}
-
-/// `WxH` in pixels or characters.
-pub fn dimensions(text: &str) -> Result<(u32, u32)> {
-    let size = args::size(text).map_err(|message| anyhow!(message))?;
-    let side = |side: &BigUint| side.to_u32().filter(|&side| side <= 1 << 20);
-    side(&size.width).zip(side(&size.height)).context("that is far too large for a picture")
 }
 
 fn theme() -> impl TypedValueParser<Value = Theme> {

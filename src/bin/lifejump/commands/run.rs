@@ -10,7 +10,7 @@ use anyhow::bail;
 use lifejump::format::Format;
 
 use crate::args::{Evolve, PATTERN_HELP, choices};
-use crate::files::Output;
+use crate::files::{self, Output};
 use crate::report::Report;
 use crate::session::{Loaded, Session, Stopped};
 use crate::{exit, text};
@@ -80,8 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     session.finish(&mut loaded)?;
 
     if let Some(output) = output {
-        let warnings = output.save(loaded.universe.pattern(), &loaded.current_metadata())?;
-        warnings.iter().for_each(|warning| session.warn(warning));
+        session.save(&output, loaded.universe.pattern(), &loaded.current_metadata())?;
         if session.check().is_err() {
             // Only the summary is left, which a signal or the time limit may now cut short.
             session.warn("the stop came after the end of the run, so the whole result is saved");
@@ -122,11 +121,11 @@ fn summary(args: &Args, loaded: &Loaded, report: Report, verification: Option<St
     }
     let mut lines = Vec::new();
     if io::stdout().is_terminal() && !loaded.universe.pattern().is_empty() {
-        lines.push(super::show::thumbnail(&loaded.universe).trim_end_matches('\n').to_owned());
+        lines.push(super::show::thumbnail(&loaded.universe));
     }
     lines.push(report.to_string());
     lines.extend(verification.map(|verification| format!("verified    {verification}")));
-    let saved = args.output.as_ref().map(|path| text::printable(&path.to_string_lossy()));
+    let saved = args.output.as_deref().map(files::name_of);
     lines.extend(saved.map(|path| format!("saved       {path}")));
     lines.join("\n")
 }

@@ -1,5 +1,6 @@
 //! `show`: one generation as text.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -21,7 +22,7 @@ const THUMBNAIL: (u32, u32) = (64, 16);
   lifejump show glider --torus 10x10 -g 2^64 --style matrix")]
 pub struct Args {
     #[arg(help = args::PATTERN_HELP)]
-    pattern: String,
+    pattern: OsString,
 
     /// How to draw [default: blocks, or ascii if the locale is not UTF-8]
     #[arg(long)]
@@ -32,7 +33,7 @@ pub struct Args {
     rect: Option<Rect>,
 
     /// Fit a screen of this many columns and lines [default: the terminal's, or 100x54]
-    #[arg(long, value_name = "WxH", value_parser = super::render::dimensions)]
+    #[arg(long, value_name = "WxH", value_parser = args::dimensions)]
     size: Option<(u32, u32)>,
 
     #[command(flatten)]

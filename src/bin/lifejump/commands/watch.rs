@@ -1,5 +1,6 @@
 //! `watch`: generation after generation, in the viewer or as plain frames.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -8,7 +9,7 @@ use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
 
 use crate::args::{self, Evolve};
-use crate::session::{Loaded, Session, Stopped};
+use crate::session::{Loaded, Session};
 use crate::text;
 use crate::viewer::{Look, Scene, Still, Style, live};
 
@@ -34,7 +35,7 @@ Examples:
 )]
 pub struct Args {
     #[arg(help = args::PATTERN_HELP)]
-    pattern: String,
+    pattern: OsString,
 
     /// The time from one frame to the next [default: 30ms in the viewer, none into a pipe]
     #[arg(long, value_name = "DURATION", value_parser = args::duration)]
@@ -45,7 +46,7 @@ pub struct Args {
     step: BigUint,
 
     /// End after N frames, counting the first [default: never in the viewer, else 10]
-    #[arg(long, value_name = "N", value_parser = super::render::count)]
+    #[arg(long, value_name = "N", value_parser = args::count)]
     frames: Option<u32>,
 
     /// How to draw [default: blocks, or ascii if the locale is not UTF-8]
@@ -69,24 +70,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     look.colour &= !args.evolve.json;
     let session = Session::new(&args.evolve)?;
     let mut loaded = session.load(&args.pattern)?;
-    let watched = if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
-        view(args, look, &session, &mut loaded)
+    if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
+        view(args, look, &session, &mut loaded)?;
     } else {
-        print_frames(&args, &look, &session, &mut loaded)
-    };
-    watched.map_err(|error| resuming_at_frame(error, &loaded))?;
+        print_frames(&args, &look, &session, &mut loaded)?;
+    }
     session.finish(&mut loaded)?;
     loaded.abandon();
     Ok(ExitCode::SUCCESS)
-}
-
-/// A stop after the first frame cannot resume at that frame, which has passed.
-pub fn resuming_at_frame(mut error: anyhow::Error, loaded: &Loaded) -> anyhow::Error {
-    let reached = loaded.universe.generation();
-    if let Some(stopped) = error.downcast_mut::<Stopped>().filter(|_| *reached > loaded.target) {
-        stopped.resume_with("to", reached);
-    }
-    error
 }
 
 fn view(args: Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {

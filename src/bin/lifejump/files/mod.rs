@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 pub use atomic::{check_writable, discard_unfinished, write_atomically};
-use lifejump::format::{self, Document, ReadError, ReadOptions};
+use lifejump::format::{self, Document, ReadError, ReadOptions, WriteError};
 pub use output::Output;
 
 use crate::text::printable;
@@ -23,12 +23,18 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document> {
         let file = File::open(path).map_err(ReadError::from);
         (name_of(path), file.and_then(|file| format::read(file, options)))
     };
-    // The exit status depends on the innermost error's type, which a transparent wrapper hides.
-    let unwrapped = document.map_err(|error| match error {
-        ReadError::Pattern(error) => anyhow::Error::from(error),
-        error => error.into(),
-    });
-    unwrapped.context(name)
+    document.context(name)
+}
+
+/// Whether the reader of our output has gone, as `head` does once it has enough.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let error = match cause.downcast_ref() {
+            Some(WriteError::Io(error)) => Some(error),
+            _ => cause.downcast_ref::<io::Error>(),
+        };
+        error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    })
 }
 
 fn is_standard_stream(path: &Path) -> bool {
@@ -36,6 +42,6 @@ fn is_standard_stream(path: &Path) -> bool {
 }
 
 /// The path as it is safe to show.
-fn name_of(path: &Path) -> String {
-    printable(&path.to_string_lossy()).to_string()
+pub fn name_of(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }

@@ -1,14 +1,13 @@
 //! Where a pattern will go: checked before the work, and with a second chance after it.
 
-use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use lifejump::Pattern;
-use lifejump::format::{self, Format, Metadata, WriteError};
+use lifejump::format::{self, Format, Metadata};
 
 use super::atomic::{Target, directory_of};
-use super::{check_writable, name_of, write_atomically};
+use super::{check_writable, is_closed_pipe, name_of, write_atomically};
 
 /// A path that can be written, and the format to write there.
 #[derive(Debug, Clone)]
@@ -50,19 +49,30 @@ impl Output {
         }
     }
 
-    /// Writes the pattern, and gives the writer's warnings. If that fails, saves it as macrocell
-    /// wherever there is room, and the error says where.
+    /// A macrocell file, whatever its extension. The path is not checked.
+    pub fn macrocell(path: PathBuf) -> Self {
+        Self { gzip: is_gzip(&path), path, format: Format::Macrocell }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes the pattern, and gives the writer's warnings.
+    pub fn write(&self, pattern: &Pattern, metadata: &Metadata) -> Result<Vec<String>> {
+        write_atomically(&self.path, |to| {
+            let write = if self.gzip { format::write_gzip } else { format::write };
+            Ok(write(to, pattern, metadata, self.format)?)
+        })
+    }
+
+    /// Like [`Self::write`], but after a failure it saves the pattern as macrocell wherever there
+    /// is room, and the error says where.
     pub fn save(&self, pattern: &Pattern, metadata: &Metadata) -> Result<Vec<String>> {
-        let write = if self.gzip { write_gzip } else { write_plain };
-        let error =
-            match write_atomically(&self.path, |to| write(to, pattern, metadata, self.format)) {
-                Ok(warnings) => return Ok(warnings),
-                Err(error) => error,
-            };
-        let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
-        if cause == Some(ErrorKind::BrokenPipe) {
-            return Err(error);
-        }
+        let error = match self.write(pattern, metadata) {
+            Err(error) if !is_closed_pipe(&error) => error,
+            outcome => return outcome,
+        };
         let rescued =
             self.places_for_rescue().find_map(|stem| rescue(&stem, pattern, metadata).ok());
         Err(match rescued {
@@ -93,34 +103,8 @@ fn rescue(stem: &Path, pattern: &Pattern, metadata: &Metadata) -> Result<PathBuf
     let numbers = (1..10_000).map(|n| if n == 1 { String::new() } else { format!("-{n}") });
     let mut names = numbers.map(|number| stem.with_added_extension(format!("rescued{number}.mc")));
     let path = names.find(|path| path.symlink_metadata().is_err()).context("no name is free")?;
-    write_atomically(&path, |to| write_plain(to, pattern, metadata, Format::Macrocell))?;
+    Output::macrocell(path.clone()).write(pattern, metadata)?;
     Ok(path)
-}
-
-fn write_plain(
-    to: &mut dyn Write,
-    cells: &Pattern,
-    about: &Metadata,
-    format: Format,
-) -> Result<Vec<String>> {
-    format::write(to, cells, about, format).map_err(unwrap_io)
-}
-
-fn write_gzip(
-    to: &mut dyn Write,
-    cells: &Pattern,
-    about: &Metadata,
-    format: Format,
-) -> Result<Vec<String>> {
-    format::write_gzip(to, cells, about, format).map_err(unwrap_io)
-}
-
-/// A closed pipe is told by the error's type, which a transparent wrapper hides.
-fn unwrap_io(error: WriteError) -> anyhow::Error {
-    match error {
-        WriteError::Io(error) => error.into(),
-        error => error.into(),
-    }
 }
 
 fn is_gzip(path: &Path) -> bool {

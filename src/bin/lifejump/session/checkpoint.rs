@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use lifejump::BigUint;
-use lifejump::format::Format;
+use lifejump::format::Metadata;
+use lifejump::{BigUint, Pattern};
 
 use super::Loaded;
-use crate::files::Output;
+use crate::files::{self, Output};
 
 /// A pause unwinds the jump in progress, so pauses are never closer together than this.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Where, and how often, unfinished work is saved.
 pub struct Checkpoint {
-    path: PathBuf,
+    output: Output,
     interval: Option<Duration>,
     wait: Cell<Duration>,
     due: Cell<Option<Instant>>,
@@ -29,7 +29,7 @@ impl Checkpoint {
         if path == "-" {
             bail!("--checkpoint needs a file, as standard output cannot be replaced");
         }
-        Output::check(path, Some(Format::Macrocell))?;
+        files::check_writable(path)?;
         Ok(Self::new(path.into(), Some(interval.max(SHORTEST_INTERVAL))))
     }
 
@@ -44,7 +44,7 @@ impl Checkpoint {
 
     fn new(path: PathBuf, interval: Option<Duration>) -> Self {
         Self {
-            path,
+            output: Output::macrocell(path),
             interval,
             wait: Cell::new(interval.unwrap_or_default()),
             due: Cell::new(interval.and_then(|interval| Instant::now().checked_add(interval))),
@@ -76,7 +76,8 @@ impl Checkpoint {
             (self.wait.get().saturating_mul(2), Ok(()))
         } else {
             loaded.universe.make_room();
-            let outcome = self.save(loaded).map(drop);
+            // The run goes on after a failure, so a rescued copy would only be litter.
+            let outcome = self.update(loaded, Output::write);
             // However short the interval, most of the time goes to computing.
             (interval.max(started.elapsed() * 4), outcome)
         };
@@ -90,14 +91,23 @@ impl Checkpoint {
         if self.interval.is_some() { self.save(loaded).map(drop) } else { Ok(()) }
     }
 
-    /// Saves the last finished generation, and says where.
+    /// Saves the last finished generation, and says where. If the file cannot be written, the
+    /// error says where it was rescued to.
     pub fn save(&self, loaded: &Loaded) -> anyhow::Result<&Path> {
+        self.update(loaded, Output::save)?;
+        Ok(self.output.path())
+    }
+
+    fn update(
+        &self,
+        loaded: &Loaded,
+        write: fn(&Output, &Pattern, &Metadata) -> anyhow::Result<Vec<String>>,
+    ) -> anyhow::Result<()> {
         if !self.is_current(loaded) {
-            let output = Output::check(&self.path, Some(Format::Macrocell))?;
-            output.save(loaded.universe.pattern(), &loaded.current_metadata())?;
+            write(&self.output, loaded.universe.pattern(), &loaded.current_metadata())?;
             self.saved_generation.replace(Some(loaded.universe.generation().clone()));
         }
-        Ok(&self.path)
+        Ok(())
     }
 
     fn is_current(&self, loaded: &Loaded) -> bool {

@@ -17,9 +17,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, bail};
-use lifejump::{BigUint, CancelHandle, Error, Pattern, Rect, Settings};
+use lifejump::format::{Document, Format, Metadata};
+use lifejump::{BigUint, CancelHandle, Error, Pattern, Rect, RuleSpec, Settings, Universe};
 
 use crate::args::Evolve;
+use crate::files::Output;
 use crate::{input, report, text};
 use checkpoint::Checkpoint;
 pub use loaded::Loaded;
@@ -60,21 +62,24 @@ impl Session {
 
     /// The options as settings for a universe, with the deadline and the cancellation handle.
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default()
+        let settings = Settings::new()
             .engine(self.options.engine)
             .kernel(self.options.kernel)
+            .threads(self.options.thread_count())
             .memory_limit(self.memory_limit)
             .cancel_handle(self.cancel_handle())
             .deadline(self.deadline);
-        if let Some(threads) = self.options.threads {
-            settings = settings.threads(threads.get());
-        }
         // Each save, periodic or at the time limit, should find a newly finished generation.
         let saves = self.checkpoint.iter().flat_map(|it| [it.interval(), self.options.timeout]);
         match saves.flatten().min() {
             Some(interval) => settings.commit_interval(interval / 4),
             None => settings,
         }
+    }
+
+    /// The bytes that the library may use.
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
     }
 
     /// The handle that SIGINT and SIGTERM cancel.
@@ -103,20 +108,31 @@ impl Session {
         }
     }
 
+    /// Reads `pattern` as it is, and prints the reader's warnings.
+    pub fn open(
+        &self,
+        pattern: impl AsRef<OsStr>,
+        format: Option<Format>,
+        rule: Option<RuleSpec>,
+    ) -> anyhow::Result<Document> {
+        let (memory_limit, threads) = (self.memory_limit, self.options.thread_count());
+        let reading = input::Reading { format, rule, memory_limit, threads };
+        let mut document = self.abandonable(|| input::open(pattern, &reading))?;
+        document.warnings.drain(..).for_each(|warning| self.warn(warning));
+        Ok(document)
+    }
+
+    /// Saves a result, and prints the writer's warnings.
+    pub fn save(&self, output: &Output, cells: &Pattern, about: &Metadata) -> anyhow::Result<()> {
+        output.save(cells, about)?.iter().for_each(|warning| self.warn(warning));
+        Ok(())
+    }
+
     /// Reads `PATTERN` and applies the rule, the grid and the changes to cells.
     pub fn load(&self, pattern: impl AsRef<OsStr>) -> anyhow::Result<Loaded> {
         let options = &self.options;
-        let mut loaded = self.abandonable(|| {
-            let reading = input::Reading {
-                format: options.from,
-                rule: options.rule.clone(),
-                memory_limit: self.memory_limit,
-                threads: options.threads,
-            };
-            let mut document = input::open(pattern, &reading)?;
-            document.warnings.drain(..).for_each(|warning| self.warn(warning));
-            Loaded::new(document, options, self.settings())
-        })?;
+        let document = self.open(pattern, options.from, options.rule.clone())?;
+        let mut loaded = self.abandonable(|| Loaded::new(document, options, self.settings()))?;
         let universe = &mut loaded.universe;
         if options.fold.is_some() && !universe.grid().is_plane() {
             bail!(
@@ -126,7 +142,7 @@ impl Session {
                 universe.rule()
             );
         }
-        if report::has_background(universe) {
+        if report::has_background(universe.rule(), universe.grid()) {
             self.warn(
                 "under a B0 rule empty space comes alive, so the cells reported \
                  are those that differ from the background",
@@ -134,6 +150,12 @@ impl Session {
         }
         self.progress.follow(universe);
         Ok(loaded)
+    }
+
+    /// Goes back to `start`, an earlier fork of the universe, and has the progress line follow.
+    pub fn rewind(&self, loaded: &mut Loaded, start: Universe) {
+        loaded.universe = start;
+        self.progress.follow(&mut loaded.universe);
     }
 
     /// Advances to the generation that `-g` or `--to` asks for, and applies `--fold`.
@@ -187,11 +209,8 @@ impl Session {
     /// something needs the whole universe: a fold, a checkpoint, statistics, or a B0 background.
     pub fn window(&self, loaded: &mut Loaded, rect: &Rect) -> anyhow::Result<Pattern> {
         let Evolve { fold, checkpoint, stats, .. } = &self.options;
-        if fold.is_some()
-            || checkpoint.is_some()
-            || *stats
-            || report::has_background(&loaded.universe)
-        {
+        let has_background = report::has_background(loaded.universe.rule(), loaded.universe.grid());
+        if fold.is_some() || checkpoint.is_some() || *stats || has_background {
             self.advance(loaded)?;
             return Ok(self.abandonable(|| loaded.universe.pattern().crop(rect))?);
         }

@@ -36,6 +36,8 @@ struct State {
 
 struct Position {
     first: BigUint,
+    /// When the universe was at `first`.
+    since: Instant,
     generation: BigUint,
     memory: u64,
 }
@@ -63,7 +65,8 @@ impl Progress {
         let Some(state) = self.0.clone() else { return };
         let first = universe.generation().clone();
         let memory = universe.pattern().memory() as u64;
-        lock(&state).position = Some(Position { generation: first.clone(), first, memory });
+        let since = Instant::now();
+        lock(&state).position = Some(Position { generation: first.clone(), first, since, memory });
         universe.on_progress(move |progress| {
             if let Some(position) = &mut lock(&state).position {
                 position.generation.clone_from(&progress.generation);
@@ -111,7 +114,7 @@ impl State {
         let line = format!(
             "generation {}, {} a second, {}, {}",
             text::shorten(&position.generation),
-            text::shorten(&(done * 1000u32 / elapsed.as_millis())),
+            text::shorten(&(done * 1000u32 / position.since.elapsed().as_millis().max(1))),
             text::bytes(position.memory),
             humantime::format_duration(Duration::from_secs(elapsed.as_secs())),
         );

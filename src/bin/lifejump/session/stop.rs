@@ -7,7 +7,7 @@ use lifejump::{BigUint, Error};
 
 use super::{Loaded, memory, signals};
 use crate::args::Invocation;
-use crate::text;
+use crate::{files, text};
 
 /// The options that a checkpoint has absorbed, and the time limit that has been used up.
 const SPENT: [&str; 8] =
@@ -115,7 +115,7 @@ impl fmt::Display for Stopped {
             Work::NotKept => write!(f, "\nNothing was saved; --checkpoint FILE keeps such work."),
             Work::SaveFailed(cause) => write!(f, "\nThat generation could not be saved: {cause}"),
             Work::Saved { path, resume } => {
-                let path = text::printable(&path.to_string_lossy());
+                let path = files::name_of(path);
                 write!(f, "\nThat generation is saved in {path}. To resume:\n  {}", resume.line())
             }
         }
@@ -131,7 +131,10 @@ fn resume(reason: Reason, loaded: &Loaded, checkpoint: &Path) -> Invocation {
         (Some(count), start) => Some(format!("{start}+({count})")),
         (None, _) => typed.value("to").map(str::to_owned),
     };
-    let spellings = expression.into_iter().chain([loaded.target.to_string()]);
+    // A film goes on past its first frame, and cannot resume at a generation that has passed.
+    let reached = loaded.universe.generation();
+    let expression = expression.filter(|_| *reached <= loaded.target);
+    let spellings = expression.into_iter().chain([reached.max(&loaded.target).to_string()]);
     let target = spellings.min_by_key(String::len).expect("there are always the digits");
 
     let looks_like_option = checkpoint.as_os_str().as_encoded_bytes().starts_with(b"-");

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use lifejump::{BigUint, Grid, Pattern, Rect, Result, Rule, Universe};
 
 use crate::args::Size;
-use crate::text;
+use crate::{report, text};
 
 pub struct Scene<'a> {
     pub pattern: Cow<'a, Pattern>,
@@ -71,13 +71,7 @@ impl<'a> Scene<'a> {
 
     /// `generation 9, population 5`, and a warning if the picture is a negative.
     pub fn caption(&self) -> String {
-        let (generation, population) = (&self.generation, self.pattern.population());
-        let negative =
-            if self.background_alive { " (dead cells in a live background)" } else { "" };
-        format!(
-            "generation {}, population {}{negative}",
-            text::shorten(generation),
-            text::shorten(&population)
-        )
+        let population = report::population(&self.pattern.population(), self.background_alive);
+        format!("generation {}, population {population}", text::shorten(&self.generation))
     }
 }

@@ -120,8 +120,8 @@ impl Still {
             "scale": scale.map(ToString::to_string),
             "lines": self.lines,
         });
-        if scene.rule.births_from_nothing() && !scene.grid.is_finite() {
-            object["background"] = if scene.background_alive { "alive" } else { "dead" }.into();
+        if report::has_background(&scene.rule, &scene.grid) {
+            object["background"] = report::background(scene.background_alive);
         }
         object
     }

@@ -29,11 +29,10 @@ const LEAST_MEMORY: u64 = 32 << 20;
 type Outcome = Result<(String, u8), (OsString, anyhow::Error)>;
 
 pub fn run(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
-    let Evolve { threads, memory, rule, quiet, .. } = &args.evolve;
+    let Evolve { memory, rule, quiet, .. } = &args.evolve;
     let memory =
         memory.map_or_else(|| session::library_limit(None).map(|bytes| bytes as u64), Ok)?;
-    let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-    let workers = (threads as u64).min(memory / LEAST_MEMORY).max(1);
+    let workers = (args.evolve.thread_count() as u64).min(memory / LEAST_MEMORY).max(1);
     // Every soup of a range would bring the same warning about the background.
     let repeats =
         patterns.has_range() && rule.as_ref().is_some_and(|it| it.rule.births_from_nothing());

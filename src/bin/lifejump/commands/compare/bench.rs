@@ -16,7 +16,8 @@ use super::process::{self, Cost, Setback};
 use super::template::Template;
 use super::worker;
 use crate::args::Evolve;
-use crate::session::{self, Loaded, Session};
+use crate::report;
+use crate::session::{Loaded, Session};
 
 /// What an engine made of the pattern.
 pub struct Finish {
@@ -37,7 +38,6 @@ pub struct Bench<'a> {
     options: &'a Evolve,
     pattern: Pattern,
     metadata: Metadata,
-    memory_limit: usize,
     directory: TempDir,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Bench<'a> {
         (metadata.rule, metadata.grid) = (universe.rule().clone(), universe.grid().clone());
         // Programs differ on whether a count includes the file's generation, so the file has
         // none, unless it is needed to tell the phase of a B0 background.
-        if universe.rule().births_from_nothing() && !universe.grid().is_finite() {
+        if report::has_background(universe.rule(), universe.grid()) {
             metadata.generation = universe.generation() % 2u8;
         }
         let directory = tempfile::Builder::new().prefix("lifejump-compare-").tempdir();
@@ -63,7 +63,6 @@ impl<'a> Bench<'a> {
             options,
             pattern: universe.into_pattern(),
             metadata,
-            memory_limit: session::library_limit(options.memory)?,
             directory: directory.context("cannot make a temporary directory")?,
         })
     }
@@ -111,7 +110,7 @@ impl<'a> Bench<'a> {
         }
         let (input, output) = (self.write(&self.pattern, "input.mc")?, self.path("output.mc"));
         let step = generations.max(&1u8.into()).to_string();
-        let megabytes = (self.memory_limit >> 20).clamp(10, 1 << 20).to_string();
+        let megabytes = (self.session.memory_limit() >> 20).clamp(10, 1 << 20).to_string();
         let mut command = Command::new(GOLLY);
         command.args(["-q", "-q", "-a", "HashLife", "-M", &megabytes]);
         command.args(["-m", &generations.to_string(), "-i", &step, "-o"]).arg(&output).arg(input);
@@ -177,7 +176,7 @@ impl<'a> Bench<'a> {
             ))));
         };
         // The grid decides what a file's coordinates mean, and not every program writes it back.
-        let options = ReadOptions::default().memory_limit(self.memory_limit);
+        let options = ReadOptions::default().memory_limit(self.session.memory_limit());
         Ok(match format::read(file, &options.rule(self.rule().parse::<lifejump::RuleSpec>()?)) {
             Ok(document) => Ok(Finish { pattern: document.pattern, cost, used: None }),
             Err(error) => Err(Setback::Failed(format!("its result cannot be read: {error}"))),

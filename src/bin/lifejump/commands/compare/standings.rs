@@ -13,9 +13,6 @@ use super::process::Setback;
 use crate::exit;
 use crate::session::Reason;
 
-/// The status when an engine failed, or only one was given.
-const BROKEN: u8 = 2;
-
 pub struct Standings<'a> {
     /// The generation reached.
     pub generation: BigUint,
@@ -135,13 +132,13 @@ impl<'a> Standings<'a> {
         if self.disagreement().is_some() {
             exit::DIFFERENT.into()
         } else if self.entries.iter().any(let_down) {
-            BROKEN.into()
+            exit::FAILED.into()
         } else if self.agree() {
             ExitCode::SUCCESS
         } else if self.entries.iter().any(timed_out) {
             Reason::Timeout.status().into()
         } else {
-            BROKEN.into()
+            exit::FAILED.into()
         }
     }
 }

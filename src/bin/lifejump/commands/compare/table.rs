@@ -1,12 +1,11 @@
 //! The standings as text, Markdown or JSON.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
 use super::bisect::Mismatch;
 use super::process::Setback;
 use super::standings::{Entry, Record, Standings};
+use crate::report::seconds;
 use crate::text;
 
 /// Each heading, and whether its column is aligned to the right.
@@ -44,15 +43,14 @@ pub fn markdown(standings: &Standings, mismatch: Option<&Mismatch>) -> String {
 }
 
 pub fn json(standings: &Standings, mismatch: Option<&Mismatch>) -> Value {
-    let seconds = |time: &Duration| time.as_micros() as f64 / 1e6;
     let engine = |entry: &Entry| {
         let record = entry.outcome.as_ref().ok();
         let answer = record.map(|record| &standings.answers[record.answer]);
         json!({
             "name": entry.contender.name,
             "status": status(standings, entry).replace(' ', "-"),
-            "seconds": record.map(|record| seconds(&record.median())),
-            "runs": record.map(|record| record.times.iter().map(seconds).collect::<Vec<_>>()),
+            "seconds": record.map(|record| seconds(record.median())),
+            "runs": record.map(|record| record.times.iter().copied().map(seconds).collect::<Vec<_>>()),
             "relative": record.and_then(|record| relative(standings, record)),
             "peak_memory": record.and_then(|record| record.memory),
             "population": answer.map(|answer| answer.population.to_string()),
@@ -165,7 +163,7 @@ fn verdict(
         }
         None if finished < 2 => "Nothing was compared: fewer than two engines finished.".into(),
         None if finished < all => {
-            format!("The {finished} of {all} engines that finished agree {at}.")
+            format!("{finished} of {all} engines finished, and they agree {at}.")
         }
         None => format!("All {all} engines agree {at}."),
     });

@@ -5,8 +5,6 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::ExitCode;
 
-use lifejump::format::Format;
-
 use super::memory;
 use crate::args::Evolve;
 use crate::files::Output;
@@ -19,8 +17,8 @@ pub fn run(input: &OsStr, options: &Evolve, output: &Path) -> anyhow::Result<Exi
     loaded.universe.advance_to(loaded.target.clone())?;
     let engine = loaded.universe.stats().engine;
     loaded.universe.make_room();
-    let output = Output::check(output, Some(Format::Macrocell))?;
-    output.save(loaded.universe.pattern(), &loaded.current_metadata())?;
+    Output::macrocell(output.into())
+        .write(loaded.universe.pattern(), &loaded.current_metadata())?;
     text::print(format_args!("{engine} {}", memory::peak(std::process::id()).unwrap_or(0)))?;
     loaded.abandon();
     Ok(ExitCode::SUCCESS)

@@ -12,10 +12,10 @@ use lifejump::BigUint;
 use lifejump::format::Format;
 use serde_json::json;
 
-use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::args::{self, Evolve, PATTERN_HELP, choices};
 use crate::files::Output;
-use crate::session::{self, Session};
-use crate::{input, report, text};
+use crate::session::Session;
+use crate::{report, text};
 use operations::Operations;
 use scene::{Scene, Tools};
 
@@ -40,7 +40,7 @@ pub struct Args {
     output: PathBuf,
 
     /// The output's format, whatever its extension
-    #[arg(long)]
+    #[arg(long, value_parser = choices::formats(Format::is_writable))]
     format: Option<Format>,
 
     #[command(flatten)]
@@ -73,14 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut loaded = session.load(&args.pattern)?;
     session.advance(&mut loaded)?;
 
-    let memory_limit = session::library_limit(args.evolve.memory)?;
-    let reading =
-        input::Reading { format: None, rule: None, memory_limit, threads: args.evolve.threads };
-    let open = |pattern: &OsString| {
-        let document = input::open(pattern, &reading)?;
-        document.warnings.iter().for_each(|warning| session.warn(warning));
-        Ok(document)
-    };
+    let open = |pattern: &OsString| session.open(pattern, None, None);
     let tools = Tools { open: &open, pitch: args.pitch, margin: args.margin };
     let metadata = loaded.current_metadata();
     let mut scene = Scene { pattern: loaded.universe.into_pattern(), metadata };
@@ -90,13 +83,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     let Scene { pattern, metadata } = scene;
-    output.save(&pattern, &metadata)?.iter().for_each(|warning| session.warn(warning));
+    session.save(&output, &pattern, &metadata)?;
     if args.evolve.json {
         text::print(json!({
             "generation": metadata.generation.to_string(),
             "population": pattern.population().to_string(),
             "rule": metadata.rule.to_string(),
-            "grid": (!metadata.grid.is_plane()).then(|| metadata.grid.to_string()),
+            "grid": report::grid(&metadata.grid),
             "bbox": pattern.bounds().as_ref().map(report::rect),
             "digest": pattern.digest().to_string(),
         }))?;
