@@ -54,7 +54,7 @@ fn huge_patterns_are_compared_on_their_trees() {
 #[test]
 fn bad_input_is_refused() {
     let place = Place::new();
-    place.run("diff glider missing.rle -o d.rle", &[]).is_refused_for("missing.rle");
-    place.run("diff - -", &[]).is_refused_for("standard input");
+    place.run("diff glider missing.rle -o d.rle", &[]).expect_refusal("missing.rle");
+    place.run("diff - -", &[]).expect_refusal("standard input");
     assert_eq!(place.files(), [""; 0]);
 }

@@ -78,7 +78,7 @@ fn a_shift_by_10_to_the_100_can_be_undone() {
 fn bad_input_is_refused_and_nothing_is_written() {
     let place = Place::new();
     let refused = |words: &str, cause| {
-        place.run(&format!("edit glider -o out.rle {words}"), &[]).is_refused_for(cause);
+        place.run(&format!("edit glider -o out.rle {words}"), &[]).expect_refusal(cause);
     };
     refused("--rotate 45", "90, 180 or 270");
     refused("--tile 0x3", "at least 1");

@@ -68,7 +68,7 @@ fn each_engine_is_weighed_on_its_own() {
 fn bad_engines_are_refused_before_any_runs() {
     let place = Place::new();
     let refused =
-        |options: &[&str], cause| place.run("compare glider", options).is_refused_for(cause);
+        |options: &[&str], cause| place.run("compare glider", options).expect_refusal(cause);
     refused(&["--engines", "hashlife,quicklife"], "'quicklife' is not");
     refused(&["--engines", "hashlife:0"], "threads");
     refused(&["--engines", "hashlife:mmx"], "mmx");

@@ -67,7 +67,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    fn is_refused_for(self, cause: &str) {
+    fn expect_refusal(self, cause: &str) {
         assert!(self.err.contains(cause), "{}", self.err);
         assert_eq!(self.expect(2), "");
     }
