@@ -1,5 +1,7 @@
 //! The `lifejump` binary from the outside, and the patterns built into it.
 
+#![cfg(feature = "cli")]
+
 mod catalog;
 mod known_values;
 mod options;

@@ -96,7 +96,7 @@ impl Session {
     }
 
     /// Runs work that cannot be cancelled and has nothing to save, such as waiting for input.
-    /// Meanwhile a signal or the time limit ends the process at once.
+    /// Meanwhile a signal or the time limit ends the process.
     pub fn abandonable<T>(&self, work: impl FnOnce() -> T) -> T {
         self.watch.abandonable(work)
     }

@@ -17,6 +17,10 @@ use crate::{files, text};
 /// `timeout` and its like signal the process and then its whole group. That counts as once.
 const ECHO: Duration = Duration::from_millis(100);
 
+/// How long work that cannot be cancelled may go on past the deadline. A load that ends within it
+/// is followed by an ordinary stop, which saves and says how to resume.
+const GRACE: Duration = Duration::from_millis(500);
+
 /// The first signal that came, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
@@ -48,7 +52,7 @@ impl Watch {
         self.cancel.clone()
     }
 
-    /// While `work` runs, a signal or the deadline ends the process.
+    /// While `work` runs, a signal ends the process, and so does the deadline after a [`GRACE`].
     pub fn abandonable<T>(&self, work: impl FnOnce() -> T) -> T {
         let before = self.abandonable.swap(true, SeqCst);
         if SIGNAL.load(SeqCst) != 0 {
@@ -74,8 +78,11 @@ impl Watch {
 
     fn on_deadline(&self, deadline: Instant) {
         thread::sleep(deadline.saturating_duration_since(Instant::now()));
-        if self.abandonable.load(SeqCst) {
-            quit(Reason::Timeout);
+        loop {
+            thread::sleep(GRACE);
+            if self.abandonable.load(SeqCst) {
+                quit(Reason::Timeout);
+            }
         }
     }
 }

@@ -39,9 +39,9 @@ impl Screen {
             give_back();
             signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
             take()?;
+            // The new screen is blank, so what was drawn last must be forgotten.
+            self.0.swap_buffers();
         }
-        // The new screen is blank, so what was drawn last must be forgotten.
-        self.0.swap_buffers();
         Ok(())
     }
 }
