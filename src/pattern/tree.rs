@@ -55,6 +55,13 @@ impl Tree {
         Ok(self.with_root(store.import(from, self.root)?))
     }
 
+    /// How many distinct leaves, and how many larger squares, have live cells.
+    pub fn count_squares(&self, store: &Store) -> (usize, usize) {
+        let reach = store.reach(self.root);
+        let leaves = reach.levels().next().map_or(0, <[Id]>::len);
+        (leaves, reach.len() - leaves)
+    }
+
     /// Whether the cell at `point` lives.
     pub fn get(&self, store: &Store, point: &Point) -> bool {
         let Some(offset) = self.offset_of(point) else { return false };

@@ -10,6 +10,8 @@ const RESERVE: usize = 8;
 
 /// What counting or saving may need for each distinct square of the pattern.
 const BYTES_TO_SAVE_A_SQUARE: usize = 160;
+/// A leaf is up to 21 lines of a macrocell file, each with its entry in a table.
+const BYTES_TO_SAVE_A_LEAF: usize = 1200;
 
 /// After this many short runs, most of what the first ones remembered is of no more use.
 const RUNS_BETWEEN_COLLECTIONS: u32 = 32;
@@ -51,11 +53,14 @@ impl Universe {
     /// the [limit](super::Settings::memory_limit). Call it before those, when the limit is strict.
     pub fn make_room(&mut self) {
         let Some(limit) = self.settings.memory_limit else { return };
-        let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
+        let (store, tree) = (&mut self.pattern.store, &mut self.pattern.tree);
         let spare = limit.saturating_sub(store.bytes() + self.tally.bytes());
-        let fits = |squares: usize| squares * BYTES_TO_SAVE_A_SQUARE <= spare;
-        if !fits(store.len()) && !fits(store.reach(*root).len()) {
-            store.keep_only(&mut [root]);
+        let fits = |(leaves, nodes): (usize, usize)| {
+            leaves.saturating_mul(BYTES_TO_SAVE_A_LEAF)
+                <= spare.saturating_sub(nodes * BYTES_TO_SAVE_A_SQUARE)
+        };
+        if !fits((store.len(), 0)) && !fits(tree.count_squares(store)) {
+            store.keep_only(&mut [&mut tree.root]);
             self.tally = Default::default();
             self.finite = Default::default();
         }

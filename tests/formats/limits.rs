@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::Read;
 
 use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError};
-use lifejump::{BigInt, BigUint, Error, Pattern, Rect};
+use lifejump::{BigInt, BigUint, Error, Pattern, Rect, Settings, Universe};
 
 use crate::support::*;
 
@@ -114,4 +114,37 @@ fn numbers_and_comments_have_limits() {
     assert_refused(format!("{},1\n{}", &digits[..20_000], "2,3\n".repeat(70_000)), "too large");
     let chatty = read(format!("{}o!", "#C so much to say\n".repeat(200_000)));
     assert!(chatty.metadata.comments.len() < 200_000 && chatty.warnings[0].contains("comments"));
+}
+
+#[test]
+fn a_writer_short_of_memory_repeats_lines_but_changes_no_cell() {
+    let soup = Pattern::soup(1200, 1200, 1, 0.2).unwrap();
+    for shift in [(0, 1), (5, -11)] {
+        let mut twice = soup.tile(2u8, 1u8, (1216, 0)).unwrap().shift(shift);
+        let roomy = written(&twice, &Metadata::default(), Format::Macrocell);
+        twice.set_memory_limit(1 << 20);
+        let tight = written(&twice, &Metadata::default(), Format::Macrocell);
+        assert!((roomy.len() + 1..3 * roomy.len()).contains(&tight.len()));
+        assert_eq!(read(&tight).pattern, twice);
+    }
+}
+
+#[test]
+fn a_writer_short_of_memory_still_costs_nodes_not_cells() {
+    let soup = Pattern::soup(1024, 1024, 1, 0.5).unwrap();
+    let mut field = soup.tile(1u64 << 60, 1u64 << 60, (1024, 1024)).unwrap().shift((3, 3));
+    field.set_memory_limit(0);
+    assert_eq!(read(written(&field, &Metadata::default(), Format::Macrocell)).pattern, field);
+}
+
+#[test]
+fn a_file_saved_short_of_memory_is_the_same_for_any_thread_count() {
+    let [one, two] = [1, 2].map(|threads| {
+        let settings = Settings::new().threads(threads).memory_limit(4 << 20);
+        let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
+        let mut universe = Universe::new(soup).with_settings(settings);
+        universe.advance(8u8).unwrap();
+        written(universe.pattern(), &Metadata::default(), Format::Macrocell)
+    });
+    assert!(one == two);
 }

@@ -2,47 +2,73 @@
 //!
 //! The walk goes depth first, north-west to south-east, and a square takes its number when it is
 //! first complete. So the numbers depend on the cells alone.
+//!
+//! Where little repeats, the tables of squares seen are several times the size of the pattern. When
+//! they outgrow their room they are emptied, and a square that comes again gets a second line,
+//! which the format allows. Only large squares are never forgotten: walking those again would
+//! cost their area, which has no bound.
 
 use std::array::from_fn;
 
-use crate::format::output::{Hashed, Interner, View, Window};
+use crate::format::output::{Hashed, Interner, Result, View, Window};
+use crate::format::{Format, WriteError};
 use crate::kernel::Leaf;
 use crate::store::{LEAF_LEVEL, Quad};
 
-/// One line of the file.
-pub(super) enum Line {
-    /// 8x8 cells, a row to a byte.
-    Picture(u64),
-    /// The level and the numbers of four children.
-    Parent([u32; 5]),
+/// The level of the largest squares that may be forgotten.
+const LARGEST_FORGOTTEN: u32 = LEAF_LEVEL + 2;
+/// About how many lines are handed over at a time.
+const BATCH: usize = 1 << 10;
+
+/// One line of the file: a level, then four children or the two halves of a picture.
+#[derive(Clone, Copy)]
+pub(super) struct Line(pub [u32; 5]);
+
+impl Line {
+    /// The 8x8 cells, a row to a byte, if this line is a picture.
+    pub fn picture(self) -> Option<u64> {
+        let [level, upper, lower, ..] = self.0;
+        (level == 3).then_some(u64::from(lower) << 32 | u64::from(upper))
+    }
 }
 
-/// The lines of a file: a level, then four children or the two halves of a picture.
+/// Hands `take` the lines for the square of `level` at the corner of `view`, which shows nothing
+/// else. The tables take about `room` bytes at most, and the same room gives the same lines.
+pub(super) fn for_each_batch(
+    view: &View,
+    level: u32,
+    room: usize,
+    mut take: impl FnMut(&[Line]) -> Result<()>,
+) -> Result<()> {
+    let mut walk = Walk { one_to_one: view.is_aligned(level), room, ..Walk::default() };
+    match level {
+        ..LEAF_LEVEL => _ = walk.sixteens(&view.leaf(view.root())),
+        LEAF_LEVEL => _ = walk.leaf(&view.leaf(view.root())),
+        _ => walk.tree(view, level, &mut take)?,
+    }
+    take(&walk.lines.batch)
+}
+
 #[derive(Default)]
-pub(super) struct Numbering(Vec<[u32; 5]>);
+struct Lines {
+    count: u32,
+    batch: Vec<Line>,
+}
 
-impl Numbering {
-    /// Numbers the square of `level` at the corner of `view`, which shows nothing else.
-    pub fn of(view: &View, level: u32) -> Self {
-        let mut walk = Walk { one_to_one: view.is_aligned(level), ..Walk::default() };
-        match level {
-            ..LEAF_LEVEL => _ = walk.sixteens(&view.leaf(view.root())),
-            LEAF_LEVEL => _ = walk.leaf(&view.leaf(view.root())),
-            _ => walk.tree(view, level),
-        }
-        walk.lines
-    }
-
-    pub fn lines(&self) -> impl DoubleEndedIterator<Item = Line> + ExactSizeIterator {
-        self.0.iter().map(|&line| match line {
-            [3, upper, lower, ..] => Line::Picture(u64::from(lower) << 32 | u64::from(upper)),
-            numbers => Line::Parent(numbers),
-        })
-    }
-
+impl Lines {
     fn add(&mut self, level: u32, [a, b, c, d]: [u32; 4]) -> u32 {
-        self.0.push([level, a, b, c, d]);
-        self.0.len() as u32
+        self.batch.push(Line([level, a, b, c, d]));
+        self.count += 1;
+        self.count
+    }
+
+    fn hand_over(&mut self, take: &mut impl FnMut(&[Line]) -> Result<()>) -> Result<()> {
+        if self.count > u32::MAX - 2 * BATCH as u32 {
+            return Err(WriteError::unfit(Format::Macrocell, "it would take 2^32 lines or more"));
+        }
+        take(&self.batch)?;
+        self.batch.clear();
+        Ok(())
     }
 }
 
@@ -54,6 +80,10 @@ struct Known<T> {
 }
 
 impl<T: std::hash::Hash + Eq + Copy> Known<T> {
+    fn bytes(&self) -> usize {
+        self.keys.bytes() + size_of_val(&self.numbers[..])
+    }
+
     /// The square's number, or else the slot in `numbers` where it belongs.
     #[inline]
     fn look_up(&mut self, key: Hashed<T>) -> Result<u32, usize> {
@@ -74,9 +104,9 @@ impl<T: std::hash::Hash + Eq + Copy> Known<T> {
     }
 }
 
+/// What is known of the squares that may be forgotten.
 #[derive(Default)]
-struct Walk {
-    lines: Numbering,
+struct Recent {
     eights: Known<u64>,
     /// By their upper and lower halves.
     sixteens: Known<(u128, u128)>,
@@ -84,14 +114,29 @@ struct Walk {
     parents: Known<u128>,
     /// Larger squares, by where their cells come from, so that none is walked twice.
     windows: Known<Quad>,
+}
+
+impl Recent {
+    fn bytes(&self) -> usize {
+        self.eights.bytes() + self.sixteens.bytes() + self.parents.bytes() + self.windows.bytes()
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    lines: Lines,
+    recent: Recent,
+    large_windows: Known<Quad>,
+    room: usize,
     /// Whether each window is one node, so that a new window is sure to be a new square.
     one_to_one: bool,
 }
 
 /// A square whose quarters are being numbered.
 struct Visit {
+    level: u32,
     quarters: [Window; 4],
-    /// Where the square's own number belongs in `windows`.
+    /// Where the square's own number belongs among the windows.
     slot: Option<usize>,
     children: [u32; 4],
     done: usize,
@@ -99,43 +144,70 @@ struct Visit {
 
 impl Walk {
     /// Keeps its own stack, since a tree can be a million levels deep.
-    fn tree(&mut self, view: &View, top: u32) {
+    fn tree(
+        &mut self,
+        view: &View,
+        top: u32,
+        take: &mut impl FnMut(&[Line]) -> Result<()>,
+    ) -> Result<()> {
         let mut path = vec![self.visit(view, view.root(), top, None)];
-        while let Some(depth) = path.len().checked_sub(1) {
-            let (level, parent) = (top - depth as u32, &path[depth]);
-            let (number, slot) = match parent.quarters.get(parent.done) {
+        while let Some(parent) = path.last() {
+            let next = parent.quarters.get(parent.done).copied();
+            let level = parent.level - u32::from(next.is_some());
+            let (number, slot) = match next {
                 None => (self.parent(level, parent.children), path.pop().and_then(|it| it.slot)),
                 Some(window) if window.is_empty() => (0, None),
-                Some(&window) => {
-                    let key = window.key().map(|key| self.windows.keys.prepare(key));
-                    match key.map_or(Err(None), |key| self.windows.look_up(key).map_err(Some)) {
-                        Ok(number) => (number, None),
-                        Err(slot) if level - 1 == LEAF_LEVEL => {
-                            (self.leaf(&view.leaf(window)), slot)
-                        }
-                        Err(slot) => {
-                            path.push(self.visit(view, window, level - 1, slot));
-                            continue;
-                        }
+                Some(window) => match self.look_up(window, level) {
+                    Ok(number) => (number, None),
+                    Err(slot) if level == LEAF_LEVEL => (self.leaf(&view.leaf(window)), slot),
+                    Err(slot) => {
+                        path.push(self.visit(view, window, level, slot));
+                        continue;
                     }
-                }
+                },
             };
             if let Some(slot) = slot {
-                self.windows.numbers[slot] = number;
+                self.windows(level).numbers[slot] = number;
             }
             if let Some(parent) = path.last_mut() {
                 parent.children[parent.done] = number;
                 parent.done += 1;
             }
+            if self.lines.batch.len() >= BATCH {
+                self.lines.hand_over(take)?;
+                self.keep_within_room(&mut path);
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_within_room(&mut self, path: &mut [Visit]) {
+        // Half is left for the tables to grow into. A little is used even if there is none.
+        let share = self.room.saturating_sub(self.large_windows.bytes()).max(self.room / 4) / 2;
+        if self.recent.bytes() > share {
+            self.recent = Recent::default();
+            let small = path.iter_mut().rev().take_while(|visit| visit.level <= LARGEST_FORGOTTEN);
+            small.for_each(|visit| visit.slot = None);
         }
     }
 
-    fn visit(&self, view: &View, window: Window, level: u32, slot: Option<usize>) -> Visit {
+    fn windows(&mut self, level: u32) -> &mut Known<Quad> {
+        if level > LARGEST_FORGOTTEN { &mut self.large_windows } else { &mut self.recent.windows }
+    }
+
+    /// The number of a window's square, or else where it belongs, if it is to be remembered.
+    #[inline]
+    fn look_up(&mut self, window: Window, level: u32) -> Result<u32, Option<usize>> {
+        let known = self.windows(level);
+        known.look_up(known.keys.prepare(window.key().ok_or(None)?)).map_err(Some)
+    }
+
+    fn visit(&mut self, view: &View, window: Window, level: u32, slot: Option<usize>) -> Visit {
         let quarters = view.quarters(window, level);
         for key in quarters.iter().filter_map(|quarter| quarter.key()) {
-            self.windows.keys.prepare(key);
+            self.windows(level - 1).keys.prepare(key);
         }
-        Visit { quarters, slot, children: [0; 4], done: 0 }
+        Visit { level, quarters, slot, children: [0; 4], done: 0 }
     }
 
     fn leaf(&mut self, leaf: &Leaf) -> u32 {
@@ -151,8 +223,8 @@ impl Walk {
         };
         let quarters =
             [(0, 0), (16, 0), (0, 16), (16, 16)].map(|(x, y)| (half(x, y), half(x, y + 8)));
-        let keys = quarters.map(|quarter| self.sixteens.keys.prepare(quarter));
-        let Self { lines, eights, sixteens, .. } = self;
+        let Self { lines, recent: Recent { eights, sixteens, .. }, .. } = self;
+        let keys = quarters.map(|quarter| sixteens.keys.prepare(quarter));
         from_fn(|i| match quarters[i] {
             (0, 0) => 0,
             (upper, lower) => sixteens.number(keys[i], || {
@@ -177,8 +249,8 @@ impl Walk {
             0 => 0,
             _ if self.one_to_one => self.lines.add(level, children),
             key => {
-                let key = self.parents.keys.prepare(key);
-                self.parents.number(key, || self.lines.add(level, children))
+                let key = self.recent.parents.keys.prepare(key);
+                self.recent.parents.number(key, || self.lines.add(level, children))
             }
         }
     }

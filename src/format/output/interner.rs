@@ -28,6 +28,10 @@ impl<T> Default for Interner<T> {
 }
 
 impl<T: Hash + Eq + Copy> Interner<T> {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.items[..]) + size_of_val(&self.slots[..])
+    }
+
     /// The first half of a lookup. Doing it for several items overlaps their cache misses.
     #[inline]
     pub fn prepare(&self, item: T) -> Hashed<T> {

@@ -25,7 +25,7 @@ use super::{Format, Metadata, WriteError, apgcode, life, macrocell, numbers, pla
 use crate::{Pattern, RuleSpec};
 
 /// The result of a step in writing.
-pub(super) type Result<T> = std::result::Result<T, WriteError>;
+pub(super) type Result<T, E = WriteError> = std::result::Result<T, E>;
 
 /// Golly reads a line in pieces of a fixed size, and would take the second piece for cells.
 const MAX_COMMENT_CHARACTERS: usize = 2000;
