@@ -1,13 +1,13 @@
 //! Many copies of one pattern, made by doubling: each union makes twice as many as the last.
 
 use num_bigint::{BigInt, BigUint};
-use num_traits::Zero;
+use num_traits::ToPrimitive;
 
-use super::memo::Memo;
+use super::memo::{Memo, check_room};
 use super::tree::LEAF_SIDE;
 use super::{Op, Tree};
 use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use crate::store::{Id, LEAF_LEVEL, Quad, Store, deeper};
 use crate::{Error, Point, Rect, Result};
 
 /// Each doubling may cut every level anew, so the time grows as the square of this.
@@ -21,6 +21,28 @@ fn check_copies(count: &BigUint) -> Result<()> {
     Ok(())
 }
 
+/// A lower bound on the nodes of a tiling, from the count, pitch and unit's length on each axis.
+/// It spares a hopeless tiling the minutes that it would take to fill the memory.
+///
+/// Where copies stand well apart, a square that spans the pitch shows where in the pitch it starts.
+/// Neighbouring squares start in as many different places as the odd part of the pitch.
+fn least_nodes(axes: [(&BigUint, &BigInt, &BigUint); 2]) -> usize {
+    let apart = axes.into_iter().filter(|(_, pitch, length)| *pitch.magnitude() >= *length * 2u8);
+    let apart: Vec<_> = apart.map(|(count, pitch, _)| (count, pitch.magnitude())).collect();
+    let lowest = apart.iter().map(|(_, pitch)| pitch.bits()).fold(LEAF_LEVEL.into(), u64::max) + 1;
+    let saturated = |n: BigUint| n.to_usize().unwrap_or(usize::MAX);
+    let mut nodes = vec![1usize; MAX_DOUBLINGS as usize];
+    for (count, pitch) in apart {
+        let places = saturated(pitch >> pitch.trailing_zeros().unwrap_or(0));
+        let squares = ((count - 1u8) * pitch) >> lowest;
+        for (above, nodes) in nodes.iter_mut().enumerate() {
+            let whole_squares = saturated(&squares >> above).saturating_sub(1);
+            *nodes = nodes.saturating_mul(whole_squares.clamp(1, places));
+        }
+    }
+    nodes.into_iter().filter(|&nodes| nodes > 1).fold(0, usize::saturating_add)
+}
+
 impl Tree {
     /// The union of `columns` by `rows` copies, where copy (i, j) is shifted by
     /// (i * `pitch.x`, j * `pitch.y`).
@@ -32,22 +54,30 @@ impl Tree {
         pitch: &Point,
     ) -> Result<Self> {
         check_copies(columns.max(rows))?;
+        if let Some(unit) = self.bounds(store).filter(|_| columns.min(rows).bits() > 0) {
+            let axes = [(columns, &pitch.x, &unit.width), (rows, &pitch.y, &unit.height)];
+            check_room(store, least_nodes(axes).saturating_mul(size_of::<Quad>()))?;
+        }
         let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0))?;
         row.repeat(store, rows, &Point::new(0, pitch.y.clone()))
     }
 
     /// The union of `count` copies, each `step` further along than the last.
+    ///
+    /// A block of 2^k copies is only ever shifted by a multiple of 2^k steps, which leaves all its
+    /// squares up to level k as they are.
     fn repeat(&self, store: &mut Store, count: &BigUint, step: &Point) -> Result<Self> {
-        if count.is_zero() {
-            return Ok(Self::default());
-        }
-        let (mut copies, mut length) = (self.clone(), step.clone());
-        for bit in (0..count.bits() - 1).rev() {
-            copies = copies.combine(store, &copies.shifted(&length), Op::Union)?;
-            length = &length + &length;
+        let length = |bit: u64| Point::new(&step.x << bit, &step.y << bit);
+        let (mut block, mut copies) = (self.clone(), Self::default());
+        for bit in 0..count.bits() {
+            if bit > 0 {
+                let twin = block.shifted(&length(bit - 1));
+                block = block.combine(store, &twin, Op::Union)?;
+            }
             if count.bit(bit) {
-                copies = copies.combine(store, &self.shifted(&length), Op::Union)?;
-                length = &length + step;
+                // The smaller blocks go after this one.
+                let rest = copies.shifted(&length(bit));
+                copies = block.combine(store, &rest, Op::Union)?;
             }
         }
         Ok(copies)
@@ -135,5 +165,29 @@ impl Stamp<'_> {
             *row = source >> x & u32::MAX >> (LEAF_SIDE - half);
         }
         self.store.add_leaf(&part)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Pattern;
+
+    #[test]
+    fn no_tiling_has_fewer_nodes_than_the_bound() {
+        let unit = Pattern::from_cells([(0, 0), (4, 0), (2, 2)]).unwrap();
+        let (width, height) = (BigUint::from(5u8), BigUint::from(3u8));
+        let mut largest = 0;
+        for (x, y) in [(10, 6), (-11, 7), (4, 13), (96, 0), (75, -3), (21, 300)] {
+            for counts in [[1u32, 5000], [5000, 1], [37, 900], [100_000, 100_000]] {
+                let [columns, rows] = counts.map(BigUint::from);
+                let axes = [(&columns, &x.into(), &width), (&rows, &y.into(), &height)];
+                let bound = least_nodes(axes);
+                let field = unit.tile(columns, rows, (x, y)).unwrap();
+                assert!(bound <= field.tree.count_squares(&field.store).1, "{counts:?} at {x},{y}");
+                largest = largest.max(bound);
+            }
+        }
+        assert!(largest > 10_000);
     }
 }

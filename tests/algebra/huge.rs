@@ -1,6 +1,6 @@
 //! Patterns with more cells than any list could hold, or more levels than any stack.
 
-use lifejump::{BigInt, BigUint, Error, Pattern, Point, Rect, Symmetry};
+use lifejump::{BigInt, BigUint, Error, Pattern, Point, Rect, Symmetry, Universe, catalog};
 
 use crate::model::*;
 
@@ -42,6 +42,8 @@ fn a_result_that_would_explode_runs_out_of_memory() {
     soup.set_memory_limit(2 << 20);
     let result = soup.tile(1_000_000u32, 1_000_000u32, (1_000_003, 1_000_033));
     assert!(matches!(result, Err(Error::OutOfMemory { .. })), "{result:?}");
+    let result = glider().tile(1u64 << 60, 1u64 << 60, (1_000_003, 1_000_033));
+    assert!(matches!(result, Err(Error::OutOfMemory { needed, .. }) if needed > 1 << 40));
     let result = soup.tile(BigUint::from(1u8) << 512, 1u8, (128, 128));
     assert!(matches!(result, Err(Error::TooLarge { .. })), "{result:?}");
 }
@@ -60,4 +62,24 @@ fn setting_many_cells_does_not_fill_the_memory_with_old_nodes() {
     pattern.set_memory_limit(1 << 19);
     (0..20_000).for_each(|i| pattern.set((i % 150, i * 7 % 151), true).unwrap());
     assert_eq!(pattern.population(), 20_000u32.into());
+}
+
+#[test]
+fn a_googol_of_copies_each_way_fits_in_memory() {
+    let count = BigUint::from(10u8).pow(100);
+    let mut unit = glider();
+    unit.set_memory_limit(1 << 30);
+    let field = unit.tile(count.clone(), count.clone(), (20, 7)).unwrap();
+    assert_eq!(field.population(), &count * &count * 5u8);
+    let last = Point::new((&count - 1u8) * 20u8, (&count - 1u8) * 7u8);
+    let corner = Rect::new(&last.x - 9, &last.y - 3, 50, 50);
+    assert_eq!(field.crop(&corner).unwrap(), glider().shift(last));
+}
+
+#[test]
+fn a_fold_that_never_repeats_itself_is_refused() {
+    let mut gun = Universe::new(catalog::find("gosper-gun").unwrap().pattern());
+    gun.advance(BigUint::from(10u8).pow(100)).unwrap();
+    let result = gun.pattern().fold(&1_000_003u32.into(), &1_000_033u32.into());
+    assert!(matches!(result, Err(Error::TooLarge { .. })), "{result:?}");
 }

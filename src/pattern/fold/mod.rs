@@ -17,9 +17,13 @@ use super::{Op, Tree};
 use crate::store::{Id, LEAF_LEVEL, Store};
 use crate::{Error, Point, Rect, Result};
 
-/// The most nodes that rolling images may go through. Images that keep changing among the same
-/// few nodes would otherwise take hours before they filled the memory.
-const MAX_ROLLED_NODES: usize = 1 << 24;
+/// Rolling images may go through so many nodes for each level of the view, up to 64 of them, and
+/// for each node of the pattern. Images that keep changing among the same few nodes would
+/// otherwise take hours before they filled the memory.
+const ROLLED_FOR_EACH_LEVEL: usize = 1 << 16;
+const ROLLED_FOR_EACH_NODE: usize = 32;
+/// Bitmaps of this many cells in all take about a second.
+const QUICK_BITMAP_CELLS: u64 = 1 << 33;
 
 impl Tree {
     /// The cells wrapped onto the `width` by `height` rectangle at the origin.
@@ -31,10 +35,7 @@ impl Tree {
         }
         let tree = self.trim(store)?;
         let levels = view.levels_of(store, &tree);
-        let image = match bitmap::fold(store, &view, &levels)? {
-            Some(image) => image,
-            None => view.fold_trees(store, &levels)?,
-        };
+        let image = view.image(store, &levels)?;
         view.wrap(store, &image.shifted(&tree.corner))
     }
 }
@@ -50,6 +51,8 @@ struct View {
 struct Levels {
     lowest: u32,
     nodes: Vec<Vec<Id>>,
+    /// How many nodes the tree has, with the smaller ones.
+    whole_tree: usize,
 }
 
 impl View {
@@ -61,10 +64,10 @@ impl View {
         Ok(Self { size: rect.end(), frame: Tree::empty_around(&rect, &Point::default())?, rect })
     }
 
-    fn too_intricate(&self) -> Error {
+    fn too_intricate(&self, allowance: usize) -> Error {
         let Rect { width, height, .. } = &self.rect;
         let what = format!("the work of folding this pattern onto {width}x{height}");
-        Error::too_large(what, format!("2^{} nodes", MAX_ROLLED_NODES.ilog2()))
+        Error::too_large(what, format!("{allowance} steps; a smaller view takes fewer"))
     }
 
     fn reduce(&self, point: &Point) -> Point {
@@ -76,7 +79,7 @@ impl View {
         let lowest = fitting.clamp(LEAF_LEVEL, tree.level);
         let reach = store.reach(tree.root);
         let nodes = reach.levels().skip((lowest - LEAF_LEVEL) as usize).map(Vec::from).collect();
-        Levels { lowest, nodes }
+        Levels { lowest, nodes, whole_tree: reach.len() }
     }
 
     /// The offsets of the four quadrants of a node, modulo the view, for each level above `lowest`.
@@ -101,6 +104,18 @@ impl View {
         Ok(image)
     }
 
+    /// The image of the top node of `levels`. Bitmaps take a known time, and trees often far less,
+    /// so where that time is long the trees get the first try.
+    fn image(&self, store: &mut Store, levels: &Levels) -> Result<Tree> {
+        let nodes: usize = levels.nodes.iter().map(Vec::len).sum();
+        if &self.rect.width * &self.rect.height * nodes > QUICK_BITMAP_CELLS.into() {
+            self.fold_trees(store, levels)
+                .or_else(|refusal| bitmap::fold(store, self, levels)?.ok_or(refusal))
+        } else {
+            bitmap::fold(store, self, levels)?.map_or_else(|| self.fold_trees(store, levels), Ok)
+        }
+    }
+
     /// The image of the top node of `levels`, with every image a tree.
     fn fold_trees(&self, store: &mut Store, levels: &Levels) -> Result<Tree> {
         let mut images = AHashMap::new();
@@ -114,7 +129,9 @@ impl View {
             };
             images.insert(root, tree.realign(store, &self.frame.corner, self.frame.level)?.root);
         }
-        let mut allowance = MAX_ROLLED_NODES;
+        let allowance = ROLLED_FOR_EACH_LEVEL * self.frame.level.min(64) as usize
+            + ROLLED_FOR_EACH_NODE * levels.whole_tree;
+        let mut spent = 0;
         for (nodes, offsets) in levels.nodes[1..].iter().zip(self.quadrant_offsets(levels.lowest)) {
             let (mut above, mut rolled) = (AHashMap::new(), Memo::new());
             for &node in nodes {
@@ -124,8 +141,10 @@ impl View {
                     let part = match rolled.get(&(image, quadrant)) {
                         Some(part) => part,
                         None => {
-                            let left = allowance.checked_sub(store.reach(image).len());
-                            allowance = left.ok_or_else(|| self.too_intricate())?;
+                            spent += store.reach(image).len();
+                            if spent > allowance {
+                                return Err(self.too_intricate(allowance));
+                            }
                             let moved = self.frame.with_root(image).shifted(&offsets[quadrant]);
                             let part = self.wrap(store, &moved)?.root;
                             rolled.insert(store, (image, quadrant), part)?
