@@ -2,34 +2,30 @@
 
 use std::time::Instant;
 
-use crate::{BigUint, CancelHandle, Error, Result, Universe};
+use crate::watch::Watch;
+use crate::{BigUint, Result, Universe};
 
 #[derive(Clone, Default)]
-pub(super) struct Budget {
-    pub cancel: CancelHandle,
-    pub deadline: Option<Instant>,
-}
+pub(super) struct Budget(pub Watch);
 
 impl Budget {
     pub fn check(&self) -> Result<()> {
-        if self.cancel.is_cancelled() {
-            Err(Error::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Error::TimedOut)
-        } else {
-            Ok(())
-        }
+        self.0.check()
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.0.deadline
     }
 
     /// This budget, ending at `deadline` if that is sooner.
     pub fn until(&self, deadline: Option<Instant>) -> Self {
-        let deadline = self.deadline.into_iter().chain(deadline).min();
-        Self { cancel: self.cancel.clone(), deadline }
+        let deadline = self.deadline().into_iter().chain(deadline).min();
+        Self(Watch { deadline, ..self.0.clone() })
     }
 
     pub fn advance(&self, universe: &mut Universe, generations: impl Into<BigUint>) -> Result<()> {
         self.check()?;
-        universe.set_deadline(self.deadline);
+        universe.set_deadline(self.deadline());
         universe.advance(generations)
     }
 }

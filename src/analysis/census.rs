@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use super::body::Body;
 use super::budget::Budget;
-use super::cells::{self, Cell};
 use super::orbit::Orbit;
 use super::{CensusEntry, names, split};
 use crate::format::apgcode;
+use crate::rule::lists::symmetries;
 use crate::{Result, Rule, Symmetry};
 
 /// An object wider than this gets only its kind and period, as `ov_p120`.
@@ -37,37 +37,13 @@ pub(super) fn take(rule: &Rule, bodies: &[Body], budget: &Budget) -> Result<Vec<
     Ok(census)
 }
 
-/// The shortest spelling of any phase in any of these orientations, and then the first.
 fn code(orbit: &Orbit, symmetries: &[Symmetry], budget: &Budget) -> Result<String> {
-    let (kind, number) = match orbit.phases.as_slice() {
-        phases if !orbit.velocity.is_zero() => ('q', phases.len()),
-        [still] => ('s', still.len()),
-        phases => ('p', phases.len()),
-    };
+    let prefix = apgcode::prefix(&orbit.phases, !orbit.velocity.is_zero());
     if orbit.reach.size() > WIDEST {
-        return Ok(format!("ov_{kind}{number}"));
+        return Ok(format!("ov_{prefix}"));
     }
-    let mut best = (usize::MAX, String::new());
-    for phase in &orbit.phases {
-        budget.check()?;
-        for symmetry in symmetries {
-            let turned: Vec<Cell> = phase.iter().map(|&(x, y)| symmetry.map(x, y)).collect();
-            let spelling = apgcode::wechsler(&turned);
-            best = best.min((spelling.len(), spelling));
-        }
-    }
-    Ok(format!("x{kind}{number}_{}", best.1))
-}
-
-/// The orientations in which an object still works: all eight, unless the rule tells them apart.
-fn symmetries(rule: &Rule) -> Vec<Symmetry> {
-    let keeps_rule = |symmetry: &Symmetry| {
-        (0..512).all(|before| {
-            let alive =
-                cells::neighbourhood().filter(|&at| before & cells::neighbourhood_bit(at) != 0);
-            let after = alive.map(|(x, y)| cells::neighbourhood_bit(symmetry.map(x, y))).sum();
-            rule.next(before) == rule.next(after)
-        })
-    };
-    Symmetry::ALL.into_iter().filter(|symmetry| rule.is_life() || keeps_rule(symmetry)).collect()
+    let phases = orbit.phases.iter().take_while(|_| budget.check().is_ok());
+    let spelling = apgcode::best_spelling(phases, symmetries);
+    budget.check()?;
+    Ok(format!("x{prefix}_{spelling}"))
 }

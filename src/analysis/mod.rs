@@ -136,8 +136,7 @@ impl Analyzer {
         let listed = (memory / 8 / BYTES_PER_LISTED).min(MOST_LISTED);
         self.bestiary.prepare(universe.rule().against_background(false), listed);
 
-        let (cancel, deadline) = (settings.watch.cancel.clone(), settings.watch.deadline);
-        let budget = Budget { cancel, deadline };
+        let budget = Budget(settings.watch.clone());
         if let Some(period) = &self.period {
             match search::check_claim(&mut timeline, period, &mut self.bestiary, &budget) {
                 Ok(Some(verdict)) => return Ok(verdict),
@@ -148,7 +147,8 @@ impl Analyzer {
 
         // A tenth of a strict limit is kept for describing what was seen.
         let now = Instant::now();
-        let strict = deadline.map(|deadline| deadline.saturating_duration_since(now) / 10 * 9);
+        let strict =
+            budget.deadline().map(|deadline| deadline.saturating_duration_since(now) / 10 * 9);
         let patience = self.patience.into_iter().chain(strict).min();
         let search = Search {
             last: self.generations.as_ref().map(|generations| runner.generation() + generations),

@@ -206,8 +206,11 @@ impl Search<'_> {
     }
 
     fn unproven(&self, limit: Limit) -> Result<Option<Analysis>> {
-        let time =
-            if self.search.deadline.is_some() { FITTING_TIME } else { Analyzer::DEFAULT_PATIENCE };
+        let time = if self.search.deadline().is_some() {
+            FITTING_TIME
+        } else {
+            Analyzer::DEFAULT_PATIENCE
+        };
         let budget = self.budget.until(Some(Instant::now() + time));
         match growth::observed(&self.log.samples, &self.timeline, &budget) {
             Err(Error::Cancelled) => Err(Error::Cancelled),

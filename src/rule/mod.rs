@@ -12,6 +12,7 @@
 
 mod error;
 mod hensel;
+pub(crate) mod lists;
 mod parse;
 mod spell;
 #[cfg(test)]

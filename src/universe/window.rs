@@ -8,7 +8,7 @@
 
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 use super::Universe;
 use crate::pattern::{Op, Pattern, Tree};
@@ -193,14 +193,8 @@ fn within_reach(grid: &Grid, reach: &Rect, generations: &BigUint) -> (Rect, Opti
     if grid.is_plane() || grid.surface().edges == Edges::Dead {
         return (reach.clone(), None);
     }
-    let (mut region, margin) = (reach.clone(), num_bigint::BigInt::from(generations.clone()));
-    if let Some(width) = grid.width() {
-        (region.x, region.width) = (0.into(), width.clone());
-    }
-    if let Some(height) = grid.height() {
-        (region.y, region.height) = (0.into(), height.clone());
-    }
-    let middle = region.grown(-margin);
+    let region = grid.across(reach);
+    let middle = region.grown(-BigInt::from(generations.clone()));
     (region, Some(middle))
 }
 

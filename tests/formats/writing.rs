@@ -89,3 +89,12 @@ fn a_failing_destination_is_an_error() {
         assert!(matches!((plain, packed), (Err(WriteError::Io(_)), Err(WriteError::Io(_)))));
     }
 }
+
+#[test]
+fn an_apgcode_keeps_an_orientation_in_which_the_object_works() {
+    // Every cell moves one to the right, unless it has a neighbour above or below.
+    let mut metadata = Metadata::default();
+    metadata.rule = lifejump::Rule::from_fn(|around| around & 0b100_100_100 == 0b000_100_000);
+    let ship = cells(&[(0, 0), (1, 0), (2, 0)]);
+    assert_eq!(written(&ship, &metadata, Format::Apgcode), "xq1_111\n");
+}

@@ -10,7 +10,8 @@
 //! ```
 //!
 //! `z` starts the next strip; `w`, `x`, and `y` with one more digit stand for 2, 3 and 4 to 39
-//! empty columns. Of all phases and orientations the shortest spelling counts, then the first.
+//! empty columns. Of all phases, and all orientations that the rule treats alike, the shortest
+//! spelling counts, then the first.
 
 mod read;
 mod write;
@@ -19,11 +20,12 @@ pub(super) use read::{read, resembles};
 pub(super) use write::write;
 
 use crate::Symmetry;
+use crate::rule::lists::Cell;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// The extended Wechsler form of `cells`, wherever they lie. Its length grows with their extent.
-pub(crate) fn wechsler(cells: &[(i64, i64)]) -> String {
+fn wechsler(cells: &[Cell]) -> String {
     let left = cells.iter().map(|cell| cell.0).min().unwrap_or(0);
     let top = cells.iter().map(|cell| cell.1).min().unwrap_or(0);
     let place = |&(x, y): &(i64, i64)| (y.abs_diff(top) / 5, x.abs_diff(left), y.abs_diff(top) % 5);
@@ -50,12 +52,24 @@ pub(crate) fn wechsler(cells: &[(i64, i64)]) -> String {
     if code.is_empty() { "0".into() } else { code }
 }
 
-/// The part of an apgcode after the `_`: the best spelling of any phase in any orientation.
-pub(crate) fn canonical(phases: impl IntoIterator<Item = impl AsRef<[(i64, i64)]>>) -> String {
+/// The kind of object and its period, or a still life's population, as in `q4` or `s6`.
+pub(crate) fn prefix(phases: &[Vec<Cell>], moves: bool) -> String {
+    match phases {
+        _ if moves => format!("q{}", phases.len()),
+        [still] => format!("s{}", still.len()),
+        _ => format!("p{}", phases.len()),
+    }
+}
+
+/// The part of an apgcode after the `_`: the best spelling of any phase in any of `symmetries`.
+pub(crate) fn best_spelling<'a>(
+    phases: impl IntoIterator<Item = &'a Vec<Cell>>,
+    symmetries: &[Symmetry],
+) -> String {
     let spellings = phases.into_iter().flat_map(|phase| {
-        Symmetry::ALL.map(|symmetry| {
-            wechsler(&phase.as_ref().iter().map(|&(x, y)| symmetry.map(x, y)).collect::<Vec<_>>())
+        symmetries.iter().map(|symmetry| {
+            wechsler(&phase.iter().map(|&(x, y)| symmetry.map(x, y)).collect::<Vec<_>>())
         })
     });
-    spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_else(|| wechsler(&[]))
+    spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
 }
