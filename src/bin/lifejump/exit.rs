@@ -24,7 +24,14 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
         return stopped.reason().status().into();
     }
     if let Some(reason) = error.chain().find_map(|cause| Reason::of(library_error(cause)?)) {
-        text::note(format_args!("stopped: {reason}"));
+        let while_loading = error.chain().any(|cause| cause.is::<ReadError>());
+        let rest = match reason {
+            Reason::Memory { .. } if while_loading => {
+                "; that is for the part read so far, and the whole file may need far more"
+            }
+            _ => "",
+        };
+        text::note(format_args!("stopped: {reason}{rest}"));
         return reason.status().into();
     }
     if files::is_closed_pipe(error) {
