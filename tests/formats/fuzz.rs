@@ -1,6 +1,7 @@
 //! Mutated samples never panic, hang or outgrow their memory, and what is read can be saved.
 //!
 //! `FUZZ_ROUNDS` and `FUZZ_SEED` in the environment make the search longer or different.
+//! `FUZZ_SKIP` leaves out the first rounds, to resume a search or to close in on a fault.
 
 use lifejump::format::{self, Format, ReadOptions};
 
@@ -130,8 +131,8 @@ fn mutated_files_are_read_or_refused() {
     let (rounds, mut random) = (setting("FUZZ_ROUNDS", 10_000), Random(setting("FUZZ_SEED", 0)));
     let mut samples: Vec<Vec<u8>> = SAMPLES.iter().map(|&sample| sample.into()).collect();
     samples.extend(images::samples());
-    let mut read_count = 0;
-    for _ in 0..rounds {
+    let (skipped, mut read_count) = (setting("FUZZ_SKIP", 0), 0);
+    for round in 0..rounds {
         let mut file = samples[random.below(samples.len())].clone();
         for _ in 0..1 + random.below(4) {
             mutate(&mut random, &mut file, &samples);
@@ -147,10 +148,16 @@ fn mutated_files_are_read_or_refused() {
         let format = Format::ALL.get(random.below(5 * Format::ALL.len())).copied();
         let options = ReadOptions::default().memory_limit(64 << 20).format(format);
         let saved_as = [Format::Rle, Format::Macrocell, Format::Life106][random.below(3)];
+        if round < skipped {
+            continue;
+        }
         match std::panic::catch_unwind(|| check(&file, &options, saved_as)) {
             Ok(was_read) => read_count += u64::from(was_read),
             Err(_) => panic!("from {format:?} to {saved_as}: b\"{}\"", file.escape_ascii()),
         }
     }
-    assert!(read_count > rounds / 20, "the mutations leave too little that can be read");
+    assert!(
+        read_count > (rounds - skipped) / 20,
+        "the mutations leave too little that can be read"
+    );
 }
