@@ -186,7 +186,7 @@ fn a_search_that_stops_says_why_and_what_it_saw() {
     assert_eq!((analysis.fate, analysis.proven), (Fate::Unknown, false));
     assert!(analysis.searched.unwrap().trend.unwrap().exponent > 1.5);
 
-    let cramped = explosive().with_settings(Settings::new().memory_limit(1 << 20));
+    let cramped = explosive().with_settings(Settings::new().threads(1).memory_limit(1 << 20));
     assert_eq!(analyzer().analyze(&cramped).unwrap().searched.unwrap().limit, Limit::Memory);
 
     let hurried = analyzer().patience(Some(std::time::Duration::ZERO)).analyze(&explosive());
