@@ -1,4 +1,37 @@
-//! Conway's Game of Life at enormous generations.
+//! Conway's Game of Life at enormous generations, exactly.
+//!
+//! A [`Pattern`] is a set of live cells, held as a quadtree in which equal squares are stored once.
+//! A [`Universe`] evolves one under a [`Rule`] on a [`Grid`]. It uses Hashlife, so a regular
+//! pattern reaches generation 10^100 in milliseconds. Generations, coordinates and populations
+//! are integers of any size.
+//!
+//! ```
+//! use lifejump::{BigUint, Grid, Pattern, Universe};
+//!
+//! let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+//!
+//! let mut plane = Universe::new(r_pentomino.clone());
+//! plane.advance(BigUint::from(10u8).pow(100))?;
+//! assert_eq!(plane.population(), 116u8.into());
+//!
+//! let mut torus = Universe::new(r_pentomino).with_grid(Grid::torus(100, 37)?)?;
+//! torus.advance(1u128 << 64)?;
+//! assert_eq!(torus.population(), 28u8.into());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | count, crop, turn and combine cells | [`Pattern`] |
+//! | limit memory, time and threads, or cancel | [`Settings`] |
+//! | read and write files | [`mod@format`] |
+//! | start from a classic pattern | [`catalog`] |
+//! | prove what becomes of a pattern | [`analysis`] |
+//! | draw | [`render`] |
+//! | step one generation at a time | [`direct`] |
+//!
+//! The library never prints or exits, and keeps no process-wide state. The default feature, `cli`,
+//! adds only the command line: depend on the crate with `default-features = false`.
 
 pub mod analysis;
 pub mod catalog;
@@ -21,10 +54,18 @@ mod watch;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use geometry::{Point, Rect, Symmetry};
-pub use kernel::*;
+pub use kernel::Kernel;
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::*;
-pub use rule::*;
-pub use topology::*;
-pub use universe::*;
+pub use pattern::{Digest, Pattern};
+pub use rule::{Marks, Rule, RuleError};
+pub use topology::{Grid, GridError, RuleSpec, RuleSpecError};
+pub use universe::{Progress, Settings, Stats, Universe, Verification};
 pub use watch::CancelHandle;
+
+/// Users move these between threads, so losing that must not compile.
+const _: () = {
+    const fn sent<T: Send>() {}
+    const fn shared<T: Send + Sync>() {}
+    sent::<Universe>();
+    shared::<(Pattern, Rule, Grid, Settings, Error, format::Document, format::ReadError)>();
+};

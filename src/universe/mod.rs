@@ -21,7 +21,7 @@ use crate::topology::Grid;
 use memory::Housekeeping;
 pub use settings::Settings;
 pub use stats::{Progress, Stats};
-pub use verify::*;
+pub use verify::Verification;
 
 /// The most bits in the number of generations of one run.
 const MOST_GENERATION_BITS: u64 = (1 << 20) + 1;
