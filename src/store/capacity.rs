@@ -88,7 +88,9 @@ impl Store {
         if !worthwhile {
             return Err(self.out_of_memory());
         }
-        self.resize(sizes, false)
+        let outcome = self.resize(sizes, false);
+        // A refusal lowers the limit, which may still leave room for a shorter stride.
+        if outcome.is_err() && self.limit > footprint(capacities) { self.grow() } else { outcome }
     }
 
     pub(crate) fn out_of_memory(&self) -> Error {
@@ -136,8 +138,9 @@ impl Store {
         if granted {
             return Ok(());
         }
-        // The system has shown where the real limit is. Keep clear of it, for the rest of the program.
-        self.limit = self.limit.min(footprint(old) / 8 * 7);
+        // The system has shown where the real limit is. Keep well clear of it, so that the rest of
+        // the program can still allocate.
+        self.limit = self.limit.min((footprint(sizes) / 2).max(footprint(old) / 8 * 7));
         Err(Error::OutOfMemory { needed: footprint(sizes) as u64 })
     }
 }
