@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use super::solver::{Counts, Stop};
+use super::solver::{Counts, Room, Stop};
 use super::square::Square;
 use super::step::{Steps, Tags};
 use super::workers::{Terms, Unwound, Workers};
@@ -163,25 +163,41 @@ impl Hashlife {
             padded.pad_for_jump(store, steps.level_needed())?;
         }
         let mut keep = roots(square, keep);
-        let mut crowded = false;
+        let (mut frugal, mut collections) = (false, Collections::default());
         loop {
             let small = !self.busy && self.threads() > 1 && started.elapsed() < SMALL_JOB;
             let until = if small { Some(started + SMALL_JOB) } else { out_of_patience };
-            let terms = Terms { steps, layered, watch, until, alone: small || crowded };
+            let terms = Terms { steps, layered, watch, until, alone: small || frugal, frugal };
             let Err(unwound) = self.workers.attempt(store, &mut padded, &terms) else {
                 *square = padded;
                 return Ok(Jumped::Done);
             };
-            if unwound.stop == Stop::Full
-                && !self.make_room(store, &mut roots(&mut padded, &mut keep), &unwound)
-            {
-                let shortage = store.out_of_memory();
-                // One thread holds fewer unfinished squares than many, so it gets a try of its own.
-                if std::mem::replace(&mut crowded, true) {
-                    store.collect(&mut keep, &[], 0);
-                    return if steps.is_single() { Err(shortage) } else { Ok(Jumped::TooLarge) };
+            let all_roots = &mut roots(&mut padded, &mut keep);
+            match unwound.stop {
+                Stop::Interrupted => {}
+                Stop::TooDeep(_) if !frugal => frugal = true,
+                // Shorter jumps would each be as deep, so there is nothing else to try.
+                Stop::TooDeep(bytes) => {
+                    return Err(Error::OutOfMemory { needed: bytes as u64 * Room::SHARE as u64 });
                 }
-                store.collect(&mut roots(&mut padded, &mut keep), &[], 0);
+                Stop::Full if self.workers.with_threads(|| store.grow().is_ok()) => {}
+                Stop::Full => {
+                    let budget = store.limit() / 2;
+                    self.workers
+                        .with_threads(|| store.collect(all_roots, &unwound.unfinished, budget));
+                    if store.is_crowded() || collections.are_futile(&unwound, steps) {
+                        let shortage = store.out_of_memory();
+                        store.collect(all_roots, &[], 0);
+                        collections = Collections::default();
+                        if std::mem::replace(&mut frugal, true) {
+                            return if steps.is_single() {
+                                Err(shortage)
+                            } else {
+                                Ok(Jumped::TooLarge)
+                            };
+                        }
+                    }
+                }
             }
             watch.check()?;
             if out_of_patience.is_some_and(|end| Instant::now() >= end) {
@@ -189,15 +205,23 @@ impl Hashlife {
             }
         }
     }
+}
 
-    /// Grows a full store or else collects it, and tells whether it is then worth going on.
-    fn make_room(&self, store: &mut Store, roots: &mut [&mut Id], unwound: &Unwound) -> bool {
-        self.workers.with_threads(|| {
-            store.grow().is_ok() || {
-                store.collect(roots, &unwound.unfinished, store.limit() / 2);
-                unwound.made_progress && !store.is_crowded()
-            }
-        })
+/// The collections of one jump, each with how far the attempt before it got.
+#[derive(Default)]
+struct Collections(Vec<(u64, usize)>);
+
+impl Collections {
+    /// One generation makes a few times its own size in garbage, so it needs far fewer than this.
+    const MOST_FOR_ONE_GENERATION: usize = 100;
+
+    /// Records a collection, and tells whether the jump is going round in circles.
+    fn are_futile(&mut self, unwound: &Unwound, steps: &Steps) -> bool {
+        let reached = (unwound.solved, unwound.unfinished.len());
+        let repeats = self.0.iter().rev().take(16).filter(|&&earlier| earlier == reached).count();
+        self.0.push(reached);
+        // A longer jump runs out of patience instead.
+        repeats >= 3 || (steps.is_single() && self.0.len() > Self::MOST_FOR_ONE_GENERATION)
     }
 }
 

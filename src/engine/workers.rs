@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::solver::{Attempt, Counts, Crew, Report, Solver, Stop, Task};
+use super::solver::{Attempt, Counts, Crew, Report, Room, Solver, Stop, Task};
 use super::square::Square;
 use super::step::Steps;
 use super::stream::Headings;
@@ -24,13 +24,15 @@ pub(super) struct Terms<'a> {
     pub until: Option<Instant>,
     /// Whether to do without other threads.
     pub alone: bool,
+    /// Whether to hold as little as possible, whatever that costs in time.
+    pub frugal: bool,
 }
 
 /// An attempt that unwound.
 pub(super) struct Unwound {
     pub stop: Stop,
     pub unfinished: Vec<Id>,
-    pub made_progress: bool,
+    pub solved: u64,
 }
 
 pub(super) struct Workers {
@@ -79,7 +81,7 @@ impl Workers {
         recent.extend(samples);
         self.samples = (recent, store.epoch());
 
-        outcome.map_err(|stop| Unwound { stop, unfinished, made_progress: counts.solved > 0 })?;
+        outcome.map_err(|stop| Unwound { stop, unfinished, solved: counts.solved })?;
         square.layers[..futures.len()].copy_from_slice(&futures);
         square.level -= 1;
         Ok(())
@@ -89,7 +91,7 @@ impl Workers {
         &mut self,
         store: &mut Store,
         square: &Square,
-        &Terms { steps, layered, watch, until, alone }: &Terms<'_>,
+        &Terms { steps, layered, watch, until, alone, frugal }: &Terms<'_>,
         futures: &mut Vec<Id>,
     ) -> (Result<(), Stop>, Report) {
         if layered {
@@ -102,7 +104,15 @@ impl Workers {
         }
         let (base_case, headings) = (&self.base_case, &self.headings);
         let stopped = AtomicBool::new(false);
-        let attempt = Attempt { base_case, steps, headings, watch, until, stopped };
+        let attempt = Attempt {
+            base_case,
+            steps,
+            headings,
+            watch,
+            until,
+            stopped,
+            room: Room::new(store, frugal),
+        };
         let task = Task { level: square.level, step: steps.whole(), layered };
         let roots = &square.layers[..1 + usize::from(layered)];
 

@@ -99,3 +99,22 @@ fn a_long_series_of_short_runs_holds_steady_memory() {
     let stats = universe.stats();
     assert!(stats.collections > 0 && stats.peak_memory < 64 << 20, "{stats:?}");
 }
+
+#[test]
+fn growth_under_any_tight_limit_ends_instead_of_collecting_for_ever() {
+    for (limit, threads) in (20_000..200_000).step_by(23_000).zip([1, 4].into_iter().cycle()) {
+        let settings = Settings::new().memory_limit(limit).threads(threads);
+        let seeds = Universe::new("2o$2o$2bo!".parse().unwrap()).with_rule("B2/S".parse().unwrap());
+        let outcome = seeds.with_settings(settings).advance(1u64 << 40);
+        assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{limit}: {outcome:?}");
+    }
+}
+
+#[test]
+fn the_depth_of_the_recursion_counts_against_the_limit() {
+    let settings = Settings::new().memory_limit(16 << 20);
+    let mut glider = Universe::new("bo$2bo$3o!".parse().unwrap()).with_settings(settings);
+    let outcome = glider.advance(lifejump::BigUint::from(7u8).pow(3000));
+    assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");
+    assert_eq!(glider.population(), 5u8.into());
+}

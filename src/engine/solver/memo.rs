@@ -6,8 +6,9 @@ use super::{BASE_LEVEL, Crew, Frame, Solver, Stop, Task};
 use crate::engine::step::Step;
 use crate::store::{Id, Memo, Note, deeper};
 
-/// Enough squares to keep the memory system busy, and few enough for their lines to stay cached.
-const BATCH: usize = 256;
+/// What one level of the recursion holds, and what each square of its batch adds.
+const BYTES_PER_LEVEL: usize = 3 << 10;
+const BYTES_PER_SQUARE: usize = 512;
 
 /// How long to wait for another thread's result before working it out too.
 const WAIT: Duration = Duration::from_micros(30);
@@ -116,7 +117,7 @@ impl<'a> Solver<'a> {
                 break;
             }
             let next;
-            (next, rest) = rest.split_at(rest.len().min(BATCH));
+            (next, rest) = rest.split_at(rest.len().min(self.attempt.room.batch));
             batch.clear();
             batch.extend(next.iter().filter(|&&slot| self.writer.claim(memo.slot(slot))));
             let solved = self.solve(crew, task, batch);
@@ -148,7 +149,7 @@ impl<'a> Solver<'a> {
         }
         missing.sort_unstable();
         missing.dedup();
-        missing.rchunks(BATCH).try_for_each(|batch| self.solve(crew, task, batch))
+        missing.rchunks(self.attempt.room.batch).try_for_each(|batch| self.solve(crew, task, batch))
     }
 
     #[inline]
@@ -157,6 +158,11 @@ impl<'a> Solver<'a> {
             return Ok(());
         }
         self.poll()?;
+        let held = BYTES_PER_LEVEL + slots.len() * BYTES_PER_SQUARE;
+        self.held += held;
+        if self.held > self.attempt.room.bytes {
+            return Err(Stop::TooDeep(self.held));
+        }
         self.count_solved(task, slots);
         let memo = self.memo(task);
         let mut futures = self.ids.take();
@@ -183,6 +189,7 @@ impl<'a> Solver<'a> {
             memo.slot(slot).set(future);
         }
         self.ids.put(futures);
+        self.held -= held;
         Ok(())
     }
 

@@ -32,6 +32,8 @@ pub(super) enum Stop {
     /// Time is up, the run is cancelled, or another thread has stopped.
     Interrupted,
     Full,
+    /// The recursion itself, at this many bytes, has outgrown its allowance.
+    TooDeep(usize),
 }
 
 impl From<Full> for Stop {
@@ -49,6 +51,26 @@ pub(super) struct Attempt<'a> {
     /// When to unwind, so that the driver can think again.
     pub until: Option<Instant>,
     pub stopped: AtomicBool,
+    pub room: Room,
+}
+
+/// How much the recursion may hold outside the store.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    /// The most squares that are solved together.
+    batch: usize,
+    bytes: usize,
+}
+
+impl Room {
+    /// The recursion may take this fraction of the store's limit, beyond it.
+    pub(super) const SHARE: usize = 8;
+
+    /// Wide batches keep the memory system busy, but a collection must keep all their windows.
+    pub(super) fn new(store: &Store, frugal: bool) -> Self {
+        let batch = if frugal { 2 } else { (store.limit() >> 17).clamp(8, 256) };
+        Self { batch, bytes: (store.limit() / Self::SHARE).max(1 << 20) }
+    }
 }
 
 /// Which future is wanted, and of what.
@@ -144,6 +166,8 @@ pub(super) struct Solver<'a> {
     pub leaves: Vec<Leaf>,
     squares: Vec<[&'a Leaf; 4]>,
     batches: u32,
+    /// The bytes of stack and lists that the recursion holds, roughly.
+    held: usize,
     pub report: Report,
 }
 
@@ -160,6 +184,7 @@ impl<'a> Solver<'a> {
             leaves: Vec::new(),
             squares: Vec::new(),
             batches: 0,
+            held: 0,
             report: Report::default(),
         }
     }

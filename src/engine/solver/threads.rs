@@ -65,7 +65,9 @@ impl<'a> Crew<'a> {
         slots: &[u32],
     ) -> Result<(), Stop> {
         let (ours, offered) = slots.split_at(slots.len() / 2);
+        let held = solver.held;
         let fill = |solver: &mut Solver<'a>, slots| {
+            solver.held = held;
             let mut batch = solver.indices.take();
             let outcome = solver.fill(Some(self), task, slots, &mut batch);
             solver.indices.put(batch);

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::Headings;
-use crate::engine::solver::{Attempt, Solver, Stop};
+use crate::engine::solver::{Attempt, Room, Solver, Stop};
 use crate::engine::step::{Steps, Tags};
 use crate::kernel::{BaseCase, Kernel};
 use crate::seeded::cases;
@@ -33,7 +33,15 @@ fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
     loop {
         headings.cover(&store);
         let (headings, stopped) = (&headings, AtomicBool::new(false));
-        let attempt = Attempt { base_case, steps, headings, watch, until: None, stopped };
+        let attempt = Attempt {
+            base_case,
+            steps,
+            headings,
+            watch,
+            until: None,
+            stopped,
+            room: Room::new(&store, false),
+        };
         let mut solver = Solver::new(&attempt, store.writer());
         let judged = solver.find_headings(level, &roots);
         let judged =
