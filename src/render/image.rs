@@ -22,7 +22,7 @@ use crate::{Pattern, Rect};
 /// let mut image = ImageWriter::new(Vec::new(), &Rect::new(0, 0, 3, 3), &options)?;
 /// image.add_frame(&blinker, "")?;
 /// assert!(image.finish()?.starts_with(b"\x89PNG"));
-/// # Ok::<(), std::io::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct ImageWriter<W: Write> {
     target: Target<W>,

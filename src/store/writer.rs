@@ -123,7 +123,18 @@ impl<'s> Writer<'s> {
         offset: usize,
         unknown: &mut Vec<u32>,
     ) -> Result<(), Full> {
-        let revisit = |position| unknown.push((offset + position) as u32);
+        let store = self.store;
+        let revisit = |position: usize| {
+            unknown.push((offset + position) as u32);
+            // Working out its future will start with these.
+            for child in quads[position] {
+                if child.is_leaf() {
+                    store.prefetch_leaf(child)
+                } else {
+                    store.prefetch_node(child)
+                }
+            }
+        };
         self.store.nodes.intern_all(quads, &mut self.nodes, found, Recalled::from_slot, revisit)
     }
 
