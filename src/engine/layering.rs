@@ -14,8 +14,8 @@ use crate::store::Store;
 const FIRST_REVIEW: Duration = Duration::from_millis(8);
 
 /// The share of plain work that must go into passing streams before two layers pay: a pair costs
-/// three to four times what a plain square does.
-const WORTH_TWO_LAYERS: f64 = 0.6;
+/// about five times what a plain square does.
+const WORTH_TWO_LAYERS: f64 = 0.8;
 const FEWEST_SAMPLES: usize = 24;
 
 /// With fewer passings than this for each solved square, two layers have stopped paying.
