@@ -1,7 +1,7 @@
 //! What becomes of a pattern, with proof.
 //!
 //! A population that has stopped changing proves nothing: a glider may be on its way to a distant
-//! block. So a verdict is [proven](Analysis::proven) only by one of three arguments:
+//! block. So a verdict is [proven](field@Analysis::proven) only by one of three arguments:
 //!
 //! - **A cycle.** The whole universe is exactly what it was, perhaps moved.
 //! - **Ash and escaping ships.** Every cell is part of an object that is periodic on its own, and
