@@ -138,10 +138,11 @@ fn a_finite_grid_keeps_its_border_through_resizes() {
     terminal.wait_for("┌────────────────────┐");
     for (columns, lines) in [(1, 1), (3, 2), (200, 60)] {
         terminal.resize(columns, lines);
-        terminal.press("nf");
+        terminal.press("f");
     }
     terminal.resize(40, 10);
-    terminal.wait_for("┌──────────┐").wait_for("generation 3,").press("q");
+    // A key that arrives together with a resize may wait for the next, so the steps come last.
+    terminal.wait_for("┌──────────┐").press("nnn").wait_for("generation 3,").press("q");
     assert!(terminal.finish().success());
 }
 
