@@ -91,10 +91,11 @@ impl Flight<'_, '_> {
         loop {
             let (mut ahead, started) = (BigUint::ZERO, Instant::now());
             let mut outcome = Ok(());
+            let interval = MERGE_INTERVAL.min(self.run.commit_interval);
             while outcome.is_ok()
                 && self.plane.layering.two
                 && &ahead < self.run.remaining()
-                && started.elapsed() < MERGE_INTERVAL.min(self.run.commit_interval)
+                && (ahead == BigUint::ZERO || started.elapsed() < interval)
             {
                 let jumped = self.jump(&mut square, &ahead, &mut [&mut tree.root]);
                 outcome = jumped.map(|generations| ahead += generations);

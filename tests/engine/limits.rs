@@ -118,3 +118,12 @@ fn the_depth_of_the_recursion_counts_against_the_limit() {
     assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");
     assert_eq!(glider.population(), 5u8.into());
 }
+
+#[test]
+fn a_commit_interval_of_zero_still_gets_there() {
+    let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
+    for engine in [Engine::Hashlife, Engine::Stream] {
+        let settings = Settings::new().engine(engine).commit_interval(Duration::ZERO);
+        assert_eq!(jumped(&glider, 40u8, settings), glider.clone().shift((10, 10)));
+    }
+}
