@@ -28,14 +28,14 @@ pub(crate) struct Tally {
     big: AHashMap<Id, (BigUint, u64)>,
     big_bytes: usize,
     calls: u64,
-    collections: u64,
+    epoch: u64,
 }
 
 impl Tally {
     /// The population and the bounds of `tree`.
     pub fn measure(&mut self, store: &Store, tree: &Tree) -> (BigUint, Option<Rect>) {
-        if self.collections != store.collections() {
-            *self = Self { collections: store.collections(), ..Self::default() };
+        if self.epoch != store.epoch() {
+            *self = Self { epoch: store.epoch(), ..Self::default() };
         }
         (self.population(store, tree.root), tree.bounds(store))
     }

@@ -72,9 +72,8 @@ impl Universe {
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
         let store = &self.pattern.store;
-        if self.tally_epoch != store.epoch() || self.tally.bytes() > store.limit() / RESERVE / 2 {
+        if self.tally.bytes() > store.limit() / RESERVE / 2 {
             self.tally.clear();
-            self.tally_epoch = store.epoch();
         }
         self.tally.measure(store, &self.pattern.tree)
     }

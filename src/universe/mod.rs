@@ -57,7 +57,6 @@ pub struct Universe {
     on_progress: Option<ProgressCallback>,
     housekeeping: Housekeeping,
     tally: Tally,
-    tally_epoch: u64,
 }
 
 impl Universe {
@@ -76,7 +75,6 @@ impl Universe {
             on_progress: None,
             housekeeping: Housekeeping::default(),
             tally: Tally::default(),
-            tally_epoch: 0,
         }
     }
 

@@ -3,6 +3,7 @@
 //! This does what `rounds` does, with half the instructions: a full-speed future lies in the node
 //! itself, so it is read by the very lookup that finds the window, and nothing is rearranged.
 
+use super::rounds::{five_between, four_windows};
 use super::{Crew, Frame, Solver, Stop, Task};
 use crate::store::{Id, Recalled};
 
@@ -67,8 +68,7 @@ impl<'a> Solver<'a> {
                 unknown |= u32::from(!known) << corner;
                 quarters[corner] = *memo.key(child.index());
             }
-            let [[_, b, e, f], [c, _, g, h], [i, j, _, n], [k, l, o, _]] = quarters;
-            *quads = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
+            *quads = five_between(quarters);
             while unknown != 0 {
                 frame.unknown.push(place + unknown.trailing_zeros());
                 unknown &= unknown - 1;
@@ -87,7 +87,7 @@ impl<'a> Solver<'a> {
             let (corner, side) = (|at: usize| corners[at].future, |at: usize| between[at].future);
             let (a, c, g, i) = (corner(0), corner(1), corner(2), corner(3));
             let (b, d, e, f, h) = (side(0), side(1), side(2), side(3), side(4));
-            *quads = [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]];
+            *quads = four_windows(&[a, b, c, d, e, f, g, h, i]);
         }
         Ok(self.writer.join_and_recall(quads, four, 9 * count, &mut frame.unknown)?)
     }

@@ -69,10 +69,9 @@ impl<'a> Solver<'a> {
             squares.get(at + AHEAD).into_iter().for_each(prefetch);
             let [nw, ne, sw, se] = store.children(square);
             (nine[0], nine[2], nine[6], nine[8]) = (nw, ne, sw, se);
-            let ([_, b, e, f], [c, _, g, h]) = (store.children(nw), store.children(ne));
-            let ([i, j, _, n], [k, l, o, _]) = (store.children(sw), store.children(se));
-            let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
-            self.quads.extend_from_slice(&between);
+            let quarters =
+                [store.children(nw), store.children(ne), store.children(sw), store.children(se)];
+            self.quads.extend_from_slice(&five_between(quarters));
         }
         let mut between = self.ids.take();
         self.writer.join_all(&self.quads, &mut between)?;
@@ -120,7 +119,14 @@ impl<'a> Solver<'a> {
     }
 }
 
-#[inline]
-fn four_windows(&[a, b, c, d, e, f, g, h, i]: &[Id; 9]) -> [Quad; 4] {
+/// The windows that straddle a square's quarters, given the children of each: n, w, middle, e, s.
+#[inline(always)]
+pub(super) fn five_between(quarters: [Quad; 4]) -> [Quad; 5] {
+    let [[_, b, e, f], [c, _, g, h], [i, j, _, n], [k, l, o, _]] = quarters;
+    [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]]
+}
+
+#[inline(always)]
+pub(super) fn four_windows(&[a, b, c, d, e, f, g, h, i]: &[Id; 9]) -> [Quad; 4] {
     [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
 }
