@@ -23,7 +23,8 @@
 //! | to | see |
 //! |---|---|
 //! | count, crop, turn and combine cells | [`Pattern`] |
-//! | limit memory, time and threads, or cancel | [`Settings`] |
+//! | choose the engine and the threads | [`Settings`] |
+//! | limit the memory and time of a whole job, or cancel it | [`Limits`] |
 //! | read and write files | [`mod@format`] |
 //! | start from a classic pattern | [`catalog`] |
 //! | prove what becomes of a pattern | [`analysis`] |
@@ -34,13 +35,18 @@
 //! adds only the command line: depend on the crate with `default-features = false`.
 
 pub mod analysis;
+mod apgcode;
 pub mod catalog;
 pub mod direct;
 mod engine;
 mod error;
 pub mod format;
+#[cfg(feature = "fs")]
+pub mod fs;
 mod geometry;
 mod kernel;
+mod leaf;
+mod limits;
 mod pattern;
 pub mod render;
 mod rule;
@@ -49,23 +55,21 @@ mod seeded;
 mod store;
 mod topology;
 mod universe;
-mod watch;
 
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::Kernel;
+pub use limits::{CancelHandle, Limits, Reservation};
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Digest, Pattern};
 pub use rule::{Marks, Rule, RuleError};
 pub use topology::{Grid, GridError, RuleSpec, RuleSpecError};
 pub use universe::{Progress, Settings, Stats, Universe, Verification};
-pub use watch::CancelHandle;
 
 /// Users move these between threads, so losing that must not compile.
 const _: () = {
-    const fn sent<T: Send>() {}
     const fn shared<T: Send + Sync>() {}
-    sent::<Universe>();
+    shared::<(Universe, Limits)>();
     shared::<(Pattern, Rule, Grid, Settings, Error, format::Document, format::ReadError)>();
 };

@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
-use crate::watch::Watch;
+use crate::limits::Interrupt;
 use crate::{BigUint, Result, Universe};
 
 #[derive(Clone, Default)]
-pub(super) struct Budget(pub Watch);
+pub(super) struct Budget(pub Interrupt);
 
 impl Budget {
     pub fn check(&self) -> Result<()> {
@@ -20,7 +20,7 @@ impl Budget {
     /// This budget, ending at `deadline` if that is sooner.
     pub fn until(&self, deadline: Option<Instant>) -> Self {
         let deadline = self.deadline().into_iter().chain(deadline).min();
-        Self(Watch { deadline, ..self.0.clone() })
+        Self(Interrupt { deadline, ..self.0.clone() })
     }
 
     pub fn advance(&self, universe: &mut Universe, generations: impl Into<BigUint>) -> Result<()> {

@@ -129,14 +129,14 @@ impl Analyzer {
         }
         // Up to three universes work at once, beside the copies kept and the lists of cells.
         let settings = universe.settings();
-        let memory = settings.memory_limit.unwrap_or_else(|| universe.pattern().memory_limit());
+        let memory = universe.pattern().memory_limit();
         let share = settings.clone().memory_limit(memory / 4).threads(settings.thread_count());
         let runner = universe.fork().with_settings(share);
         let mut timeline = Timeline::new(runner.fork(), memory / 8);
         let listed = (memory / 8 / BYTES_PER_LISTED).min(MOST_LISTED);
         self.bestiary.prepare(universe.rule().against_background(false), listed);
 
-        let budget = Budget(settings.watch.clone());
+        let budget = Budget(settings.interrupt.clone());
         if let Some(period) = &self.period {
             match search::check_claim(&mut timeline, period, &mut self.bestiary, &budget) {
                 Ok(Some(verdict)) => return Ok(verdict),

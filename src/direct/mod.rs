@@ -28,7 +28,7 @@ use crate::{Grid, Pattern, Result, Rule};
 /// Under a B0 rule they are the true cells on a finite grid, and elsewhere the cells that differ
 /// from the background.
 pub fn generations(pattern: &Pattern, rule: &Rule, grid: &Grid) -> Generations {
-    let stepper = Stepper::new(pattern, rule, grid, false, pattern.store.limit());
+    let stepper = Stepper::new(pattern, rule, grid, false, pattern.memory_limit());
     Generations { stepper: Some(stepper), started: false }
 }
 
@@ -37,7 +37,7 @@ pub fn generations(pattern: &Pattern, rule: &Rule, grid: &Grid) -> Generations {
 /// # Errors
 /// If `pattern` does not lie on `grid`, or its cells outgrow the pattern's memory limit.
 pub fn advance(pattern: &Pattern, rule: &Rule, grid: &Grid, count: u64) -> Result<Pattern> {
-    let mut stepper = Stepper::new(pattern, rule, grid, false, pattern.store.limit())?;
+    let mut stepper = Stepper::new(pattern, rule, grid, false, pattern.memory_limit())?;
     (0..count).try_for_each(|_| stepper.step(&|| Ok(())))?;
     stepper.pattern()
 }

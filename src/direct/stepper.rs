@@ -100,6 +100,6 @@ impl Stepper {
     }
 
     pub fn pattern(&self) -> Result<Pattern> {
-        Pattern::build(self.budget.limit, |store| self.tree(store))
+        Pattern::build(&crate::Limits::private(self.budget.limit), |store| self.tree(store))
     }
 }

@@ -11,10 +11,10 @@ use super::step::{Steps, Tags};
 use super::workers::{Terms, Unwound, Workers};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
+use crate::limits::Interrupt;
 use crate::pattern::Tree;
 use crate::rule::Rule;
 use crate::store::{Id, Store};
-use crate::watch::Watch;
 
 /// A jump works alone for this long before it calls on other threads.
 const SMALL_JOB: Duration = Duration::from_micros(500);
@@ -38,7 +38,7 @@ pub(crate) struct Options<'a, 'k> {
     /// Whether the pattern is at an odd generation.
     pub starts_odd: bool,
     pub patience: Duration,
-    pub watch: &'a Watch,
+    pub interrupt: &'a Interrupt,
     /// Other roots in the store. A collection keeps them, and renumbers them.
     pub keep: &'a mut [&'k mut Id],
 }
@@ -108,7 +108,7 @@ impl Hashlife {
         if starts_odd && generations.bits() > 1 {
             return self.jump_from_odd(store, square, generations, options);
         }
-        options.watch.check()?;
+        options.interrupt.check()?;
         if generations.is_zero() || square.is_empty() {
             return Ok(Jumped::Done);
         }
@@ -119,6 +119,7 @@ impl Hashlife {
         let steps = Steps::new(generations, starts_odd, &mut self.tags);
         let started = Instant::now();
         let outcome = self.attempts(store, square, layered, &steps, options);
+        store.close();
         self.busy = started.elapsed() > SMALL_JOB;
         outcome
     }
@@ -129,12 +130,12 @@ impl Hashlife {
         store: &mut Store,
         square: &mut Square,
         generations: &BigUint,
-        Options { patience, watch, keep, .. }: Options<'_, '_>,
+        Options { patience, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut later = square.clone();
         let mut keep = roots(square, keep);
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
-            let options = Options { starts_odd, patience, watch, keep: &mut keep };
+            let options = Options { starts_odd, patience, interrupt, keep: &mut keep };
             match self.jump_square(store, &mut later, false, &part, options) {
                 Ok(Jumped::Done) => {}
                 Err(Error::OutOfMemory { .. }) if !starts_odd => return Ok(Jumped::TooLarge),
@@ -151,7 +152,7 @@ impl Hashlife {
         square: &mut Square,
         layered: bool,
         steps: &Steps,
-        Options { patience, watch, keep, .. }: Options<'_, '_>,
+        Options { patience, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let started = Instant::now();
         let out_of_patience = started.checked_add(patience);
@@ -167,7 +168,8 @@ impl Hashlife {
         loop {
             let small = !self.busy && self.threads() > 1 && started.elapsed() < SMALL_JOB;
             let until = if small { Some(started + SMALL_JOB) } else { out_of_patience };
-            let terms = Terms { steps, layered, watch, until, alone: small || frugal, frugal };
+            store.open();
+            let terms = Terms { steps, layered, interrupt, until, alone: small || frugal, frugal };
             let Err(unwound) = self.workers.attempt(store, &mut padded, &terms) else {
                 *square = padded;
                 return Ok(Jumped::Done);
@@ -199,7 +201,7 @@ impl Hashlife {
                     }
                 }
             }
-            watch.check()?;
+            interrupt.check()?;
             if out_of_patience.is_some_and(|end| Instant::now() >= end) {
                 return Ok(Jumped::TooSlow);
             }

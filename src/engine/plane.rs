@@ -46,7 +46,7 @@ impl Plane {
     pub(crate) fn advance(
         &mut self,
         hashlife: &mut Hashlife,
-        Pattern { store, tree }: &mut Pattern,
+        Pattern { store, tree, .. }: &mut Pattern,
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<Engine> {
@@ -148,7 +148,8 @@ impl Flight<'_, '_> {
             if square.is_empty() { remaining } else { pace.next(&remaining, self.store.len()) };
         let full_patience = pace.patience(&generations, interval);
         let patience = full_patience.saturating_sub(*trying).min(layering.until_review());
-        let options = Options { starts_odd: run.is_odd(), patience, watch: run.watch, keep };
+        let options =
+            Options { starts_odd: run.is_odd(), patience, interrupt: run.interrupt, keep };
 
         let started = Instant::now();
         let jumped =

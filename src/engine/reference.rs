@@ -18,7 +18,8 @@ use ahash::AHashMap;
 use super::solver::BASE_LEVEL;
 use crate::error::Result;
 use crate::kernel::BaseCase;
-use crate::store::{Id, Leaf, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, Store};
 
 pub(super) struct Reference<'a> {
     pub store: &'a mut Store,

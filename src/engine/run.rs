@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use crate::watch::Watch;
+use crate::limits::Interrupt;
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// An engine works until [`Self::is_done`], and commits each stretch of generations it finishes.
 /// Whenever it returns, even with an error, the pattern must be that of the last commit.
 pub(crate) struct Run<'a> {
-    pub watch: &'a Watch,
+    pub interrupt: &'a Interrupt,
     /// Commits should be no further apart than this.
     pub commit_interval: Duration,
     generation: &'a mut BigUint,
@@ -26,11 +26,11 @@ impl<'a> Run<'a> {
     pub(crate) fn new(
         generation: &'a mut BigUint,
         remaining: BigUint,
-        watch: &'a Watch,
+        interrupt: &'a Interrupt,
         commit_interval: Duration,
         report: &'a mut dyn FnMut(&BigUint, usize),
     ) -> Self {
-        Self { watch, commit_interval, generation, remaining, report, reported: None }
+        Self { interrupt, commit_interval, generation, remaining, report, reported: None }
     }
 
     pub(crate) fn generation(&self) -> &BigUint {

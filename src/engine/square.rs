@@ -8,8 +8,9 @@ use num_bigint::BigInt;
 use super::solver::BASE_LEVEL;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
+use crate::leaf::Leaf;
 use crate::pattern::Tree;
-use crate::store::{Id, LEAF_LEVEL, MAX_LEVEL, Store};
+use crate::store::{Id, MAX_LEVEL, Store};
 
 #[derive(Clone)]
 pub(super) struct Square {
@@ -54,9 +55,9 @@ impl Square {
         if self.level >= MAX_LEVEL {
             return Err(Error::too_large("the pattern", format!("a side of 2^{MAX_LEVEL} cells")));
         }
-        if self.level == LEAF_LEVEL {
+        if self.level == Leaf::LEVEL {
             self.layers = each(self.layers, |leaf| store.join([leaf, O, O, O]))?;
-            self.centre = &self.centre + &half_diagonal(LEAF_LEVEL);
+            self.centre = &self.centre + &half_diagonal(Leaf::LEVEL);
         } else {
             self.layers = each(self.layers, |root| {
                 let [nw, ne, sw, se] = store.children(root);

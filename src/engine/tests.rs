@@ -9,8 +9,8 @@ use super::reference::Reference;
 use super::square::Square;
 use super::{Hashlife, Jumped, Options};
 use crate::kernel::{BaseCase, Kernel};
+use crate::limits::Interrupt;
 use crate::seeded::cases;
-use crate::watch::Watch;
 use crate::{Pattern, Rule};
 
 proptest! {
@@ -22,7 +22,7 @@ proptest! {
         generations in 1..700u64,
         threads in prop_oneof![Just(1), Just(5)],
     ) {
-        let Pattern { mut store, mut tree } = Pattern::soup(width, height, seed, 0.4).unwrap();
+        let Pattern { mut store, mut tree, .. } = Pattern::soup(width, height, seed, 0.4).unwrap();
         let (rule, kernel) = (Rule::life(), Kernel::best());
 
         let mut square = Square::new(&tree);
@@ -33,8 +33,8 @@ proptest! {
         square.level -= 1;
         square.trim(&mut store);
 
-        let watch = &Watch::default();
-        let options = Options { starts_odd: false, patience: Duration::MAX, watch, keep: &mut [] };
+        let interrupt = &Interrupt::default();
+        let options = Options { starts_odd: false, patience: Duration::MAX, interrupt, keep: &mut [] };
         let jumped = Hashlife::new(&rule, kernel, threads).jump(&mut store, &mut tree, &generations.into(), options);
         prop_assert_eq!(jumped, Ok(Jumped::Done));
         prop_assert_eq!(tree.root, square.layers[0]);

@@ -10,9 +10,9 @@ use super::square::Square;
 use super::step::Steps;
 use super::stream::Headings;
 use crate::kernel::{BaseCase, Kernel};
+use crate::limits::Interrupt;
 use crate::rule::Rule;
 use crate::store::{Id, Store};
-use crate::watch::Watch;
 
 const MOST_SAMPLES: usize = 1024;
 
@@ -20,7 +20,7 @@ const MOST_SAMPLES: usize = 1024;
 pub(super) struct Terms<'a> {
     pub steps: &'a Steps,
     pub layered: bool,
-    pub watch: &'a Watch,
+    pub interrupt: &'a Interrupt,
     pub until: Option<Instant>,
     /// Whether to do without other threads.
     pub alone: bool,
@@ -91,7 +91,7 @@ impl Workers {
         &mut self,
         store: &mut Store,
         square: &Square,
-        &Terms { steps, layered, watch, until, alone, frugal }: &Terms<'_>,
+        &Terms { steps, layered, interrupt, until, alone, frugal }: &Terms<'_>,
         futures: &mut Vec<Id>,
     ) -> (Result<(), Stop>, Report) {
         if layered {
@@ -108,7 +108,7 @@ impl Workers {
             base_case,
             steps,
             headings,
-            watch,
+            interrupt,
             until,
             stopped,
             room: Room::new(store, frugal),

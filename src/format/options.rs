@@ -1,7 +1,8 @@
 //! The choices that a caller can make for a reader.
 
 use super::Format;
-use crate::RuleSpec;
+use crate::limits::Budget;
+use crate::{Limits, RuleSpec};
 
 /// How to [`read`](super::read). By default: any format, the file's own rule, no memory limit,
 /// and no thread but the caller's.
@@ -18,13 +19,13 @@ use crate::RuleSpec;
 pub struct ReadOptions {
     pub(super) format: Option<Format>,
     pub(super) rule: Option<RuleSpec>,
-    pub(super) memory_limit: usize,
+    pub(super) limits: Limits,
     pub(super) threads: usize,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { format: None, rule: None, memory_limit: usize::MAX, threads: 1 }
+        Self { format: None, rule: None, limits: Limits::private(usize::MAX), threads: 1 }
     }
 }
 
@@ -48,7 +49,14 @@ impl ReadOptions {
     /// keeps this limit.
     #[must_use]
     pub fn memory_limit(mut self, bytes: usize) -> Self {
-        self.memory_limit = bytes;
+        self.limits.budget = Budget::private(bytes);
+        self
+    }
+
+    /// Counts the reading against `limits`, which can also stop it. The pattern keeps them.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
         self
     }
 

@@ -1,6 +1,6 @@
 //! The working square of a base case.
 
-use super::Leaf;
+use crate::leaf::Leaf;
 
 /// 64x64 cells, a row to a word, and spare rows so that a vector may run past the last one.
 #[repr(C, align(64))]
@@ -12,12 +12,13 @@ impl Block {
 
     /// Fills the first 64 rows from four leaves (nw, ne, sw, se).
     #[inline(always)]
-    pub(crate) fn fill(&mut self, [nw, ne, sw, se]: [&Leaf; 4]) {
+    pub(crate) fn fill(&mut self, quarters: [&Leaf; 4]) {
+        let [nw, ne, sw, se] = quarters.map(Leaf::bit_rows);
         for y in 0..32 {
-            self.0[y] = u64::from(nw.0[y]) | u64::from(ne.0[y]) << 32;
+            self.0[y] = u64::from(nw[y]) | u64::from(ne[y]) << 32;
         }
         for y in 0..32 {
-            self.0[y + 32] = u64::from(sw.0[y]) | u64::from(se.0[y]) << 32;
+            self.0[y + 32] = u64::from(sw[y]) | u64::from(se[y]) << 32;
         }
     }
 
@@ -25,6 +26,6 @@ impl Block {
     #[inline(always)]
     pub(crate) fn middle_from(&self, top: usize) -> Leaf {
         let rows = &self.0[top..top + 32];
-        Leaf(std::array::from_fn(|y| (rows[y] >> 16) as u32))
+        Leaf::from_bit_rows(std::array::from_fn(|y| (rows[y] >> 16) as u32))
     }
 }

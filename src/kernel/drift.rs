@@ -1,6 +1,7 @@
 //! Whether all that is in a block flies one way, as gliders and spaceships do under B3/S23.
 
-use super::{Block, Job, Leaf, Vector, life};
+use super::{Block, Job, Vector, life};
+use crate::leaf::Leaf;
 
 /// Gives a bit for each shift by which generation 4 is generation 0 moved, everywhere but in the
 /// rim of four cells, whose future the block does not determine. Opposite shifts are adjacent:

@@ -6,7 +6,8 @@
 //!
 //! Most blocks are sparse, so only the rows near a live cell are computed.
 
-use super::{Block, Job, Leaf, Vector};
+use super::{Block, Job, Vector};
+use crate::leaf::Leaf;
 
 /// See [`super::BaseCase::advance`].
 pub(super) struct Advance<'a> {
@@ -24,7 +25,7 @@ impl Job for Advance<'_> {
         let mut block = Block::EMPTY;
         for (at, (&square, centre)) in self.squares.iter().zip(self.centres).enumerate() {
             if let Some(next) = self.squares.get(at + 1) {
-                next.iter().for_each(|leaf| leaf.prefetch());
+                next.iter().for_each(|leaf| super::prefetch_leaf(leaf));
             }
             block.fill(square);
             for elapsed in (0..generations).step_by(4) {

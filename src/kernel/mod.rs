@@ -10,7 +10,6 @@ pub(crate) mod any_rule;
 mod block;
 mod dispatch;
 mod drift;
-mod leaf;
 mod life;
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -23,9 +22,9 @@ mod x86;
 pub(crate) use block::Block;
 pub use dispatch::Kernel;
 pub(crate) use drift::Drift;
-pub(crate) use leaf::Leaf;
 pub(crate) use vector::{Job, Vector};
 
+use crate::leaf::Leaf;
 use crate::rule::Rule;
 
 /// The base case of one rule on one processor: 64x64 cells in, the later centre 32x32 out.
@@ -59,6 +58,13 @@ impl BaseCase {
             Some(law) => law.advance(self.kernel, squares, generations, starts_odd, centres),
         }
     }
+}
+
+/// Starts loading both cache lines of a leaf.
+#[inline(always)]
+fn prefetch_leaf(leaf: &Leaf) {
+    prefetch(&leaf.bit_rows()[0]);
+    prefetch(&leaf.bit_rows()[Leaf::SIDE / 2]);
 }
 
 /// Starts loading the cache line at `address`, so that several misses can overlap.

@@ -5,9 +5,12 @@ use super::*;
 use crate::seeded::cases;
 
 fn leaves() -> impl Strategy<Value = [Leaf; 4]> {
-    let thinned = |(a, b): ([u32; 32], [u32; 32])| Leaf(std::array::from_fn(|y| a[y] & b[y]));
+    let thinned =
+        |(a, b): ([u32; 32], [u32; 32])| Leaf::from_bit_rows(std::array::from_fn(|y| a[y] & b[y]));
     let band = (any::<[u32; 32]>(), 0..32usize, 1..6usize).prop_map(|(rows, top, height)| {
-        Leaf(std::array::from_fn(|y| if (top..top + height).contains(&y) { rows[y] } else { 0 }))
+        Leaf::from_bit_rows(std::array::from_fn(|y| {
+            if (top..top + height).contains(&y) { rows[y] } else { 0 }
+        }))
     });
     let leaf =
         prop_oneof![Just(Leaf::EMPTY), band, any::<([u32; 32], [u32; 32])>().prop_map(thinned)];
@@ -16,7 +19,7 @@ fn leaves() -> impl Strategy<Value = [Leaf; 4]> {
 
 /// Counts neighbours cell by cell.
 fn later_centre(square: [Leaf; 4], generations: u32) -> Leaf {
-    let at = |x: usize, y: usize| square[y / 32 * 2 + x / 32].0[y % 32] >> (x % 32) & 1;
+    let at = |x: usize, y: usize| square[y / 32 * 2 + x / 32].bit_rows()[y % 32] >> (x % 32) & 1;
     let mut cells: Vec<Vec<u32>> = (0..64).map(|y| (0..64).map(|x| at(x, y)).collect()).collect();
     for _ in 0..generations {
         let before = cells.clone();
@@ -25,7 +28,7 @@ fn later_centre(square: [Leaf; 4], generations: u32) -> Leaf {
             cells[y][x] = u32::from(nine == 3 || (nine == 4 && before[y][x] == 1));
         }
     }
-    Leaf(std::array::from_fn(|y| (0..32).map(|x| cells[y + 16][x + 16] << x).sum()))
+    Leaf::from_bit_rows(std::array::from_fn(|y| (0..32).map(|x| cells[y + 16][x + 16] << x).sum()))
 }
 
 proptest! {

@@ -1,5 +1,5 @@
 //! Patterns made from other patterns. Each operation copies its operands into a fresh store, under
-//! the memory limit of the first, so the operands never change and the result is on its own.
+//! the limits of the first, so the operands never change and the result is on its own.
 
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 
 use super::{Op, Pattern, Tree};
 use crate::store::Store;
-use crate::{Error, Point, Rect, Result, Symmetry};
+use crate::{Error, Limits, Point, Rect, Result, Symmetry};
 
 impl Pattern {
     /// The live cells inside `rect`.
     pub fn crop(&self, rect: &Rect) -> Result<Self> {
-        Self::build(self.memory_limit(), |store| {
+        Self::build(&self.limits(), |store| {
             self.tree.crop_from(store, Some(&self.store), rect)?.trim(store)
         })
     }
@@ -95,9 +95,9 @@ impl Pattern {
         })
     }
 
-    /// Like `==`, but within the memory limit.
+    /// Like `==`, but within the limits.
     pub fn same_cells(&self, other: &Self) -> Result<bool> {
-        self.same_cells_within(other, self.memory_limit())
+        self.same_cells_within(other, &self.limits())
     }
 
     /// The shift that takes this pattern to `other`, if there is one.
@@ -135,7 +135,7 @@ impl Pattern {
             if (diagonal.x.magnitude(), diagonal.y.magnitude()) != (&to.width, &to.height) {
                 continue;
             }
-            let store = &mut Store::new(self.memory_limit());
+            let store = &mut Store::new(&self.limits());
             let turned = self.tree.import(store, &self.store)?.transform(store, symmetry)?;
             let corner = turned.bounds(store).map(|bounds| bounds.corner()).unwrap_or_default();
             let shift = &to.corner() - &corner;
@@ -149,13 +149,13 @@ impl Pattern {
         Ok(None)
     }
 
-    pub(super) fn same_cells_within(&self, other: &Self, limit: usize) -> Result<bool> {
+    pub(super) fn same_cells_within(&self, other: &Self, limits: &Limits) -> Result<bool> {
         // Realigning can make a tree far larger, but not if it turns out to equal the other one.
         // So the digests go first.
         if self.bounds() != other.bounds() || self.digest() != other.digest() {
             return Ok(false);
         }
-        let store = &mut Store::new(limit);
+        let store = &mut Store::new(limits);
         let other = other.tree.import(store, &other.store)?;
         self.tree.import(store, &self.store)?.same_cells(store, &other)
     }
@@ -175,7 +175,7 @@ impl Pattern {
 
     /// The pattern that `make` builds from a copy of this one, without the nodes it used on the way.
     fn derive(&self, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
-        Self::build(self.memory_limit(), |store| {
+        Self::build(&self.limits(), |store| {
             let copy = self.tree.import(store, &self.store)?;
             let mut tree = make(store, copy)?.trim(store)?;
             store.keep_only(&mut [&mut tree.root]);

@@ -7,37 +7,17 @@
 use num_bigint::BigUint;
 
 use super::Tree;
-use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::leaf::{Edge, Leaf};
+use crate::store::{Id, Store};
 use crate::{Point, Rect};
 
-#[derive(Clone, Copy)]
-enum Edge {
-    Left,
-    Top,
-    Right,
-    Bottom,
-}
-
-impl Edge {
-    /// The two quadrants along this edge, and the other two.
-    fn near_and_far(self) -> ([usize; 2], [usize; 2]) {
-        match self {
-            Self::Left => ([0, 2], [1, 3]),
-            Self::Top => ([0, 1], [2, 3]),
-            Self::Right => ([1, 3], [0, 2]),
-            Self::Bottom => ([2, 3], [0, 1]),
-        }
-    }
-
-    /// How many empty columns or rows a non-empty leaf has along this edge.
-    fn margin_of(self, rows: &[u32]) -> u32 {
-        let columns = || rows.iter().fold(0, |all, row| all | row);
-        match self {
-            Self::Left => columns().trailing_zeros(),
-            Self::Right => columns().leading_zeros(),
-            Self::Top => rows.iter().take_while(|&&row| row == 0).count() as u32,
-            Self::Bottom => rows.iter().rev().take_while(|&&row| row == 0).count() as u32,
-        }
+/// The two quadrants along an edge, and the other two.
+fn near_and_far(edge: Edge) -> ([usize; 2], [usize; 2]) {
+    match edge {
+        Edge::Left => ([0, 2], [1, 3]),
+        Edge::Top => ([0, 1], [2, 3]),
+        Edge::Right => ([1, 3], [0, 2]),
+        Edge::Bottom => ([2, 3], [0, 1]),
     }
 }
 
@@ -55,10 +35,10 @@ impl Tree {
 
     /// The distance from an edge of the square to the nearest live cell.
     fn margin(&self, store: &Store, edge: Edge) -> BigUint {
-        let (near, far) = edge.near_and_far();
+        let (near, far) = near_and_far(edge);
         let mut digits = vec![0u32; self.level.div_ceil(32) as usize];
         let (mut nodes, mut below) = (vec![self.root], Vec::<Id>::new());
-        for level in (LEAF_LEVEL..self.level).rev() {
+        for level in (Leaf::LEVEL..self.level).rev() {
             let gather = |below: &mut Vec<Id>, quadrants: [usize; 2]| {
                 for &node in &nodes {
                     let children = store.children(node);
@@ -81,7 +61,7 @@ impl Tree {
             std::mem::swap(&mut nodes, &mut below);
             below.clear();
         }
-        let in_leaves = nodes.iter().map(|&leaf| edge.margin_of(&store.leaf(leaf).0));
+        let in_leaves = nodes.iter().map(|&leaf| store.leaf(leaf).margin(edge));
         digits[0] |= in_leaves.min().unwrap_or(0);
         BigUint::new(digits)
     }

@@ -4,9 +4,9 @@ use num_bigint::BigUint;
 
 use super::Tree;
 use super::soup::scramble;
-use super::tree::{LEAF_SIDE, Offset};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use super::tree::Offset;
+use crate::leaf::Leaf;
+use crate::store::{Id, Store, ensure_stack};
 use crate::{Point, Rect, Result};
 
 /// A cell counted from a tree's corner, in machine words or in big integers.
@@ -31,7 +31,7 @@ impl Directions for (u64, u64) {
     }
 
     fn within_leaf(&self) -> (usize, usize) {
-        (self.0 as usize % LEAF_SIDE, self.1 as usize % LEAF_SIDE)
+        (self.0 as usize % Leaf::SIDE, self.1 as usize % Leaf::SIDE)
     }
 }
 
@@ -67,7 +67,7 @@ impl Tree {
             (state as usize).checked_rem(count)
         };
         let (mut node, mut offset) = (self.root, Offset::default());
-        for level in (LEAF_LEVEL..self.level).rev() {
+        for level in (Leaf::LEVEL..self.level).rev() {
             let children = store.children(node);
             let mut occupied = (0..4).filter(|&quadrant| !children[quadrant].is_empty());
             let quadrant = occupied.nth(pick(occupied.clone().count())?)?;
@@ -76,7 +76,7 @@ impl Tree {
             node = children[quadrant];
         }
         let leaf = store.leaf(node);
-        let (x, y) = cells_of(leaf).nth(pick(cells_of(leaf).count())?)?;
+        let (x, y) = leaf.cells().nth(pick(leaf.cells().count())?)?;
         Some(&self.corner + &Point::new(offset.x + x, offset.y + y))
     }
 
@@ -104,18 +104,6 @@ impl Tree {
     }
 }
 
-/// The column and row of each live cell of a leaf.
-pub(super) fn cells_of(leaf: &Leaf) -> impl Iterator<Item = (u32, u32)> + '_ {
-    (0..).zip(&leaf.0).flat_map(|(y, &row)| {
-        let mut rest = row;
-        std::iter::from_fn(move || {
-            let x = rest.trailing_zeros();
-            rest &= rest.checked_sub(1)?;
-            Some((x, y))
-        })
-    })
-}
-
 /// An empty tree around `cells`, if there are any.
 fn frame_for<T: Ord + Copy>(
     mut cells: impl Iterator<Item = (T, T)>,
@@ -134,10 +122,10 @@ fn assemble<T: Directions>(store: &mut Store, cells: &mut [T], level: u32) -> Re
     if cells.is_empty() {
         return Ok(Id::EMPTY);
     }
-    if level == LEAF_LEVEL {
+    if level == Leaf::LEVEL {
         let mut leaf = Leaf::EMPTY;
         for (x, y) in cells.iter().map(T::within_leaf) {
-            leaf.0[y] |= 1 << x;
+            leaf.set(x, y, true);
         }
         return store.add_leaf(&leaf);
     }
@@ -147,7 +135,7 @@ fn assemble<T: Directions>(store: &mut Store, cells: &mut [T], level: u32) -> Re
     let (sw, se) = partition(south, |cell| cell.quadrant(level) == 2);
     let mut quad = [Id::EMPTY; 4];
     for (child, cells) in quad.iter_mut().zip([nw, ne, sw, se]) {
-        *child = deeper(|| assemble(store, cells, level))?;
+        *child = ensure_stack(|| assemble(store, cells, level))?;
     }
     store.join(quad)
 }

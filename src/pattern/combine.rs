@@ -3,42 +3,18 @@
 use super::Tree;
 use super::memo::Memo;
 use crate::Result;
-use crate::kernel::Leaf;
-use crate::store::{Id, Store, deeper};
+use crate::leaf::Op;
+use crate::store::{Id, Store, ensure_stack};
 
-/// Which cells of two patterns to keep.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Op {
-    Union,
-    Intersection,
-    Difference,
-    SymmetricDifference,
-}
-
-impl Op {
-    fn rows(self, a: u32, b: u32) -> u32 {
-        match self {
-            Self::Union => a | b,
-            Self::Intersection => a & b,
-            Self::Difference => a & !b,
-            Self::SymmetricDifference => a ^ b,
-        }
-    }
-
-    fn keeps(self, in_first: bool, in_second: bool) -> bool {
-        self.rows(in_first.into(), in_second.into()) == 1
-    }
-
-    /// The answer, if it needs no look inside: one node is empty, or the two are the same.
-    fn obvious(self, a: Id, b: Id) -> Option<Id> {
-        let (node, kept) = match (a.is_empty(), b.is_empty()) {
-            (true, _) => (b, self.keeps(false, true)),
-            (_, true) => (a, self.keeps(true, false)),
-            _ if a == b => (a, self.keeps(true, true)),
-            _ => return None,
-        };
-        Some(if kept { node } else { Id::EMPTY })
-    }
+/// The answer, if it needs no look inside: one node is empty, or the two are the same.
+fn obvious(op: Op, a: Id, b: Id) -> Option<Id> {
+    let (node, kept) = match (a.is_empty(), b.is_empty()) {
+        (true, _) => (b, op.keeps(false, true)),
+        (_, true) => (a, op.keeps(true, false)),
+        _ if a == b => (a, op.keeps(true, true)),
+        _ => return None,
+    };
+    Some(if kept { node } else { Id::EMPTY })
 }
 
 impl Tree {
@@ -56,24 +32,24 @@ impl Tree {
             first = self.realign(store, &frame.corner, frame.level)?;
         }
         let second = other.realign(store, &first.corner, first.level)?;
-        Ok(first.with_root(merge(store, &mut Memo::new(), op, first.root, second.root)?))
+        let known = &mut Memo::new(store);
+        Ok(first.with_root(merge(store, known, op, first.root, second.root)?))
     }
 }
 
 fn merge(store: &mut Store, known: &mut Memo<(Id, Id), Id>, op: Op, a: Id, b: Id) -> Result<Id> {
-    if let Some(node) = op.obvious(a, b).or_else(|| known.get(&(a, b))) {
+    if let Some(node) = obvious(op, a, b).or_else(|| known.get(&(a, b))) {
         return Ok(node);
     }
     let node = if a.is_leaf() {
-        let (a, b) = (store.leaf(a), store.leaf(b));
-        let leaf = Leaf(std::array::from_fn(|y| op.rows(a.0[y], b.0[y])));
+        let leaf = store.leaf(a).combine(store.leaf(b), op);
         store.add_leaf(&leaf)?
     } else {
         let mut quad = store.children(a);
         for (child, other) in quad.iter_mut().zip(store.children(b)) {
-            *child = deeper(|| merge(store, known, op, *child, other))?;
+            *child = ensure_stack(|| merge(store, known, op, *child, other))?;
         }
         store.join(quad)?
     };
-    known.insert(store, (a, b), node)
+    known.insert((a, b), node)
 }

@@ -3,17 +3,14 @@
 //! All the nodes of one level that the left edge crosses, it crosses at the same place. So what
 //! becomes of a node depends only on the node and on which of the four edges cross it.
 
-use std::ops::RangeInclusive;
-
 use ahash::AHashMap;
 use num_bigint::BigUint;
 
 use super::Tree;
 use super::memo::Memo;
-use super::population::leaf_population;
-use super::tree::{LEAF_SIDE, Offset};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Store, deeper};
+use super::tree::Offset;
+use crate::leaf::Leaf;
+use crate::store::{Id, Store, ensure_stack};
 use crate::{Point, Rect, Result};
 
 /// Whether a rectangle's first and last column, and its first and last row, lie within a node.
@@ -48,12 +45,10 @@ impl Clip {
 
     fn mask(&self, leaf: &Leaf, [across, down]: Edges) -> Leaf {
         let ((left, top), (right, bottom)) = (self.first.within_leaf(), self.last.within_leaf());
-        let span = |[has_first, has_last]: [bool; 2], first, last| -> RangeInclusive<usize> {
-            (if has_first { first } else { 0 })..=(if has_last { last } else { LEAF_SIDE - 1 })
+        let span = |[has_first, has_last]: [bool; 2], first, last| {
+            (if has_first { first } else { 0 })..(if has_last { last + 1 } else { Leaf::SIDE })
         };
-        let (columns, rows) = (span(across, left, right), span(down, top, bottom));
-        let columns = u32::MAX << columns.start() & u32::MAX >> (LEAF_SIDE - 1 - columns.end());
-        Leaf(std::array::from_fn(|y| if rows.contains(&y) { leaf.0[y] & columns } else { 0 }))
+        leaf.mask(span(across, left, right), span(down, top, bottom))
     }
 }
 
@@ -72,15 +67,15 @@ impl Tree {
         rect: &Rect,
     ) -> Result<Self> {
         let Some(clip) = Clip::new(self, rect) else { return Ok(self.with_root(Id::EMPTY)) };
-        let mut crop = Crop { clip, store, source, known: Memo::new() };
+        let mut crop = Crop { clip, known: Memo::new(store), store, source };
         Ok(self.with_root(crop.node(self.root, self.level, ALL_EDGES)?))
     }
 
     /// Every cell of `rect`, alive.
     pub fn solid(store: &mut Store, rect: &Rect) -> Result<Self> {
         let frame = Self::empty_around(rect, &rect.corner())?;
-        let mut full = store.add_leaf(&Leaf([u32::MAX; LEAF_SIDE]))?;
-        for _ in LEAF_LEVEL..frame.level {
+        let mut full = store.add_leaf(&Leaf::FULL)?;
+        for _ in Leaf::LEVEL..frame.level {
             full = store.join([full; 4])?;
         }
         frame.with_root(full).crop(store, rect)
@@ -91,7 +86,7 @@ impl Tree {
     pub fn population_in(&self, store: &Store, rect: &Rect) -> BigUint {
         let Some(clip) = Clip::new(self, rect) else { return BigUint::ZERO };
         let mut copies = AHashMap::from([((self.root, ALL_EDGES), BigUint::from(1u8))]);
-        for level in (LEAF_LEVEL..self.level).rev() {
+        for level in (Leaf::LEVEL..self.level).rev() {
             let mut below = AHashMap::<_, BigUint>::with_capacity(copies.len());
             for ((node, edges), count) in copies {
                 for (quadrant, child) in store.children(node).into_iter().enumerate() {
@@ -104,7 +99,7 @@ impl Tree {
             }
             copies = below;
         }
-        let inside = |leaf, edges| leaf_population(&clip.mask(store.leaf(leaf), edges));
+        let inside = |leaf, edges| clip.mask(store.leaf(leaf), edges).population();
         copies.into_iter().map(|((leaf, edges), count)| count * inside(leaf, edges)).sum()
     }
 }
@@ -125,19 +120,19 @@ impl Crop<'_> {
             return Ok(cropped);
         }
         let source = self.source.unwrap_or(self.store);
-        let cropped = if level == LEAF_LEVEL {
+        let cropped = if level == Leaf::LEVEL {
             let leaf = self.clip.mask(source.leaf(node), edges);
             self.store.add_leaf(&leaf)?
         } else {
             let mut quad = source.children(node);
             for (quadrant, child) in quad.iter_mut().enumerate() {
                 *child = match self.clip.enter(edges, level - 1, quadrant) {
-                    Some(edges) => deeper(|| self.node(*child, level - 1, edges))?,
+                    Some(edges) => ensure_stack(|| self.node(*child, level - 1, edges))?,
                     None => Id::EMPTY,
                 };
             }
             self.store.join(quad)?
         };
-        self.known.insert(self.store, (node, edges), cropped)
+        self.known.insert((node, edges), cropped)
     }
 }

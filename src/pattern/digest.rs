@@ -16,8 +16,8 @@ use num_traits::ToPrimitive;
 
 use super::Tree;
 use crate::Point;
-use crate::kernel::Leaf;
-use crate::store::{LEAF_LEVEL, Store};
+use crate::leaf::Leaf;
+use crate::store::Store;
 
 const P: u128 = 0x6ed9_eba1_6132_a9ce_c95d_0b5c_1e43_24cf;
 /// `sqrt(2) * 2^125`, rounded down.
@@ -48,6 +48,7 @@ impl fmt::Debug for Digest {
 impl Tree {
     pub fn digest(&self, store: &Store) -> Digest {
         let reach = store.reach(self.root);
+        let _sums = store.budget().charge(reach.len() * size_of::<Residue>());
         let mut sums = vec![Residue::ZERO; reach.len()];
         let mut levels = reach.levels();
         for &leaf in levels.next().unwrap_or_default() {
@@ -56,7 +57,7 @@ impl Tree {
         let sum_of = |sums: &[Residue], node: crate::store::Id| {
             if node.is_empty() { Residue::ZERO } else { sums[reach.index(node)] }
         };
-        let (mut across, mut down) = (A.pow(1 << LEAF_LEVEL), B.pow(1 << LEAF_LEVEL));
+        let (mut across, mut down) = (A.pow(1 << Leaf::LEVEL), B.pow(1 << Leaf::LEVEL));
         for nodes in levels {
             for &node in nodes {
                 let [nw, ne, sw, se] = store.children(node).map(|child| sum_of(&sums, child));
@@ -102,7 +103,7 @@ static ROW_WEIGHTS: [Residue; 32] = {
 };
 
 fn leaf_sum(leaf: &Leaf) -> Residue {
-    let live_rows = leaf.0.iter().zip(&ROW_WEIGHTS).filter(|(row, _)| **row != 0);
+    let live_rows = leaf.bit_rows().iter().zip(&ROW_WEIGHTS).filter(|(row, _)| **row != 0);
     live_rows.fold(Residue::ZERO, |sum, (row, &weight)| {
         let [a, b, c, d] = [0, 1, 2, 3].map(|k| BYTE_SUMS[k][usize::from(row.to_le_bytes()[k])]);
         sum.add(a.add(b).add(c.add(d)).mul(weight))

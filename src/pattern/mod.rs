@@ -8,15 +8,17 @@
 
 mod algebra;
 mod bounds;
+pub(crate) mod builder;
 mod cells;
 mod combine;
 mod crop;
 mod digest;
 mod fold;
-mod memo;
+pub(crate) mod memo;
 mod population;
-mod realign;
+pub(crate) mod realign;
 mod repeat;
+pub(crate) mod rows;
 mod soup;
 mod tally;
 mod transform;
@@ -27,11 +29,12 @@ use std::fmt;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-pub(crate) use combine::Op;
 pub use digest::Digest;
 pub(crate) use tally::Tally;
 pub(crate) use tree::Tree;
 
+pub(crate) use crate::leaf::Op;
+use crate::limits::{self, Budget, Interrupt, Limits};
 use crate::store::Store;
 use crate::{Error, Point, Rect, Result};
 
@@ -48,30 +51,60 @@ use crate::{Error, Point, Rect, Result};
 /// # Ok::<(), lifejump::Error>(())
 /// ```
 ///
-/// An operation whose result would pass the [memory limit](Self::set_memory_limit) fails with
-/// [`Error::OutOfMemory`]. Cloning and `==` cannot fail, so they ignore the limit.
+/// An operation that makes a pattern keeps to the [limits](Self::set_limits) of its first operand.
+/// `clone` and `==` have no way to fail, so they ignore the limits, and panic if the system
+/// itself refuses memory; [`Self::try_clone`] and [`Self::same_cells`] give an error instead.
 pub struct Pattern {
     pub(crate) store: Store,
     pub(crate) tree: Tree,
+    /// Stops the work on patterns made from this one. The store's own is never raised, so that an
+    /// engine that has been stopped can still put its last generation together.
+    interrupt: Interrupt,
 }
 
 impl Pattern {
     /// The memory limit of a new pattern, in bytes: 4 GiB, or 1 GiB on a 32-bit machine.
-    pub const DEFAULT_MEMORY_LIMIT: usize = 1 << if usize::BITS < 64 { 30 } else { 32 };
+    pub const DEFAULT_MEMORY_LIMIT: usize = limits::DEFAULT_MEMORY_LIMIT;
+
+    /// What the population or the digest takes for each distinct square, while it is computed.
+    pub(crate) const BYTES_TO_COUNT_A_SQUARE: usize = 21;
 
     /// No live cells.
     pub fn new() -> Self {
-        Self { store: Store::new(Self::DEFAULT_MEMORY_LIMIT), tree: Tree::default() }
+        let (store, tree) = (Store::new(&Limits::default()), Tree::default());
+        Self { store, tree, interrupt: Interrupt::default() }
     }
 
-    /// The pattern that `make` builds in a fresh store of `limit` bytes.
+    /// The pattern that `make` builds in a fresh store, which counts against `limits`.
     pub(crate) fn build(
-        limit: usize,
+        limits: &Limits,
         make: impl FnOnce(&mut Store) -> Result<Tree>,
     ) -> Result<Self> {
-        let mut store = Store::new(limit);
+        let mut store = Store::new(limits);
         let tree = make(&mut store)?;
-        Ok(Self { store, tree })
+        Self::from_parts(store, tree)
+    }
+
+    /// The pattern of a finished tree, with the limits of its store.
+    ///
+    /// Counting has no way to fail, so a pattern that leaves no room to be counted is refused here.
+    pub(crate) fn from_parts(mut store: Store, tree: Tree) -> Result<Self> {
+        store.close();
+        if store.budget().available() < store.len() * Self::BYTES_TO_COUNT_A_SQUARE {
+            return Err(store.budget().exceeded(0));
+        }
+        let interrupt = std::mem::take(&mut store.interrupt);
+        Ok(Self { store, tree, interrupt })
+    }
+
+    /// Like `clone`, but within the limits.
+    pub fn try_clone(&self) -> Result<Self> {
+        self.copy_within(&self.limits())
+    }
+
+    /// A copy that counts against `limits`.
+    pub(crate) fn copy_within(&self, limits: &Limits) -> Result<Self> {
+        Self::build(limits, |store| self.tree.import(store, &self.store))
     }
 
     /// The pattern in which these cells live. A cell may be named more than once.
@@ -82,7 +115,7 @@ impl Pattern {
             let Some(pair) = cell.x.to_i64().zip(cell.y.to_i64()) else {
                 let all = small.into_iter().map(Point::from).chain([cell]).chain(cells);
                 let all: Vec<_> = all.collect();
-                return Self::build(Self::DEFAULT_MEMORY_LIMIT, |s| Tree::from_points(s, &all));
+                return Self::build(&Limits::default(), |s| Tree::from_points(s, &all));
             };
             small.push(pair);
         }
@@ -90,7 +123,7 @@ impl Pattern {
     }
 
     pub(crate) fn from_small_cells(cells: &[(i64, i64)]) -> Result<Self> {
-        Self::build(Self::DEFAULT_MEMORY_LIMIT, |store| Tree::from_small_cells(store, cells))
+        Self::build(&Limits::default(), |store| Tree::from_small_cells(store, cells))
     }
 
     /// A random rectangle at the origin, in which each cell lives with probability `density`.
@@ -98,8 +131,16 @@ impl Pattern {
     /// The same arguments give the same cells on every machine and in every version. The area
     /// may be up to that of 65536 by 65536.
     pub fn soup(width: u64, height: u64, seed: u64, density: f64) -> Result<Self> {
-        let size = (width, height);
-        Self::build(Self::DEFAULT_MEMORY_LIMIT, |store| Tree::soup(store, size, seed, density))
+        Self::soup_within((width, height), seed, density, &Limits::default())
+    }
+
+    pub(crate) fn soup_within(
+        size: (u64, u64),
+        seed: u64,
+        density: f64,
+        limits: &Limits,
+    ) -> Result<Self> {
+        Self::build(&limits.inherit(), |store| Tree::soup(store, size, seed, density))
     }
 
     /// Whether no cell lives.
@@ -157,14 +198,14 @@ impl Pattern {
     /// They are found as they are asked for, so taking a few from a huge pattern is cheap.
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         self.tree.leaves(&self.store).flat_map(|(corner, leaf)| {
-            cells::cells_of(leaf).map(move |(x, y)| Point::new(&corner.x + x, &corner.y + y))
+            leaf.cells().map(move |(x, y)| Point::new(&corner.x + x, &corner.y + y))
         })
     }
 
     /// The live cells, unless a coordinate is too large or the list would pass the memory limit.
     pub(crate) fn small_cells(&self) -> Option<Vec<(i64, i64)>> {
         let count = self.population().to_usize()?;
-        if count.checked_mul(size_of::<(i64, i64)>())? > self.store.limit() {
+        if count.checked_mul(size_of::<(i64, i64)>())? > self.store.budget().available() {
             return None;
         }
         let mut cells = Vec::new();
@@ -172,7 +213,7 @@ impl Pattern {
         for (corner, leaf) in self.tree.leaves(&self.store) {
             let (left, top) = (corner.x.to_i128()?, corner.y.to_i128()?);
             let narrow = |start: i128, n: u32| i64::try_from(start.checked_add(n.into())?).ok();
-            for (x, y) in cells::cells_of(leaf) {
+            for (x, y) in leaf.cells() {
                 cells.push((narrow(left, x)?, narrow(top, y)?));
             }
         }
@@ -191,15 +232,27 @@ impl Pattern {
         self.store.bytes()
     }
 
-    /// The bytes that this pattern, and each pattern made from it, may take.
+    /// The bytes that this pattern may take: by itself, or with all that share its [`Limits`].
     pub fn memory_limit(&self) -> usize {
-        self.store.limit()
+        self.store.budget().limit()
     }
 
-    /// Sets the [memory limit](Self::memory_limit), which also covers the working memory of an
-    /// operation. It applies to growth from now on.
+    /// Lets this pattern take `bytes` from now on, and each pattern made from it as many, the
+    /// working memory of the operation included. For one limit on them all, see [`Self::set_limits`].
     pub fn set_memory_limit(&mut self, bytes: usize) {
-        self.store.set_limit(bytes);
+        self.store.set_budget(&Budget::private(bytes));
+    }
+
+    /// The limits of the patterns that are made from this one.
+    pub fn limits(&self) -> Limits {
+        Limits { budget: self.store.budget().inherit(), interrupt: self.interrupt.clone() }
+    }
+
+    /// Counts this pattern, and all that are made from it, against `limits`. Their deadline and
+    /// handle stop the operations that make a pattern, but not counting or saving.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.store.set_budget(&limits.budget.inherit());
+        self.interrupt = limits.interrupt;
     }
 }
 
@@ -211,9 +264,9 @@ impl Default for Pattern {
 
 impl Clone for Pattern {
     fn clone(&self) -> Self {
-        let copy = Self::build(usize::MAX, |store| self.tree.import(store, &self.store));
-        let mut copy = copy.expect("the system refused the memory to copy a pattern");
-        copy.set_memory_limit(self.memory_limit());
+        let mut copy =
+            self.copy_within(&Limits::new(usize::MAX)).expect("the system refused memory");
+        copy.set_limits(self.limits());
         copy
     }
 }
@@ -221,8 +274,7 @@ impl Clone for Pattern {
 /// Two patterns are equal when the same cells live in the same places.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.same_cells_within(other, usize::MAX)
-            .expect("the system refused the memory to compare two patterns")
+        self.same_cells_within(other, &Limits::new(usize::MAX)).expect("the system refused memory")
     }
 }
 

@@ -6,17 +6,11 @@
 use num_bigint::BigUint;
 
 use super::Tree;
-use crate::kernel::Leaf;
 use crate::store::{Id, Store};
 
 /// A word from here up is not a count, but says where to find a big one. Four below it still add
 /// up without overflow.
 pub(super) const BIG: u64 = 1 << 62;
-
-pub(super) fn leaf_population(leaf: &Leaf) -> u64 {
-    let pairs = leaf.0.as_chunks().0.iter().map(|&[a, b]| u64::from(a) | u64::from(b) << 32);
-    pairs.map(u64::count_ones).sum::<u32>().into()
-}
 
 /// The sum of four counts, if it and they are below [`BIG`].
 pub(super) fn small_sum(words: [u64; 4]) -> Option<u64> {
@@ -35,6 +29,7 @@ impl Tree {
     pub fn population(&self, store: &Store) -> BigUint {
         const AHEAD: usize = 8;
         let reach = store.reach(self.root);
+        let _words = store.budget().charge(reach.len() * size_of::<u64>());
         let mut words = vec![0u64; reach.len()];
         let word_of =
             |words: &[u64], node: Id| if node.is_empty() { 0 } else { words[reach.index(node)] };
@@ -43,7 +38,7 @@ impl Tree {
         let leaves = levels.next().unwrap_or_default();
         for (i, &leaf) in leaves.iter().enumerate() {
             store.prefetch_leaf(*leaves.get(i + AHEAD).unwrap_or(&leaf));
-            words[reach.index(leaf)] = leaf_population(store.leaf(leaf));
+            words[reach.index(leaf)] = store.leaf(leaf).population();
         }
         let mut below = Vec::new();
         for nodes in levels {

@@ -10,9 +10,9 @@ use num_traits::One;
 
 use super::Tree;
 use super::memo::Memo;
-use super::tree::{LEAF_SIDE, Offset, checked_level};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Quad, Store, deeper};
+use super::tree::{Offset, checked_level};
+use crate::leaf::Leaf;
+use crate::store::{Id, Quad, Store, ensure_stack};
 use crate::{Point, Result};
 
 impl Tree {
@@ -36,7 +36,7 @@ impl Tree {
         });
         let (distance, mask) = (corner - &self.corner, side - 1);
         let offset = Offset::new(Point::new(distance.x & &mask, distance.y & &mask));
-        let mut window = Window::new(offset.expect("masked bits are not negative"));
+        let mut window = Window::new(store, offset.expect("masked bits are not negative"));
         Ok(frame.with_root(window.cut(store, overlapped, level)?))
     }
 
@@ -69,9 +69,9 @@ struct Window {
 }
 
 impl Window {
-    fn new(offset: Offset) -> Self {
+    fn new(store: &Store, offset: Offset) -> Self {
         let [x, y] = [&offset.x, &offset.y].map(|n| n.trailing_zeros().unwrap_or(u64::MAX));
-        Self { offset, aligned: (x, y), known: Memo::new() }
+        Self { offset, aligned: (x, y), known: Memo::new(store) }
     }
 
     /// The square that starts at the offset in `quad[0]` and reaches into its neighbours.
@@ -88,8 +88,9 @@ impl Window {
         if let Some(node) = self.known.get(&quad) {
             return Ok(node);
         }
-        let node = if level == LEAF_LEVEL {
-            let leaf = self.cut_leaf(quad.map(|leaf| store.leaf(leaf)));
+        let node = if level == Leaf::LEVEL {
+            let (x, y) = self.offset.within_leaf();
+            let leaf = Leaf::window(quad.map(|leaf| store.leaf(leaf)), x, y);
             store.add_leaf(&leaf)?
         } else {
             let sixteen = quad.map(|node| store.children(node));
@@ -99,23 +100,10 @@ impl Window {
             for (quadrant, child) in children.iter_mut().enumerate() {
                 let (x, y) = (first % 2 + quadrant % 2, first / 2 + quadrant / 2);
                 let overlapped = [at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)];
-                *child = deeper(|| self.cut(store, overlapped, level - 1))?;
+                *child = ensure_stack(|| self.cut(store, overlapped, level - 1))?;
             }
             store.join(children)?
         };
-        self.known.insert(store, quad, node)
-    }
-
-    fn cut_leaf(&self, [nw, ne, sw, se]: [&Leaf; 4]) -> Leaf {
-        let (x, y) = self.offset.within_leaf();
-        let across = |west: &Leaf, east: &Leaf| -> [u32; LEAF_SIDE] {
-            std::array::from_fn(|y| {
-                ((u64::from(east.0[y]) << 32 | u64::from(west.0[y])) >> x) as u32
-            })
-        };
-        let rows = [across(nw, ne), across(sw, se)];
-        let mut leaf = Leaf::EMPTY;
-        leaf.0.copy_from_slice(&rows.as_flattened()[y..y + LEAF_SIDE]);
-        leaf
+        self.known.insert(quad, node)
     }
 }

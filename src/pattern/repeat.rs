@@ -3,11 +3,10 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::memo::{Memo, check_room};
-use super::tree::LEAF_SIDE;
+use super::memo::Memo;
 use super::{Op, Tree};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Quad, Store, deeper};
+use crate::leaf::Leaf;
+use crate::store::{Id, Quad, Store, ensure_stack};
 use crate::{Error, Point, Rect, Result};
 
 /// Each doubling may cut every level anew, so the time grows as the square of this.
@@ -29,7 +28,7 @@ fn check_copies(count: &BigUint) -> Result<()> {
 fn least_nodes(axes: [(&BigUint, &BigInt, &BigUint); 2]) -> usize {
     let apart = axes.into_iter().filter(|(_, pitch, length)| *pitch.magnitude() >= *length * 2u8);
     let apart: Vec<_> = apart.map(|(count, pitch, _)| (count, pitch.magnitude())).collect();
-    let lowest = apart.iter().map(|(_, pitch)| pitch.bits()).fold(LEAF_LEVEL.into(), u64::max) + 1;
+    let lowest = apart.iter().map(|(_, pitch)| pitch.bits()).fold(Leaf::LEVEL.into(), u64::max) + 1;
     let saturated = |n: BigUint| n.to_usize().unwrap_or(usize::MAX);
     let mut nodes = vec![1usize; MAX_DOUBLINGS as usize];
     for (count, pitch) in apart {
@@ -56,7 +55,7 @@ impl Tree {
         check_copies(columns.max(rows))?;
         if let Some(unit) = self.bounds(store).filter(|_| columns.min(rows).bits() > 0) {
             let axes = [(columns, &pitch.x, &unit.width), (rows, &pitch.y, &unit.height)];
-            check_room(store, least_nodes(axes).saturating_mul(size_of::<Quad>()))?;
+            drop(store.budget().reserve(least_nodes(axes).saturating_mul(size_of::<Quad>()))?);
         }
         let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0))?;
         row.repeat(store, rows, &Point::new(0, pitch.y.clone()))
@@ -103,7 +102,7 @@ impl Tree {
     /// A copy of `unit` for each live cell.
     fn stamp(&self, store: &mut Store, unit: &Self, pitch: &BigInt) -> Result<Self> {
         let unit = unit.trim(store)?;
-        let mut stamp = Stamp { unit, pitch, store, known: Memo::new() };
+        let mut stamp = Stamp { unit, pitch, known: Memo::new(store), store };
         let image = stamp.image(self.root, self.level)?;
         Ok(image.shifted(&Point::new(&self.corner.x * pitch, &self.corner.y * pitch)))
     }
@@ -119,7 +118,7 @@ struct Stamp<'a> {
 }
 
 impl Stamp<'_> {
-    /// The copies for a square of `level` at the origin. Below [`LEAF_LEVEL`], a square is the
+    /// The copies for a square of `level` at the origin. Below [`Leaf::LEVEL`], a square is the
     /// top-left part of a leaf.
     fn image(&mut self, square: Id, level: u32) -> Result<Tree> {
         if square.is_empty() || level == 0 {
@@ -132,8 +131,8 @@ impl Stamp<'_> {
         let (root, image_level) = match self.known.get(&(square, level)) {
             Some(known) => known,
             None => {
-                let image = deeper(|| self.join_quadrants(square, level))?;
-                self.known.insert(self.store, (square, level), (image.root, image.level))?
+                let image = ensure_stack(|| self.join_quadrants(square, level))?;
+                self.known.insert((square, level), (image.root, image.level))?
             }
         };
         Ok(Tree { root, level: image_level, corner: self.unit.corner.clone() })
@@ -155,15 +154,12 @@ impl Stamp<'_> {
     }
 
     fn quadrant(&mut self, square: Id, level: u32, quadrant: usize) -> Result<Id> {
-        if level > LEAF_LEVEL {
+        if level > Leaf::LEVEL {
             return Ok(self.store.children(square)[quadrant]);
         }
         let half = 1 << (level - 1);
         let (x, y) = (quadrant % 2 * half, quadrant / 2 * half);
-        let mut part = Leaf::EMPTY;
-        for (row, source) in part.0.iter_mut().zip(&self.store.leaf(square).0[y..y + half]) {
-            *row = source >> x & u32::MAX >> (LEAF_SIDE - half);
-        }
+        let part = Leaf::window([self.store.leaf(square); 4], x, y).mask(0..half, 0..half);
         self.store.add_leaf(&part)
     }
 }

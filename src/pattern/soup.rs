@@ -4,9 +4,9 @@
 //! out of order, so the soup is built leaf by leaf and never held as a list.
 
 use super::Tree;
-use super::tree::{LEAF_SIDE, checked_level};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Store};
+use super::tree::checked_level;
+use crate::leaf::Leaf;
+use crate::store::{Id, Store};
 use crate::{Error, Point, Result};
 
 /// The leaves of a 65536 by 65536 soup.
@@ -27,7 +27,7 @@ impl Tree {
             return Err(Error::Unsupported(message));
         }
         let (width, height) = size;
-        let blocks = |length: u64| length.div_ceil(LEAF_SIDE as u64);
+        let blocks = |length: u64| length.div_ceil(Leaf::SIDE as u64);
         match blocks(width).saturating_mul(blocks(height)) {
             0 => return Ok(Self::default()),
             1..=MAX_LEAVES => {}
@@ -48,14 +48,14 @@ impl Soup {
         if x >= self.width || y >= self.height {
             return Ok(Id::EMPTY);
         }
-        if level == LEAF_LEVEL {
-            let mut leaf = Leaf::EMPTY;
-            for (row, y) in leaf.0.iter_mut().zip(y..self.height) {
-                for (bit, x) in (0..LEAF_SIDE).zip(x..self.width) {
-                    *row |= u32::from(self.lives(x, y)) << bit;
-                }
-            }
-            return store.add_leaf(&leaf);
+        if level == Leaf::LEVEL {
+            let left = |length: u64| length.min(Leaf::SIDE as u64) as usize;
+            let lives = |column, row| self.lives(x + column as u64, y + row as u64);
+            return store.add_leaf(&Leaf::from_fn(
+                left(self.width - x),
+                left(self.height - y),
+                lives,
+            ));
         }
         let half = 1 << (level - 1);
         let mut quad = [Id::EMPTY; 4];

@@ -4,7 +4,7 @@ use ahash::AHashMap;
 use num_bigint::BigUint;
 
 use super::Tree;
-use super::population::{BIG, big_sum, leaf_population, small_sum};
+use super::population::{BIG, big_sum, small_sum};
 use crate::Rect;
 use crate::store::{Id, Store};
 
@@ -112,7 +112,7 @@ impl Tally {
     /// Counts a node whose children have been counted.
     fn count(&mut self, store: &Store, node: Id) {
         *self.word(node) = if node.is_leaf() {
-            leaf_population(store.leaf(node))
+            store.leaf(node).population()
         } else {
             let children = store.children(node);
             let parts = children.map(|child| *self.word(child));
@@ -174,15 +174,15 @@ mod tests {
 
     #[test]
     fn counts_stay_right_past_machine_words_and_across_collections() {
-        assert_tallies(&mut Store::new(usize::MAX), 100, false);
-        assert_tallies(&mut Store::new(usize::MAX), 100, true);
+        assert_tallies(&mut Store::new(&crate::Limits::new(usize::MAX)), 100, false);
+        assert_tallies(&mut Store::new(&crate::Limits::new(usize::MAX)), 100, true);
     }
 
     #[test]
     fn big_counts_keep_to_their_share_of_the_memory() {
         let limit = 1 << 19;
         for collect in [false, true] {
-            let tally = assert_tallies(&mut Store::new(limit), 700, collect);
+            let tally = assert_tallies(&mut Store::new(&crate::Limits::new(limit)), 700, collect);
             assert!(tally.big_bytes <= limit / 8, "{}", tally.big_bytes);
         }
     }

@@ -2,9 +2,8 @@
 
 use super::Tree;
 use super::memo::Memo;
-use super::tree::LEAF_SIDE;
-use crate::kernel::Leaf;
-use crate::store::{Id, Store, deeper};
+use crate::leaf::Leaf;
+use crate::store::{Id, Store, ensure_stack};
 use crate::{Point, Result, Symmetry};
 
 impl Tree {
@@ -15,7 +14,8 @@ impl Tree {
         }
         let last = &self.square().end() - &Point::new(1, 1);
         let (a, b) = (symmetry.apply(&self.corner), symmetry.apply(&last));
-        let root = Moves::of(symmetry).node(store, &mut Memo::new(), self.root)?;
+        let known = &mut Memo::new(store);
+        let root = Moves::of(symmetry).node(store, known, self.root)?;
         Ok(Self { root, level: self.level, corner: Point::new(a.x.min(b.x), a.y.min(b.y)) })
     }
 }
@@ -47,11 +47,11 @@ impl Moves {
         } else {
             let mut quad = [Id::EMPTY; 4];
             for (quadrant, child) in store.children(node).into_iter().enumerate() {
-                quad[self.quadrant(quadrant)] = deeper(|| self.node(store, known, child))?;
+                quad[self.quadrant(quadrant)] = ensure_stack(|| self.node(store, known, child))?;
             }
             store.join(quad)?
         };
-        known.insert(store, node, image)
+        known.insert(node, image)
     }
 
     fn quadrant(self, quadrant: usize) -> usize {
@@ -59,28 +59,16 @@ impl Moves {
         transposed ^ usize::from(self.flip_x) ^ (2 * usize::from(self.flip_y))
     }
 
-    fn leaf(self, Leaf(mut rows): Leaf) -> Leaf {
+    fn leaf(self, mut leaf: Leaf) -> Leaf {
         if self.transpose {
-            transpose(&mut rows);
+            leaf.transpose();
         }
         if self.flip_x {
-            rows = rows.map(u32::reverse_bits);
+            leaf.flip_x();
         }
         if self.flip_y {
-            rows.reverse();
+            leaf.flip_y();
         }
-        Leaf(rows)
-    }
-}
-
-/// The same recursion on bits: swaps the ne and sw quadrants of blocks of every size.
-fn transpose(rows: &mut [u32; LEAF_SIDE]) {
-    for half in [16, 8, 4, 2, 1] {
-        let western_columns = u32::MAX / ((1 << half) + 1);
-        for y in (0..LEAF_SIDE).filter(|y| y & half == 0) {
-            let differing = (rows[y] >> half ^ rows[y + half]) & western_columns;
-            rows[y] ^= differing << half;
-            rows[y + half] ^= differing;
-        }
+        leaf
     }
 }

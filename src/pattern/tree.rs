@@ -7,17 +7,15 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
-use crate::store::{Id, LEAF_LEVEL, MAX_LEVEL, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, MAX_LEVEL, Store};
 use crate::{Error, Point, Rect, Result};
-
-/// The side of a leaf, in cells.
-pub(super) const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 
 /// The live cells of a square of side `2^level`, as nodes of some [`Store`].
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
     pub root: Id,
-    /// At least [`LEAF_LEVEL`].
+    /// At least [`Leaf::LEVEL`].
     pub level: u32,
     /// The square's top-left cell.
     pub corner: Point,
@@ -25,7 +23,7 @@ pub(crate) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        Self { root: Id::EMPTY, level: LEAF_LEVEL, corner: Point::default() }
+        Self { root: Id::EMPTY, level: Leaf::LEVEL, corner: Point::default() }
     }
 }
 
@@ -65,9 +63,9 @@ impl Tree {
     /// Whether the cell at `point` lives.
     pub fn get(&self, store: &Store, point: &Point) -> bool {
         let Some(offset) = self.offset_of(point) else { return false };
-        let leaf = store.leaf(self.descend(store, &offset, LEAF_LEVEL));
+        let leaf = store.leaf(self.descend(store, &offset, Leaf::LEVEL));
         let (x, y) = offset.within_leaf();
-        leaf.0[y] >> x & 1 == 1
+        leaf.get(x, y)
     }
 
     /// This tree with one cell changed.
@@ -86,14 +84,14 @@ impl Tree {
 
         let mut path = Vec::new();
         let mut node = self.root;
-        for level in (LEAF_LEVEL..self.level).rev() {
+        for level in (Leaf::LEVEL..self.level).rev() {
             let (quad, quadrant) = (store.children(node), offset.quadrant(level));
             node = quad[quadrant];
             path.push((quad, quadrant));
         }
         let (x, y) = offset.within_leaf();
         let mut leaf = *store.leaf(node);
-        leaf.0[y] ^= 1 << x;
+        leaf.set(x, y, alive);
         node = store.add_leaf(&leaf)?;
         for (mut quad, quadrant) in path.into_iter().rev() {
             quad[quadrant] = node;
@@ -109,7 +107,7 @@ impl Tree {
         let mut level = checked_level(longest.bits())?;
         let (start, end) = (&area.corner() - anchor, &area.end() - anchor);
         loop {
-            let grain = (level - 1).max(LEAF_LEVEL);
+            let grain = (level - 1).max(Leaf::LEVEL);
             let corner = Point::new(&start.x >> grain << grain, &start.y >> grain << grain);
             let (reach, side) = (&end - &corner, BigInt::one() << level);
             if reach.x <= side && reach.y <= side {
@@ -136,7 +134,7 @@ impl Tree {
 /// The level of a tree whose offsets have `bits` bits.
 pub(super) fn checked_level(bits: u64) -> Result<u32> {
     match u32::try_from(bits) {
-        Ok(level) if level <= MAX_LEVEL => Ok(level.max(LEAF_LEVEL)),
+        Ok(level) if level <= MAX_LEVEL => Ok(level.max(Leaf::LEVEL)),
         _ => Err(Error::too_large("the pattern", format!("2^{MAX_LEVEL} cells across"))),
     }
 }
@@ -161,7 +159,7 @@ impl Offset {
 
     /// The column and row in the leaf.
     pub fn within_leaf(&self) -> (usize, usize) {
-        let low = |n: &BigUint| n.iter_u32_digits().next().unwrap_or(0) as usize % LEAF_SIDE;
+        let low = |n: &BigUint| n.iter_u32_digits().next().unwrap_or(0) as usize % Leaf::SIDE;
         (low(&self.x), low(&self.y))
     }
 }

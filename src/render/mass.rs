@@ -7,7 +7,7 @@ use std::ops::Add;
 
 use ahash::AHashMap;
 
-use crate::store::{Id, Store, deeper};
+use crate::store::{Id, Store, ensure_stack};
 
 /// A value above 2^`CARRY` moves that many bits to its exponent.
 const CARRY: i32 = 512;
@@ -69,14 +69,15 @@ impl<'a> Masses<'a> {
             return Mass::default();
         }
         if id.is_leaf() {
-            let cells: u32 = self.store.leaf(id).0.iter().map(|row| row.count_ones()).sum();
+            let cells = self.store.leaf(id).population() as u32;
             return Mass { value: cells.into(), exponent: 0 };
         }
         if let Some(&mass) = self.known.get(&id) {
             return mass;
         }
         let children = self.store.children(id);
-        let mass = deeper(|| children.into_iter().fold(Mass::default(), |sum, c| sum + self.of(c)));
+        let mass =
+            ensure_stack(|| children.into_iter().fold(Mass::default(), |sum, c| sum + self.of(c)));
         self.known.insert(id, mass);
         mass
     }

@@ -13,7 +13,8 @@ use num_traits::{One, Signed, ToPrimitive};
 use super::Viewport;
 use super::mass::{Mass, Masses};
 use crate::Pattern;
-use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, Store};
 
 /// How much lives in each dot, row by row. A dot weighs 0 only if nothing does.
 pub(super) struct Weights {
@@ -33,7 +34,7 @@ pub(super) fn sample(pattern: &Pattern, viewport: &Viewport) -> Weights {
 
     // A window is a square of 2^height blocks. Two of them span the viewport, wherever it starts.
     let span = per_dot as u64 * u64::from(columns.max(rows)) + 1;
-    let height = span.next_power_of_two().ilog2().max(LEAF_LEVEL);
+    let height = span.next_power_of_two().ilog2().max(Leaf::LEVEL);
     let offset = &viewport.rect().corner() - &tree.corner;
     let (left, across) = Axis::new(&offset.x, block_level, height, per_dot, columns);
     let (top, down) = Axis::new(&offset.y, block_level, height, per_dot, rows);
@@ -146,10 +147,10 @@ impl Walk<'_> {
 
     /// Shares out a leaf that lies across several dots. Blocks are cells here.
     fn add_cells(&mut self, leaf: Id, x: i64, y: i64) {
-        const SIDE: i64 = 1 << LEAF_LEVEL;
+        const SIDE: i64 = 1 << Leaf::LEVEL;
         let columns = self.across.clip(x, SIDE);
         let in_view = (u32::MAX >> (SIDE - (columns.end - columns.start))) << (columns.start - x);
-        let cells = &self.store.leaf(leaf).0;
+        let cells = self.store.leaf(leaf).bit_rows();
         for row in self.down.clip(y, SIDE) {
             let mut bits = u64::from(cells[(row - y) as usize] & in_view);
             while bits != 0 {

@@ -8,7 +8,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive};
 
-use crate::store::LEAF_LEVEL;
+use crate::leaf::Leaf;
 use crate::{Error, Point, Rect, Result};
 
 /// The most dots in one picture. Drawing takes five bytes for each.
@@ -97,6 +97,6 @@ fn drawable(wanted: BigUint) -> BigUint {
     if wanted < EXACT_SCALES.into() {
         return wanted.max(BigUint::one());
     }
-    let level = (wanted.bits() - 3).max(LEAF_LEVEL.into());
+    let level = (wanted.bits() - 3).max(Leaf::LEVEL.into());
     (((wanted - 1u32) >> level) + 1u32) << level
 }

@@ -1,36 +1,58 @@
-//! Sharing the memory limit among the three tables.
+//! Sharing the memory budget among the three tables.
 //!
-//! The limit bounds what the tables could occupy if they were full, so that nothing needs checking
-//! between one growth and the next.
+//! A table's arena takes no memory until it is written. So the store pays the budget for its whole
+//! indexes, but for its arenas only as far as they may be filled, and a table is full when it gets
+//! there. A pattern thus pays a little at a time, and leaves the rest of the budget to others. A
+//! jump pays for all the room at once, as a full table makes it unwind.
 
 use super::table::{SMALLEST_CAPACITY, Table};
-use super::{Id, Leaf, Quad, Slot, Store};
+use super::{Id, Quad, Slot, Store};
 use crate::error::{Error, Result};
+use crate::leaf::Leaf;
+use crate::limits::{Budget, Limits};
 
-/// A number of entries for each table: leaves, nodes, notes.
+/// A number of entries for each table: leaves, nodes, memo.
 type Sizes = [usize; 3];
 
 pub(super) const LEAF_BYTES: usize = Table::<Leaf, ()>::ENTRY_BYTES;
 pub(super) const NODE_BYTES: usize = Table::<Quad, Slot>::ENTRY_BYTES;
 
-fn footprint([leaves, nodes, notes]: Sizes) -> usize {
-    Table::<Leaf, ()>::footprint(leaves)
-        + Table::<Quad, Slot>::footprint(nodes)
-        + Table::<Quad, Slot>::footprint(notes)
+/// The memory of tables with these capacities, when they are filled this far.
+fn footprint(capacities: Sizes, filled: Sizes) -> usize {
+    Table::<Leaf, ()>::footprint(capacities[0], filled[0])
+        + Table::<Quad, Slot>::footprint(capacities[1], filled[1])
+        + Table::<Quad, Slot>::footprint(capacities[2], filled[2])
+}
+
+fn full_footprint(capacities: Sizes) -> usize {
+    footprint(capacities, capacities)
 }
 
 impl Store {
-    pub(crate) fn limit(&self) -> usize {
-        self.limit
+    pub(crate) fn budget(&self) -> &Budget {
+        self.reservation.budget()
     }
 
-    /// Bounds further growth. What is stored already stays until it is collected.
-    pub(crate) fn set_limit(&mut self, bytes: usize) {
-        self.limit = bytes;
-        if footprint(self.capacities()) > bytes {
-            // Shrinking needs no memory to speak of, and a refusal leaves the tables valid.
-            let _ = self.resize(self.share_out(self.lens()), false);
-        }
+    /// The budget and the interrupt, for side tables and for other stores of the same work.
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { budget: self.budget().clone(), interrupt: self.interrupt.clone() }
+    }
+
+    /// Counts the store against `budget` from now on, even if it is too large for it.
+    pub(crate) fn set_budget(&mut self, budget: &Budget) {
+        let bytes = self.reservation.bytes();
+        self.reservation.set(0);
+        (self.reservation, self.ceiling) = (budget.charge(bytes), usize::MAX);
+    }
+
+    /// The most that the tables could take just now.
+    pub(crate) fn limit(&self) -> usize {
+        self.reservation.bytes().saturating_add(self.budget().available()).min(self.ceiling)
+    }
+
+    /// Keeps the tables from growing past `bytes`, whatever the budget has.
+    pub(crate) fn set_ceiling(&mut self, bytes: usize) {
+        (self.ceiling, self.refused) = (bytes, false);
     }
 
     /// The memory in use.
@@ -50,7 +72,7 @@ impl Store {
 
     /// Whether so little room is left that work would go mostly into collecting.
     pub(crate) fn is_crowded(&self) -> bool {
-        self.content_bytes() > self.limit / 8 * 7
+        self.content_bytes() > self.limit() / 8 * 7
     }
 
     /// Every node's index is below this, until the store next grows.
@@ -66,10 +88,12 @@ impl Store {
         [self.leaves.capacity(), self.nodes.capacity(), self.notes.capacity()]
     }
 
-    /// Makes room in the tables that are full, or fails if the limit leaves too little.
+    /// Makes room for some more entries, or fails if the limit leaves too little.
     #[cold]
     pub(crate) fn grow(&mut self) -> Result<()> {
+        self.interrupt.check()?;
         let (lens, capacities) = (self.lens(), self.capacities());
+        let wanted = lens.map(|len| len + len / 16 + SMALLEST_CAPACITY);
         let mut sizes: Sizes = std::array::from_fn(|table| {
             let (len, capacity) = (lens[table], capacities[table]);
             // Each growth rebuilds an index, so small tables take longer strides.
@@ -81,27 +105,65 @@ impl Store {
                 capacity
             }
         });
-        if footprint(sizes) > self.limit {
+        let cost = if sizes == capacities { self.cost(wanted) } else { full_footprint(sizes) };
+        if cost > self.limit() {
             sizes = self.share_out(lens);
         }
-        let worthwhile = (0..3).all(|table| sizes[table] > lens[table] + lens[table] / 16);
-        if !worthwhile {
+        if (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
             return Err(self.out_of_memory());
         }
-        let outcome = self.resize(sizes, false);
-        // A refusal lowers the limit, which may still leave room for a shorter stride.
-        if outcome.is_err() && self.limit > footprint(capacities) { self.grow() } else { outcome }
+        match self.resize(sizes, false) {
+            Ok(()) => self.pay_for(wanted),
+            // A refusal lowers the limit, which may still leave room for a shorter stride.
+            Err(_) if self.limit() > full_footprint(capacities) => self.grow(),
+            refusal => refusal,
+        }
+    }
+
+    /// Pays for all the room in the tables, making them smaller if the limit asks for that.
+    pub(crate) fn open(&mut self) {
+        if full_footprint(self.capacities()) > self.limit() {
+            // Shrinking needs no memory to speak of, and a refusal leaves the tables valid.
+            let _ = self.resize(self.share_out(self.lens()), false);
+        }
+        // If that is refused the tables are full at once, and the caller goes on from there.
+        let _ = self.pay_for(self.capacities());
+    }
+
+    /// Returns to the budget the room that has not been used.
+    pub(crate) fn close(&mut self) {
+        self.set_usable(self.lens());
+    }
+
+    /// The bytes to reserve if the tables may be filled this far.
+    fn cost(&self, usable: Sizes) -> usize {
+        let touched = [self.leaves.touched(), self.nodes.touched(), self.notes.touched()];
+        footprint(self.capacities(), std::array::from_fn(|table| usable[table].max(touched[table])))
+    }
+
+    fn pay_for(&mut self, usable: Sizes) -> Result<()> {
+        self.reservation.resize(self.cost(usable)).map_err(|_| self.out_of_memory())?;
+        self.set_usable(usable);
+        Ok(())
+    }
+
+    fn set_usable(&mut self, usable: Sizes) {
+        self.leaves.set_usable(usable[0]);
+        self.nodes.set_usable(usable[1]);
+        self.notes.set_usable(usable[2]);
+        self.reservation.set(self.cost(usable));
     }
 
     pub(crate) fn out_of_memory(&self) -> Error {
-        let needed =
-            footprint(self.lens().map(|len| len + len / 8)).max(self.limit.min(self.bytes()));
-        Error::OutOfMemory { needed: needed as u64 }
+        if self.refused {
+            return Error::OutOfMemory { needed: self.content_bytes() as u64 };
+        }
+        self.budget().exceeded(0)
     }
 
     /// The largest capacities within the limit whose free room is in proportion to `demand`.
     pub(super) fn share_out(&self, demand: Sizes) -> Sizes {
-        let lens = self.lens();
+        let (lens, limit) = (self.lens(), self.limit());
         let total: usize = demand.iter().sum();
         let with_room = |scale: f64| -> Sizes {
             std::array::from_fn(|table| {
@@ -113,13 +175,14 @@ impl Store {
         let (mut fits, mut too_large) = (0.0, 4.0);
         for _ in 0..20 {
             let scale = f64::midpoint(fits, too_large);
-            *(if footprint(with_room(scale)) <= self.limit { &mut fits } else { &mut too_large }) =
+            *(if full_footprint(with_room(scale)) <= limit { &mut fits } else { &mut too_large }) =
                 scale;
         }
         with_room(fits)
     }
 
     /// Gives the tables these capacities, and with `reindex` rebuilds even those that keep theirs.
+    /// None of their free room is paid for afterwards.
     pub(super) fn resize(&mut self, sizes: Sizes, reindex: bool) -> Result<()> {
         self.peak_bytes = self.peak_bytes();
         let old = self.capacities();
@@ -135,12 +198,14 @@ impl Store {
             };
             granted &= resized.is_ok();
         }
+        self.close();
         if granted {
             return Ok(());
         }
         // The system has shown where the real limit is. Keep well clear of it, so that the rest of
         // the program can still allocate.
-        self.limit = self.limit.min((footprint(sizes) / 2).max(footprint(old) / 8 * 7));
-        Err(Error::OutOfMemory { needed: footprint(sizes) as u64 })
+        let clear = (full_footprint(sizes) / 2).max(full_footprint(old) / 8 * 7);
+        (self.ceiling, self.refused) = (self.ceiling.min(clear), true);
+        Err(self.out_of_memory())
     }
 }

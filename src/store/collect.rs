@@ -113,7 +113,7 @@ impl Store {
         survivors.keep_youngest(budget);
         self.sweep(survivors.marks, roots, true);
         let (shares, capacities) = (self.share_out(demand), self.capacities());
-        let roomy = self.limit / 2 > self.content_bytes().max(self.peak_bytes());
+        let roomy = self.limit() / 2 > self.content_bytes().max(self.peak_bytes());
         let _ = self.resize(if roomy { capacities } else { shares }, true);
     }
 

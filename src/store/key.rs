@@ -4,7 +4,8 @@
 //! multiplication per 16 bytes, with none of a general hasher's state or finishing rounds.
 
 use super::pages::Zeroable;
-use super::{Id, Leaf, Quad};
+use super::{Id, Quad};
+use crate::leaf::Leaf;
 
 /// What a table is keyed by. The key of all zeros is the empty square.
 pub(super) trait Key: Copy + Zeroable + Send + Sync {
@@ -65,7 +66,7 @@ impl Key for Leaf {
     #[inline(always)]
     fn hash(&self, seed: u64) -> u64 {
         let mut sum = 0u64;
-        for (i, rows) in self.0.chunks_exact(4).enumerate() {
+        for (i, rows) in self.bit_rows().chunks_exact(4).enumerate() {
             let upper = word(rows[0], rows[1]) ^ SALT[2 * i].wrapping_add(seed);
             sum = sum.wrapping_add(fold(upper, word(rows[2], rows[3]) ^ SALT[2 * i + 1]));
         }
@@ -74,6 +75,7 @@ impl Key for Leaf {
 
     #[inline(always)]
     fn same(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+        let rows = self.bit_rows().iter().zip(other.bit_rows());
+        rows.fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
     }
 }

@@ -29,11 +29,9 @@ pub(crate) use table::Full;
 pub(crate) use writer::{Memo, Note, Recalled, Shared, Writer};
 
 use crate::error::Result;
-pub(crate) use crate::kernel::Leaf;
+use crate::leaf::Leaf;
+use crate::limits::{Interrupt, Limits, Reservation};
 use table::Table;
-
-/// A square of level k has side 2^k.
-pub(crate) const LEAF_LEVEL: u32 = 5;
 
 /// The deepest tree: room for a generation count of 2^20 bits, and for padding.
 pub(crate) const MAX_LEVEL: u32 = (1 << 20) + 64;
@@ -42,7 +40,7 @@ pub(crate) const MAX_LEVEL: u32 = (1 << 20) + 64;
 ///
 /// Every recursion over levels goes through here, as a tree can be [`MAX_LEVEL`] deep.
 #[inline]
-pub(crate) fn deeper<T>(f: impl FnOnce() -> T) -> T {
+pub(crate) fn ensure_stack<T>(f: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 2 << 20, f)
 }
 
@@ -50,28 +48,38 @@ pub(crate) struct Store {
     leaves: Table<Leaf, ()>,
     nodes: Table<Quad, Slot>,
     notes: Table<Quad, Slot>,
-    limit: usize,
+    /// What the tables take, as far as they may be filled.
+    reservation: Reservation,
+    ceiling: usize,
+    /// Whether it was the system that set the ceiling, by refusing memory.
+    refused: bool,
+    /// Checked as the store grows, which stops any long work that makes squares.
+    pub interrupt: Interrupt,
     peak_bytes: usize,
     collections: u64,
     may_hold_futures: bool,
 }
 
 impl Store {
-    /// An empty store whose tables may grow to `limit` bytes.
-    pub(crate) fn new(limit: usize) -> Self {
+    /// An empty store, which counts against `limits` and is stopped by them.
+    pub(crate) fn new(limits: &Limits) -> Self {
         let (leaves, nodes, notes) = (Table::new(), Table::new(), Table::new());
-        let store = Self {
+        let mut store = Self {
             leaves,
             nodes,
             notes,
-            limit,
+            reservation: limits.budget.charge(0),
+            ceiling: usize::MAX,
+            refused: false,
+            interrupt: limits.interrupt.clone(),
             peak_bytes: 0,
             collections: 0,
             may_hold_futures: false,
         };
-        // Nothing comes of nothing, and saying so here spares the solver a branch.
+        // The result of the empty square is preset to empty, which spares the solver a branch.
         Slot::set(store.nodes.value(0), Id::EMPTY);
         Slot::set(store.notes.value(0), Id::EMPTY);
+        store.open();
         store
     }
 
@@ -124,6 +132,7 @@ impl Store {
     /// Copies the square `root` of another store into this one.
     pub(crate) fn import(&mut self, from: &Self, root: Id) -> Result<Id> {
         let reach = from.reach(root);
+        let _copies = self.budget().reserve(reach.len() * size_of::<Id>())?;
         let mut copies = vec![Id::EMPTY; reach.len()];
         let mut copy = Id::EMPTY;
         for &id in reach.levels().flatten() {

@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use memmap2::MmapMut;
 
-use super::{Id, Leaf, Slot};
+use super::{Id, Slot};
+use crate::leaf::Leaf;
 
 /// A type of which all-zero bytes are a value.
 ///
@@ -88,15 +89,19 @@ impl<T: Zeroable> Pages<T> {
         Self { start: backing.start(), backing, len, items: PhantomData }
     }
 
-    /// The most memory that `len` items can occupy.
-    pub(crate) fn footprint(len: usize) -> usize {
-        mapping_size(len.saturating_mul(size_of::<T>()).min(usize::MAX / 8))
+    /// The most memory that `len` items occupy if only the first `written` have been written.
+    pub(crate) fn footprint(len: usize, written: usize) -> usize {
+        let bytes = |items: usize| items.saturating_mul(size_of::<T>()).min(usize::MAX / 8);
+        mapping_size(bytes(len)).min(bytes(written).next_multiple_of(HUGE_PAGE))
     }
 
     /// Keeps the first `len` items, or adds zeroed ones. On failure nothing has changed.
     ///
     /// Items that are cut off must be zero already, as a later growth may bring them back.
     pub(crate) fn resize(&mut self, len: usize) -> io::Result<()> {
+        if len == self.len {
+            return Ok(());
+        }
         let bytes = len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?;
         #[cfg(target_os = "linux")]
         if let (Backing::Mapped(map), true) = (&mut self.backing, bytes > LARGEST_ON_HEAP) {

@@ -5,6 +5,7 @@
 
 use super::marks::{Marks, Ranks};
 use super::{Id, Store};
+use crate::limits::Reservation;
 
 /// The non-empty squares that a root reaches.
 pub(crate) struct Reach {
@@ -13,6 +14,7 @@ pub(crate) struct Reach {
     /// Where each level starts in `ids`, and where the last ends.
     starts: Vec<usize>,
     ranks: Ranks,
+    _memory: Reservation,
 }
 
 impl Store {
@@ -35,7 +37,8 @@ impl Store {
             }
             start = end;
         }
-        Reach { ids, starts, ranks: marks.ranked() }
+        let _memory = self.budget().charge(size_of_val(&ids[..]) + self.len() / 5);
+        Reach { ids, starts, ranks: marks.ranked(), _memory }
     }
 }
 

@@ -81,19 +81,33 @@ pub(super) struct Table<K, V> {
     seed: u64,
     /// How many numbers have been handed out. Those left unused are holes, with a zero key.
     len: Box<Apart>,
+    /// The table is full at this length, which is at most its capacity.
+    usable: usize,
+    /// How far the arena had been filled before it was last compacted.
+    once_filled: usize,
 }
 
 impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     pub(super) fn new() -> Self {
         let seed = ahash::RandomState::new().hash_one(0u8);
         let len = Box::new(Apart(AtomicUsize::new(1)));
-        let mut table = Self { entries: Pages::empty(), buckets: Pages::empty(), seed, len };
+        let (entries, buckets) = (Pages::empty(), Pages::empty());
+        let mut table = Self { entries, buckets, seed, len, usable: 1, once_filled: 0 };
         table.set_capacity(SMALLEST_CAPACITY).expect("a small table lives on the heap");
         table
     }
 
     pub(super) fn len(&self) -> usize {
-        self.len.0.load(Relaxed).min(self.capacity())
+        self.len.0.load(Relaxed)
+    }
+
+    /// How many entries lie in pages that have been written.
+    pub(super) fn touched(&self) -> usize {
+        self.len().max(self.once_filled)
+    }
+
+    pub(super) fn set_usable(&mut self, entries: usize) {
+        self.usable = entries.clamp(self.len(), self.capacity());
     }
 
     pub(super) fn seed(&self) -> u64 {
@@ -108,10 +122,11 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     pub(super) const ENTRY_BYTES: usize =
         size_of::<Entry<K, V>>() + size_of::<Bucket>() / ENTRIES_PER_BUCKET;
 
-    /// The most memory that a table of this capacity can occupy.
-    pub(super) fn footprint(capacity: usize) -> usize {
-        Pages::<Entry<K, V>>::footprint(capacity)
-            + Pages::<Bucket>::footprint(capacity.div_ceil(ENTRIES_PER_BUCKET))
+    /// The most memory that a table of this capacity occupies with `filled` entries.
+    pub(super) fn footprint(capacity: usize, filled: usize) -> usize {
+        let buckets = capacity.div_ceil(ENTRIES_PER_BUCKET);
+        Pages::<Entry<K, V>>::footprint(capacity, filled)
+            + Pages::<Bucket>::footprint(buckets, buckets)
     }
 
     /// The memory that has been touched: the whole index, and the arena as far as it is filled.
@@ -151,7 +166,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     /// The number of `key`, which is added if it is new.
     #[inline]
     pub(super) fn intern_alone(&mut self, key: &K) -> Result<u32, Full> {
-        let mut cursor = Cursor { next: self.len(), end: self.capacity(), shared: false };
+        let mut cursor = Cursor { next: self.len(), end: self.usable, shared: false };
         *self.len.0.get_mut() = cursor.end;
         let index = self.intern(key, key.hash(self.seed), &mut cursor);
         *self.len.0.get_mut() = cursor.next;
@@ -265,7 +280,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     #[cold]
     fn refill(&self, cursor: &mut Cursor) -> Result<(), Full> {
-        let capacity = self.capacity();
+        let capacity = self.usable;
         let run = if cursor.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
         let end_from = |start: usize| (start + run).min(capacity);
         let take = |start| (start < capacity).then(|| end_from(start));
@@ -292,6 +307,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
             }
         }
         self.entries.zero(kept, len);
+        self.once_filled = self.touched();
         *self.len.0.get_mut() = kept;
     }
 
@@ -302,10 +318,13 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let capacity = capacity.max(len).max(SMALLEST_CAPACITY);
         // The index is rebuilt from the arena, so its pages are reused: there are never two.
         self.buckets.zero(0, self.buckets.len());
-        let resized = self.entries.resize(capacity).and_then(|()| {
-            let index = self.buckets.resize(capacity.div_ceil(ENTRIES_PER_BUCKET));
-            index.or_else(|refusal| self.entries.resize(old_capacity).and(Err(refusal)))
-        });
+        // Whichever step is refused, the index has room for the whole arena, or a probe would not end.
+        let buckets = |entries: usize| entries.div_ceil(ENTRIES_PER_BUCKET);
+        let resized = self.buckets.resize(buckets(capacity.max(old_capacity)));
+        let resized = resized.and_then(|()| self.entries.resize(capacity));
+        let resized = resized.and(self.buckets.resize(buckets(self.capacity())));
+        self.once_filled = self.once_filled.min(self.capacity());
+        self.set_usable(self.usable);
         self.index_entry(0, K::ZERO.hash(self.seed), false);
         // Only inside a pool: rayon's global one would be state shared by the whole process.
         if rayon::current_thread_index().is_some() && len > INDEXED_AT_ONCE {

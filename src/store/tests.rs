@@ -3,7 +3,7 @@ use crate::error::Error;
 
 fn numbered_leaf(number: u32) -> Leaf {
     let mut leaf = Leaf::EMPTY;
-    leaf.0[number as usize % 32] = number;
+    leaf.bit_rows_mut()[number as usize % 32] = number;
     leaf
 }
 
@@ -15,7 +15,7 @@ fn numbered_node(store: &mut Store, first: u32) -> Id {
 
 #[test]
 fn equal_squares_keep_one_id_while_the_store_grows() {
-    let mut store = Store::new(usize::MAX);
+    let mut store = Store::new(&crate::Limits::new(usize::MAX));
     let ids: Vec<_> = (1..20_000).map(|first| numbered_node(&mut store, first)).collect();
     let size = store.len();
     for (first, id) in (1..).zip(ids) {
@@ -30,8 +30,9 @@ fn equal_squares_keep_one_id_while_the_store_grows() {
 #[test]
 fn racing_threads_agree_on_every_id() {
     let leaves: Vec<_> = (1..6000).map(numbered_leaf).collect();
-    let mut store = Store::new(usize::MAX);
+    let mut store = Store::new(&crate::Limits::new(usize::MAX));
     store.resize([1 << 13, 1 << 13, 16], false).unwrap();
+    store.open();
     let shared = store.share();
     let add_all = || {
         let (mut writer, mut leaf_ids, mut node_ids) = (shared.writer(), Vec::new(), Vec::new());
@@ -53,7 +54,7 @@ fn racing_threads_agree_on_every_id() {
 #[test]
 fn a_collection_keeps_the_roots_and_as_many_futures_as_the_budget_allows() {
     for (budget, survivors) in [(0, 5), (1 << 20, 10)] {
-        let mut store = Store::new(usize::MAX);
+        let mut store = Store::new(&crate::Limits::new(usize::MAX));
         let [_garbage, future, mut root] =
             [100, 200, 300].map(|first| numbered_node(&mut store, first));
         store.futures().slot(root.index()).set(future);
@@ -70,7 +71,7 @@ fn a_collection_keeps_the_roots_and_as_many_futures_as_the_budget_allows() {
 #[test]
 fn a_full_store_says_so_and_stays_within_its_limit() {
     const LIMIT: usize = 1 << 20;
-    let mut store = Store::new(LIMIT);
+    let mut store = Store::new(&crate::Limits::new(LIMIT));
     let refusal = (1..).find_map(|number| store.add_leaf(&numbered_leaf(number)).err());
     assert!(matches!(refusal, Some(Error::OutOfMemory { .. })));
     assert!((LIMIT * 3 / 4..=LIMIT).contains(&store.peak_bytes()), "{}", store.peak_bytes());

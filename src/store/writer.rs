@@ -1,7 +1,8 @@
 //! Adding to the store in batches, from one thread or from many.
 
 use super::table::{Cursor, Full, Table};
-use super::{Id, Leaf, Quad, Slot, Store};
+use super::{Id, Quad, Slot, Store};
+use crate::leaf::Leaf;
 
 /// One thread's means of adding to a store. It never grows the store, and reports [`Full`] instead.
 pub(crate) struct Writer<'s> {

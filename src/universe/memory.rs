@@ -6,7 +6,7 @@ use super::Universe;
 use crate::geometry::Rect;
 
 /// The share of the limit that is kept from the store, for the collector's marks and the like.
-const RESERVE: usize = 8;
+pub(super) const RESERVE: usize = 8;
 
 /// What counting or saving may need for each distinct square of the pattern.
 const BYTES_TO_SAVE_A_SQUARE: usize = 160;
@@ -25,12 +25,6 @@ pub(super) struct Housekeeping {
 }
 
 impl Universe {
-    pub(super) fn limit_store(&mut self) {
-        if let Some(limit) = self.settings.memory_limit {
-            self.pattern.store.set_limit(limit - limit / RESERVE);
-        }
-    }
-
     /// Collects between runs, so that a long series of them does not fill the limit with the past.
     pub(super) fn tidy(&mut self) {
         let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
@@ -52,9 +46,8 @@ impl Universe {
     /// Drops remembered results if their memory is needed to count, draw or save the pattern within
     /// the [limit](super::Settings::memory_limit). Call it before those, when the limit is strict.
     pub fn make_room(&mut self) {
-        let Some(limit) = self.settings.memory_limit else { return };
         let (store, tree) = (&mut self.pattern.store, &mut self.pattern.tree);
-        let spare = limit.saturating_sub(store.bytes() + self.tally.bytes());
+        let spare = store.budget().available().saturating_sub(self.tally.bytes());
         let fits = |(leaves, nodes): (usize, usize)| {
             leaves.saturating_mul(BYTES_TO_SAVE_A_LEAF)
                 <= spare.saturating_sub(nodes * BYTES_TO_SAVE_A_SQUARE)

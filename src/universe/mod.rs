@@ -8,6 +8,7 @@ mod verify;
 mod window;
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -15,6 +16,7 @@ use num_bigint::BigUint;
 use crate::engine::{Engine, Finite, Hashlife, Plane, Run, Setup};
 use crate::error::{Error, Result};
 use crate::format::Document;
+use crate::limits::Limits;
 use crate::pattern::{Pattern, Tally};
 use crate::rule::Rule;
 use crate::topology::Grid;
@@ -54,7 +56,7 @@ pub struct Universe {
     plane: Plane,
     finite: Finite,
     last_engine: Option<Engine>,
-    on_progress: Option<ProgressCallback>,
+    on_progress: Option<Mutex<ProgressCallback>>,
     housekeeping: Housekeeping,
     tally: Tally,
 }
@@ -113,8 +115,10 @@ impl Universe {
         if let Some(hashlife) = &mut self.hashlife {
             hashlife.configure(&self.rule, settings.kernel, settings.thread_count());
         }
+        if let Some(budget) = &settings.budget {
+            self.pattern.store.set_budget(&budget.inherit());
+        }
         (self.settings, self.finite) = (settings, Finite::default());
-        self.limit_store();
         self
     }
 
@@ -127,6 +131,31 @@ impl Universe {
             .with_settings(settings.clone())
     }
 
+    /// Like [`Self::fork`], but within the limits.
+    pub fn try_fork(&self) -> Result<Self> {
+        self.fork_within(&self.limits().inherit())
+    }
+
+    /// A fork that counts against `limits`, and is stopped by them.
+    pub(crate) fn fork_within(&self, limits: &Limits) -> Result<Self> {
+        let Self { rule, grid, generation, settings, .. } = self;
+        let (rule, grid, generation) = (rule.clone(), grid.clone(), generation.clone());
+        let settings = settings.clone().limits(limits.clone());
+        Ok(Self {
+            rule,
+            grid,
+            generation,
+            settings,
+            ..Self::new(self.pattern.copy_within(limits)?)
+        })
+    }
+
+    /// The budget that this universe counts against, with its handle and deadline.
+    pub(crate) fn limits(&self) -> Limits {
+        let budget = self.pattern.store.budget().clone();
+        Limits { budget, interrupt: self.settings.interrupt.clone() }
+    }
+
     /// Advances by `generations`, which may be up to 2^(2^20).
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
         let generations = generations.into();
@@ -136,7 +165,9 @@ impl Universe {
         if generations == BigUint::ZERO {
             return Ok(());
         }
-        self.limit_store();
+        self.pattern.store.set_ceiling(usize::MAX);
+        let limit = self.pattern.store.limit();
+        self.pattern.store.set_ceiling(limit - limit / memory::RESERVE);
         self.tidy();
         let Self { pattern, rule, grid, generation, settings, on_progress, .. } = self;
         let hashlife = self.hashlife.get_or_insert_with(|| {
@@ -146,11 +177,12 @@ impl Universe {
         });
         let mut report = |generation: &BigUint, memory| {
             if let Some(callback) = on_progress {
+                let callback = callback.get_mut().unwrap_or_else(PoisonError::into_inner);
                 callback(&Progress { generation: generation.clone(), memory });
             }
         };
         let interval = settings.commit_interval.unwrap_or(Duration::MAX);
-        let mut run = Run::new(generation, generations, &settings.watch, interval, &mut report);
+        let mut run = Run::new(generation, generations, &settings.interrupt, interval, &mut report);
         let (engine, kernel, threads) = (settings.engine, settings.kernel, hashlife.threads());
         let setup = Setup { rule, grid, engine, kernel, threads };
         self.last_engine = Some(if grid.is_plane() && engine != Engine::Direct {
@@ -222,13 +254,13 @@ impl Universe {
 
     /// Changes the [deadline](Settings::deadline) alone.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.settings.watch.deadline = deadline;
+        self.settings.interrupt.deadline = deadline;
     }
 
     /// Has `callback` called as generations are finished: up to twenty times a second, and at the
     /// end of each run.
     pub fn on_progress(&mut self, callback: impl FnMut(&Progress) + Send + 'static) {
-        self.on_progress = Some(Box::new(callback));
+        self.on_progress = Some(Mutex::new(Box::new(callback)));
     }
 
     /// The work done so far.

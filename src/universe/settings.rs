@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::engine::Engine;
 use crate::kernel::Kernel;
-use crate::watch::{CancelHandle, Watch};
+use crate::limits::{Budget, CancelHandle, Interrupt, Limits};
 
 /// The engine, and the processors, memory and time that it may use.
 ///
@@ -20,9 +20,9 @@ pub struct Settings {
     pub(crate) engine: Engine,
     pub(crate) kernel: Kernel,
     pub(crate) threads: Option<NonZero<usize>>,
-    pub(crate) memory_limit: Option<usize>,
+    pub(crate) budget: Option<Budget>,
     pub(crate) commit_interval: Option<Duration>,
-    pub(crate) watch: Watch,
+    pub(crate) interrupt: Interrupt,
 }
 
 impl Settings {
@@ -54,18 +54,23 @@ impl Settings {
     /// A tight limit costs time. Only if the pattern and one generation of it do not fit is there
     /// an [`Error::OutOfMemory`](crate::Error::OutOfMemory).
     pub fn memory_limit(self, bytes: usize) -> Self {
-        Self { memory_limit: Some(bytes), ..self }
+        Self { budget: Some(Budget::private(bytes)), ..self }
+    }
+
+    /// Shares the memory of `limits` with the rest of a job, and takes their handle and deadline.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { budget: Some(limits.budget), interrupt: limits.interrupt, ..self }
     }
 
     /// Lets `handle` stop the work.
     pub fn cancel_handle(mut self, handle: CancelHandle) -> Self {
-        self.watch.cancel = handle;
+        self.interrupt.cancel = handle;
         self
     }
 
     /// Stops the work at `deadline`, with [`Error::TimedOut`](crate::Error::TimedOut).
     pub fn deadline(mut self, deadline: Option<Instant>) -> Self {
-        self.watch.deadline = deadline;
+        self.interrupt.deadline = deadline;
         self
     }
 

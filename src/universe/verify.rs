@@ -92,12 +92,7 @@ impl Universe {
     /// ```
     pub fn advance_verified(&mut self, generations: &BigUint) -> Result<Verification> {
         let mut start = self.fork();
-        let limit = self.settings.memory_limit;
-        self.settings.memory_limit =
-            limit.map(|limit| limit.saturating_sub(start.pattern.memory()));
-        let outcome = self.advance(generations.clone());
-        self.settings.memory_limit = limit;
-        outcome?;
+        self.advance(generations.clone())?;
 
         if self.spare_memory() / 2 < self.pattern.memory() {
             self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
@@ -143,7 +138,7 @@ impl Universe {
         let generations = &self.generation - &before.generation;
         for sample in 0..WINDOWS_PER_STAGE {
             // Cells from before show what was lost, and cells from after what was made up.
-            let Pattern { tree, store } =
+            let Pattern { tree, store, .. } =
                 if sample % 2 == 0 { &before.pattern } else { &self.pattern };
             let seed = u64::from(samples.stages) * WINDOWS_PER_STAGE + sample;
             let Some(Point { x, y }) = tree.some_cell(store, seed) else { continue };
@@ -194,7 +189,7 @@ impl Universe {
                 Stepper::new(pattern, rule, grid, generation.bit(0), self.spare_memory())?;
             loop {
                 let stretch = remaining.min(STRETCH);
-                (0..stretch).try_for_each(|_| stepper.step(&|| self.settings.watch.check()))?;
+                (0..stretch).try_for_each(|_| stepper.step(&|| self.settings.interrupt.check()))?;
                 let pattern = stepper.pattern()?;
                 (remaining, allowance) =
                     (remaining - stretch, allowance.saturating_sub(cost * stretch));

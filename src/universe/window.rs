@@ -95,25 +95,23 @@ impl Universe {
 
     /// Advances towards `end` for at most `time`, and says whether it arrived.
     fn advance_for(&mut self, end: &BigUint, time: Duration) -> Result<bool> {
-        let deadline = self.settings.watch.deadline;
+        let deadline = self.settings.interrupt.deadline;
         self.set_deadline(deadline.into_iter().chain(Instant::now().checked_add(time)).min());
         let outcome = self.advance_to(end.clone());
         self.set_deadline(deadline);
         match outcome {
-            Err(Error::TimedOut) => self.settings.watch.check().map(|()| false),
+            Err(Error::TimedOut) => self.settings.interrupt.check().map(|()| false),
             outcome => outcome.map(|()| true),
         }
     }
 
     /// What the memory limit leaves for other universes that work on this one's behalf.
     pub(super) fn spare_memory(&self) -> usize {
-        let limit = self.settings.memory_limit.unwrap_or(self.pattern.memory_limit());
-        limit.saturating_sub(self.pattern.memory())
+        self.pattern.store.budget().available()
     }
 
     pub(super) fn limit_to(&mut self, bytes: usize) {
-        self.settings.memory_limit = Some(bytes);
-        self.limit_store();
+        self.pattern.set_memory_limit(bytes);
     }
 }
 
@@ -137,7 +135,7 @@ impl Cone {
         let left_a_finite_grid = of.grid.is_finite() && !meets_an_edge;
 
         let mut is_whole = false;
-        let pattern = Pattern::build(of.spare_memory(), |store| {
+        let pattern = Pattern::build(&of.limits(), |store| {
             let source = Some(&of.pattern.store);
             let (region, hole) = within_reach(&grid, &reach, generations);
             let mut cells = of.pattern.tree.crop_from(store, source, &region)?;

@@ -5,8 +5,9 @@ use std::ops::Range;
 use num_traits::ToPrimitive;
 
 use super::sweep::CHUNK;
+use crate::leaf::Leaf;
 use crate::pattern::Tree;
-use crate::store::{Id, LEAF_LEVEL, Leaf, Store};
+use crate::store::{Id, Store};
 use crate::{Error, Grid, Point, Result};
 
 /// A larger board could not be turned back into a tree promptly when a run is stopped.
@@ -54,7 +55,7 @@ impl Layout {
 
     /// The level of a tree at the origin that covers the grid.
     fn level(self) -> u32 {
-        self.width.max(self.height).next_power_of_two().ilog2().max(LEAF_LEVEL)
+        self.width.max(self.height).next_power_of_two().ilog2().max(Leaf::LEVEL)
     }
 }
 
@@ -85,8 +86,8 @@ impl Board {
         if square.is_empty() {
             return;
         }
-        if level == LEAF_LEVEL {
-            for (y, &row) in (y..self.layout.height).zip(&store.leaf(square).0) {
+        if level == Leaf::LEVEL {
+            for (y, &row) in (y..self.layout.height).zip(store.leaf(square).bit_rows()) {
                 self.words[self.layout.word(x, y)] |= u64::from(row) << (x % 64);
             }
             return;
@@ -107,10 +108,10 @@ impl Board {
         if x >= width || y >= height {
             return Ok(Id::EMPTY);
         }
-        if level == LEAF_LEVEL {
+        if level == Leaf::LEVEL {
             let on_grid = u32::MAX >> (32 - (width - x).min(32));
             let mut leaf = Leaf::EMPTY;
-            for (y, row) in (y..height).zip(&mut leaf.0) {
+            for (y, row) in (y..height).zip(leaf.bit_rows_mut()) {
                 *row = (self.words[self.layout.word(x, y)] >> (x % 64)) as u32 & on_grid;
             }
             return store.add_leaf(&leaf);

@@ -2,8 +2,8 @@
 
 use super::Layout;
 use crate::Result;
+use crate::limits::Interrupt;
 use crate::topology::Surface;
-use crate::watch::Watch;
 
 /// A bit that no step writes, so that it is always dead.
 const DEAD_BIT: i64 = 0;
@@ -20,14 +20,14 @@ struct Run {
 }
 
 impl Ghosts {
-    pub fn new(surface: &Surface<i64>, layout: Layout, watch: &Watch) -> Result<Self> {
+    pub fn new(surface: &Surface<i64>, layout: Layout, interrupt: &Interrupt) -> Result<Self> {
         let (width, height) = (layout.width as i64, layout.height as i64);
         let rows = [-1, height].into_iter().flat_map(|y| (0..width).map(move |x| (x, y)));
         let columns = [-1, width].into_iter().flat_map(|x| (-1..=height).map(move |y| (x, y)));
         let mut runs: Vec<Run> = Vec::new();
         for (index, (x, y)) in rows.chain(columns).enumerate() {
             if index % (1 << 16) == 0 {
-                watch.check()?;
+                interrupt.check()?;
             }
             let ghost = layout.bit(x, y);
             let source = surface.locate(x, y).map_or(DEAD_BIT, |(x, y)| layout.bit(x, y));

@@ -17,8 +17,8 @@ use ghosts::Ghosts;
 use sweep::Sweep;
 
 use crate::kernel::any_rule::{Circuit, Registers};
+use crate::limits::Interrupt;
 use crate::topology::Surface;
-use crate::watch::Watch;
 use crate::{Kernel, Result, Rule};
 
 /// The words that one thread takes at a time: about 10 microseconds of work.
@@ -49,13 +49,13 @@ impl Dense {
         layout: Layout,
         kernel: Kernel,
         threads: usize,
-        watch: &Watch,
+        interrupt: &Interrupt,
     ) -> Result<Self> {
         let shared = threads > 1 && layout.words() >= FEWEST_WORDS_FOR_THREADS;
         let threads = threads.min(layout.words() / (2 * BAND));
         // If the system has no threads to give, one does the work.
         let pool = shared.then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok());
-        let ghosts = Ghosts::new(surface, layout, watch)?;
+        let ghosts = Ghosts::new(surface, layout, interrupt)?;
         Ok(Self { layout, circuit: Circuit::new(rule), ghosts, kernel, pool: pool.flatten() })
     }
 
@@ -64,7 +64,7 @@ impl Dense {
         &self,
         board: &mut Board,
         most: u64,
-        watch: &Watch,
+        interrupt: &Interrupt,
         mut enough: impl FnMut(&Board) -> bool + Send,
     ) -> Result<Advanced> {
         let mut next = Board::new(self.layout)?;
@@ -73,8 +73,8 @@ impl Dense {
             // Reading the clock can take longer than a small generation.
             let steps_per_check = (BAND / self.layout.words()).max(1) as u64;
             for done in 0..most {
-                let watch = (done % steps_per_check == 0).then_some(watch);
-                if let Err(error) = self.step(board, &mut next, &mut registers, watch) {
+                let interrupt = (done % steps_per_check == 0).then_some(interrupt);
+                if let Err(error) = self.step(board, &mut next, &mut registers, interrupt) {
                     return Advanced { generations: done, interruption: Err(error) };
                 }
                 std::mem::swap(board, &mut next);
@@ -99,13 +99,13 @@ impl Dense {
         board: &mut Board,
         next: &mut Board,
         registers: &mut Registers,
-        watch: Option<&Watch>,
+        interrupt: Option<&Interrupt>,
     ) -> Result<()> {
         self.ghosts.fill(&mut board.words);
         let Self { layout, circuit, kernel, .. } = self;
         let (swept, words) = (layout.swept(), &board.words[..]);
         let step_band = |registers: &mut Registers, (index, band): (usize, &mut [u64])| {
-            watch.map_or(Ok(()), Watch::check)?;
+            interrupt.map_or(Ok(()), Interrupt::check)?;
             let (start, stride) = (swept.start + index * BAND, layout.stride);
             kernel.run(Sweep { circuit, registers, words, start, stride, band });
             Ok(())

@@ -113,7 +113,7 @@ impl Cycle {
         let tree = match tree.bounds(store) {
             Some(bounds) if grid.check_fits(&moved(&bounds, &shift)).is_err() => {
                 let arriving = moved(&grid.across(&moved(&bounds, &shift)), &-&shift);
-                unroll(store, tree, &bounds, grid, &arriving, run.watch)?
+                unroll(store, tree, &bounds, grid, &arriving, run.interrupt)?
             }
             _ => tree.clone(),
         };

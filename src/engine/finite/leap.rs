@@ -50,7 +50,7 @@ impl Leaper {
     pub fn leap(
         &mut self,
         hashlife: &mut Hashlife,
-        Pattern { store, tree }: &mut Pattern,
+        Pattern { store, tree, .. }: &mut Pattern,
         keep: Option<&mut Id>,
         setup: Setup<'_>,
         run: &mut Run<'_>,
@@ -66,15 +66,15 @@ impl Leaper {
         let mut plane = match bounds.filter(|_| clearance.is_some_and(|gap| gap < generations)) {
             Some(bounds) if grid.surface().edges != Edges::Dead => {
                 let area = grid.across(&bounds).grown(BigInt::from(generations.clone()));
-                unroll(store, &cells, &bounds, grid, &area, run.watch)?
+                unroll(store, &cells, &bounds, grid, &area, run.interrupt)?
             }
             _ => background.with_dead_border(store, &cells)?,
         };
         let quick = QUICK.max(self.spent / 8).min(run.commit_interval / 2);
         let patience = if generations.is_one() { Duration::MAX } else { 4 * quick };
         let mut keep: Vec<_> = keep.into_iter().chain([&mut tree.root]).collect();
-        let (starts_odd, watch) = (background.starts_odd, run.watch);
-        let options = Options { starts_odd, patience, watch, keep: &mut keep };
+        let (starts_odd, interrupt) = (background.starts_odd, run.interrupt);
+        let options = Options { starts_odd, patience, interrupt, keep: &mut keep };
         let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
         if jumped == Jumped::Done {
             let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;

@@ -55,7 +55,7 @@ impl Finite {
     ) -> Result<Engine> {
         let mut shortages = 0;
         while !run.is_done() {
-            run.watch.check()?;
+            run.interrupt.check()?;
             match self.turn(hashlife, pattern, setup, run) {
                 Ok(()) => shortages = 0,
                 Err(shortage @ Error::OutOfMemory { .. }) => {
@@ -79,7 +79,7 @@ impl Finite {
         run: &mut Run<'_>,
     ) -> Result<()> {
         let Setup { rule, grid, .. } = setup;
-        let Pattern { store, tree } = pattern;
+        let Pattern { store, tree, .. } = pattern;
         if tree.is_empty() && !(rule.births_from_nothing() && grid.is_finite()) {
             run.commit(&run.remaining().clone(), store.bytes());
             return Ok(());

@@ -4,10 +4,10 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
 
+use crate::limits::Interrupt;
 use crate::pattern::{Op, Tree};
 use crate::store::Store;
 use crate::topology::{Axis, Edges};
-use crate::watch::Watch;
 use crate::{Grid, Point, Rect, Result, Symmetry};
 
 /// The cells that the positions in `area` mean, given the grid's own in `tree`, which has `bounds`.
@@ -19,7 +19,7 @@ pub(super) fn unroll(
     bounds: &Rect,
     grid: &Grid,
     area: &Rect,
-    watch: &Watch,
+    interrupt: &Interrupt,
 ) -> Result<Tree> {
     let (surface, end) = (grid.surface(), area.end());
     let columns = copies_between(&area.x, &end.x, &surface.width);
@@ -30,8 +30,8 @@ pub(super) fn unroll(
     );
     if surface.edges == Edges::Torus && (&columns.1).max(&rows.1) > &BigUint::from(3_u8) {
         let first = tree.shifted(&Point::new(columns.0 * &size.x, rows.0 * &size.y));
-        let row = repeat(store, first, &columns.1, Point::new(size.x, 0), watch)?;
-        return repeat(store, row, &rows.1, Point::new(0, size.y), watch)?.crop(store, area);
+        let row = repeat(store, first, &columns.1, Point::new(size.x, 0), interrupt)?;
+        return repeat(store, row, &rows.1, Point::new(0, size.y), interrupt)?.crop(store, area);
     }
 
     // A shift can bring in a copy from two places away.
@@ -41,7 +41,7 @@ pub(super) fn unroll(
         let copy = Copy::new(&surface.edges, &size, column, row);
         let wanted = copy.source_of(area).intersection(bounds);
         if (column, row) != (0, 0) && !wanted.is_empty() {
-            watch.check()?;
+            interrupt.check()?;
             let part = tree.crop(store, &wanted)?.transform(store, copy.symmetry)?;
             unrolled = unrolled.combine(store, &part.shifted(&copy.offset), Op::Union)?;
         }
@@ -55,10 +55,10 @@ fn repeat(
     mut tree: Tree,
     count: &BigUint,
     mut step: Point,
-    watch: &Watch,
+    interrupt: &Interrupt,
 ) -> Result<Tree> {
     for _ in 0..(count - 1_u8).bits() {
-        watch.check()?;
+        interrupt.check()?;
         tree = tree.combine(store, &tree.shifted(&step), Op::Union)?;
         step = &step + &step;
     }

@@ -40,16 +40,12 @@ pub(super) fn dense(
     let (layout, surface) = Layout::of(grid).zip(grid.surface().small()).expect("a board fits");
     let stepper = match stepper {
         Some(stepper) => stepper,
-        None => stepper.insert(Dense::new(rule, &surface, layout, kernel, threads, run.watch)?),
+        None => stepper.insert(Dense::new(rule, &surface, layout, kernel, threads, run.interrupt)?),
     };
-    let Pattern { store, tree } = pattern;
-    let (limit, boards) = (store.limit(), 3 * size_of::<u64>() * layout.words());
-    if store.bytes() + boards > limit {
-        return Err(store.out_of_memory());
-    }
-
-    store.set_limit(limit - boards);
-    let mut walk = || {
+    let Pattern { store, tree, .. } = pattern;
+    let boards = 3 * size_of::<u64>() * layout.words();
+    let _boards = store.budget().reserve(boards)?;
+    {
         let mut board = Board::from_tree(layout, store, tree)?;
         let anchor = search.anchor.as_ref().map(|anchor| &anchor.tree);
         let anchor = anchor.map(|tree| Board::from_tree(layout, store, tree)).transpose()?;
@@ -61,14 +57,11 @@ pub(super) fn dense(
                 || (is_slow && Instant::now() >= end)
         };
         let Advanced { generations, interruption } =
-            stepper.advance(&mut board, most, run.watch, enough)?;
+            stepper.advance(&mut board, most, run.interrupt, enough)?;
         *tree = board.to_tree(store)?;
         run.commit(&BigUint::from(generations), store.bytes() + boards);
         interruption
-    };
-    let outcome = walk();
-    store.set_limit(limit);
-    outcome
+    }
 }
 
 /// Walks on a set of cells.
@@ -79,7 +72,7 @@ pub(super) fn sparse(pattern: &mut Pattern, setup: Setup<'_>, run: &mut Run<'_>)
     let (most, end) = (at_most(GENERATIONS, run), time_to_end(run));
     let (mut generations, mut interruption) = (0, Ok(()));
     while generations < most && interruption.is_ok() && (generations == 0 || Instant::now() < end) {
-        interruption = stepper.step(&|| run.watch.check());
+        interruption = stepper.step(&|| run.interrupt.check());
         generations += u64::from(interruption.is_ok());
     }
     if generations > 0 {

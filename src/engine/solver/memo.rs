@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{BASE_LEVEL, Crew, Frame, Solver, Stop, Task};
 use crate::engine::step::Step;
-use crate::store::{Id, Memo, Note, deeper};
+use crate::store::{Id, Memo, Note, ensure_stack};
 
 /// What one level of the recursion holds, and what each square of its batch adds.
 const BYTES_PER_LEVEL: usize = 3 << 10;
@@ -89,7 +89,7 @@ impl<'a> Solver<'a> {
         slots.extend(unknown.iter().map(|&place| windows[place as usize].slot));
         // The stack check leaves room for many levels, so it need not be made at each.
         if task.level.is_multiple_of(16) {
-            deeper(|| self.fill(crew, task, slots, batch))?;
+            ensure_stack(|| self.fill(crew, task, slots, batch))?;
         } else {
             self.fill(crew, task, slots, batch)?;
         }

@@ -19,12 +19,13 @@ use std::time::Instant;
 use super::step::{Step, Steps};
 use super::stream::Headings;
 use crate::kernel::BaseCase;
-use crate::store::{Full, Id, LEAF_LEVEL, Leaf, Quad, Recalled, Store, Writer};
-use crate::watch::Watch;
+use crate::leaf::Leaf;
+use crate::limits::Interrupt;
+use crate::store::{Full, Id, Quad, Recalled, Store, Writer};
 pub(super) use threads::Crew;
 
 /// The level that the kernel solves by brute force.
-pub(super) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
+pub(super) const BASE_LEVEL: u32 = Leaf::LEVEL + 1;
 
 /// Why a solver unwound. With several threads, the later variant prevails.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,7 @@ pub(super) struct Attempt<'a> {
     pub base_case: &'a BaseCase,
     pub steps: &'a Steps,
     pub headings: &'a Headings,
-    pub watch: &'a Watch,
+    pub interrupt: &'a Interrupt,
     /// When to unwind, so that the driver can think again.
     pub until: Option<Instant>,
     pub stopped: AtomicBool,
@@ -192,10 +193,10 @@ impl<'a> Solver<'a> {
     /// Called once a batch. Reads the clock only now and then.
     #[inline]
     pub(super) fn poll(&mut self) -> Result<(), Stop> {
-        let Attempt { watch, until, stopped, .. } = self.attempt;
+        let Attempt { interrupt, until, stopped, .. } = self.attempt;
         self.batches = self.batches.wrapping_add(1);
         let out_of_time =
-            || watch.check().is_err() || until.is_some_and(|end| Instant::now() >= end);
+            || interrupt.check().is_err() || until.is_some_and(|end| Instant::now() >= end);
         if stopped.load(Ordering::Relaxed) || (self.batches.is_multiple_of(64) && out_of_time()) {
             return Err(Stop::Interrupted);
         }

@@ -1,7 +1,8 @@
 //! The two rounds of RESULT, and the base case, for a batch of squares of one level.
 
 use super::{BASE_LEVEL, Crew, Solver, Stop, Task};
-use crate::store::{Full, Id, Leaf, Quad};
+use crate::leaf::Leaf;
+use crate::store::{Full, Id, Quad};
 
 /// How many squares ahead their parts are fetched.
 const AHEAD: usize = 8;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
 use crate::kernel::{Drift, Kernel};
-use crate::store::{Id, Store, deeper};
+use crate::store::{Id, Store, ensure_stack};
 
 /// A set of directions. Axis n has bit 2n for the first layer's way, and 2n + 1 for the second's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ impl Solver<'_> {
                     headings.set(block, Directions::of_block(headings.kernel, self.store, block));
                 }
             } else {
-                deeper(|| self.combine_headings(level, batch))?;
+                ensure_stack(|| self.combine_headings(level, batch))?;
             }
         }
         self.ids.put(unknown);

@@ -6,7 +6,8 @@
 //! streams of a pattern like Gemini would otherwise seem to share them.
 
 use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
-use crate::store::{Id, LEAF_LEVEL, Leaf, Note, deeper};
+use crate::leaf::Leaf;
+use crate::store::{Id, Note, ensure_stack};
 
 /// Above this level lane numbers would overflow, and occupied squares count as sharing a lane.
 pub(super) const HIGHEST_LEVEL: u32 = 32;
@@ -25,7 +26,7 @@ type Range = (i32, i32);
 /// A list of ranges is as large as a leaf, so it is packed into one: the store then shares equal
 /// lists, counts their memory and collects them. An empty range ends the list.
 fn unpack(packed: &Leaf) -> impl Iterator<Item = Range> {
-    let ranges = packed.0.as_chunks().0.iter();
+    let ranges = packed.bit_rows().as_chunks().0.iter();
     ranges
         .map(|[start, end]| (start.cast_signed(), end.cast_signed()))
         .take_while(|(start, end)| start < end)
@@ -47,7 +48,9 @@ fn pack(ranges: &mut Vec<Range>) -> Leaf {
         ranges[closest - 1].1 = ranges.remove(closest).1;
     }
     let mut packed = Leaf::EMPTY;
-    for (words, (start, end)) in packed.0.as_chunks_mut().0.iter_mut().zip(ranges.drain(..)) {
+    for (words, (start, end)) in
+        packed.bit_rows_mut().as_chunks_mut().0.iter_mut().zip(ranges.drain(..))
+    {
         *words = [start.cast_unsigned(), end.cast_unsigned()];
     }
     packed
@@ -66,12 +69,13 @@ fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {
     // Bit n of `cells` stands for u = n, or for u = n - 32 where u falls downward.
     let slant = |cells: u64, &row: &u32| cells << 1 | u64::from(row);
     let (cells, first_lane) = match (right, down) {
-        (0, _) => {
-            (leaf.0.iter().rev().fold(0, |cells, &row| slant(cells, &u32::from(row != 0))), 0)
-        }
-        (_, 0) => (leaf.0.iter().fold(0, |cells, row| cells | row).into(), 0),
-        (_, 1) => (leaf.0.iter().rev().fold(0, slant), 0),
-        _ => (leaf.0.iter().fold(0, slant) << 1, -4),
+        (0, _) => (
+            leaf.bit_rows().iter().rev().fold(0, |cells, &row| slant(cells, &u32::from(row != 0))),
+            0,
+        ),
+        (_, 0) => (leaf.bit_rows().iter().fold(0, |cells, row| cells | row).into(), 0),
+        (_, 1) => (leaf.bit_rows().iter().rev().fold(0, slant), 0),
+        _ => (leaf.bit_rows().iter().fold(0, slant) << 1, -4),
     };
     // A margin is at most a lane, so a cell is near the lanes at its two ends, and its own.
     let cells = u128::from(cells) << 8;
@@ -99,7 +103,7 @@ impl Solver<'_> {
         unknown.sort_unstable();
         unknown.dedup();
         for batch in unknown.chunks(32) {
-            deeper(|| self.unite_lanes(level, axis, batch))?;
+            ensure_stack(|| self.unite_lanes(level, axis, batch))?;
         }
         let found = frame.windows.iter().map(|note| notes.slot(note.slot).get());
         lanes.extend(found.map(|lanes| lanes.expect("it was filled")));
@@ -120,7 +124,7 @@ impl Solver<'_> {
         }
 
         let (right, down, _) = AXES[axis];
-        let lanes_in_half = 4 << (level - 1 - LEAF_LEVEL);
+        let lanes_in_half = 4 << (level - 1 - Leaf::LEVEL);
         let offsets = [0, right, down, right + down].map(|steps| steps * lanes_in_half);
         let mut ranges = Vec::with_capacity(4 * MOST_RANGES);
         self.leaves.clear();
@@ -155,7 +159,7 @@ mod tests {
         for (axis, (right, down, margin)) in AXES.into_iter().enumerate() {
             for (x, y) in (0..32).flat_map(|x| (0..32).map(move |y| (x, y))) {
                 let mut leaf = Leaf::EMPTY;
-                leaf.0[y as usize] = 1 << x;
+                leaf.set(x as usize, y as usize, true);
                 let (u, margin) = (right * x + down * y, margin.cast_signed());
                 let expected = (u - margin).div_euclid(8)..=(u + margin).div_euclid(8);
                 assert!(lanes_of_leaf(&leaf, axis).map(|(lane, _)| lane).eq(expected));

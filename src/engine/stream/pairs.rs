@@ -2,7 +2,8 @@
 
 use super::lanes;
 use crate::engine::solver::{BASE_LEVEL, Crew, Solver, Stop, Task};
-use crate::store::{Id, LEAF_LEVEL, Leaf, Note};
+use crate::leaf::{Leaf, Op};
+use crate::store::{Id, Note};
 
 /// The kind of note that holds a pair's future, as the two upper quarters of a node.
 const PAIR_FUTURE: u32 = 1;
@@ -151,10 +152,8 @@ impl<'a> Solver<'a> {
         let pairs = || firsts.iter().zip(seconds).map(|(&a, &b)| [a, b]);
         let is_mixed = |[a, b]: &[Id; 2]| !a.is_empty() && !b.is_empty();
         let (mut parts, mut unions) = (self.ids.take(), self.ids.take());
-        if level == LEAF_LEVEL {
-            let union = |[a, b]: [Id; 2]| {
-                Leaf(std::array::from_fn(|y| store.leaf(a).0[y] | store.leaf(b).0[y]))
-            };
+        if level == Leaf::LEVEL {
+            let union = |[a, b]: [Id; 2]| store.leaf(a).combine(store.leaf(b), Op::Union);
             self.leaves.clear();
             self.leaves.extend(pairs().filter(is_mixed).map(union));
             self.writer.add_leaves(&self.leaves, &mut unions)?;

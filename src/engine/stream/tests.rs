@@ -9,9 +9,9 @@ use super::Headings;
 use crate::engine::solver::{Attempt, Room, Solver, Stop};
 use crate::engine::step::{Steps, Tags};
 use crate::kernel::{BaseCase, Kernel};
+use crate::limits::Interrupt;
 use crate::seeded::cases;
 use crate::store::Store;
-use crate::watch::Watch;
 use crate::{Grid, Pattern, Point, Rect, Rule, Symmetry, direct};
 
 type Cells = Vec<(i64, i64)>;
@@ -22,22 +22,24 @@ const SPACESHIP: [(i64, i64); 9] =
 
 /// Whether the two layers are found independent within the square of `level` at the origin.
 fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
-    let mut store = Store::new(usize::MAX);
+    let mut store = Store::new(&crate::Limits::new(usize::MAX));
     let roots = layers.map(|layer| {
         let tree = layer.tree.import(&mut store, &layer.store).unwrap();
         tree.realign(&mut store, &Point::default(), level).unwrap().root
     });
-    let (base_case, watch) = (&BaseCase::new(Kernel::best(), &Rule::life()), &Watch::default());
+    let (base_case, interrupt) =
+        (&BaseCase::new(Kernel::best(), &Rule::life()), &Interrupt::default());
     let steps = &Steps::new(&1u8.into(), false, &mut Tags::default());
     let mut headings = Headings::new(Kernel::best());
     loop {
+        store.open();
         headings.cover(&store);
         let (headings, stopped) = (&headings, AtomicBool::new(false));
         let attempt = Attempt {
             base_case,
             steps,
             headings,
-            watch,
+            interrupt,
             until: None,
             stopped,
             room: Room::new(&store, false),

@@ -6,7 +6,7 @@
 
 use super::strips::{Span, Strip, StripBuilder};
 use crate::Result;
-use crate::kernel::Leaf;
+use crate::leaf::{Leaf, Op};
 use crate::store::Store;
 
 /// Runs that start before this column and are no longer than a leaf are painted directly.
@@ -60,8 +60,8 @@ impl Band {
     #[inline]
     fn paint_near(&mut self, x: usize, row: usize, length: u32) {
         let (index, cells) = (x / 32, ((1u64 << length) - 1) << (x % 32));
-        self.near[index].0[row] |= cells as u32;
-        self.near[index + 1].0[row] |= (cells >> 32) as u32;
+        self.near[index].bit_rows_mut()[row] |= cells as u32;
+        self.near[index + 1].bit_rows_mut()[row] |= (cells >> 32) as u32;
         self.touched[index..index + 2].fill(1);
     }
 
@@ -91,12 +91,12 @@ impl Band {
             let mut leaf = passing;
             while let Some(end) = ends.next_if(|&end| column_of(end) == column) {
                 let row = end as usize % 32;
-                leaf.0[row] ^= u32::MAX << (end / 32 % 32);
-                passing.0[row] ^= u32::MAX;
+                leaf.bit_rows_mut()[row] ^= u32::MAX << (end / 32 % 32);
+                passing.bit_rows_mut()[row] ^= u32::MAX;
             }
             if touched.next_if_eq(&column).is_some() {
                 let painted = std::mem::replace(&mut self.near[column as usize], Leaf::EMPTY);
-                leaf.0.iter_mut().zip(painted.0).for_each(|(row, cells)| *row |= cells);
+                leaf = leaf.combine(&painted, Op::Union);
             }
             swept = column + 1;
             strip.push(store, column..swept, leaf)?;

@@ -1,7 +1,7 @@
 //! Adds many squares to the store at once, so that their cache misses overlap.
 
 use crate::Result;
-use crate::kernel::Leaf;
+use crate::leaf::Leaf;
 use crate::store::{Full, Id, Quad, Store, Writer};
 
 /// How many squares are worth adding together.

@@ -6,8 +6,9 @@
 use super::Draft;
 use super::band::Band;
 use super::strips::Strips;
+use crate::leaf::Leaf;
 use crate::pattern::Tree;
-use crate::store::{LEAF_LEVEL, Store};
+use crate::store::Store;
 use crate::{Point, Result};
 
 #[derive(Default)]
@@ -51,7 +52,7 @@ impl Canvas {
     #[inline]
     pub fn descend(&mut self, store: &mut Store, rows: u64) -> Result<()> {
         let y = self.y + u128::from(rows);
-        if y >> LEAF_LEVEL != self.y >> LEAF_LEVEL {
+        if y >> Leaf::LEVEL != self.y >> Leaf::LEVEL {
             self.flush(store)?;
         }
         self.y = y;
@@ -67,11 +68,11 @@ impl Canvas {
     pub fn finish(mut self, store: &mut Store, corner: Point) -> Result<Tree> {
         self.flush(store)?;
         let (root, height) = self.strips.finish(store)?;
-        Ok(Tree { root, level: LEAF_LEVEL + height, corner })
+        Ok(Tree { root, level: Leaf::LEVEL + height, corner })
     }
 
     fn flush(&mut self, store: &mut Store) -> Result<()> {
         let leaves = self.band.take(store)?;
-        self.strips.push(store, 0, self.y >> LEAF_LEVEL, leaves)
+        self.strips.push(store, 0, self.y >> Leaf::LEVEL, leaves)
     }
 }

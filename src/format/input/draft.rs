@@ -5,7 +5,7 @@ use crate::format::text::{self, after, decode, harmless, quote, value_of};
 use crate::format::{Document, Metadata, ReadOptions};
 use crate::pattern::Tree;
 use crate::store::Store;
-use crate::{Error, Grid, Marks, Pattern, RuleSpec};
+use crate::{Grid, Marks, Pattern, Reservation, RuleSpec};
 
 /// The most comment text that is kept.
 const MAX_COMMENT_BYTES: usize = 4 << 20;
@@ -15,6 +15,7 @@ const MAX_RULE_BYTES: usize = 2 * text::MAX_DIGITS;
 pub(in crate::format) struct Draft<'a> {
     options: &'a ReadOptions,
     pub store: Store,
+    tables: Reservation,
     pub metadata: Metadata,
     pub warnings: Vec<String>,
     marks: Option<Marks>,
@@ -24,9 +25,11 @@ pub(in crate::format) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
+        let limits = options.limits.inherit();
         let mut draft = Self {
             options,
-            store: Store::new(options.memory_limit),
+            store: Store::new(&limits),
+            tables: limits.budget.charge(0),
             metadata: Metadata::default(),
             warnings: Vec::new(),
             marks: None,
@@ -40,16 +43,7 @@ impl<'a> Draft<'a> {
     /// Counts the reader's own tables, now `bytes` large, against the memory limit.
     pub fn charge(&mut self, bytes: usize) -> Result<()> {
         let own = bytes.saturating_add(self.comment_bytes.min(MAX_COMMENT_BYTES));
-        let needed = own.saturating_add(self.store.bytes());
-        if needed > self.options.memory_limit {
-            return Err(Error::OutOfMemory { needed: needed as u64 }.into());
-        }
-        // A new limit may rebuild the store's index, so it moves in strides.
-        let left = self.options.memory_limit - own;
-        if self.store.limit() > left {
-            self.store.set_limit(left - (own / 4).min(left / 16));
-        }
-        Ok(())
+        Ok(self.tables.resize(own)?)
     }
 
     /// Takes the file's rule, with any grid, from a slice of the source.
@@ -175,8 +169,8 @@ impl<'a> Draft<'a> {
 
     /// Finishes with a tree in the library's coordinates.
     pub fn finish(mut self, tree: Tree) -> Result<Document> {
-        self.store.set_limit(self.options.memory_limit);
-        let pattern = Pattern { store: self.store, tree };
+        self.tables.set(0);
+        let pattern = Pattern::from_parts(self.store, tree)?;
         let (metadata, mut warnings) = (self.metadata, self.warnings);
         if !metadata.grid.is_plane()
             && let Some(bounds) = pattern.bounds()

@@ -94,7 +94,7 @@ fn read_image(input: &mut dyn Read, format: Format, options: &ReadOptions) -> Re
         return Err(ReadError::invalid(format!("this is a {found} image, not {wanted}")));
     }
     let (mut file, mut draft) = (Vec::new(), Draft::new(options));
-    let room = MAX_TEXT.min(options.memory_limit) as u64;
+    let room = MAX_TEXT.min(options.limits.memory_limit()) as u64;
     input.take(room + 1).read_to_end(&mut file).map_err(unpack::explain)?;
     draft.charge(file.len())?;
     match format {
@@ -105,7 +105,7 @@ fn read_image(input: &mut dyn Read, format: Format, options: &ReadOptions) -> Re
 }
 
 fn read_text(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
-    let source = &mut Source::new(input, options.memory_limit);
+    let source = &mut Source::new(input, options.limits.memory_limit());
     let mut draft = Draft::new(options);
     let document = match detect::format(source, options.format, &mut draft.warnings)? {
         Found::RleWithHeader => rle::read(source, draft, true),

@@ -10,8 +10,8 @@
 use std::array::from_fn;
 
 use crate::format::input::{BATCH, Square};
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Quad, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, Quad, Store};
 use crate::{Error, Result};
 
 /// In a node's mark, the bit that says that a later node has it as a child.
@@ -126,11 +126,11 @@ impl Nodes {
         let groups = queues.iter().flat_map(|queue| queue.chunk_by(|a, b| a.level == b.level));
         for batch in groups.flat_map(|group| group.chunks(BATCH)) {
             match batch[0].level {
-                ..LEAF_LEVEL => {
+                ..Leaf::LEVEL => {
                     batch.iter().for_each(|node| self.build_sixteen(node));
                     continue;
                 }
-                LEAF_LEVEL => {
+                Leaf::LEVEL => {
                     let quarters = |node: &Queued| node.children.map(|child| self.sixteen(child));
                     leaves.clear();
                     leaves.extend(batch.iter().map(quarters).map(leaf_of));
@@ -204,8 +204,8 @@ fn sixteen_of(quarters: [u64; 4]) -> [u16; 16] {
 fn leaf_of([nw, ne, sw, se]: [&[u16; 16]; 4]) -> Leaf {
     let mut leaf = Leaf::EMPTY;
     for y in 0..16 {
-        leaf.0[y] = u32::from(nw[y]) | u32::from(ne[y]) << 16;
-        leaf.0[16 + y] = u32::from(sw[y]) | u32::from(se[y]) << 16;
+        leaf.bit_rows_mut()[y] = u32::from(nw[y]) | u32::from(ne[y]) << 16;
+        leaf.bit_rows_mut()[16 + y] = u32::from(sw[y]) | u32::from(se[y]) << 16;
     }
     leaf
 }

@@ -12,11 +12,11 @@ use std::array::from_fn;
 
 use crate::format::output::{Hashed, Interner, Result, View, Window};
 use crate::format::{Format, WriteError};
-use crate::kernel::Leaf;
-use crate::store::{LEAF_LEVEL, Quad};
+use crate::leaf::Leaf;
+use crate::store::Quad;
 
 /// The level of the largest squares that may be forgotten.
-const LARGEST_FORGOTTEN: u32 = LEAF_LEVEL + 2;
+const LARGEST_FORGOTTEN: u32 = Leaf::LEVEL + 2;
 /// About how many lines are handed over at a time.
 const BATCH: usize = 1 << 10;
 
@@ -42,8 +42,8 @@ pub(super) fn for_each_batch(
 ) -> Result<()> {
     let mut walk = Walk { one_to_one: view.is_aligned(level), room, ..Walk::default() };
     match level {
-        ..LEAF_LEVEL => _ = walk.sixteens(&view.leaf(view.root())),
-        LEAF_LEVEL => _ = walk.leaf(&view.leaf(view.root())),
+        ..Leaf::LEVEL => _ = walk.sixteens(&view.leaf(view.root())),
+        Leaf::LEVEL => _ = walk.leaf(&view.leaf(view.root())),
         _ => walk.tree(view, level, &mut take)?,
     }
     take(&walk.lines.batch)
@@ -159,7 +159,7 @@ impl Walk {
                 Some(window) if window.is_empty() => (0, None),
                 Some(window) => match self.look_up(window, level) {
                     Ok(number) => (number, None),
-                    Err(slot) if level == LEAF_LEVEL => (self.leaf(&view.leaf(window)), slot),
+                    Err(slot) if level == Leaf::LEVEL => (self.leaf(&view.leaf(window)), slot),
                     Err(slot) => {
                         path.push(self.visit(view, window, level, slot));
                         continue;
@@ -212,13 +212,14 @@ impl Walk {
 
     fn leaf(&mut self, leaf: &Leaf) -> u32 {
         let children = self.sixteens(leaf);
-        self.parent(LEAF_LEVEL, children)
+        self.parent(Leaf::LEVEL, children)
     }
 
     /// The numbers of a leaf's quarters.
     fn sixteens(&mut self, leaf: &Leaf) -> [u32; 4] {
         let half = |x: usize, y: usize| {
-            let rows: [[u8; 2]; 8] = from_fn(|row| ((leaf.0[y + row] >> x) as u16).to_le_bytes());
+            let rows: [[u8; 2]; 8] =
+                from_fn(|row| ((leaf.bit_rows()[y + row] >> x) as u16).to_le_bytes());
             u128::from_le_bytes(from_fn(|byte| rows[byte / 2][byte % 2]))
         };
         let quarters =

@@ -6,8 +6,9 @@ use super::{line, root_corner};
 use crate::format::Document;
 use crate::format::input::{Draft, Result, Source};
 use crate::format::text::{after, first_line, quote_first, value_of, words};
+use crate::leaf::Leaf;
 use crate::pattern::Tree;
-use crate::store::{LEAF_LEVEL, MAX_LEVEL};
+use crate::store::MAX_LEVEL;
 
 /// How much text is read between two looks at the memory limit.
 const BLOCK: usize = 1 << 16;
@@ -44,7 +45,7 @@ pub(in crate::format) fn read(source: &mut Source, draft: Draft) -> Result<Docum
     let Reader { mut draft, nodes, .. } = reader;
     let (root, level) = nodes.root(&mut draft.store)?;
     let corner = if level == 0 { Default::default() } else { root_corner(level) };
-    draft.finish_centred(Tree { root, level: level.max(LEAF_LEVEL), corner })
+    draft.finish_centred(Tree { root, level: level.max(Leaf::LEVEL), corner })
 }
 
 impl Reader<'_> {

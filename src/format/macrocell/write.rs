@@ -10,7 +10,8 @@ use super::root_corner;
 use super::seal::{FIRST_LINE, Seal};
 use crate::format::output::{self, Result, Sink, View};
 use crate::format::{Format, Metadata, WriteError};
-use crate::store::{Leaf, MAX_LEVEL, Quad};
+use crate::leaf::Leaf;
+use crate::store::{MAX_LEVEL, Quad};
 use crate::{Pattern, Point, Rect};
 
 /// Golly loads a root that is a lone 8x8 leaf as empty.

@@ -9,8 +9,7 @@ use std::ops::Range;
 use num_traits::ToPrimitive;
 
 use super::{View, Window};
-use crate::kernel::Leaf;
-use crate::store::LEAF_LEVEL;
+use crate::leaf::Leaf;
 use crate::{Pattern, Rect};
 
 /// The columns of some adjacent live cells, counted from the left of the frame.
@@ -30,13 +29,13 @@ pub(in crate::format) fn for_each_row<E>(
     mut visit: impl FnMut(u64, &[Run]) -> Result<(), E>,
 ) -> Result<bool, E> {
     let longest = (&frame.width).max(&frame.height).to_u64().unwrap_or(u64::MAX);
-    let top = (u64::BITS - longest.leading_zeros()).max(LEAF_LEVEL);
+    let top = (u64::BITS - longest.leading_zeros()).max(Leaf::LEVEL);
     let view = View::new(pattern, &frame.corner(), top);
     let mut effort = Effort(effort);
     let (mut leaves, mut runs) = (Vec::new(), Vec::new());
     let mut strips = vec![(top, 0, vec![(0..1, view.root())])];
     while let Some((level, y, strip)) = strips.pop() {
-        if level > LEAF_LEVEL {
+        if level > Leaf::LEVEL {
             let Some([upper, lower]) = split(&view, &strip, level, &mut effort) else {
                 return Ok(false);
             };
@@ -116,7 +115,7 @@ fn read_across(
         _ => runs.push(run),
     };
     for (columns, leaf) in leaves {
-        match leaf.0[row] {
+        match leaf.bit_rows()[row] {
             0 => {}
             u32::MAX => add(32 * columns.start..32 * columns.end),
             cells => {

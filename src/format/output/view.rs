@@ -7,8 +7,8 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use crate::kernel::Leaf;
-use crate::store::{Id, LEAF_LEVEL, Quad, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, Quad, Store};
 use crate::{Pattern, Point};
 
 /// The nodes that one square of the view overlaps: nw, ne, sw, se.
@@ -64,7 +64,7 @@ impl<'a> View<'a> {
             offset: [x, y],
             root: Window { around_root, ..Window::EMPTY },
         };
-        for level in (level.max(LEAF_LEVEL) + 1..=top).rev() {
+        for level in (level.max(Leaf::LEVEL) + 1..=top).rev() {
             view.root = view.quarters(view.root, level)[0];
         }
         view
@@ -73,7 +73,7 @@ impl<'a> View<'a> {
     /// Whether each square that is smaller than one of `level` is exactly one of the tree's nodes,
     /// or holds the whole tree.
     pub fn is_aligned(&self, level: u32) -> bool {
-        self.aligned.iter().all(|&aligned| aligned >= u64::from(level - 1).max(LEAF_LEVEL.into()))
+        self.aligned.iter().all(|&aligned| aligned >= u64::from(level - 1).max(Leaf::LEVEL.into()))
     }
 
     pub fn root(&self) -> Window {
@@ -113,12 +113,6 @@ impl<'a> View<'a> {
     pub fn leaf(&self, window: Window) -> Leaf {
         let [dx, dy] =
             [0, 1].map(|axis| self.offset[axis].iter_u32_digits().next().unwrap_or(0) % 32);
-        let [nw, ne, sw, se] = window.nodes.map(|node| &self.store.leaf(node).0);
-        let shifted = |west: u32, east: u32| west >> dx | (east << 1) << (31 - dx);
-        let mut rows = [0; 64];
-        for y in 0..32 {
-            (rows[y], rows[32 + y]) = (shifted(nw[y], ne[y]), shifted(sw[y], se[y]));
-        }
-        Leaf(std::array::from_fn(|y| rows[dy as usize + y]))
+        Leaf::window(window.nodes.map(|node| self.store.leaf(node)), dx as usize, dy as usize)
     }
 }

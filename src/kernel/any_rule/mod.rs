@@ -19,7 +19,8 @@ mod tests;
 
 pub(crate) use circuit::{Circuit, Registers};
 
-use super::{Block, Job, Kernel, Leaf, Vector};
+use super::{Block, Job, Kernel, Vector};
+use crate::leaf::Leaf;
 use crate::rule::Rule;
 
 /// A rule compiled for the vector kernels.

@@ -29,7 +29,7 @@ fn noise(seed: u64) -> u64 {
 fn by_table(rule: &Rule, square: [&Leaf; 4], generations: u32, starts_odd: bool) -> Leaf {
     let mut cells = [[false; 64]; 64];
     for (y, x) in (0..64).flat_map(|y| (0..64).map(move |x| (y, x))) {
-        cells[y][x] = square[y / 32 * 2 + x / 32].0[y % 32] >> (x % 32) & 1 == 1;
+        cells[y][x] = square[y / 32 * 2 + x / 32].bit_rows()[y % 32] >> (x % 32) & 1 == 1;
     }
     for done in 0..generations {
         let (table, before) = (rule.against_background(starts_odd != (done % 2 == 1)), cells);
@@ -38,7 +38,9 @@ fn by_table(rule: &Rule, square: [&Leaf; 4], generations: u32, starts_odd: bool)
             cells[y][x] = table.next(nine.fold(0, |bits, &cell| bits << 1 | u16::from(cell)));
         }
     }
-    Leaf(std::array::from_fn(|y| (0..32).map(|x| u32::from(cells[y + 16][x + 16]) << x).sum()))
+    Leaf::from_bit_rows(std::array::from_fn(|y| {
+        (0..32).map(|x| u32::from(cells[y + 16][x + 16]) << x).sum()
+    }))
 }
 
 #[test]
@@ -52,15 +54,18 @@ fn circuits_agree_with_the_table_on_every_kernel() {
     let totalistic = (0..40).map(|seed| random(seed, by_count));
     for (case, rule) in (0..).zip(named.chain(any).chain(totalistic)) {
         let law = Law::new(&rule);
-        let leaf =
-            |i: u64| Leaf(std::array::from_fn(|y| noise(case << 8 | i << 5 | y as u64) as u32));
+        let leaf = |i: u64| {
+            Leaf::from_bit_rows(std::array::from_fn(|y| {
+                noise(case << 8 | i << 5 | y as u64) as u32
+            }))
+        };
         let mut leaves = [0, 1, 2, 3].map(leaf);
         if case % 2 == 1 {
             // A small patch, so that most rows are left out.
             let (patch, rows) = (case as usize / 2 % 4, case as usize % 27..case as usize % 27 + 6);
             for (index, leaf) in leaves.iter_mut().enumerate() {
                 let outside = (0..32).filter(|y| index != patch || !rows.contains(y));
-                outside.for_each(|y| leaf.0[y] = 0);
+                outside.for_each(|y| leaf.bit_rows_mut()[y] = 0);
             }
         }
         for (generations, odd) in [(1, false), (case as u32 % 17, true), (16, case % 3 == 1)] {

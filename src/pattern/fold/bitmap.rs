@@ -4,11 +4,9 @@ use ahash::AHashMap;
 use num_traits::ToPrimitive;
 
 use super::{Levels, View};
-use crate::kernel::Leaf;
+use crate::leaf::Leaf;
 use crate::pattern::Tree;
-use crate::pattern::memo::check_room;
-use crate::pattern::tree::LEAF_SIDE;
-use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::store::{Id, Store};
 use crate::{Point, Result};
 
 /// Beyond this size an image is quicker as a tree, which skips what is empty or repeated.
@@ -24,10 +22,10 @@ pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Op
     let image_bytes = width.div_ceil(64).saturating_mul(height).saturating_mul(8);
     let most_nodes = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
     let total = image_bytes.saturating_add(128).saturating_mul(2 * most_nodes);
-    if image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES || check_room(store, total).is_err()
-    {
+    if image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES {
         return Ok(None);
     }
+    let Ok(_images) = store.budget().reserve(total) else { return Ok(None) };
 
     let mut images = AHashMap::new();
     for &node in &levels.nodes[0] {
@@ -36,6 +34,7 @@ pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Op
         images.insert(node, image);
     }
     for (nodes, offsets) in levels.nodes[1..].iter().zip(view.quadrant_offsets(levels.lowest)) {
+        store.interrupt.check()?;
         let small = |n: &num_bigint::BigInt| n.to_usize().expect("it is less than the view's side");
         let offsets = offsets.map(|offset| (small(&offset.x), small(&offset.y)));
         let image_of = |node: Id| {
@@ -69,7 +68,7 @@ impl Bitmap {
     /// Adds the cells of `node`, with its corner at (`x`, `y`).
     fn draw(&mut self, store: &Store, node: Id, level: u32, x: usize, y: usize) {
         if node.is_leaf() {
-            for (y, &row) in (y..).zip(&store.leaf(node).0) {
+            for (y, &row) in (y..).zip(store.leaf(node).bit_rows()) {
                 self.add_word(x, y % self.height, row.into());
             }
         } else if !node.is_empty() {
@@ -119,10 +118,10 @@ impl Bitmap {
         if x >= self.width || y >= self.height {
             return Ok(Id::EMPTY);
         }
-        if level == LEAF_LEVEL {
+        if level == Leaf::LEVEL {
             let mut leaf = Leaf::EMPTY;
-            for (row, y) in leaf.0.iter_mut().zip(y..self.height) {
-                *row = (self.words[y * self.stride + x / 64] >> (x & LEAF_SIDE)) as u32;
+            for (row, y) in leaf.bit_rows_mut().iter_mut().zip(y..self.height) {
+                *row = (self.words[y * self.stride + x / 64] >> (x & Leaf::SIDE)) as u32;
             }
             return store.add_leaf(&leaf);
         }

@@ -11,10 +11,10 @@ use ahash::AHashMap;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
-use super::cells::cells_of;
 use super::memo::Memo;
 use super::{Op, Tree};
-use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::leaf::Leaf;
+use crate::store::{Id, Store};
 use crate::{Error, Point, Rect, Result};
 
 /// Rolling images may go through so many nodes for each level of the view, up to 64 of them, and
@@ -76,9 +76,9 @@ impl View {
 
     fn levels_of(&self, store: &Store, tree: &Tree) -> Levels {
         let fitting = self.size.x.bits().min(self.size.y.bits()) as u32 - 1;
-        let lowest = fitting.clamp(LEAF_LEVEL, tree.level);
+        let lowest = fitting.clamp(Leaf::LEVEL, tree.level);
         let reach = store.reach(tree.root);
-        let nodes = reach.levels().skip((lowest - LEAF_LEVEL) as usize).map(Vec::from).collect();
+        let nodes = reach.levels().skip((lowest - Leaf::LEVEL) as usize).map(Vec::from).collect();
         Levels { lowest, nodes, whole_tree: reach.len() }
     }
 
@@ -121,7 +121,7 @@ impl View {
         let mut images = AHashMap::new();
         for &root in &levels.nodes[0] {
             let tree = if root.is_leaf() {
-                let cells = cells_of(store.leaf(root)).map(|cell| self.reduce(&cell.into()));
+                let cells = store.leaf(root).cells().map(|cell| self.reduce(&cell.into()));
                 let cells: Vec<_> = cells.collect();
                 Tree::from_points(store, &cells)?
             } else {
@@ -133,7 +133,7 @@ impl View {
             + ROLLED_FOR_EACH_NODE * levels.whole_tree;
         let mut spent = 0;
         for (nodes, offsets) in levels.nodes[1..].iter().zip(self.quadrant_offsets(levels.lowest)) {
-            let (mut above, mut rolled) = (AHashMap::new(), Memo::new());
+            let (mut above, mut rolled) = (AHashMap::new(), Memo::new(store));
             for &node in nodes {
                 let mut union = self.frame.clone();
                 for (quadrant, child) in store.children(node).into_iter().enumerate() {
@@ -147,7 +147,7 @@ impl View {
                             }
                             let moved = self.frame.with_root(image).shifted(&offsets[quadrant]);
                             let part = self.wrap(store, &moved)?.root;
-                            rolled.insert(store, (image, quadrant), part)?
+                            rolled.insert((image, quadrant), part)?
                         }
                     };
                     union = union.combine(store, &self.frame.with_root(part), Op::Union)?;

@@ -18,7 +18,7 @@ use std::time::Instant;
 
 use anyhow::{Context, bail};
 use lifejump::format::{Document, Format, Metadata};
-use lifejump::{BigUint, CancelHandle, Error, Pattern, Rect, RuleSpec, Settings, Universe};
+use lifejump::{BigUint, CancelHandle, Error, Limits, Pattern, Rect, RuleSpec, Settings, Universe};
 
 use crate::args::Evolve;
 use crate::files::Output;
@@ -34,7 +34,7 @@ pub use stop::{Reason, Stopped};
 pub struct Session {
     options: Evolve,
     deadline: Option<Instant>,
-    memory_limit: usize,
+    limits: Limits,
     watch: Watch,
     progress: Progress,
     checkpoint: Option<Checkpoint>,
@@ -45,12 +45,15 @@ impl Session {
     pub fn new(options: &Evolve) -> anyhow::Result<Self> {
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let periodic = |path: &Path| Checkpoint::periodic(path, options.checkpoint_every);
+        let checkpoint = options.checkpoint.as_deref().map(periodic).transpose()?;
+        let limits = Limits::new(library_limit(options.memory)?).deadline(deadline);
+        let watch = Watch::start(deadline).context("cannot watch for signals")?;
         Ok(Self {
             options: options.clone(),
             deadline,
-            checkpoint: options.checkpoint.as_deref().map(periodic).transpose()?,
-            memory_limit: library_limit(options.memory)?,
-            watch: Watch::start(deadline).context("cannot watch for signals")?,
+            checkpoint,
+            limits: limits.cancel_handle(watch.cancel_handle()),
+            watch,
             progress: Progress::new(options.quiet),
         })
     }
@@ -66,9 +69,7 @@ impl Session {
             .engine(self.options.engine)
             .kernel(self.options.kernel)
             .threads(self.options.thread_count())
-            .memory_limit(self.memory_limit)
-            .cancel_handle(self.cancel_handle())
-            .deadline(self.deadline);
+            .limits(self.limits.clone());
         // Each save, periodic or at the time limit, should find a newly finished generation.
         let saves = self.checkpoint.iter().flat_map(|it| [it.interval(), self.options.timeout]);
         match saves.flatten().min() {
@@ -79,7 +80,12 @@ impl Session {
 
     /// The bytes that the library may use.
     pub fn memory_limit(&self) -> usize {
-        self.memory_limit
+        self.limits.memory_limit()
+    }
+
+    /// The one memory budget of the command, its deadline, and the handle that signals cancel.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// The handle that SIGINT and SIGTERM cancel.
@@ -115,7 +121,7 @@ impl Session {
         format: Option<Format>,
         rule: Option<RuleSpec>,
     ) -> anyhow::Result<Document> {
-        let (memory_limit, threads) = (self.memory_limit, self.options.thread_count());
+        let (memory_limit, threads) = (self.memory_limit(), self.options.thread_count());
         let reading = input::Reading { format, rule, memory_limit, threads };
         let mut document = self.abandonable(|| input::open(pattern, &reading))?;
         document.warnings.drain(..).for_each(|warning| self.warn(warning));

@@ -1,0 +1,1 @@
+//! Naming small objects.

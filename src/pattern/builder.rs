@@ -1,0 +1,1 @@
+//! Building a tree from rows.

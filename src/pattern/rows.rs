@@ -1,0 +1,1 @@
+//! Reading a tree row by row.

@@ -1,0 +1,80 @@
+//! `population --rect`, `cell` and `series` say what `run` would.
+
+use serde_json::{Value, json};
+
+use super::scratch::{Scratch, json, out};
+
+/// The first column of a series.
+fn generations(scratch: &Scratch, arguments: &str) -> String {
+    let rows = scratch.out(&format!("series {arguments}"));
+    rows.lines().skip(1).map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_window_holds_the_same_cells_as_the_whole_result() {
+    let scratch = Scratch::new();
+    for grid in ["", "--torus 40x33", "--fold 40x33", "--rule B03/S23"] {
+        let job = format!("soup:30x30:5 -g 101 {grid}");
+        let cells = scratch.out(&format!("run {job} -o - --format json"));
+        let cells: Vec<(i64, i64)> = serde_json::from_str(&cells).unwrap();
+        let inside = |(x, y): &&(i64, i64)| (-3..25).contains(x) && (2..31).contains(y);
+        let expected = cells.iter().filter(inside).count();
+        assert!(0 < expected && expected < cells.len(), "{grid}");
+        let counted = scratch.out(&format!("population {job} --rect -3,2,28,29"));
+        assert_eq!(counted, expected.to_string(), "{grid}");
+    }
+}
+
+#[test]
+fn a_cell_is_found_at_any_distance() {
+    assert_eq!(out("cell glider 10^100+1,10^100 -g 4*10^100"), "1");
+    assert_eq!(out("cell glider 10^100,10^100 -g 4*10^100"), "0");
+    assert_eq!(
+        json("cell glider 2,2 -g 4"),
+        json!({"generation": "4", "x": "2", "y": "2", "alive": false, "neighbors": 5})
+    );
+}
+
+#[test]
+fn options_may_come_before_the_cell_in_any_spelling() {
+    for options in ["-g 4", "-g4", "-g=4", "-qg4", "-q -g2^2", "--generations=4", "-g4 --"] {
+        assert_eq!(out(&format!("cell glider {options} 3,3")), "1", "{options}");
+        assert_eq!(out(&format!("cell glider --torus 9 {options} -6,-6")), "1", "{options}");
+    }
+}
+
+#[test]
+fn neighbours_are_counted_across_edges() {
+    assert_eq!(json("cell empty -1,-1 --torus 10 --set 0,0 --set 9,0 --set 5,5")["neighbors"], 2);
+    assert_eq!(json("cell 'o!' 0,0 --torus 1")["neighbors"], 8);
+    assert_eq!(out("cell glider 11,-10 --fold 10 -g 40"), "1");
+    assert_eq!(out("cell soup:4x4:0:1 4,0 --rule B3/S23:P4,4"), "0");
+}
+
+#[test]
+fn a_series_has_a_header_and_both_ends() {
+    let expected = "generation,population,x,y,width,height\n0,3,0,0,3,3\n1,1,1,1,1,1\n2,0,,,0,0";
+    assert_eq!(out("series 'o$bo$2bo!' -g 2 --every 1"), expected);
+
+    let scratch = Scratch::new();
+    assert_eq!(generations(&scratch, "glider -g 25 --every 10"), "0 10 20 25");
+    assert_eq!(generations(&scratch, "glider -g 20 --doubling"), "0 1 2 4 8 16 20");
+    assert_eq!(generations(&scratch, "glider -g 0 --doubling"), "0");
+    scratch.out("run glider -g 5 -o five.mc");
+    assert_eq!(generations(&scratch, "five.mc -g 8 --doubling"), "5 6 7 9 13");
+    assert_eq!(generations(&scratch, "five.mc --to 20 --doubling --origin 0"), "8 16 20");
+    assert_eq!(generations(&scratch, "five.mc --to 25 --every 10 --origin 0"), "10 20 25");
+}
+
+#[test]
+fn every_row_of_a_series_is_what_a_run_of_that_length_gives() {
+    let scratch = Scratch::new();
+    for job in ["acorn", "r-pentomino --torus 30x17", "gosper-gun --fold 50x40"] {
+        let rows = scratch.out(&format!("series {job} -g 700 --every 167 --json"));
+        assert_eq!(rows.lines().count(), 6);
+        for row in rows.lines().map(|row| serde_json::from_str::<Value>(row).unwrap()) {
+            let run = scratch.json(&format!("run {job} -g {}", row["generation"]));
+            assert_eq!((&row["population"], &row["bbox"]), (&run["population"], &run["bbox"]));
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The cross-check against Golly, which needs `bgolly` on the PATH.
+
+use std::io::Write;
+use std::process::Command;
+
+use super::{Place, column};
+
+#[test]
+fn golly_gives_the_same_cells_in_the_same_places() {
+    if Command::new("bgolly").output().is_err() {
+        // Written past the test harness, which hides what a passing test prints.
+        let notice = "SKIPPED the cross-check against Golly: bgolly is not on the PATH\n";
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+        return;
+    }
+    let place = Place::new();
+    place.ok("run acorn -g 77 -o later.rle");
+    for start in [
+        "r-pentomino -g 1103",
+        "gosper-gun -g 2^100",
+        "diehard -g 130",
+        "glider -g 0",
+        "later.rle --to 5206",
+        "soup:64x64:1 -g 3000 --set -10^30,7 --set -10^30,8 --set -10^30,9",
+        "soup:64x64:2 -g 512 --rule B36/S23",
+        "soup:30x30:3 -g 100 --rule B2-a/S12",
+        "soup:30x30:4 -g 100 --rule B2/S34H",
+        "r-pentomino -g 300 --torus 100x37",
+        "soup:20x20:5 -g 100 --rule B3/S23:K31*,20",
+    ] {
+        let words = format!("compare {start} --engines hashlife,stream,bgolly --json");
+        let report = place.run(&words, &[]).json(0);
+        assert_eq!(column(&report, "status"), ["agrees"; 3], "{start}");
+    }
+}

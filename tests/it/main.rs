@@ -1,0 +1,11 @@
+//! Every test that uses only the public API or the binary, linked as one program.
+
+mod algebra;
+mod analysis;
+mod cli;
+mod compare;
+mod docs;
+mod engine;
+mod formats;
+mod grids;
+mod pictures;
