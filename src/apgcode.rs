@@ -1,1 +1,179 @@
-//! Naming small objects.
+//! apgcodes: names such as `xq4_153` that spell out a still life, an oscillator or a spaceship.
+//!
+//! After the prefix come the cells in extended Wechsler form. They are cut into strips five rows
+//! high, and each column of a strip is a digit in base 32, with the top cell as its lowest bit:
+//!
+//! ```text
+//! O O O
+//! . . O      the columns are 1, 5 and 3
+//! . O .
+//! ```
+//!
+//! `z` starts the next strip; `w`, `x`, and `y` with one more digit stand for 2, 3 and 4 to 39
+//! empty columns. Of all phases, and all orientations that the rule treats alike, the shortest
+//! spelling counts, then the first.
+//!
+//! Naming an object thus takes all its phases. They are small, so each is a list of cells sorted by
+//! x, then y, and is stepped as such.
+
+use crate::{Rule, Symmetry};
+
+pub(crate) const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+pub(crate) type Cell = (i64, i64);
+
+pub(crate) fn moved(cells: &[Cell], (dx, dy): Cell) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |&(x, y)| (x + dx, y + dy))
+}
+
+/// The move that turns `before` into `after`, if there is one.
+pub(crate) fn translation(before: &[Cell], after: &[Cell]) -> Option<Cell> {
+    let (from, to) = (before.first()?, after.first()?);
+    let by = (to.0 - from.0, to.1 - from.1);
+    (before.len() == after.len() && moved(before, by).eq(after.iter().copied())).then_some(by)
+}
+
+/// An object that returns to its shape.
+pub(crate) struct Period {
+    /// The cells in each generation of one period. None is empty.
+    pub phases: Vec<Vec<Cell>>,
+    /// How far it moves in a period.
+    pub shift: Cell,
+}
+
+/// Steps `start` under a rule without B0 until its shape returns, or gives `None` if it dies.
+///
+/// `go_on` sees the phases so far and the next one, when that is a new shape. It ends the search
+/// by answering false, or with an error.
+pub(crate) fn find_period<E>(
+    rule: &Rule,
+    start: Vec<Cell>,
+    mut go_on: impl FnMut(&[Vec<Cell>], &[Cell]) -> Result<bool, E>,
+) -> Result<Option<Period>, E> {
+    let mut phases = vec![start];
+    loop {
+        let next = step(rule, &phases[phases.len() - 1]);
+        if let Some(shift) = translation(&phases[0], &next) {
+            return Ok(Some(Period { phases, shift }));
+        }
+        if next.is_empty() || !go_on(&phases, &next)? {
+            return Ok(None);
+        }
+        phases.push(next);
+    }
+}
+
+/// The next generation under a rule without B0.
+pub(crate) fn step(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
+    let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
+    let (mut rest, mut x) = (cells, i64::MIN);
+    while let Some(&(leftmost, _)) = rest.first() {
+        x = (x + 1).max(leftmost - 1);
+        let mut unread = rest;
+        let columns = [x - 1, x, x + 1].map(|column| {
+            let length = unread.iter().take_while(|cell| cell.0 == column).count();
+            let (own, later) = unread.split_at(length);
+            unread = later;
+            own
+        });
+        rest = &rest[columns[0].len()..];
+        step_column(rule, columns, |y| next.push((x, y)));
+    }
+    next
+}
+
+/// Slides a 3x3 window down three columns, skipping empty stretches, and reports the rows in which
+/// the middle column will be alive.
+fn step_column(rule: &Rule, mut columns: [&[Cell]; 3], mut alive: impl FnMut(i64)) {
+    let (mut window, mut bottom) = (0_u16, 0);
+    loop {
+        window = (window & 0o77) << 3;
+        bottom += 1;
+        if window == 0 {
+            let tops = columns.iter().filter_map(|column| column.first());
+            let Some(top) = tops.map(|cell| cell.1).min() else { return };
+            bottom = top;
+        }
+        for (column, bit) in columns.iter_mut().zip([4, 2, 1]) {
+            if column.first().is_some_and(|cell| cell.1 == bottom) {
+                window |= bit;
+                *column = &column[1..];
+            }
+        }
+        if rule.next(window) {
+            alive(bottom - 1);
+        }
+    }
+}
+
+/// The bit of the cell at this offset from the centre of a neighbourhood, as [`Rule::next`] has it.
+pub(crate) fn neighbourhood_bit((dx, dy): Cell) -> u16 {
+    1 << (4 - 3 * dy - dx)
+}
+
+/// The offsets of a 3x3 neighbourhood.
+pub(crate) fn neighbourhood() -> impl Iterator<Item = Cell> {
+    (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)))
+}
+
+/// The orientations in which an object still works: all eight, unless the rule tells them apart.
+pub(crate) fn symmetries(rule: &Rule) -> Vec<Symmetry> {
+    let keeps_rule = |symmetry: &Symmetry| {
+        (0..512).all(|before| {
+            let alive = neighbourhood().filter(|&at| before & neighbourhood_bit(at) != 0);
+            let after = alive.map(|(x, y)| neighbourhood_bit(symmetry.map(x, y))).sum();
+            rule.next(before) == rule.next(after)
+        })
+    };
+    Symmetry::ALL.into_iter().filter(|symmetry| rule.is_life() || keeps_rule(symmetry)).collect()
+}
+
+/// The extended Wechsler form of `cells`, wherever they lie. Its length grows with their extent.
+fn wechsler(cells: &[Cell]) -> String {
+    let left = cells.iter().map(|cell| cell.0).min().unwrap_or(0);
+    let top = cells.iter().map(|cell| cell.1).min().unwrap_or(0);
+    let place = |&(x, y): &(i64, i64)| (y.abs_diff(top) / 5, x.abs_diff(left), y.abs_diff(top) % 5);
+    let mut places: Vec<_> = cells.iter().map(place).collect();
+    places.sort_unstable();
+
+    let (mut code, mut strip, mut next_x) = (String::new(), 0, 0);
+    for column in places.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (its_strip, x, _) = column[0];
+        while strip < its_strip {
+            code.push('z');
+            (strip, next_x) = (strip + 1, 0);
+        }
+        let mut gap = x - next_x;
+        while gap >= 4 {
+            let skipped = gap.min(39);
+            code.extend(['y', DIGITS[skipped as usize - 4].into()]);
+            gap -= skipped;
+        }
+        code += ["", "0", "w", "x"][gap as usize];
+        code.push(DIGITS[column.iter().fold(0, |bits, cell| bits | 1 << cell.2)].into());
+        next_x = x + 1;
+    }
+    if code.is_empty() { "0".into() } else { code }
+}
+
+/// The kind of object and its period, or a still life's population, as in `q4` or `s6`.
+pub(crate) fn prefix(phases: &[Vec<Cell>], moves: bool) -> String {
+    match phases {
+        _ if moves => format!("q{}", phases.len()),
+        [still] => format!("s{}", still.len()),
+        _ => format!("p{}", phases.len()),
+    }
+}
+
+/// The part of an apgcode after the `_`: the best spelling of any phase in any of `symmetries`.
+pub(crate) fn best_spelling<'a>(
+    phases: impl IntoIterator<Item = &'a Vec<Cell>>,
+    symmetries: &[Symmetry],
+) -> String {
+    let spellings = phases.into_iter().flat_map(|phase| {
+        symmetries.iter().map(|symmetry| {
+            wechsler(&phase.iter().map(|&(x, y)| symmetry.map(x, y)).collect::<Vec<_>>())
+        })
+    });
+    spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+}

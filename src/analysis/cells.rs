@@ -4,9 +4,7 @@
 //! machine words is quicker than a tree. Every list here is sorted by x, then y.
 
 use super::sets::Sets;
-pub(super) use crate::rule::lists::{
-    Cell, moved, neighbourhood, neighbourhood_bit, step, translation,
-};
+pub(super) use crate::apgcode::{Cell, moved, neighbourhood, neighbourhood_bit, step, translation};
 
 /// Two cells *touch* if neither coordinate differs by more than this. Only then can one 3x3
 /// neighbourhood hold both, so objects that do not touch cannot affect each other.

@@ -7,8 +7,7 @@ use super::body::Body;
 use super::budget::Budget;
 use super::orbit::Orbit;
 use super::{CensusEntry, names, split};
-use crate::format::apgcode;
-use crate::rule::lists::symmetries;
+use crate::apgcode::{self, symmetries};
 use crate::{Result, Rule, Symmetry};
 
 /// An object wider than this gets only its kind and period, as `ov_p120`.

@@ -17,7 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod apgcode;
+mod apgcode;
 mod document;
 mod error;
 mod image;

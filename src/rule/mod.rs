@@ -12,7 +12,6 @@
 
 mod error;
 mod hensel;
-pub(crate) mod lists;
 mod parse;
 mod spell;
 #[cfg(test)]

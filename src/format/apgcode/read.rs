@@ -1,6 +1,6 @@
 //! From an apgcode to its cells. The prefix is checked where that needs no rule.
 
-use super::DIGITS;
+use crate::apgcode::DIGITS;
 use crate::format::input::{CellList, Draft, Number, Result, Source};
 use crate::format::text::{after, lines, quote, quote_first, split_while};
 use crate::format::{Document, ReadError};

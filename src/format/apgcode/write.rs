@@ -1,10 +1,9 @@
 //! From cells to their apgcode. The prefix states a period, so the cells are stepped to find it.
 
-use super::{best_spelling, prefix};
 use crate::Pattern;
+use crate::apgcode::{self, Cell, Period};
 use crate::format::output::{Result, Sink};
 use crate::format::{Format, Metadata, WriteError};
-use crate::rule::lists::{self, Cell};
 
 const MAX_CELLS: u32 = 10_000;
 const MAX_SIDE: u32 = 10_000;
@@ -26,24 +25,20 @@ pub(in crate::format) fn write(
             "the limit is {MAX_CELLS} live cells, {MAX_SIDE} cells across"
         )));
     };
+    let no_object = |reason: &str| {
+        unfit(&format!("that names a still life, oscillator or spaceship, and this {reason}"))
+    };
     let mut total = first.len();
-    let mut phases = vec![first];
-    while phases.len() <= MAX_PERIOD && total <= MAX_PHASE_CELLS {
-        let next = lists::step(&metadata.rule, &phases[phases.len() - 1]);
-        if let Some(shift) = lists::translation(&phases[0], &next) {
-            let spelling = best_spelling(&phases, &lists::symmetries(&metadata.rule));
-            return Ok(sink.line(format_args!("x{}_{spelling}", prefix(&phases, shift != (0, 0))))?);
-        }
-        if next.is_empty() {
-            return Err(unfit("that names a still life, oscillator or spaceship, and this dies"));
-        }
+    let period = apgcode::find_period(&metadata.rule, first, |phases, next| {
         total += next.len();
-        phases.push(next);
-    }
-    Err(unfit(&format!(
-        "that names a still life, oscillator or spaceship, and this did not recur in {} generations",
-        phases.len() - 1
-    )))
+        if phases.len() >= MAX_PERIOD || total > MAX_PHASE_CELLS {
+            return Err(no_object(&format!("did not recur in {} generations", phases.len())));
+        }
+        Ok(true)
+    })?;
+    let Period { phases, shift } = period.ok_or_else(|| no_object("dies"))?;
+    let spelling = apgcode::best_spelling(&phases, &apgcode::symmetries(&metadata.rule));
+    Ok(sink.line(format_args!("x{}_{spelling}", apgcode::prefix(&phases, shift != (0, 0))))?)
 }
 
 /// The sorted cells, from the corner of their bounding box, if they are within the limits.
