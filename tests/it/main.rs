@@ -3,9 +3,12 @@
 mod algebra;
 mod analysis;
 mod cli;
+mod common;
 mod compare;
 mod docs;
 mod engine;
 mod formats;
 mod grids;
+#[cfg(feature = "cli")]
+mod harness;
 mod pictures;

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::model::*;
+use crate::common::{GOSPER_GUN, cases};
 
 const RULES: [&str; 6] = ["B3/S23", "B2/S", "B2/S34H", "W30", "B013/S23", "B0123478/S01234678"];
 const GRIDS: [&str; 12] = [
@@ -33,7 +34,7 @@ fn make((rule, grid, seed, generation): (&str, &str, u64, u8)) -> Universe {
 }
 
 proptest! {
-    #![proptest_config(config(250))]
+    #![proptest_config(cases(250))]
 
     #[test]
     fn a_window_is_that_part_of_the_whole(
@@ -49,7 +50,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(cases(40))]
 
     #[test]
     fn a_short_jump_is_verified_wholly(recipe in universe(), generations in 0..20u8) {
@@ -61,9 +62,7 @@ proptest! {
 }
 
 fn gun() -> Universe {
-    let rle = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$\
-               10bo5bo7bo$11bo3bo$12b2o!";
-    Universe::new(rle.parse().unwrap())
+    Universe::new(GOSPER_GUN.parse().unwrap())
 }
 
 #[test]

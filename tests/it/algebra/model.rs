@@ -4,14 +4,8 @@ use std::collections::BTreeSet;
 
 use lifejump::{BigInt, Pattern, Point, Rect};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 pub type Cells = BTreeSet<Point>;
-
-pub fn config(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(7);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
 
 /// Mostly near the origin, where patterns meet; sometimes at the limits of machine words.
 pub fn coordinate() -> impl Strategy<Value = BigInt> {

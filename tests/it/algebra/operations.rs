@@ -2,6 +2,7 @@ use lifejump::{BigInt, BigUint, Pattern, Point, Rect, Symmetry};
 use proptest::prelude::*;
 
 use super::model::*;
+use crate::common::cases;
 
 fn symmetry() -> impl Strategy<Value = Symmetry> {
     prop::sample::select(Symmetry::ALL.to_vec())
@@ -22,7 +23,7 @@ fn side() -> impl Strategy<Value = BigUint> {
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(cases(200))]
 
     #[test]
     fn set_operations_match_those_of_sets((a, x) in sample(), (b, y) in sample()) {
@@ -73,7 +74,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(cases(40))]
 
     #[test]
     fn tiling_is_a_union_of_shifted_copies(

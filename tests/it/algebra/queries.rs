@@ -4,6 +4,7 @@ use lifejump::{BigInt, Pattern, Point, Rect};
 use proptest::prelude::*;
 
 use super::model::*;
+use crate::common::cases;
 
 /// The digest, straight from its definition.
 fn digest_of(cells: &Cells) -> String {
@@ -20,7 +21,7 @@ fn digest_of(cells: &Cells) -> String {
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(cases(200))]
 
     #[test]
     fn each_cell_is_listed_and_counted_once((pattern, cells) in sample()) {
@@ -74,7 +75,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(cases(40))]
 
     #[test]
     fn the_digest_follows_its_definition((pattern, cells) in sample()) {

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::harness::Scratch;
+
 /// The exit status, the lines of JSON and standard error.
 fn run(args: &[&str]) -> (i32, Vec<Value>, String) {
-    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_lifejump"));
-    let output = command.arg("analyze").args(args).output().unwrap();
-    let lines = String::from_utf8(output.stdout).unwrap();
-    let lines = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    (output.status.code().unwrap(), lines, String::from_utf8(output.stderr).unwrap())
+    let outcome = Scratch::new().run_with("analyze", args);
+    let lines = outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    (outcome.status.unwrap(), lines, outcome.err)
 }
 
 #[test]

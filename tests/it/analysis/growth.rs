@@ -1,9 +1,10 @@
 //! Guns and puffers, and things that only look like them for a while.
 
+use fastrand::Rng;
 use lifejump::analysis::{Analysis, Fate, Limit};
 use lifejump::{BigUint, Pattern, Symmetry, Universe};
 
-use super::{BLOCK, Dice, GLIDER, GOSPER_GUN, LWSS};
+use super::{BLOCK, GLIDER, GOSPER_GUN, LWSS, random_object};
 use super::{analyze, analyzer, at, listed, pattern, seeds, together, universe};
 
 const TEN_CELLS: &str = "6bo$4bob2o$4bobo$4bo$2bo$obo!";
@@ -101,13 +102,15 @@ fn a_gun_whose_gliders_are_eaten_does_not_grow() {
 fn proven_growth_holds_whatever_else_is_about() {
     let mut proven = 0;
     for seed in seeds(10) {
-        let mut dice = Dice(seed);
-        let source = dice.object(&[GOSPER_GUN, GOSPER_GUN, TEN_CELLS], 10);
+        let mut random = Rng::with_seed(seed);
+        let source = random_object(&mut random, &[GOSPER_GUN, GOSPER_GUN, TEN_CELLS], 10);
         // Far enough to meet the stream, if at all, only after the proof is tried.
         let others = (0..3).map(|_| {
-            let (distance, kind) = (400 + dice.roll(2000), dice.roll(4));
-            let (x, y) = (distance * (2 * dice.roll(2) - 1), distance * (2 * dice.roll(2) - 1));
-            let other = dice.object(&[[BLOCK, GLIDER, LWSS, GOSPER_GUN][kind as usize]], 25);
+            let (distance, kind) = (400 + random.i64(0..2000), random.i64(0..4));
+            let (x, y) =
+                (distance * (2 * random.i64(0..2) - 1), distance * (2 * random.i64(0..2) - 1));
+            let other =
+                random_object(&mut random, &[[BLOCK, GLIDER, LWSS, GOSPER_GUN][kind as usize]], 25);
             other.shift((x, if kind == 2 { y / 3 } else { y }))
         });
         let start = together(others.chain([source]));

@@ -7,16 +7,16 @@ mod growth;
 mod oracle;
 mod random;
 
+use fastrand::Rng;
 use lifejump::analysis::{Analysis, Analyzer, CensusEntry};
 use lifejump::{BigInt, Pattern, RuleSpec, Settings, Symmetry, Universe};
 
-const GLIDER: &str = "bo$2bo$3o!";
+use crate::common::{GLIDER, GOSPER_GUN};
+
 const BLOCK: &str = "2o$2o!";
 const R_PENTOMINO: &str = "b2o$2o$bo!";
 /// Flies to the left.
 const LWSS: &str = "bo2bo$o$o3bo$4o!";
-const GOSPER_GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
-    2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
 fn pattern(text: &str) -> Pattern {
     text.parse().unwrap()
@@ -55,22 +55,12 @@ fn listed(census: &Option<Vec<CensusEntry>>) -> String {
     census.as_ref().unwrap().iter().map(row).collect::<Vec<_>>().join(", ")
 }
 
-/// Seeded choices, the same on every machine.
-struct Dice(u64);
-
-impl Dice {
-    fn roll(&mut self, sides: i64) -> i64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as i64 % sides
-    }
-
-    /// One of `choices` in any phase and orientation, up to `spread` cells from the origin.
-    fn object(&mut self, choices: &[&str], spread: i64) -> Pattern {
-        let mut object = Universe::new(pattern(choices[self.roll(choices.len() as i64) as usize]));
-        object.advance(self.roll(30) as u64).unwrap();
-        let turned = object.pattern().transform(Symmetry::ALL[self.roll(8) as usize]).unwrap();
-        turned.shift((self.roll(2 * spread) - spread, self.roll(2 * spread) - spread))
-    }
+/// One of `choices` in any phase and orientation, up to `spread` cells from the origin.
+fn random_object(random: &mut Rng, choices: &[&str], spread: i64) -> Pattern {
+    let mut object = Universe::new(pattern(random.choice(choices).unwrap()));
+    object.advance(random.u64(..30)).unwrap();
+    let turned = object.pattern().transform(random.choice(Symmetry::ALL).unwrap()).unwrap();
+    turned.shift((random.i64(-spread..spread), random.i64(-spread..spread)))
 }
 
 /// The seeds of a random test. `ANALYSIS_CASES=100` makes it a hundred times as long.

@@ -1,21 +1,26 @@
 //! Random patterns, whose verdicts the direct stepper must bear out.
 
+use fastrand::Rng;
 use lifejump::Pattern;
 use lifejump::analysis::Fate;
 
 use super::oracle::{check_ash, first_cycle};
-use super::{BLOCK, Dice, GLIDER, LWSS, analyzer, seeds, together, universe};
+use super::{BLOCK, GLIDER, LWSS, analyzer, random_object, seeds, together, universe};
 
 #[test]
 fn soups_end_as_predicted() {
     let mut analyzer = analyzer();
+    let mut checked = 0;
     for seed in seeds(12) {
         let soup = universe(Pattern::soup(16, 16, seed, 0.5).unwrap(), "B3/S23");
         let analysis = analyzer.analyze(&soup).unwrap();
         if analysis.fate != Fate::LinearGrowth {
             check_ash(&soup, &analysis);
+            checked += 1;
         }
     }
+    // About one soup in a thousand grows for ever.
+    assert!(checked >= seeds(11).end, "only {checked} soups were checked");
 }
 
 /// Ships cross, overtake, graze and hit things, some only after the first look at them.
@@ -25,8 +30,9 @@ fn traffic_ends_as_predicted() {
         [GLIDER, GLIDER, LWSS, LWSS, "xq4_27deee6", BLOCK, "3o!", "xs7_178c", "xp15_4r4z4r4"];
     let mut analyzer = analyzer();
     for seed in seeds(60) {
-        let (mut dice, spread) = (Dice(seed), [12, 30, 70][seed as usize % 3]);
-        let traffic = together((0..2 + seed % 5).map(|_| dice.object(&objects, spread)));
+        let (mut random, spread) = (Rng::with_seed(seed), [12, 30, 70][seed as usize % 3]);
+        let traffic =
+            together((0..2 + seed % 5).map(|_| random_object(&mut random, &objects, spread)));
         let traffic = universe(traffic, "B3/S23");
         check_ash(&traffic, &analyzer.analyze(&traffic).unwrap());
     }
@@ -38,6 +44,7 @@ fn soups_under_other_rules_end_as_predicted() {
     let mut analyzer = analyzer().generations(600_u32);
     let rules =
         ["B36/S23", "B3678/S34678", "B368/S245", "B36/S125", "B2/S34H", "B2-a/S12", "B2/S1V"];
+    let mut checked = 0;
     for rule in rules {
         let mut proven = 0;
         for seed in seeds(4) {
@@ -49,7 +56,9 @@ fn soups_under_other_rules_end_as_predicted() {
             }
         }
         assert!(proven > 0, "{rule}");
+        checked += proven;
     }
+    assert!(checked >= seeds(18).end, "only {checked} soups were checked");
 }
 
 #[test]
@@ -72,6 +81,7 @@ fn cycles_are_found_where_keeping_every_generation_finds_them() {
         "B026/S1:T6,6",
         "B01/S2:P6,6",
     ];
+    let mut checked = 0;
     for world in worlds {
         let mut found = 0;
         for seed in seeds(8) {
@@ -89,5 +99,7 @@ fn cycles_are_found_where_keeping_every_generation_finds_them() {
             found += 1;
         }
         assert!(found > 0, "{world}");
+        checked += found;
     }
+    assert!(checked >= seeds(80).end, "only {checked} soups were checked");
 }

@@ -55,7 +55,7 @@ fn every_file_is_built_in_described_and_tested_below() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns")).unwrap();
     assert_eq!(files.count(), catalog::all().len());
 
-    let listing = super::scratch::out("patterns");
+    let listing = crate::harness::out("patterns");
     for (entry, line) in catalog::all().iter().zip(listing.lines()) {
         let (name, document) = (entry.name(), entry.document());
         assert!(tested.contains(&name), "{name} has no test");

@@ -3,7 +3,7 @@
 use lifejump::BigUint;
 use serde_json::json;
 
-use super::scratch::{Scratch, json, out};
+use crate::harness::{Scratch, json, out};
 
 /// The Gosper gun's population in its first period. Every period adds a glider of five cells.
 const GUN: [u8; 30] = [

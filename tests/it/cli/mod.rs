@@ -7,7 +7,6 @@ mod known_values;
 mod options;
 mod queries;
 mod refusals;
-mod scratch;
 #[cfg(unix)]
 mod stopping;
 #[cfg(unix)]

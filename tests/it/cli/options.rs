@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::scratch::{Outcome, Scratch, json, out};
+use crate::harness::{Outcome, Scratch, json, out};
 
 #[test]
 fn a_pattern_can_be_given_in_every_way() {

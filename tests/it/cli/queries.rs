@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::scratch::{Scratch, json, out};
+use crate::harness::{Scratch, json, out};
 
 /// The first column of a series.
 fn generations(scratch: &Scratch, arguments: &str) -> String {

@@ -1,6 +1,6 @@
 //! Bad input gets status 2, one line that names the cause, and no file.
 
-use super::scratch::Scratch;
+use crate::harness::Scratch;
 
 #[track_caller]
 fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {

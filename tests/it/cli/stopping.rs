@@ -1,63 +1,13 @@
 //! However a run is stopped, what it saved is true, and the command that it prints goes on from it.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 
-use super::scratch::{BINARY, Outcome, PATIENCE, Scratch};
+use crate::harness::{Outcome, Running, Scratch, wait_until};
 
 /// A soup that grows chaotically for ever, so no machine finishes its 2^60 generations.
 pub const CHAOS: &str = "soup:64x64:1 --rule B34/S34 --threads 1";
-
-/// A process that does not outlive a failed test.
-struct Running(Option<Child>);
-
-impl Running {
-    fn start(scratch: &Scratch, line: &str) -> Self {
-        let mut command = scratch.command(line);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Self(Some(command.spawn().unwrap()))
-    }
-
-    fn child(&mut self) -> &mut Child {
-        self.0.as_mut().unwrap()
-    }
-
-    fn signal(&mut self, signal: Signal) {
-        kill(Pid::from_raw(self.child().id().try_into().unwrap()), signal).unwrap();
-    }
-
-    fn has_ended(&mut self) -> bool {
-        self.child().try_wait().unwrap().is_some()
-    }
-
-    /// Waits for the end, with standard input still open.
-    fn outcome(mut self) -> Outcome {
-        wait_until(|| self.has_ended());
-        self.0.take().unwrap().wait_with_output().unwrap().into()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if let Some(child) = &mut self.0 {
-            let _ = child.kill().and_then(|()| child.wait());
-        }
-    }
-}
-
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < PATIENCE, "waited in vain");
-        sleep(Duration::from_millis(2));
-    }
-}
 
 fn generation_in(scratch: &Scratch, file: &str) -> u64 {
     scratch.json(&format!("run {file}"))["generation"].as_str().unwrap().parse().unwrap()
@@ -66,7 +16,7 @@ fn generation_in(scratch: &Scratch, file: &str) -> u64 {
 /// Starts an endless command, and returns once its checkpoint shows real progress.
 fn start_chaos(scratch: &Scratch, command: &str) -> Running {
     let line = format!("{command} {CHAOS} -g 2^60 --checkpoint c.mc --checkpoint-every 20ms");
-    let running = Running::start(scratch, &line);
+    let running = scratch.spawn(&line);
     wait_until(|| scratch.path("c.mc").exists() && generation_in(scratch, "c.mc") > 0);
     running
 }
@@ -79,11 +29,7 @@ fn resume_line(outcome: &Outcome) -> &str {
 
 /// Runs `line` as a user would, by pasting it into a shell.
 fn paste(scratch: &Scratch, line: &str) -> String {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", line]).env("PATH", Path::new(BINARY).parent().unwrap());
-    let outcome = Outcome::from(shell.current_dir(scratch.path(".")).output().unwrap());
-    assert_eq!(outcome.status, Some(0), "{line}: {outcome:?}");
-    outcome.out
+    scratch.shell(line).expect(0)
 }
 
 #[test]
@@ -119,7 +65,7 @@ fn of_the_checkpoints_that_fail_only_the_last_is_rescued() {
     let scratch = Scratch::new();
     std::fs::create_dir(scratch.path("disk")).unwrap();
     let line = format!("run {CHAOS} -g 2^60 --checkpoint disk/c.mc --checkpoint-every 20ms");
-    let mut running = Running::start(&scratch, &line);
+    let mut running = scratch.spawn(&line);
     wait_until(|| scratch.path("disk/c.mc").exists());
     std::fs::rename(scratch.path("disk"), scratch.path("unplugged")).unwrap();
     let mut messages = BufReader::new(running.child().stderr.take().unwrap()).lines();
@@ -183,9 +129,9 @@ fn a_resumed_series_keeps_its_spacing() {
 #[test]
 fn waiting_for_input_ends_on_a_signal_or_a_timeout() {
     let scratch = Scratch::new();
-    assert_eq!(Running::start(&scratch, "run - --timeout 50ms").outcome().status, Some(3));
+    assert_eq!(scratch.spawn("run - --timeout 50ms").outcome().status, Some(3));
 
-    let mut running = Running::start(&scratch, "run - -o out.rle");
+    let mut running = scratch.spawn("run - -o out.rle");
     // More than a pipe holds, so the write returns only once the program is reading.
     let comments = "#C more to come\n".repeat(10_000);
     running.child().stdin.as_mut().unwrap().write_all(comments.as_bytes()).unwrap();
@@ -197,7 +143,7 @@ fn waiting_for_input_ends_on_a_signal_or_a_timeout() {
 fn a_second_interrupt_quits_in_the_middle_of_a_save_and_leaves_the_old_file() {
     let scratch = Scratch::new();
     scratch.write("out.csv.gz", "old");
-    let mut running = Running::start(&scratch, "run soup:8000x8000 -o out.csv.gz");
+    let mut running = scratch.spawn("run soup:8000x8000 -o out.csv.gz");
     let is_saving = |name: &String| scratch.path(name).metadata().is_ok_and(|file| file.len() > 3);
     wait_until(|| scratch.files().iter().any(is_saving));
     wait_until(|| {
@@ -243,7 +189,7 @@ fn the_whole_process_stays_under_the_cap() {
     let scratch = Scratch::new();
     let peak_and_output = |cap: &str| {
         let line = format!("run soup:1024x1024 -g 2000 -o - --format mc {cap}");
-        let mut running = Running::start(&scratch, &line);
+        let mut running = scratch.spawn(&line);
         let mut pipe = running.child().stdout.take().unwrap();
         let mut output = vec![0];
         pipe.read_exact(&mut output).unwrap();

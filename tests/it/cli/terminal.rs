@@ -4,8 +4,8 @@ use std::io::Read;
 
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
-use super::scratch::{BINARY, Scratch};
 use super::stopping::CHAOS;
+use crate::harness::{BINARY, Scratch};
 
 /// Everything that the command writes to a terminal.
 fn on_terminal(line: &str) -> String {

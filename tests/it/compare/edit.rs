@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use super::Place;
+use crate::harness::Scratch;
 
 /// The cells that `edit` makes, sorted.
 fn edited(words: &str) -> Vec<(i64, i64)> {
-    let text = Place::new().ok(&format!("edit {words} --format json"));
+    let text = Scratch::new().ok(&format!("edit {words} --format json"));
     let mut cells: Vec<_> = serde_json::from_str(&text).unwrap();
     cells.sort_unstable();
     cells
@@ -47,7 +47,7 @@ fn a_torus_wraps_turns_and_tiles_as_a_whole() {
     assert_eq!(edited("o! --torus 5x3 --shift -1,7"), [(4, 1)]);
     assert_eq!(edited("o! --torus 5x3 --rotate 90"), [(2, 0)]);
     assert_eq!(edited("o! --torus 5x3 --tile 2x1"), [(0, 0), (5, 0)]);
-    let report = Place::new().run("edit o! --torus 5x3 --rotate 90 --tile 2 -o a.rle --json", &[]);
+    let report = Scratch::new().run("edit o! --torus 5x3 --rotate 90 --tile 2 -o a.rle --json");
     assert_eq!(report.json(0)["grid"], "T6,10");
 }
 
@@ -59,26 +59,25 @@ fn metafying_covers_the_bounding_box_and_its_margin() {
 
 #[test]
 fn metafying_a_torus_makes_a_larger_one_and_wraps_the_overlap() {
-    let place = Place::new();
-    let report =
-        place.run("edit glider --torus 8 --metafy 5o! 5o$o! --pitch 4 -o m.mc --json", &[]);
+    let scratch = Scratch::new();
+    let report = scratch.run("edit glider --torus 8 --metafy 5o! 5o$o! --pitch 4 -o m.mc --json");
     let report = report.json(0);
     assert_eq!([&report["grid"], &report["population"]], [&json!("T32,32"), &json!("261")]);
 }
 
 #[test]
 fn a_shift_by_10_to_the_100_can_be_undone() {
-    let place = Place::new();
-    place.ok("edit gosper-gun -g 2^100 --shift 10^100+1,-3 -o far.mc");
-    place.ok("edit far.mc --shift -10^100-1,3 -o back.mc");
-    assert_eq!(place.ok("diff gosper-gun back.mc -g 2^100"), "same\n");
+    let scratch = Scratch::new();
+    scratch.ok("edit gosper-gun -g 2^100 --shift 10^100+1,-3 -o far.mc");
+    scratch.ok("edit far.mc --shift -10^100-1,3 -o back.mc");
+    assert_eq!(scratch.ok("diff gosper-gun back.mc -g 2^100"), "same\n");
 }
 
 #[test]
 fn bad_input_is_refused_and_nothing_is_written() {
-    let place = Place::new();
+    let scratch = Scratch::new();
     let refused = |words: &str, cause| {
-        place.run(&format!("edit glider -o out.rle {words}"), &[]).expect_refusal(cause);
+        scratch.run(&format!("edit glider -o out.rle {words}")).expect_refusal(cause);
     };
     refused("--rotate 45", "90, 180 or 270");
     refused("--tile 0x3", "at least 1");
@@ -88,6 +87,6 @@ fn bad_input_is_refused_and_nothing_is_written() {
     refused("--rule B3/S23:K9,9 --metafy o! o!", "torus");
     refused("--tile 2^600", "too large");
     let explosion = "edit soup:99x99 --tile 10^6@1000003,1000033 --memory 30M -o out.mc";
-    place.run(explosion, &[]).expect(3);
-    assert_eq!(place.files(), [""; 0]);
+    scratch.run(explosion).expect(3);
+    assert_eq!(scratch.files(), [""; 0]);
 }

@@ -1,18 +1,17 @@
 //! `--with`, on engines that are shell scripts around `lifejump` itself.
 
-use std::time::Duration;
 use std::{fs, thread};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{Place, column};
+use super::column;
+use crate::harness::{BINARY, Scratch, TIMEOUT};
 
 /// The value of `--with` for a script that gets the input, the count and the output as `$1` to `$3`.
-fn engine(place: &Place, name: &str, script: &str) -> String {
-    let script = script.replace("lifejump", &format!("'{}'", env!("CARGO_BIN_EXE_lifejump")));
-    fs::write(place.0.path().join("engine.sh"), script).unwrap();
+fn engine(scratch: &Scratch, name: &str, script: &str) -> String {
+    let script = script.replace("lifejump", &format!("'{BINARY}'"));
+    scratch.write("engine.sh", script);
     format!("{name}=sh engine.sh {{input}} {{generations}} {{output}}")
 }
 
@@ -20,11 +19,11 @@ const HONEST: &str = r#"lifejump run "$1" -g "$2" -o "$3""#;
 
 #[test]
 fn any_program_can_take_part_in_either_format_and_by_powers_of_two() {
-    let place = Place::new();
-    let with = engine(&place, "mine", HONEST);
+    let scratch = Scratch::new();
+    let with = engine(&scratch, "mine", HONEST);
     let by_bits = with.replace("{generations}", "2^{log2}").replace("put}", "put.rle}");
     for with in [with, by_bits] {
-        let report = place.run("compare acorn -g 1000 --json --with", &[&with]).json(0);
+        let report = scratch.run_with("compare acorn -g 1000 --json --with", &[&with]).json(0);
         assert_eq!(column(&report, "name"), ["hashlife", "mine"]);
         assert_eq!(column(&report, "status"), ["agrees"; 2]);
     }
@@ -32,13 +31,13 @@ fn any_program_can_take_part_in_either_format_and_by_powers_of_two() {
 
 #[test]
 fn a_wrong_engine_is_traced_to_its_first_wrong_generation_and_cell() {
-    let place = Place::new();
+    let scratch = Scratch::new();
     let adds_a_cell = format!(
         r#"{HONEST}; if [ "$2" -ge 37 ]; then lifejump edit "$3" --set -900,"$2" -o "$3"; fi"#
     );
-    let with = engine(&place, "wrong", &adds_a_cell);
+    let with = engine(&scratch, "wrong", &adds_a_cell);
     let words = "compare acorn -g 1000 --engines wrong,hashlife,direct --json --with";
-    let report = place.run(words, &[&with]).json(1);
+    let report = scratch.run_with(words, &[&with]).json(1);
     assert_eq!(report["agree"], false);
     assert_eq!(column(&report, "status"), ["differs", "agrees", "agrees"]);
     assert_eq!(
@@ -52,23 +51,23 @@ fn a_wrong_engine_is_traced_to_its_first_wrong_generation_and_cell() {
 
 #[test]
 fn the_right_cells_in_the_wrong_place_do_not_agree() {
-    let place = Place::new();
-    let with = engine(&place, "off", r#"lifejump edit "$1" -g "$2" --shift 0,1 -o "$3""#);
-    let text = place.run("compare glider -g 2^70 --with", &[&with]).expect(1);
+    let scratch = Scratch::new();
+    let with = engine(&scratch, "off", r#"lifejump edit "$1" -g "$2" --shift 0,1 -o "$3""#);
+    let text = scratch.run_with("compare glider -g 2^70 --with", &[&with]).expect(1);
     assert!(text.contains("differ, first at generation 0: the cell (1,0)"), "{text}");
 }
 
 #[test]
 fn a_program_that_fails_is_shown_with_its_reason() {
-    let place = Place::new();
+    let scratch = Scratch::new();
     for (script, reason) in [
         ("echo no licence >&2; exit 7", "no licence (exit status: 7)"),
         ("true", "wrote no result"),
         (r#"echo '<html>' > "$3""#, "cannot be read"),
     ] {
-        let with = engine(&place, "broken", script);
+        let with = engine(&scratch, "broken", script);
         let words = "compare glider -g 4 --engines hashlife,direct --json --with";
-        let broken = &place.run(words, &[&with]).json(2)["engines"][2];
+        let broken = &scratch.run_with(words, &[&with]).json(2)["engines"][2];
         assert_eq!(broken["status"], "failed");
         assert!(broken["error"].as_str().unwrap().contains(reason), "{broken}");
     }
@@ -76,27 +75,25 @@ fn a_program_that_fails_is_shown_with_its_reason() {
 
 #[test]
 fn names_stay_text_in_a_terminal_and_in_markdown() {
-    let place = Place::new();
-    let with = engine(&place, "a|<b>\x1b", HONEST);
-    let text = place.run("compare glider -g 4 --with", &[&with]).expect(0);
+    let scratch = Scratch::new();
+    let with = engine(&scratch, "a|<b>\x1b", HONEST);
+    let text = scratch.run_with("compare glider -g 4 --with", &[&with]).expect(0);
     assert!(text.contains(r"a|<b>\u{1b}"), "{text}");
-    let markdown = place.run("compare glider -g 4 --markdown --with", &[&with]).expect(0);
+    let markdown = scratch.run_with("compare glider -g 4 --markdown --with", &[&with]).expect(0);
     assert!(markdown.contains(r"| a\|\<b\>\\u{1b} |"), "{markdown}");
 }
 
 /// An engine that never ends, and whose own child keeps a file open for as long as it lives.
 const ENDLESS: &str = "sleep 600 > pipe & wait";
-const PATIENCE: Duration = Duration::from_secs(60);
 
 #[test]
 fn no_process_or_file_outlives_a_timeout_or_a_signal() {
     for (timeout, signal, status) in [("1s", None, 3), ("5m", Some(Signal::SIGTERM), 143)] {
-        let place = Place::new();
-        let (with, pipe) = (engine(&place, "endless", ENDLESS), place.0.path().join("pipe"));
+        let scratch = Scratch::new();
+        let (with, pipe) = (engine(&scratch, "endless", ENDLESS), scratch.path("pipe"));
         assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let mut command = place.command("compare glider --timeout", &[timeout, "--with", &with]);
-        let quiet = std::process::Stdio::null;
-        let mut compare = command.stdout(quiet()).stderr(quiet()).spawn().unwrap();
+        let line = format!("compare glider --timeout {timeout} --with '{with}'");
+        let mut compare = scratch.spawn(&line);
 
         // Opening the pipe waits for the sleeper to start, and reading it for the sleeper to end.
         let (sender, news) = std::sync::mpsc::channel();
@@ -106,12 +103,12 @@ fn no_process_or_file_outlives_a_timeout_or_a_signal() {
             std::io::copy(&mut pipe, &mut std::io::sink()).unwrap();
             sender.send("ended").unwrap();
         });
-        assert_eq!(news.recv_timeout(PATIENCE), Ok("started"));
+        assert_eq!(news.recv_timeout(TIMEOUT), Ok("started"));
         if let Some(signal) = signal {
-            kill(Pid::from_raw(compare.id() as i32), signal).unwrap();
+            compare.signal(signal);
         }
-        assert_eq!(compare.wait().unwrap().code(), Some(status));
-        assert_eq!(news.recv_timeout(PATIENCE), Ok("ended"));
-        assert_eq!(place.files().len(), 2, "{:?}", place.files());
+        assert_eq!(compare.child().wait().unwrap().code(), Some(status));
+        assert_eq!(news.recv_timeout(TIMEOUT), Ok("ended"));
+        assert_eq!(scratch.files().len(), 2, "{:?}", scratch.files());
     }
 }

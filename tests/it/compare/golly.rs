@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::process::Command;
 
-use super::{Place, column};
+use super::column;
+use crate::harness::Scratch;
 
 #[test]
 fn golly_gives_the_same_cells_in_the_same_places() {
@@ -13,8 +14,8 @@ fn golly_gives_the_same_cells_in_the_same_places() {
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return;
     }
-    let place = Place::new();
-    place.ok("run acorn -g 77 -o later.rle");
+    let scratch = Scratch::new();
+    scratch.ok("run acorn -g 77 -o later.rle");
     for start in [
         "r-pentomino -g 1103",
         "gosper-gun -g 2^100",
@@ -29,7 +30,7 @@ fn golly_gives_the_same_cells_in_the_same_places() {
         "soup:20x20:5 -g 100 --rule B3/S23:K31*,20",
     ] {
         let words = format!("compare {start} --engines hashlife,stream,bgolly --json");
-        let report = place.run(&words, &[]).json(0);
+        let report = scratch.run(&words).json(0);
         assert_eq!(column(&report, "status"), ["agrees"; 3], "{start}");
     }
 }

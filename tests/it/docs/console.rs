@@ -5,23 +5,15 @@
 //! stands for any lines, and `...` within a line for any text. Commands that cannot be run like
 //! this belong in `sh` blocks.
 
-use std::env;
-use std::path::Path;
-use std::time::Duration;
-
-use assert_cmd::Command;
-
-use super::page::{Block, Page};
-
-/// Longer than any command needs: it only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(120);
+use super::page::Page;
+use crate::harness::{Outcome, Scratch};
 
 const ANYTHING: &str = "...";
 
 /// Each command, and the lines shown below it.
-fn steps<'a>(block: &Block<'a>) -> Vec<(String, Vec<&'a str>)> {
+fn steps(block: &str) -> Vec<(String, Vec<&str>)> {
     let mut steps: Vec<(String, Vec<&str>)> = Vec::new();
-    for &line in &block.lines {
+    for line in block.lines() {
         match (line.strip_prefix("$ "), steps.last_mut()) {
             (Some(command), _) => steps.push((command.into(), Vec::new())),
             (None, Some((command, _))) if command.ends_with('\\') => command.extend(["\n", line]),
@@ -32,26 +24,14 @@ fn steps<'a>(block: &Block<'a>) -> Vec<(String, Vec<&'a str>)> {
     steps
 }
 
-/// A shell that finds this build first, and inherits nothing else that could change the output.
-fn shell(directory: &Path) -> Command {
-    let own = Path::new(env!("CARGO_BIN_EXE_lifejump")).parent().unwrap().to_owned();
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([own].into_iter().chain(env::split_paths(&inherited))).unwrap();
-    let mut shell = Command::new("sh");
-    shell.env_clear().env("PATH", path).env("LANG", "C.UTF-8").env("TMPDIR", directory);
-    shell.current_dir(directory).timeout(PATIENCE);
-    shell
-}
-
 /// What is wrong with the first command that does not do as the block shows.
-fn fault(block: &Block) -> Option<String> {
-    let directory = tempfile::tempdir().unwrap();
+fn fault(block: &str) -> Option<String> {
+    let scratch = Scratch::new();
     steps(block).into_iter().find_map(|(command, shown)| {
-        let output = shell(directory.path()).args(["-c", &command]).output().unwrap();
-        let [out, err] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-        let is_true = output.status.success() && lines_fit(&shown, &Vec::from_iter(out.lines()));
-        let (shown, status) = (shown.join("\n"), output.status);
-        (!is_true).then(|| format!("$ {command}\n{shown}\n--- but got ({status}):\n{out}{err}"))
+        let Outcome { status, out, err } = scratch.shell(&command);
+        let is_true = status == Some(0) && lines_fit(&shown, &Vec::from_iter(out.lines()));
+        let shown = shown.join("\n");
+        (!is_true).then(|| format!("$ {command}\n{shown}\n--- but got ({status:?}):\n{out}{err}"))
     })
 }
 
@@ -87,9 +67,7 @@ fn every_command_prints_what_its_page_shows() {
 
 #[test]
 fn wrong_output_and_failure_are_noticed() {
-    let is_true = |text: &str| {
-        fault(&Block { language: Some("console"), lines: text.lines().collect() }).is_none()
-    };
+    let is_true = |block: &str| fault(block).is_none();
     assert!(is_true("$ echo one two \\\n  three > f\n$ cat f f f\none ... three\n..."));
     for shown in ["", "\n6", "\n5\n5", "\n...6", "\n...\n6", "\n5...5", "\n...O"] {
         assert!(!is_true(&format!("$ lifejump population glider{shown}")), "{shown:?}");

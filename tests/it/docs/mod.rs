@@ -11,7 +11,7 @@ use page::Page;
 #[test]
 fn the_readme_shows_a_program_that_is_compiled_as_an_example() {
     let (readme, example) = (Page::read("README.md"), Page::read("examples/jump.rs"));
-    let program = readme.blocks("rust").next().expect("the README has a Rust block");
+    let program = readme.blocks("rust").into_iter().next().expect("the README has a Rust block");
     let (_header, code) = example.text.split_once("\n\n").unwrap();
-    assert_eq!(program.lines, code.lines().collect::<Vec<_>>());
+    assert_eq!(program, code);
 }

@@ -1,7 +1,9 @@
-//! Just enough Markdown: a page is prose and fenced blocks.
+//! A Markdown page's code blocks, links and headings.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -9,13 +11,6 @@ pub struct Page {
     /// From the root of the project.
     pub path: PathBuf,
     pub text: String,
-}
-
-/// The lines between two fences.
-pub struct Block<'a> {
-    /// What follows the opening fence; `None` for prose.
-    pub language: Option<&'a str>,
-    pub lines: Vec<&'a str>,
 }
 
 impl Page {
@@ -33,27 +28,45 @@ impl Page {
         Self { path, text: text.replace("\r\n", "\n") }
     }
 
-    pub fn blocks(&self, language: &str) -> impl Iterator<Item = Block<'_>> {
-        self.parts().into_iter().filter(move |block| block.language == Some(language))
+    /// The text of each fenced block in `language`.
+    pub fn blocks(&self, language: &str) -> Vec<String> {
+        self.texts(|tag| *tag == Tag::CodeBlock(CodeBlockKind::Fenced(language.into())))
     }
 
-    /// The lines outside the fences.
-    pub fn prose(&self) -> impl Iterator<Item = &str> {
-        self.parts().into_iter().filter(|part| part.language.is_none()).flat_map(|part| part.lines)
+    pub fn headings(&self) -> Vec<String> {
+        self.texts(|tag| matches!(tag, Tag::Heading { .. }))
     }
 
-    fn parts(&self) -> Vec<Block<'_>> {
-        let (mut parts, mut part) = (Vec::new(), Block { language: None, lines: Vec::new() });
-        for line in self.text.lines() {
-            if let Some(language) = line.strip_prefix("```") {
-                let language = part.language.is_none().then_some(language);
-                parts.push(std::mem::replace(&mut part, Block { language, lines: Vec::new() }));
-            } else {
-                part.lines.push(line);
+    /// The relative targets of links and images.
+    pub fn links(&self) -> impl Iterator<Item = String> {
+        let targets = Parser::new(&self.text).filter_map(|event| match event {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                Some(dest_url.into_string())
+            }
+            _ => None,
+        });
+        targets.filter(|target| !target.contains("://"))
+    }
+
+    /// The text inside each element that is `wanted`.
+    fn texts(&self, wanted: impl Fn(&Tag) -> bool) -> Vec<String> {
+        let (mut events, mut texts) = (Parser::new(&self.text).into_offset_iter(), Vec::new());
+        while let Some((event, range)) = events.next() {
+            let Event::Start(tag) = event else { continue };
+            if let Tag::CodeBlock(CodeBlockKind::Fenced(_)) = tag {
+                let is_closed = self.text[range].matches("```").count() == 2;
+                assert!(is_closed, "{}: a fence is not closed", self.path.display());
+            }
+            if wanted(&tag) {
+                let events = events.by_ref().map(|(event, _)| event);
+                let inside = events.take_while(|event| *event != Event::End(tag.to_end()));
+                let pieces = inside.filter_map(|event| match event {
+                    Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+                    _ => None,
+                });
+                texts.push(pieces.collect());
             }
         }
-        assert!(part.language.is_none(), "{}: a fence is not closed", self.path.display());
-        parts.push(part);
-        parts
+        texts
     }
 }

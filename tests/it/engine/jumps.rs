@@ -3,7 +3,8 @@
 use lifejump::{BigInt, BigUint, Engine, Error, Pattern, Settings, Universe};
 use proptest::prelude::*;
 
-use super::{cases, every_way, jumped, soups, stepped};
+use super::{every_way, jumped, soups, stepped};
+use crate::common::{GLIDER, cases};
 
 /// Small, negative and huge offsets, many of them next to a border between nodes.
 fn offsets() -> impl Strategy<Value = BigInt> {
@@ -44,7 +45,7 @@ proptest! {
 
 #[test]
 fn a_count_with_thousands_of_set_bits_needs_no_deep_stack() {
-    let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
+    let glider: Pattern = GLIDER.parse().unwrap();
     let cells = BigUint::from(7u8).pow(3000);
     let expected = glider.clone().shift((cells.clone(), cells.clone()));
     for engine in [Engine::Hashlife, Engine::Stream] {

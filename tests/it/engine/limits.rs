@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use lifejump::{CancelHandle, Engine, Error, Pattern, Settings, Universe};
 use proptest::prelude::*;
 
-use super::{cases, jumped};
+use super::jumped;
+use crate::common::{GLIDER, cases};
 
 fn chaos(seed: u64) -> Pattern {
     Pattern::soup(128, 128, seed, 0.4).unwrap()
@@ -113,7 +114,7 @@ fn growth_under_any_tight_limit_ends_instead_of_collecting_for_ever() {
 #[test]
 fn the_depth_of_the_recursion_counts_against_the_limit() {
     let settings = Settings::new().memory_limit(16 << 20);
-    let mut glider = Universe::new("bo$2bo$3o!".parse().unwrap()).with_settings(settings);
+    let mut glider = Universe::new(GLIDER.parse().unwrap()).with_settings(settings);
     let outcome = glider.advance(lifejump::BigUint::from(7u8).pow(3000));
     assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");
     assert_eq!(glider.population(), 5u8.into());
@@ -121,7 +122,7 @@ fn the_depth_of_the_recursion_counts_against_the_limit() {
 
 #[test]
 fn a_commit_interval_of_zero_still_gets_there() {
-    let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
+    let glider: Pattern = GLIDER.parse().unwrap();
     for engine in [Engine::Hashlife, Engine::Stream] {
         let settings = Settings::new().engine(engine).commit_interval(Duration::ZERO);
         assert_eq!(jumped(&glider, 40u8, settings), glider.clone().shift((10, 10)));

@@ -7,11 +7,6 @@ mod streams;
 
 use lifejump::{BigUint, Engine, Grid, Kernel, Pattern, Rule, Settings, Universe, direct};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
-
-fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
-}
 
 fn soups(largest: u64) -> impl Strategy<Value = Pattern> {
     (1..=largest, 1..=largest, any::<u64>())

@@ -3,9 +3,9 @@
 use lifejump::{Engine, Pattern, Point, Settings, Symmetry, Universe};
 use proptest::prelude::*;
 
-use super::{cases, every_way, jumped, stepped};
+use super::{every_way, jumped, stepped};
+use crate::common::{GLIDER, cases};
 
-const GLIDER: &str = "bo$2bo$3o!";
 const SPACESHIP: &str = "o2bo$4bo$o3bo$b4o!";
 
 fn placed(rle: &str, at: (i64, i64)) -> Vec<Point> {

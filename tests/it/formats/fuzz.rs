@@ -3,6 +3,7 @@
 //! `FUZZ_ROUNDS` and `FUZZ_SEED` in the environment make the search longer or different.
 //! `FUZZ_SKIP` leaves out the first rounds, to resume a search or to close in on a fault.
 
+use fastrand::Rng;
 use lifejump::format::{self, Format, ReadOptions};
 
 use super::images;
@@ -71,18 +72,18 @@ const PIECES: &[&str] = &[
     "\n#FRAME\n",
 ];
 
-fn mutate(random: &mut Random, file: &mut Vec<u8>, samples: &[Vec<u8>]) {
-    let at = random.below(file.len() + 1);
-    let end = file.len().min(at + random.below(4));
-    let other = &samples[random.below(samples.len())];
-    let from = random.below(other.len());
-    let piece = match random.below(8) {
+fn mutate(random: &mut Rng, file: &mut Vec<u8>, samples: &[Vec<u8>]) {
+    let at = random.usize(..file.len() + 1);
+    let end = file.len().min(at + random.usize(..4));
+    let other = &samples[random.usize(..samples.len())];
+    let from = random.usize(..other.len());
+    let piece = match random.usize(..8) {
         0 => Vec::new(),
-        1 => vec![random.next() as u8],
-        2 => other[from..other.len().min(from + random.below(30))].to_vec(),
-        3 => file[at..file.len().min(at + 12)].repeat(random.below(40)),
-        4 => return file.truncate(at.max(random.below(file.len() + 1))),
-        _ => PIECES[random.below(PIECES.len())].into(),
+        1 => vec![random.u8(..)],
+        2 => other[from..other.len().min(from + random.usize(..30))].to_vec(),
+        3 => file[at..file.len().min(at + 12)].repeat(random.usize(..40)),
+        4 => return file.truncate(at.max(random.usize(..file.len() + 1))),
+        _ => PIECES[random.usize(..PIECES.len())].into(),
     };
     file.splice(at..end, piece);
 }
@@ -128,26 +129,27 @@ fn check(file: &[u8], options: &ReadOptions, saved_as: Format) -> bool {
 #[test]
 fn mutated_files_are_read_or_refused() {
     let setting = |name, default| std::env::var(name).map_or(default, |n| n.parse().unwrap());
-    let (rounds, mut random) = (setting("FUZZ_ROUNDS", 10_000), Random(setting("FUZZ_SEED", 0)));
+    let (rounds, mut random) =
+        (setting("FUZZ_ROUNDS", 10_000), Rng::with_seed(setting("FUZZ_SEED", 0)));
     let mut samples: Vec<Vec<u8>> = SAMPLES.iter().map(|&sample| sample.into()).collect();
     samples.extend(images::samples());
     let (skipped, mut read_count) = (setting("FUZZ_SKIP", 0), 0);
     for round in 0..rounds {
-        let mut file = samples[random.below(samples.len())].clone();
-        for _ in 0..1 + random.below(4) {
+        let mut file = samples[random.usize(..samples.len())].clone();
+        for _ in 0..1 + random.usize(..4) {
             mutate(&mut random, &mut file, &samples);
         }
         if file.starts_with(b"\x89PNG") {
             mend_checksums(&mut file);
         }
-        match random.below(40) {
+        match random.usize(..40) {
             0 => file = gzip(&file),
             1 => file = [0xff, 0xfe].into_iter().chain(file.iter().flat_map(|&b| [b, 0])).collect(),
             _ => {}
         }
-        let format = Format::ALL.get(random.below(5 * Format::ALL.len())).copied();
+        let format = Format::ALL.get(random.usize(..5 * Format::ALL.len())).copied();
         let options = ReadOptions::default().memory_limit(64 << 20).format(format);
-        let saved_as = [Format::Rle, Format::Macrocell, Format::Life106][random.below(3)];
+        let saved_as = [Format::Rle, Format::Macrocell, Format::Life106][random.usize(..3)];
         if round < skipped {
             continue;
         }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::process::Command;
 
+use fastrand::Rng;
 use lifejump::Universe;
 use lifejump::format::{self, Format};
 
@@ -17,13 +18,16 @@ fn golly_and_lifejump_open_each_others_files() {
         return;
     }
     let directory = tempfile::tempdir().unwrap();
-    let mut random = Random(1);
+    let mut random = Rng::with_seed(1);
     for (rule, bits) in [("B3/S23", 3), ("B3/S23", 24), ("B36/S23", 10), ("B3/S23:T301,200", 4)] {
         let mut about = metadata(rule, 1 << 40);
         about.name = Some("Clumps".into());
         about.comments = vec!["4 1 1 1 1 ooo$".repeat(3000)];
-        let pattern =
-            random.pattern(bits).shift(if about.grid.is_plane() { (0, 0) } else { (17, 17) });
+        let pattern = random_pattern(&mut random, bits).shift(if about.grid.is_plane() {
+            (0, 0)
+        } else {
+            (17, 17)
+        });
         let universe = Universe::new(pattern.clone()).with_rule(about.rule.clone());
         let mut universe = universe.with_grid(about.grid.clone()).unwrap();
         universe.advance(8u8).unwrap();

@@ -1,5 +1,6 @@
 //! What is refused, and what the message names.
 
+use fastrand::Rng;
 use lifejump::format::{Format, ReadError};
 
 use super::support::*;
@@ -159,8 +160,8 @@ fn every_cut_or_flipped_byte_of_a_gzip_file_is_noticed() {
 fn every_cut_of_a_macrocell_file_of_ours_is_noticed() {
     let mut about = metadata("B36/S23", 1234);
     about.comments.push("A comment.".into());
-    let mut random = Random(5);
-    for pattern in [cells(&[]), cells(&GLIDER), random.pattern(9)] {
+    let mut random = Rng::with_seed(5);
+    for pattern in [cells(&[]), cells(&GLIDER), random_pattern(&mut random, 9)] {
         let file = written(&pattern, &about, Format::Macrocell);
         for length in "[M2] (".len()..file.trim_end().len() {
             assert!(try_read(&file[..length]).is_err(), "{}", &file[..length]);

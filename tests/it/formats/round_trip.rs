@@ -1,5 +1,6 @@
 //! Seeded properties: what is written comes back, and depends on nothing but the cells.
 
+use fastrand::Rng;
 use lifejump::format::{Format, Metadata};
 use lifejump::{BigInt, Pattern, Universe};
 
@@ -11,10 +12,11 @@ fn at_origin(pattern: &Pattern) -> Pattern {
 
 #[test]
 fn formats_with_positions_keep_every_cell_in_place() {
-    let mut random = Random(1);
+    let mut random = Rng::with_seed(1);
     for round in 0..150 {
-        let far = BigInt::from(round % 3 - 1) << random.below(200);
-        let pattern = random.pattern([6, 20, 61][round as usize / 50]).shift((far.clone(), -far));
+        let far = BigInt::from(round % 3 - 1) << random.usize(..200);
+        let pattern = random_pattern(&mut random, [6, 20, 61][round as usize / 50])
+            .shift((far.clone(), -far));
         for format in [Format::Rle, Format::Macrocell, Format::Life106, Format::Csv, Format::Json] {
             let file = written(&pattern, &Metadata::default(), format);
             assert_eq!(read(&file).pattern, pattern, "{format}, round {round}");
@@ -24,9 +26,9 @@ fn formats_with_positions_keep_every_cell_in_place() {
 
 #[test]
 fn pictures_keep_the_shape() {
-    let mut random = Random(2);
+    let mut random = Rng::with_seed(2);
     for round in 0..40 {
-        let pattern = random.pattern(6);
+        let pattern = random_pattern(&mut random, 6);
         for format in [Format::Plaintext, Format::Matrix] {
             let file = written(&pattern, &Metadata::default(), format);
             assert_eq!(read(file).pattern, at_origin(&pattern), "{format}, round {round}");
@@ -43,12 +45,12 @@ fn the_empty_pattern_comes_back() {
 
 #[test]
 fn an_apgcode_names_a_phase_of_its_pattern() {
-    let mut random = Random(3);
+    let mut random = Rng::with_seed(3);
     for _ in 0..25 {
         // Blocks and blinkers, far enough apart not to touch.
         let mut list = Vec::new();
-        for _ in 0..1 + random.below(6) {
-            let (x, y) = (7 * random.below(20) as i64, 7 * random.below(4) as i64);
+        for _ in 0..1 + random.usize(..6) {
+            let (x, y) = (7 * random.i64(0..20), 7 * random.i64(0..4));
             let block = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)];
             let blinker = [(x, y), (x + 1, y), (x + 2, y), (x, y)];
             list.extend(if (x + y) % 3 == 0 { blinker } else { block });
@@ -68,9 +70,9 @@ fn an_apgcode_names_a_phase_of_its_pattern() {
 
 #[test]
 fn metadata_comes_back_where_there_is_room() {
-    let mut random = Random(4);
+    let mut random = Rng::with_seed(4);
     for rule in ["B3/S23", "B2-a/S12:T401,400", "B13/S012V:K500*,333", "B03/S23:P0,400", "W30"] {
-        let pattern = random.pattern(5).shift((40, 40));
+        let pattern = random_pattern(&mut random, 5).shift((40, 40));
         let mut about = metadata(rule, u128::MAX);
         about.name = Some("Zoë's [code]".into());
         about.comments = ["", "  x = 1, y = 1", "o![/code]", "#G 5"].map(String::from).into();
@@ -93,10 +95,10 @@ fn metadata_comes_back_where_there_is_room() {
 
 #[test]
 fn a_file_does_not_depend_on_the_layout_of_the_tree() {
-    let mut random = Random(6);
+    let mut random = Rng::with_seed(6);
     for _ in 0..40 {
-        let pattern = random.pattern(8);
-        let (dx, dy) = (random.offset(70 - 9), random.offset(7));
+        let pattern = random_pattern(&mut random, 8);
+        let (dx, dy) = (random_offset(&mut random, 70 - 9), random_offset(&mut random, 7));
         let moved = pattern.clone().shift((dx, dy));
         let mut rebuilt = Pattern::from_cells(moved.cells()).unwrap().shift((-dx, -dy));
         let far = (BigInt::from(-1) << 90, BigInt::from(1) << 70);
@@ -112,9 +114,9 @@ fn a_file_does_not_depend_on_the_layout_of_the_tree() {
 /// Tabs and `z` are read one byte at a time, and the other spellings by the quick paths.
 #[test]
 fn the_quick_readers_agree_with_the_plain_ones() {
-    let mut random = Random(7);
+    let mut random = Rng::with_seed(7);
     for _ in 0..60 {
-        let pattern = at_origin(&random.pattern(26));
+        let pattern = at_origin(&random_pattern(&mut random, 26));
         let rle = written(&pattern, &Metadata::default(), Format::Rle);
         let (header, body) = rle.split_once('\n').unwrap();
         let spaced: String = body.replace('o', "z").chars().flat_map(|c| [c, '\t']).collect();

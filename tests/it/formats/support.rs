@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use fastrand::Rng;
 use lifejump::Pattern;
 use lifejump::format::{self, Document, Format, Metadata, ReadError, ReadOptions};
 
@@ -90,36 +91,21 @@ impl Read for Endless<'_> {
     }
 }
 
-/// SplitMix64.
-pub struct Random(pub u64);
+/// A number of up to `bits` bits and either sign. Short ones are as likely as long ones.
+pub fn random_offset(random: &mut Rng, bits: usize) -> i64 {
+    random.i64(..) >> (63 - random.usize(..=bits))
+}
 
-impl Random {
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        (self.next() % limit as u64) as usize
-    }
-
-    /// A number of up to `bits` bits and either sign. Short ones are as likely as long ones.
-    pub fn offset(&mut self, bits: usize) -> i64 {
-        self.next() as i64 >> (63 - self.below(bits + 1))
-    }
-
-    /// A few clumps and long lines, up to 2^`bits` from the origin.
-    pub fn pattern(&mut self, bits: usize) -> Pattern {
-        let mut list = Vec::new();
-        for _ in 0..1 + self.below(4) {
-            let (x, y, side) = (self.offset(bits), self.offset(bits), 1 + self.below(70));
-            for _ in 0..1 + self.below(200) {
-                list.push((x + self.below(side) as i64, y + self.below(side) as i64));
-            }
-            list.extend((0..self.below(3) * self.below(100)).map(|i| (x + i as i64, y)));
+/// A few clumps and long lines, up to 2^`bits` from the origin.
+pub fn random_pattern(random: &mut Rng, bits: usize) -> Pattern {
+    let mut list = Vec::new();
+    for _ in 0..random.u32(1..=4) {
+        let (x, y) = (random_offset(random, bits), random_offset(random, bits));
+        let side = random.i64(1..=70);
+        for _ in 0..random.u32(1..=200) {
+            list.push((x + random.i64(0..side), y + random.i64(0..side)));
         }
-        cells(&list)
+        list.extend((0..random.i64(0..3) * random.i64(0..100)).map(|i| (x + i, y)));
     }
+    cells(&list)
 }

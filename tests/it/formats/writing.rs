@@ -1,5 +1,6 @@
 //! The exact text of each writer, and its warnings.
 
+use fastrand::Rng;
 use lifejump::Pattern;
 use lifejump::format::{self, Format, Metadata, WriteError};
 
@@ -45,7 +46,8 @@ fn known_objects_get_their_known_apgcodes() {
 
 #[test]
 fn rle_lines_are_short_and_split_no_item() {
-    let file = written(&Random(1).pattern(30), &Metadata::default(), Format::Rle);
+    let file =
+        written(&random_pattern(&mut Rng::with_seed(1), 30), &Metadata::default(), Format::Rle);
     let body: Vec<&str> = file.lines().skip(2).collect();
     assert!(body.len() > 3);
     assert!(body.iter().all(|line| line.len() <= 70 && line.ends_with(['b', 'o', '$', '!'])));

@@ -1,25 +1,22 @@
 //! Every engine and kernel against the set-based stepper, on seeded random rules and grids.
 
+use fastrand::Rng;
 use lifejump::{Engine, Kernel, Pattern, Rule, RuleSpec, Settings, direct};
 
 use super::{ENGINES, universe};
 
-struct Dice(u64);
+/// Draws rules, grids and soups.
+struct Cases(Rng);
 
-impl Dice {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 33) % bound
-    }
-
+impl Cases {
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len() as u64) as usize].clone()
+        self.0.choice(items).unwrap().clone()
     }
 
     fn counts(&mut self, most: u32, suffixes: &[&str]) -> String {
         let mut list = String::new();
         for count in 0..=most {
-            if self.below(3) == 0 {
+            if self.0.u64(..3) == 0 {
                 list += &count.to_string();
                 list += if (1..8).contains(&count) { self.pick(suffixes) } else { "" };
             }
@@ -29,20 +26,20 @@ impl Dice {
 
     fn rule(&mut self) -> String {
         let letters = ["", "c", "e", "-c", "-e"];
-        match self.below(9) {
+        match self.0.u64(..9) {
             0 | 1 => "B3/S23".into(),
             2 | 3 => format!("B{}/S{}", self.counts(8, &[""]), self.counts(8, &[""])),
             4 => format!("B{}/S{}V", self.counts(4, &[""]), self.counts(4, &[""])),
             5 => format!("B{}/S{}H", self.counts(6, &[""]), self.counts(6, &[""])),
             6 => format!("B{}/S{}", self.counts(8, &letters), self.counts(8, &letters)),
-            7 => format!("W{}", 2 * self.below(128)),
-            _ => Rule::from_fn(|_| self.below(3) == 0).to_string(),
+            7 => format!("W{}", 2 * self.0.u64(..128)),
+            _ => Rule::from_fn(|_| self.0.u64(..3) == 0).to_string(),
         }
     }
 
     /// A grid of the `kind`-th kind, and how much of it a pattern may fill.
     fn grid(&mut self, kind: u64, w: u64, h: u64) -> (String, u64, u64) {
-        let shift = format!("{}{}", self.pick(&["+", "-"]), self.below(w.max(h) + 2));
+        let shift = format!("{}{}", self.pick(&["+", "-"]), self.0.u64(..w.max(h) + 2));
         let grids = [
             format!("T{w},{h}"),
             format!("P{w},{h}"),
@@ -67,12 +64,12 @@ impl Dice {
 
     /// A soup that fills `width` by `height` or lies somewhere in it.
     fn soup(&mut self, width: u64, height: u64) -> Pattern {
-        let (w, h) = match self.below(2) {
+        let (w, h) = match self.0.u64(..2) {
             0 => (width, height),
-            _ => (1 + self.below(width.min(12)), 1 + self.below(height.min(12))),
+            _ => (1 + self.0.u64(..width.min(12)), 1 + self.0.u64(..height.min(12))),
         };
-        let soup = Pattern::soup(w, h, self.below(1 << 30), 0.4).unwrap();
-        soup.shift((self.below(width - w + 1), self.below(height - h + 1)))
+        let soup = Pattern::soup(w, h, self.0.u64(..1 << 30), 0.4).unwrap();
+        soup.shift((self.0.u64(..width - w + 1), self.0.u64(..height - h + 1)))
     }
 
     fn check(&mut self, kind: u64, width: u64, height: u64, most_generations: u64) {
@@ -82,7 +79,7 @@ impl Dice {
         let grid = grid.unwrap();
         // Where a pattern can spread without end, so does the time to step it.
         let most = if grid.is_finite() { most_generations } else { most_generations.min(30) };
-        let (first, second) = (self.below(most / 2), 1 + self.below(most / 2));
+        let (first, second) = (self.0.u64(..most / 2), 1 + self.0.u64(..most / 2));
         let expected = direct::advance(&start, &rule, &grid, first + second).unwrap();
         for engine in ENGINES {
             let kernel = self.pick(&Kernel::available());
@@ -99,29 +96,29 @@ impl Dice {
 
 #[test]
 fn on_tiny_grids_of_every_kind_through_many_cycles() {
-    let mut dice = Dice(1);
+    let mut cases = Cases(Rng::with_seed(1));
     for kind in 0..150 {
-        let (width, height) = (1 + dice.below(5), 1 + dice.below(5));
-        dice.check(kind, width, height, 300);
+        let (width, height) = (1 + cases.0.u64(..5), 1 + cases.0.u64(..5));
+        cases.check(kind, width, height, 300);
     }
 }
 
 #[test]
 fn on_grids_of_every_kind_up_to_70_by_70() {
-    let mut dice = Dice(2);
+    let mut cases = Cases(Rng::with_seed(2));
     for kind in 0..120 {
-        let (width, height) = (1 + dice.below(70), 1 + dice.below(70));
-        dice.check(kind, width, height, 100);
+        let (width, height) = (1 + cases.0.u64(..70), 1 + cases.0.u64(..70));
+        cases.check(kind, width, height, 100);
     }
 }
 
 #[test]
 fn at_sizes_around_powers_of_two() {
-    let mut dice = Dice(3);
+    let mut cases = Cases(Rng::with_seed(3));
     let sides = [31, 32, 33, 61, 62, 63, 64, 65, 126, 127, 128, 129];
     for kind in 0..60 {
-        let (width, height) = (sides[kind as usize % sides.len()], dice.pick(&sides[..8]));
-        dice.check(kind, width, height, 40);
+        let (width, height) = (sides[kind as usize % sides.len()], cases.pick(&sides[..8]));
+        cases.check(kind, width, height, 40);
     }
 }
 

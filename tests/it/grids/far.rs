@@ -3,6 +3,7 @@
 use lifejump::{BigInt, BigUint, Engine, Pattern, Rule, direct};
 
 use super::{GLIDER, after, picture, power};
+use crate::common::GOSPER_GUN;
 
 fn glider_at(x: &BigUint, y: &BigUint) -> Pattern {
     picture(GLIDER).shift((x.clone(), y.clone()))
@@ -52,10 +53,7 @@ fn a_glider_winds_along_a_cylinder_and_a_shifted_torus() {
 
 #[test]
 fn a_gun_fills_a_cylinder_with_a_helix_of_gliders() {
-    let gun: Pattern = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
-                        2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
-        .parse()
-        .unwrap();
+    let gun: Pattern = GOSPER_GUN.parse().unwrap();
     let end = after(&gun, "Life:T0,64", power(10, 9) * 30_u8, Engine::Auto);
     assert_eq!(end.population(), power(10, 9) * 5_u8 + 36_u8);
 }

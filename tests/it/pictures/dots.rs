@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Raster, TextStyle, Viewport};
 use lifejump::{BigInt, BigUint, Pattern, Point, Rect};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+
+use crate::common::cases;
 
 fn lit(raster: &Raster) -> BTreeMap<(i64, i64), u8> {
     let dots = (0..raster.rows()).flat_map(|y| (0..raster.columns()).map(move |x| (x, y)));
@@ -31,12 +32,7 @@ fn glider() -> Pattern {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(9),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(cases(300))]
 
     #[test]
     fn up_close_a_dot_is_lit_by_exactly_its_cells(

@@ -1,6 +1,7 @@
 //! `series --plot`.
 
-use super::support::Folder;
+use super::support::Image;
+use crate::harness::Scratch;
 
 /// The points of the longest line in a chart.
 fn curve(svg: &str) -> Vec<(f64, f64)> {
@@ -16,11 +17,11 @@ fn has_label(svg: &str, label: &str) -> bool {
 
 #[test]
 fn the_curve_follows_the_populations_in_svg_and_png() {
-    let folder = Folder::new();
-    let table = folder.run("series diehard -g 130 --every 1 --plot a.svg");
+    let scratch = Scratch::new();
+    let table = scratch.ok("series diehard -g 130 --every 1 --plot a.svg");
     let populations: Vec<f64> =
         table.lines().skip(1).map(|row| row.split(',').nth(1).unwrap().parse().unwrap()).collect();
-    let points = curve(&folder.text("a.svg"));
+    let points = curve(&scratch.text("a.svg"));
     assert_eq!(points.len(), 131);
     // Diehard ends at zero, and is at its largest at the top of the curve.
     let (zero, top) = (points[130].1, points.iter().map(|point| point.1).fold(f64::MAX, f64::min));
@@ -29,8 +30,8 @@ fn the_curve_follows_the_populations_in_svg_and_png() {
         assert!(((zero - point.1) - (zero - top) * population / most).abs() <= 1.0);
     }
 
-    folder.run("series diehard -g 130 --every 1 --plot a.png");
-    let image = folder.png("a.png");
+    scratch.ok("series diehard -g 130 --every 1 --plot a.png");
+    let image = Image::from_png(&scratch.read("a.png"));
     for (x, y) in points {
         let [red, _, blue] = image.at(x as usize, y as usize);
         assert!(blue > red + 100, "the line misses ({x},{y})");
@@ -39,9 +40,9 @@ fn the_curve_follows_the_populations_in_svg_and_png() {
 
 #[test]
 fn logarithmic_axes_go_past_the_range_of_a_float() {
-    let folder = Folder::new();
-    folder.run("series gosper-gun -g 2^1300 --doubling --plot a.svg");
-    let svg = folder.text("a.svg");
+    let scratch = Scratch::new();
+    scratch.ok("series gosper-gun -g 2^1300 --doubling --plot a.svg");
+    let svg = scratch.text("a.svg");
     assert!(has_label(&svg, "1e400") && !svg.contains("NaN") && !svg.contains("inf"));
     // The population is a sixth of the generation, which is a straight line here.
     let points = curve(&svg);
@@ -56,14 +57,14 @@ fn logarithmic_axes_go_past_the_range_of_a_float() {
 
 #[test]
 fn linear_axes_take_huge_numbers_single_rows_and_zeros() {
-    let folder = Folder::new();
+    let scratch = Scratch::new();
     for (series, label) in [
         ("gosper-gun -g 10^320 --every 10^319", "1e320"),
         ("empty -g 0 --every 1", "1"),
         ("empty -g 8 --doubling", "10"),
     ] {
-        folder.run(&format!("series {series} --plot a.svg"));
-        assert!(has_label(&folder.text("a.svg"), label), "{series}");
+        scratch.ok(&format!("series {series} --plot a.svg"));
+        assert!(has_label(&scratch.text("a.svg"), label), "{series}");
     }
-    assert!(folder.refusal("series glider -g 4 --every 1 --plot a.gif").contains(".svg or .png"));
+    assert!(scratch.refusal("series glider -g 4 --every 1 --plot a.gif").contains(".svg or .png"));
 }

@@ -9,13 +9,10 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use super::support::{Folder, PROGRAM};
-
-/// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+use crate::harness::{BINARY, Scratch, TIMEOUT};
 
 pub struct Terminal {
-    pub folder: Folder,
+    pub scratch: Scratch,
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
     child: Box<dyn Child + Send + Sync>,
@@ -28,10 +25,10 @@ impl Terminal {
     pub fn start(words: &str, variables: &[(&str, &str)]) -> Self {
         let pair = native_pty_system().openpty(PtySize::default()).unwrap();
         let original_modes = modes(&*pair.master);
-        let folder = Folder::new();
-        let mut command = CommandBuilder::new(PROGRAM);
+        let scratch = Scratch::new();
+        let mut command = CommandBuilder::new(BINARY);
         command.args(words.split_whitespace());
-        command.cwd(folder.path(""));
+        command.cwd(scratch.path(""));
         for (name, value) in
             [("TERM", "xterm"), ("LC_ALL", "C.UTF-8"), ("NO_COLOR", "")].iter().chain(variables)
         {
@@ -49,7 +46,7 @@ impl Terminal {
             }
         });
         let keyboard = pair.master.take_writer().unwrap();
-        Self { folder, master: pair.master, keyboard, child, emulator, original_modes }
+        Self { scratch, master: pair.master, keyboard, child, emulator, original_modes }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
@@ -73,7 +70,7 @@ impl Terminal {
     pub fn wait_until(&self, what: &str, done: impl Fn(&vt100::Screen) -> bool) {
         let start = Instant::now();
         while !done(&self.screen()) {
-            assert!(start.elapsed() < PATIENCE, "never saw {what}:\n{}", self.screen().contents());
+            assert!(start.elapsed() < TIMEOUT, "never saw {what}:\n{}", self.screen().contents());
             thread::sleep(Duration::from_millis(5));
         }
     }
@@ -90,7 +87,7 @@ impl Terminal {
             if let Some(status) = self.child.try_wait().unwrap() {
                 break status;
             }
-            assert!(start.elapsed() < PATIENCE, "still running:\n{}", self.screen().contents());
+            assert!(start.elapsed() < TIMEOUT, "still running:\n{}", self.screen().contents());
             thread::sleep(Duration::from_millis(5));
         };
         self.wait_until("the ordinary screen", |screen| {

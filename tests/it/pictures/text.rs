@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::support::{Cells, Folder, GUN, TORUS, evolved};
+use super::support::{Cells, TORUS, evolved};
+use crate::common::GOSPER_GUN;
+use crate::harness::Scratch;
 
 fn matrix(lines: &[&str]) -> Cells {
     let rows = lines.iter().map(|line| serde_json::from_str::<Vec<u8>>(line).unwrap());
@@ -15,14 +17,14 @@ fn matrix(lines: &[&str]) -> Cells {
 #[test]
 fn a_glider_is_drawn_with_its_caption() {
     assert_eq!(
-        Folder::new().run("show glider -g 4"),
+        Scratch::new().ok("show glider -g 4"),
         "  ██\n    ██\n██████\ngeneration 4, population 5, 3x3 at (1,1), scale 1:1\n"
     );
 }
 
 #[test]
 fn a_finite_grid_is_shown_whole_in_ascii_where_the_locale_needs_it() {
-    let output = Folder::new().output("show glider --torus 5x4", "C");
+    let output = Scratch::new().run_in_locale("show glider --torus 5x4", "C");
     let expected = "\
 +-----+
 |.O...|
@@ -32,23 +34,23 @@ fn a_finite_grid_is_shown_whole_in_ascii_where_the_locale_needs_it() {
 +-----+
 generation 0, population 5, 5x4 at (0,0), scale 1:1
 ";
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+    assert_eq!(output.out, expected);
 }
 
 #[test]
 fn ascii_shows_exactly_the_cells_of_a_rectangle() {
-    let text = Folder::new().run("show gosper-gun -g 100 --style ascii --rect -3,-2,60,40");
+    let text = Scratch::new().ok("show gosper-gun -g 100 --style ascii --rect -3,-2,60,40");
     let rows = text.lines().take(40).zip(-2..);
     let shown =
         rows.flat_map(|(line, y)| line.match_indices('O').map(move |(x, _)| (x as i64 - 3, y)));
-    assert_eq!(shown.collect::<Cells>(), evolved(GUN, 100));
+    assert_eq!(shown.collect::<Cells>(), evolved(GOSPER_GUN, 100));
 }
 
 #[test]
 fn a_huge_pattern_fits_the_screen_and_its_numbers_are_shortened() {
     for style in ["blocks", "braille", "ascii"] {
         let text =
-            Folder::new().run(&format!("show gosper-gun -g 10^100 --size 80x24 --style {style}"));
+            Scratch::new().ok(&format!("show gosper-gun -g 10^100 --size 80x24 --style {style}"));
         assert!((15..24).contains(&text.lines().count()), "{text}");
         assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
         assert!(
@@ -60,25 +62,25 @@ fn a_huge_pattern_fits_the_screen_and_its_numbers_are_shortened() {
 
 #[test]
 fn a_matrix_has_every_row_and_column_of_the_grid_and_nothing_else() {
-    let folder = Folder::new();
-    let text = folder.run(&format!("show {TORUS} -g 2^64 --style matrix"));
+    let scratch = Scratch::new();
+    let text = scratch.ok(&format!("show {TORUS} -g 2^64 --style matrix"));
     let lines: Vec<&str> = text.lines().collect();
     assert_eq!((lines.len(), lines[7]), (10, "[0, 0, 0, 0, 0, 0, 0, 1, 1, 1]"));
     assert_eq!(matrix(&lines), Cells::from([(7, 7), (8, 5), (8, 7), (9, 6), (9, 7)]));
 
-    assert_eq!(folder.run("show empty --torus 2x1 --style matrix"), "[0, 0]\n");
-    assert_eq!(folder.run("show 3o! -g 1 --fold 3x2 --style matrix"), "[0, 1, 0]\n[0, 1, 0]\n");
-    assert!(folder.refusal("show gosper-gun -g 10^100 --style matrix").contains("--rect"));
+    assert_eq!(scratch.ok("show empty --torus 2x1 --style matrix"), "[0, 0]\n");
+    assert_eq!(scratch.ok("show 3o! -g 1 --fold 3x2 --style matrix"), "[0, 1, 0]\n[0, 1, 0]\n");
+    assert!(scratch.refusal("show gosper-gun -g 10^100 --style matrix").contains("--rect"));
 }
 
 #[test]
 fn an_empty_plane_has_only_a_caption() {
-    assert_eq!(Folder::new().run("show diehard -g 130"), "generation 130, population 0\n");
+    assert_eq!(Scratch::new().ok("show diehard -g 130"), "generation 130, population 0\n");
 }
 
 #[test]
 fn watching_into_a_pipe_prints_one_generation_after_another() {
-    let text = Folder::new().run(&format!("watch {TORUS} --style matrix --frames 10"));
+    let text = Scratch::new().ok(&format!("watch {TORUS} --style matrix --frames 10"));
     let frames: Vec<Vec<&str>> = text.split("\n\n").map(|frame| frame.lines().collect()).collect();
     assert_eq!(frames.len(), 10);
     for (frame, generation) in frames.iter().zip(0..) {
@@ -91,8 +93,8 @@ fn watching_into_a_pipe_prints_one_generation_after_another() {
 #[test]
 fn plain_frames_wait_for_the_delay_and_can_be_json_lines() {
     let start = Instant::now();
-    let text = Folder::new()
-        .run("watch glider -g 4 --step 4 --frames 3 --delay 0.1s --style ascii --json");
+    let text = Scratch::new()
+        .ok("watch glider -g 4 --step 4 --frames 3 --delay 0.1s --style ascii --json");
     assert!(start.elapsed() >= Duration::from_millis(200));
     let last: serde_json::Value = serde_json::from_str(text.lines().nth(2).unwrap()).unwrap();
     assert_eq!(last["generation"], "12");
@@ -101,9 +103,9 @@ fn plain_frames_wait_for_the_delay_and_can_be_json_lines() {
 
 #[test]
 fn the_time_limit_cuts_a_delay_short_and_resuming_starts_at_the_frame_reached() {
-    let output = Folder::new()
-        .output("watch glider --step 8 --delay 1h --timeout 1s --checkpoint a.mc", "C");
-    let message = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(3));
+    let output = Scratch::new()
+        .run_in_locale("watch glider --step 8 --delay 1h --timeout 1s --checkpoint a.mc", "C");
+    let message = output.err;
+    assert_eq!(output.status, Some(3));
     assert!(message.contains("--to 8") && message.matches("--to").count() == 1, "{message}");
 }

@@ -1,11 +1,10 @@
 //! `watch` and `show` on a terminal.
 
-use std::fs;
-
 use nix::sys::signal::Signal;
 
 use super::pty::Terminal;
-use super::support::{Cells, GUN, cells, evolved};
+use super::support::{Cells, cells, evolved};
+use crate::common::GOSPER_GUN;
 
 /// A jump on this grid never ends.
 const ENDLESS: &str = "watch soup:999x999 --torus 2999 --paused";
@@ -42,8 +41,9 @@ fn each_step_shows_the_next_generation() {
     let mut terminal = viewer("watch gosper-gun --paused");
     for generation in 0..4 {
         terminal.wait_for(&format!("generation {generation},"));
-        terminal
-            .wait_until("the gun", |screen| shape(screen) == at_origin(evolved(GUN, generation)));
+        terminal.wait_until("the gun", |screen| {
+            shape(screen) == at_origin(evolved(GOSPER_GUN, generation))
+        });
         terminal.press("n");
     }
     terminal.wait_for("generation 4,").press("q");
@@ -105,15 +105,15 @@ fn cells_can_be_drawn_and_saved_and_no_file_is_replaced_unasked() {
     // Two cells by key, and one by a click on the middle of the screen.
     terminal.press("LtLt\x1b[<0;37;12M").wait_for("population 3");
     terminal.press("n").wait_for("generation 1, population 3");
-    fs::write(terminal.folder.path("a.rle"), "precious").unwrap();
+    terminal.scratch.write("a.rle", "precious");
     terminal.press("sa.rle\r").wait_for("replace a.rle?").press("n").wait_for("q quit");
-    assert_eq!(terminal.folder.text("a.rle"), "precious");
+    assert_eq!(terminal.scratch.text("a.rle"), "precious");
     terminal
         .press("smissing/a.rle\r")
         .wait_until("an error", |screen| screen.contents().contains("missing/a.rle:"));
     terminal.press("sa.rle\ry").wait_for("saved a.rle");
 
-    let saved = lifejump::format::parse(&terminal.folder.text("a.rle")).unwrap();
+    let saved = lifejump::format::parse(&terminal.scratch.text("a.rle")).unwrap();
     assert_eq!(cells(&saved.pattern), Cells::from([(1, -1), (1, 0), (1, 1)]));
     assert_eq!(saved.metadata.generation, 1u8.into());
     terminal
