@@ -15,7 +15,6 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
-pub(crate) mod dense;
 mod sparse;
 mod stepper;
 
@@ -27,28 +26,31 @@ use crate::{Grid, Pattern, Result, Rule};
 ///
 /// Under a B0 rule they are the true cells on a finite grid, and elsewhere the cells that differ
 /// from the background.
-pub fn generations(pattern: &Pattern, rule: &Rule, grid: &Grid) -> Generations {
-    let stepper = Stepper::new(pattern, rule, grid, false, pattern.memory_limit());
-    Generations { stepper: Some(stepper), started: false }
+pub fn generations(pattern: &Pattern, rule: &Rule, grid: &Grid) -> Steps {
+    let stepper = Stepper::new(pattern, rule, grid, false, &pattern.limits());
+    Steps { stepper: Some(stepper), started: false }
 }
 
 /// Generation `count` of [`generations`].
 ///
 /// # Errors
-/// If `pattern` does not lie on `grid`, or its cells outgrow the pattern's memory limit.
+/// If `pattern` does not lie on `grid`, or the pattern's limits stop the work.
 pub fn advance(pattern: &Pattern, rule: &Rule, grid: &Grid, count: u64) -> Result<Pattern> {
-    let mut stepper = Stepper::new(pattern, rule, grid, false, pattern.memory_limit())?;
-    (0..count).try_for_each(|_| stepper.step(&|| Ok(())))?;
+    let mut stepper = Stepper::new(pattern, rule, grid, false, &pattern.limits())?;
+    (0..count).try_for_each(|_| stepper.step())?;
     stepper.pattern()
 }
 
 /// The iterator of [`generations`]. It ends only after an error, as described for [`advance`].
-pub struct Generations {
+pub struct Steps {
     stepper: Option<Result<Stepper>>,
     started: bool,
 }
 
-impl Iterator for Generations {
+/// The name of [`Steps`] in release 1.0.
+pub type Generations = Steps;
+
+impl Iterator for Steps {
     type Item = Result<Pattern>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -59,7 +61,7 @@ impl Iterator for Generations {
     fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
         let first = usize::from(!std::mem::replace(&mut self.started, true));
         Some(self.stepper.take()?.and_then(|mut stepper| {
-            (first..=skipped).try_for_each(|_| stepper.step(&|| Ok(())))?;
+            (first..=skipped).try_for_each(|_| stepper.step())?;
             let pattern = stepper.pattern()?;
             self.stepper = Some(Ok(stepper));
             Ok(pattern)
@@ -67,8 +69,8 @@ impl Iterator for Generations {
     }
 }
 
-impl std::fmt::Debug for Generations {
+impl std::fmt::Debug for Steps {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Generations").finish_non_exhaustive()
+        f.debug_struct("Steps").finish_non_exhaustive()
     }
 }

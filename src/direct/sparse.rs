@@ -20,7 +20,7 @@ pub(super) fn step<T: Coordinate>(
     live: &[(T, T)],
     rule: &Rule,
     surface: &Surface<T>,
-    check: &dyn Fn(usize) -> Result<()>,
+    check: &mut dyn FnMut(usize) -> Result<()>,
 ) -> Result<Vec<(T, T)>> {
     let mut neighbourhoods: AHashMap<(T, T), u16> = AHashMap::with_capacity(2 * live.len());
     if rule.births_from_nothing() {

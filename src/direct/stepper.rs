@@ -7,7 +7,7 @@ use super::sparse;
 use crate::pattern::Tree;
 use crate::store::Store;
 use crate::topology::Surface;
-use crate::{Error, Grid, Pattern, Point, Result, Rule};
+use crate::{Grid, Limits, Pattern, Point, Reservation, Result, Rule};
 
 /// Coordinates of fewer bits stay in a machine word for longer than anyone can step them.
 const SMALL_BITS: u64 = 61;
@@ -17,7 +17,11 @@ pub(crate) struct Stepper {
     cells: Cells,
     /// The rule for the next step, and for the one after it.
     rules: [Rule; 2],
-    budget: Budget,
+    limits: Limits,
+    memory: Reservation,
+    /// For each cell that is alive or next to one: its entry in a hash table that is at its
+    /// emptiest and being copied, and a place in two lists.
+    bytes_per_cell: usize,
 }
 
 enum Cells {
@@ -25,29 +29,14 @@ enum Cells {
     Big(Vec<(BigInt, BigInt)>, Surface<BigInt>),
 }
 
-#[derive(Clone, Copy)]
-struct Budget {
-    limit: usize,
-    /// For each cell that is alive or next to one: its entry in a hash table that is at its
-    /// emptiest and being copied, and a place in two lists.
-    bytes_per_cell: u64,
-}
-
-impl Budget {
-    fn allow(self, cells: u64) -> Result<()> {
-        let needed = cells.saturating_mul(self.bytes_per_cell);
-        if needed > self.limit as u64 { Err(Error::OutOfMemory { needed }) } else { Ok(()) }
-    }
-}
-
 impl Stepper {
-    /// Starts from `pattern` at an even or an odd generation, to work within `limit` bytes.
+    /// Starts from `pattern` at an even or an odd generation.
     pub fn new(
         pattern: &Pattern,
         rule: &Rule,
         grid: &Grid,
         odd_generation: bool,
-        limit: usize,
+        limits: &Limits,
     ) -> Result<Self> {
         let bounds = pattern.bounds();
         bounds.iter().try_for_each(|bounds| grid.check_fits(bounds))?;
@@ -56,13 +45,13 @@ impl Stepper {
         let bits = corners.map(|c| c.x.bits().max(c.y.bits())).chain(sides).max().unwrap_or(0);
         let small = grid.surface().small().filter(|_| bits < SMALL_BITS);
 
-        let bytes_per_cell = if small.is_some() { 128 } else { 512 + bits / 2 };
-        let budget = Budget { limit, bytes_per_cell };
+        let bytes_per_cell = if small.is_some() { 128 } else { 512 + bits as usize / 2 };
         let busy_cells = match grid.rect() {
             Some(rect) if rule.births_from_nothing() => rect.width * rect.height,
             _ => pattern.population(),
         };
-        budget.allow(busy_cells.to_u64().unwrap_or(u64::MAX))?;
+        let bytes = (busy_cells * bytes_per_cell).to_usize().unwrap_or(usize::MAX);
+        let memory = limits.reserve(bytes)?;
 
         let cells = match small.and_then(|surface| Some((pattern.small_cells()?, surface))) {
             Some((cells, surface)) => Cells::Small(cells, surface),
@@ -74,16 +63,19 @@ impl Stepper {
             true => rule.clone(),
             false => rule.against_background(odd),
         });
-        Ok(Self { cells, rules, budget })
+        Ok(Self { cells, rules, limits: limits.clone(), memory, bytes_per_cell })
     }
 
-    /// Advances one generation, unless memory runs out or `interrupted` gives an error first.
-    pub fn step(&mut self, interrupted: &dyn Fn() -> Result<()>) -> Result<()> {
-        let (rule, budget) = (&self.rules[0], self.budget);
-        let check = |cells: usize| budget.allow(cells as u64).and_then(|()| interrupted());
+    /// Advances one generation, unless the limits stop that.
+    pub fn step(&mut self) -> Result<()> {
+        let Self { rules: [rule, _], limits, memory, bytes_per_cell, .. } = self;
+        let check = &mut |cells: usize| {
+            memory.resize(memory.bytes().max(cells.saturating_mul(*bytes_per_cell)))?;
+            limits.check()
+        };
         match &mut self.cells {
-            Cells::Small(live, surface) => *live = sparse::step(live, rule, surface, &check)?,
-            Cells::Big(live, surface) => *live = sparse::step(live, rule, surface, &check)?,
+            Cells::Small(live, surface) => *live = sparse::step(live, rule, surface, check)?,
+            Cells::Big(live, surface) => *live = sparse::step(live, rule, surface, check)?,
         }
         self.rules.swap(0, 1);
         Ok(())
@@ -100,6 +92,6 @@ impl Stepper {
     }
 
     pub fn pattern(&self) -> Result<Pattern> {
-        Pattern::build(&crate::Limits::private(self.budget.limit), |store| self.tree(store))
+        Pattern::build(&self.limits.inherit(), |store| self.tree(store))
     }
 }

@@ -1,12 +1,9 @@
-//! The engines by name, and what they are given to work with.
+//! The engines by name.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::error::Error;
-use crate::kernel::Kernel;
-use crate::rule::Rule;
-use crate::topology::Grid;
 
 /// A way to compute later generations. Every engine gives the same cells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -15,12 +12,13 @@ pub enum Engine {
     /// Whichever suits the pattern and the grid, as measured during the run.
     #[default]
     Auto,
-    /// Remembers the future of every distinct square.
+    /// Remembers the result of every distinct square.
     Hashlife,
     /// Hashlife that lets opposed streams of gliders pass each other for nothing. It applies to
     /// B3/S23 on the plane; elsewhere it is plain Hashlife.
     Stream,
-    /// One generation at a time, as a cross-check.
+    /// One generation at a time. On a bounded grid it shares the search for a cycle and the rule's
+    /// circuit with Hashlife; the check that shares nothing is [`crate::direct`].
     Direct,
 }
 
@@ -51,14 +49,4 @@ impl FromStr for Engine {
             Error::Unsupported(format!("there is no engine called {name:?}; choose from {choices}"))
         })
     }
-}
-
-/// The laws of a universe, and the means that its user allows.
-#[derive(Clone, Copy)]
-pub(crate) struct Setup<'a> {
-    pub rule: &'a Rule,
-    pub grid: &'a Grid,
-    pub engine: Engine,
-    pub kernel: Kernel,
-    pub threads: usize,
 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use super::solver::{Counts, Room, Stop};
+use super::attempt::{Attempt, RECURSION_SHARE, Unwound, Width, Workers};
+use super::solver::{Counts, Stop};
 use super::square::Square;
 use super::step::{Steps, Tags};
-use super::workers::{Terms, Unwound, Workers};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::limits::Interrupt;
@@ -19,59 +19,62 @@ use crate::store::{Id, Store};
 /// A jump works alone for this long before it calls on other threads.
 const SMALL_JOB: Duration = Duration::from_micros(500);
 
-/// More tags than this are forgotten, with all that is remembered under them.
-const MOST_TAGS: usize = 1 << 21;
+/// With more tags than this, or than one for so many bytes of the limit, they are forgotten with
+/// all that is remembered under them.
+const MAX_TAGS: usize = 1 << 21;
+const BYTES_FOR_A_TAG: usize = 1 << 10;
 
 /// How a jump ended, if not in an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
-pub(crate) enum Jumped {
+pub(super) enum Jumped {
     Done,
-    /// Patience ran out. Nothing has moved, but another try takes up where this one stopped.
+    /// Its time ran out. Nothing has moved, but another try takes up where this one stopped.
     TooSlow,
     /// It does not fit in memory, though a shorter one may. Nothing has moved.
     TooLarge,
 }
 
 /// The circumstances of one jump.
-pub(crate) struct Options<'a, 'k> {
+pub(super) struct Options<'a, 'k> {
     /// Whether the pattern is at an odd generation.
     pub starts_odd: bool,
-    pub patience: Duration,
+    pub time_budget: Duration,
     pub interrupt: &'a Interrupt,
     /// Other roots in the store. A collection keeps them, and renumbers them.
     pub keep: &'a mut [&'k mut Id],
 }
 
-/// Hashlife for one rule. The store that it is given must hold no other rule's futures.
+/// Hashlife for one rule. The store that it is given must hold no other rule's results.
 pub(crate) struct Hashlife {
     pub(super) workers: Workers,
     /// Whether the rule's even and odd generations differ.
     alternates: bool,
     tags: Tags,
     /// Whether the last jump was long enough to be worth other threads.
-    busy: bool,
+    pub(super) busy: bool,
 }
 
 impl Hashlife {
     pub(crate) fn new(rule: &Rule, kernel: Kernel, threads: usize) -> Self {
         Self {
             workers: Workers::new(rule, kernel, threads),
-            alternates: rule.births_from_nothing() && !rule.next(0x1ff),
+            alternates: rule.background_blinks(),
             tags: Tags::default(),
             busy: false,
         }
     }
 
-    pub(crate) fn threads(&self) -> usize {
-        self.workers.threads
+    /// Frees what is kept beside the store for the squares in it.
+    pub(crate) fn drop_side_tables(&mut self) {
+        self.workers.streams.directions.clear();
     }
 
     pub(crate) fn counts(&self) -> Counts {
         self.workers.counts
     }
 
-    /// Changes how the work is done, but not what it gives, so remembered futures stay good.
+    /// Changes how the work is done, but not what it gives, so remembered results stay good.
     pub(crate) fn configure(&mut self, rule: &Rule, kernel: Kernel, threads: usize) {
         let counts = self.counts();
         self.workers = Workers::new(rule, kernel, threads);
@@ -82,7 +85,7 @@ impl Hashlife {
     /// collected: then only `tree` and the roots in `options.keep` are still valid.
     ///
     /// Under B0 the cells are those that differ from the background.
-    pub(crate) fn jump(
+    pub(super) fn jump(
         &mut self,
         store: &mut Store,
         tree: &mut Tree,
@@ -112,7 +115,7 @@ impl Hashlife {
         if generations.is_zero() || square.is_empty() {
             return Ok(Jumped::Done);
         }
-        if self.tags.len() > MOST_TAGS {
+        if self.tags.len() > MAX_TAGS.min(store.limit() / BYTES_FOR_A_TAG) {
             self.tags = Tags::default();
             store.keep_only(&mut roots(square, options.keep));
         }
@@ -124,18 +127,18 @@ impl Hashlife {
         outcome
     }
 
-    /// Remembered futures start at even generations, so an odd start takes a single step first.
+    /// Remembered results start at even generations, so an odd start takes a single step first.
     fn jump_from_odd(
         &mut self,
         store: &mut Store,
         square: &mut Square,
         generations: &BigUint,
-        Options { patience, interrupt, keep, .. }: Options<'_, '_>,
+        Options { time_budget, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut later = square.clone();
         let mut keep = roots(square, keep);
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
-            let options = Options { starts_odd, patience, interrupt, keep: &mut keep };
+            let options = Options { starts_odd, time_budget, interrupt, keep: &mut keep };
             match self.jump_square(store, &mut later, false, &part, options) {
                 Ok(Jumped::Done) => {}
                 Err(Error::OutOfMemory { .. }) if !starts_odd => return Ok(Jumped::TooLarge),
@@ -152,10 +155,10 @@ impl Hashlife {
         square: &mut Square,
         layered: bool,
         steps: &Steps,
-        Options { patience, interrupt, keep, .. }: Options<'_, '_>,
+        Options { time_budget, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let started = Instant::now();
-        let out_of_patience = started.checked_add(patience);
+        let give_up_at = started.checked_add(time_budget);
         // Only a copy is padded, or each unfinished jump would leave the square larger.
         let mut padded = square.clone();
         if padded.pad_for_jump(store, steps.level_needed()).is_err() {
@@ -164,34 +167,51 @@ impl Hashlife {
             padded.pad_for_jump(store, steps.level_needed())?;
         }
         let mut keep = roots(square, keep);
-        let (mut frugal, mut collections) = (false, Collections::default());
+        let (mut width, mut collections) = (Width::AllThreads, Collections::default());
         loop {
-            let small = !self.busy && self.threads() > 1 && started.elapsed() < SMALL_JOB;
-            let until = if small { Some(started + SMALL_JOB) } else { out_of_patience };
             store.open();
-            let terms = Terms { steps, layered, interrupt, until, alone: small || frugal, frugal };
-            let Err(unwound) = self.workers.attempt(store, &mut padded, &terms) else {
+            if layered {
+                self.workers.streams.directions.cover(store)?;
+            }
+            let small = !self.busy
+                && width == Width::AllThreads
+                && self.workers.threads.are_several()
+                && started.elapsed() < SMALL_JOB;
+            let attempt = match small {
+                true => Attempt {
+                    steps,
+                    layered,
+                    interrupt,
+                    until: Some(started + SMALL_JOB),
+                    width: Width::OneThread,
+                },
+                false => Attempt { steps, layered, interrupt, until: give_up_at, width },
+            };
+            let Err(unwound) = self.workers.attempt(store, &mut padded, &attempt) else {
                 *square = padded;
                 return Ok(Jumped::Done);
             };
             let all_roots = &mut roots(&mut padded, &mut keep);
-            match unwound.stop {
-                Stop::Interrupted => {}
-                Stop::TooDeep(_) if !frugal => frugal = true,
+            match (unwound.stop, width) {
+                (Stop::Interrupted, _) => {}
+                (Stop::TooDeep(_), Width::AllThreads) => width = Width::OneThread,
+                (Stop::TooDeep(_), Width::OneThread) => width = Width::Narrow,
                 // Shorter jumps would each be as deep, so there is nothing else to try.
-                Stop::TooDeep(bytes) => {
-                    return Err(Error::OutOfMemory { needed: bytes as u64 * Room::SHARE as u64 });
+                (Stop::TooDeep(bytes), Width::Narrow) => {
+                    return Err(store.budget().exceeded(bytes.saturating_mul(RECURSION_SHARE)));
                 }
-                Stop::Full if self.workers.with_threads(|| store.grow().is_ok()) => {}
-                Stop::Full => {
-                    let budget = store.limit() / 2;
+                (Stop::Full, _) if self.workers.threads.install(|| store.grow().is_ok()) => {}
+                (Stop::Full, _) => {
+                    self.drop_side_tables();
+                    let kept = store.limit() / 2;
                     self.workers
-                        .with_threads(|| store.collect(all_roots, &unwound.unfinished, budget));
+                        .threads
+                        .install(|| store.collect(all_roots, &unwound.unfinished, kept));
                     if store.is_crowded() || collections.are_futile(&unwound, steps) {
                         let shortage = store.out_of_memory();
                         store.collect(all_roots, &[], 0);
                         collections = Collections::default();
-                        if std::mem::replace(&mut frugal, true) {
+                        if std::mem::replace(&mut width, Width::Narrow) == Width::Narrow {
                             return if steps.is_single() {
                                 Err(shortage)
                             } else {
@@ -202,7 +222,7 @@ impl Hashlife {
                 }
             }
             interrupt.check()?;
-            if out_of_patience.is_some_and(|end| Instant::now() >= end) {
+            if give_up_at.is_some_and(|end| Instant::now() >= end) {
                 return Ok(Jumped::TooSlow);
             }
         }
@@ -215,15 +235,15 @@ struct Collections(Vec<(u64, usize)>);
 
 impl Collections {
     /// One generation makes a few times its own size in garbage, so it needs far fewer than this.
-    const MOST_FOR_ONE_GENERATION: usize = 100;
+    const MAX_FOR_ONE_GENERATION: usize = 100;
 
     /// Records a collection, and tells whether the jump is going round in circles.
     fn are_futile(&mut self, unwound: &Unwound, steps: &Steps) -> bool {
         let reached = (unwound.solved, unwound.unfinished.len());
         let repeats = self.0.iter().rev().take(16).filter(|&&earlier| earlier == reached).count();
         self.0.push(reached);
-        // A longer jump runs out of patience instead.
-        repeats >= 3 || (steps.is_single() && self.0.len() > Self::MOST_FOR_ONE_GENERATION)
+        // A longer jump runs out of time instead.
+        repeats >= 3 || (steps.is_single() && self.0.len() > Self::MAX_FOR_ONE_GENERATION)
     }
 }
 

@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
-use super::choice::{Engine, Setup};
+use super::choice::Engine;
 use super::jump::Hashlife;
-use super::solver::Counts;
+use super::run::Setup;
 use super::stream::passing_share;
 use crate::store::Store;
 
@@ -16,7 +16,7 @@ const FIRST_REVIEW: Duration = Duration::from_millis(8);
 /// The share of plain work that must go into passing streams before two layers pay: a pair costs
 /// about five times what a plain square does.
 const WORTH_TWO_LAYERS: f64 = 0.8;
-const FEWEST_SAMPLES: usize = 24;
+const MIN_SAMPLES: usize = 24;
 
 /// With fewer passings than this for each solved square, two layers have stopped paying.
 const WORTH_KEEPING: f64 = 0.02;
@@ -27,7 +27,8 @@ pub(super) struct Layering {
     measures: bool,
     spent: Duration,
     reviewed_at: Duration,
-    counts_then: Counts,
+    /// The squares solved and the passings found, at the last review.
+    counts_then: [u64; 2],
 }
 
 impl Layering {
@@ -60,13 +61,14 @@ impl Layering {
         if !self.until_review().is_zero() {
             return;
         }
-        let (now, then) = (hashlife.counts(), self.counts_then);
+        let now = [hashlife.counts().solved, hashlife.workers.streams.passings()];
         let samples = hashlife.workers.take_samples(store);
         self.two = if self.two {
-            let passings = now.passings.saturating_sub(then.passings) as f64;
-            passings >= WORTH_KEEPING * now.solved.saturating_sub(then.solved) as f64
+            let [solved, passings] =
+                [0, 1].map(|n| now[n].saturating_sub(self.counts_then[n]) as f64);
+            passings >= WORTH_KEEPING * solved
         } else {
-            samples.len() >= FEWEST_SAMPLES
+            samples.len() >= MIN_SAMPLES
                 && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS
         };
         (self.reviewed_at, self.counts_then) = (self.spent, now);

@@ -1,14 +1,16 @@
 //! Advancing by any number of generations.
 //!
 //! Read `reference` first: it is the whole of Hashlife on one screen. `solver` computes the same
-//! function in batches and on many threads, `jump` keeps it supplied with memory, and `plane` and
-//! `finite` cut a long run into jumps that each end at a generation worth saving.
+//! function in batches and on many threads, and `stream` uses it to advance two layers at once.
+//! `attempt` runs either of them until the store is full, `jump` finds more memory and tries again,
+//! and `plane` and `bounded` cut a long run into jumps that each end at a generation worth saving.
 
+mod attempt;
+mod bounded;
 mod choice;
-mod finite;
 mod jump;
+mod jump_size;
 mod layering;
-mod pace;
 mod plane;
 #[cfg(test)]
 mod reference;
@@ -19,11 +21,10 @@ mod step;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod workers;
+mod threads;
 
+pub(crate) use bounded::Bounded;
 pub use choice::Engine;
-pub(crate) use choice::Setup;
-pub(crate) use finite::Finite;
-pub(crate) use jump::{Hashlife, Jumped, Options};
+pub(crate) use jump::Hashlife;
 pub(crate) use plane::Plane;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, Setup};

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use super::choice::{Engine, Setup};
+use super::choice::Engine;
 use super::jump::{Hashlife, Jumped, Options};
+use super::jump_size::JumpSize;
 use super::layering::Layering;
-use super::pace::Pace;
-use super::run::Run;
+use super::run::{Run, Setup};
 use super::square::Square;
 use crate::error::{Error, Result};
 use crate::pattern::{Op, Pattern, Tree};
@@ -24,16 +24,16 @@ const WORTH_RECENTRING: u64 = 64;
 /// What lasts from one run to the next.
 #[derive(Default)]
 pub(crate) struct Plane {
-    pace: Pace,
+    jump_size: JumpSize,
     layering: Layering,
     /// The time spent on the present jump before its last interruption.
     trying: Duration,
     /// The layers that the last run ended with, and the store's epoch and the tree at that time.
-    parked: Option<(Square, u64, Tree)>,
+    last_layers: Option<(Square, u64, Tree)>,
 }
 
-/// One run.
-struct Flight<'a, 'r> {
+/// The state of one run.
+struct PlaneRun<'a, 'r> {
     plane: &'a mut Plane,
     hashlife: &'a mut Hashlife,
     store: &'a mut Store,
@@ -56,18 +56,18 @@ impl Plane {
             *tree = trimmed;
         }
         self.layering.start(setup);
-        let mut flight = Flight { plane: self, hashlife, store, setup, run };
+        let mut state = PlaneRun { plane: self, hashlife, store, setup, run };
         loop {
-            let layered = flight.plane.layering.two;
-            if layered { flight.in_two_layers(tree) } else { flight.in_one_layer(tree) }?;
-            if flight.run.is_done() {
+            let layered = state.plane.layering.two;
+            if layered { state.in_two_layers(tree) } else { state.in_one_layer(tree) }?;
+            if state.run.is_done() {
                 return Ok(if layered { Engine::Stream } else { Engine::Hashlife });
             }
         }
     }
 }
 
-impl Flight<'_, '_> {
+impl PlaneRun<'_, '_> {
     fn in_one_layer(&mut self, tree: &mut Tree) -> Result<()> {
         let mut square = Square::new(tree);
         let mut outcome = Ok(());
@@ -82,7 +82,7 @@ impl Flight<'_, '_> {
 
     /// `tree` stays at the last commit while the layers run ahead of it.
     fn in_two_layers(&mut self, tree: &mut Tree) -> Result<()> {
-        let mut square = match self.plane.parked.take() {
+        let mut square = match self.plane.last_layers.take() {
             Some((square, epoch, then)) if epoch == self.store.epoch() && is_same(&then, tree) => {
                 square
             }
@@ -112,7 +112,7 @@ impl Flight<'_, '_> {
                 }
                 Ok(()) if self.plane.layering.two && !self.run.is_done() => {}
                 outcome => {
-                    self.plane.parked = Some((square, self.store.epoch(), tree.clone()));
+                    self.plane.last_layers = Some((square, self.store.epoch(), tree.clone()));
                     return outcome;
                 }
             }
@@ -141,15 +141,18 @@ impl Flight<'_, '_> {
         ahead: &BigUint,
         keep: &mut [&mut Id],
     ) -> Result<BigUint> {
-        let Plane { pace, layering, trying, .. } = self.plane;
+        let Plane { jump_size, layering, trying, .. } = self.plane;
         let (run, interval) = (&*self.run, self.run.commit_interval);
         let remaining = run.remaining() - ahead;
-        let generations =
-            if square.is_empty() { remaining } else { pace.next(&remaining, self.store.len()) };
-        let full_patience = pace.patience(&generations, interval);
-        let patience = full_patience.saturating_sub(*trying).min(layering.until_review());
+        let generations = if square.is_empty() {
+            remaining
+        } else {
+            jump_size.next(&remaining, self.store.len())
+        };
+        let time_budget = jump_size.time_budget(&generations, interval);
+        let time_budget = time_budget.saturating_sub(*trying).min(layering.until_review());
         let options =
-            Options { starts_odd: run.is_odd(), patience, interrupt: run.interrupt, keep };
+            Options { starts_odd: run.is_odd(), time_budget, interrupt: run.interrupt, keep };
 
         let started = Instant::now();
         let jumped =
@@ -158,12 +161,12 @@ impl Flight<'_, '_> {
         layering.worked(started.elapsed(), self.hashlife, self.setup, self.store);
         match jumped? {
             Jumped::Done => {
-                pace.finished(&generations, std::mem::take(trying), interval);
+                jump_size.finished(&generations, std::mem::take(trying), interval);
                 return Ok(generations);
             }
-            Jumped::TooSlow if *trying < full_patience => {}
+            Jumped::TooSlow if *trying < time_budget => {}
             Jumped::TooSlow | Jumped::TooLarge => {
-                pace.gave_up(&generations, std::mem::take(trying))
+                jump_size.gave_up(&generations, std::mem::take(trying))
             }
         }
         Ok(BigUint::ZERO)

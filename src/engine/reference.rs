@@ -1,8 +1,8 @@
-//! Jumping ahead: a square decides the future of its own centre.
+//! Jumping ahead: a square decides the result of its own centre.
 //!
 //! Nothing travels faster than one cell a generation, so for a quarter of its side in generations
 //! a square's centre half cannot hear from outside. That later centre is the square's RESULT. Equal
-//! squares are one node, so each RESULT is worked out once, from thirteen of half the size:
+//! squares are one node, so each RESULT is computed once, from thirteen of half the size:
 //!
 //! ```text
 //! a b c d    nine windows      1 2 3    four windows      W X

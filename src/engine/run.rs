@@ -5,9 +5,22 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
+use super::choice::Engine;
+use crate::kernel::Kernel;
 use crate::limits::Interrupt;
+use crate::rule::Rule;
+use crate::topology::Grid;
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The rule and the grid of a run, and the engine and the kernel that were asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub rule: &'a Rule,
+    pub grid: &'a Grid,
+    pub engine: Engine,
+    pub kernel: Kernel,
+}
 
 /// An engine works until [`Self::is_done`], and commits each stretch of generations it finishes.
 /// Whenever it returns, even with an error, the pattern must be that of the last commit.

@@ -5,13 +5,14 @@ use std::time::Duration;
 use ahash::AHashMap;
 use proptest::prelude::*;
 
+use super::jump::{Hashlife, Jumped, Options};
 use super::reference::Reference;
 use super::square::Square;
-use super::{Hashlife, Jumped, Options};
 use crate::kernel::{BaseCase, Kernel};
+use crate::leaf::Op;
 use crate::limits::Interrupt;
 use crate::seeded::cases;
-use crate::{Pattern, Rule};
+use crate::{Pattern, Rule, Settings, Universe};
 
 proptest! {
     #![proptest_config(cases(60))]
@@ -34,9 +35,44 @@ proptest! {
         square.trim(&mut store);
 
         let interrupt = &Interrupt::default();
-        let options = Options { starts_odd: false, patience: Duration::MAX, interrupt, keep: &mut [] };
-        let jumped = Hashlife::new(&rule, kernel, threads).jump(&mut store, &mut tree, &generations.into(), options);
+        let options = Options { starts_odd: false, time_budget: Duration::MAX, interrupt, keep: &mut [] };
+        let mut hashlife = Hashlife::new(&rule, kernel, threads);
+        hashlife.busy = true;
+        let jumped = hashlife.jump(&mut store, &mut tree, &generations.into(), options);
+        prop_assert_eq!(hashlife.workers.threads.install(rayon::current_thread_index).is_some(), threads > 1);
         prop_assert_eq!(jumped, Ok(Jumped::Done));
         prop_assert_eq!(tree.root, square.layers[0]);
+    }
+}
+
+/// A budget that forces collections has no room for threads, so here the store's ceiling does.
+#[test]
+fn many_threads_and_many_collections_give_the_same_cells() {
+    for seed in 0..8 {
+        let soup = Pattern::soup(128, 128, seed, 0.4).unwrap();
+        let mut plain = Universe::new(soup.clone()).with_settings(Settings::new().threads(1));
+        plain.advance(1024u16).unwrap();
+
+        let Pattern { mut store, tree, .. } = soup;
+        store.set_ceiling(250_000);
+        let (mut square, mut hashlife) =
+            (Square::new(&tree), Hashlife::new(&Rule::life(), Kernel::best(), 32));
+        for _ in 0..8 {
+            let interrupt = &Interrupt::default();
+            let options =
+                Options { starts_odd: false, time_budget: Duration::MAX, interrupt, keep: &mut [] };
+            let jumped = hashlife.jump_square(
+                &mut store,
+                &mut square,
+                seed % 2 == 1,
+                &128u8.into(),
+                options,
+            );
+            assert_eq!(jumped, Ok(Jumped::Done));
+        }
+        assert!(store.collections() > 0);
+        store.set_ceiling(usize::MAX);
+        let cells = square.tree(0).combine(&mut store, &square.tree(1), Op::Union).unwrap();
+        assert_eq!(&Pattern::from_parts(store, cells).unwrap(), plain.pattern());
     }
 }

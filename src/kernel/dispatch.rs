@@ -1,5 +1,7 @@
 //! Choosing the instructions at run time, so that one binary is fast on every processor.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 use std::str::FromStr;
 

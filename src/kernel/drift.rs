@@ -4,7 +4,7 @@ use super::{Block, Job, Vector, life};
 use crate::leaf::Leaf;
 
 /// Gives a bit for each shift by which generation 4 is generation 0 moved, everywhere but in the
-/// rim of four cells, whose future the block does not determine. Opposite shifts are adjacent:
+/// rim of four cells, whose later state the block does not determine. Opposite shifts are adjacent:
 /// SE and NW, S and N, SW and NE, W and E.
 pub(crate) struct Drift<'a>(pub [&'a Leaf; 4]);
 
@@ -16,7 +16,7 @@ impl Job for Drift<'_> {
         let (mut before, mut after) = (Block::EMPTY, Block::EMPTY);
         before.fill(self.0);
         after.0 = before.0;
-        let near_life = life::leap::<V>(&mut after, 0, 4);
+        let near_life = life::advance_rows::<V>(&mut after, 0, 4);
 
         let inside = V::splat(u64::MAX << 8 >> 4);
         let mut differences = [V::splat(0); 8];

@@ -1,6 +1,6 @@
 //! The base case for B3/S23.
 //!
-//! Each generation overwrites the block in place, one row higher: row y receives the future of row
+//! Each generation overwrites the block in place, one row higher: row y receives the next state of row
 //! y + 1. So the rows still inside the light cone always start at row 0, two fewer each time, and
 //! the three rows around a vector of cells are three loads one word apart, with no lane shuffles.
 //!
@@ -29,7 +29,7 @@ impl Job for Advance<'_> {
             }
             block.fill(square);
             for elapsed in (0..generations).step_by(4) {
-                leap::<V>(&mut block, elapsed, (generations - elapsed).min(4));
+                advance_rows::<V>(&mut block, elapsed, (generations - elapsed).min(4));
             }
             *centre = block.middle_from(16 - generations);
         }
@@ -42,7 +42,11 @@ impl Job for Advance<'_> {
 /// The occupied rows are found once and then assumed to spread at the speed of light, so this is
 /// best for a few generations at a time.
 #[inline(always)]
-pub(super) fn leap<V: Vector>(block: &mut Block, elapsed: usize, generations: usize) -> u64 {
+pub(super) fn advance_rows<V: Vector>(
+    block: &mut Block,
+    elapsed: usize,
+    generations: usize,
+) -> u64 {
     let mut inside = u64::MAX >> (2 * elapsed);
     let columns = V::splat(inside << elapsed);
     let mut occupied = 0;

@@ -1,10 +1,8 @@
 //! Brute force: a row of 64 cells is one machine word, and a vector holds several rows.
 //!
-//! Below a certain size it is cheaper to compute a square's future than to look it up. Each
+//! Below a certain size it is cheaper to compute a square's result than to look it up. Each
 //! routine here is written once, over the [`Vector`] trait, and a [`Kernel`] runs it with the
 //! widest instructions that the processor turned out to have.
-
-#![allow(unsafe_code)]
 
 pub(crate) mod any_rule;
 mod block;
@@ -31,7 +29,7 @@ use crate::rule::Rule;
 pub(crate) struct BaseCase {
     kernel: Kernel,
     /// `None` for Life, which has a circuit of its own.
-    law: Option<any_rule::Law>,
+    compiled: Option<any_rule::CompiledRule>,
 }
 
 impl BaseCase {
@@ -39,7 +37,7 @@ impl BaseCase {
     pub(crate) const GENERATIONS: u32 = 16;
 
     pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
-        Self { kernel, law: (!rule.is_life()).then(|| any_rule::Law::new(rule)) }
+        Self { kernel, compiled: (!rule.is_life()).then(|| any_rule::CompiledRule::new(rule)) }
     }
 
     /// Writes to `centres` the centre of each of `squares` (nw, ne, sw, se) after `generations`.
@@ -53,9 +51,11 @@ impl BaseCase {
         centres: &mut [Leaf],
     ) {
         debug_assert!(generations <= Self::GENERATIONS && squares.len() == centres.len());
-        match &self.law {
+        match &self.compiled {
             None => self.kernel.run(life::Advance { squares, generations, centres }),
-            Some(law) => law.advance(self.kernel, squares, generations, starts_odd, centres),
+            Some(compiled) => {
+                compiled.advance(self.kernel, squares, generations, starts_odd, centres)
+            }
         }
     }
 }

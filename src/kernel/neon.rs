@@ -3,6 +3,8 @@
 //! The vector type is private, and only the entry point names it. So wherever one of its methods
 //! runs, the processor has been checked: that is the "checked" of the safety notes.
 
+#![allow(unsafe_code)]
+
 use std::arch::aarch64::*;
 use std::ops::Not;
 

@@ -3,6 +3,8 @@
 //! The vector types are private, and only the two entry points name them. So wherever one of
 //! their methods runs, the processor has been checked: that is the "checked" of the safety notes.
 
+#![allow(unsafe_code)]
+
 use std::arch::x86_64::*;
 use std::ops::Not;
 

@@ -12,7 +12,11 @@ use crate::{Error, Limits, Point, Rect, Result, Symmetry};
 impl Pattern {
     /// The live cells inside `rect`.
     pub fn crop(&self, rect: &Rect) -> Result<Self> {
-        Self::build(&self.limits(), |store| {
+        self.crop_within(rect, &self.limits())
+    }
+
+    pub(crate) fn crop_within(&self, rect: &Rect, limits: &Limits) -> Result<Self> {
+        Self::build(limits, |store| {
             self.tree.crop_from(store, Some(&self.store), rect)?.trim(store)
         })
     }

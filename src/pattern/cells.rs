@@ -1,4 +1,4 @@
-//! From a list of cells to a tree, and back.
+//! From lists of cells and from bitmaps to a tree, and back.
 
 use num_bigint::BigUint;
 
@@ -10,12 +10,12 @@ use crate::store::{Id, Store, ensure_stack};
 use crate::{Point, Rect, Result};
 
 /// A cell counted from a tree's corner, in machine words or in big integers.
-trait Directions {
+trait TreePath {
     fn quadrant(&self, level: u32) -> usize;
     fn within_leaf(&self) -> (usize, usize);
 }
 
-impl Directions for Offset {
+impl TreePath for Offset {
     fn quadrant(&self, level: u32) -> usize {
         Offset::quadrant(self, level)
     }
@@ -25,7 +25,7 @@ impl Directions for Offset {
     }
 }
 
-impl Directions for (u64, u64) {
+impl TreePath for (u64, u64) {
     fn quadrant(&self, level: u32) -> usize {
         ((self.0 >> level & 1) + 2 * (self.1 >> level & 1)) as usize
     }
@@ -54,9 +54,53 @@ impl Tree {
         let ((Ok(left), Ok(top)), ..=64) = (corner, frame.level) else {
             return Self::from_points(store, &cells.iter().map(|&c| c.into()).collect::<Vec<_>>());
         };
+        let _offsets = store.budget().reserve(size_of_val(cells))?;
         let mut offsets: Vec<_> =
             cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top))).collect();
         Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+    }
+
+    /// The rectangle of `size` at the origin. `leaf_at` is given the corner of each leaf, and how
+    /// many of its columns and rows are in the rectangle.
+    pub fn from_leaves(
+        store: &mut Store,
+        (width, height): (u64, u64),
+        leaf_at: &impl Fn(u64, u64, (usize, usize)) -> Leaf,
+    ) -> Result<Self> {
+        let level = width.max(height).next_power_of_two().ilog2().max(Leaf::LEVEL);
+        let root = square_of_leaves(store, level, (0, 0), (width, height), leaf_at)?;
+        Ok(Self { root, level, corner: Point::default() })
+    }
+
+    /// A bitmap at the origin, whose rows are `stride` words apart with the lowest bit leftmost.
+    pub fn from_bitmap(
+        store: &mut Store,
+        (width, height): (usize, usize),
+        words: &[u64],
+        stride: usize,
+    ) -> Result<Self> {
+        Self::from_leaves(store, (width as u64, height as u64), &|x, y, (columns, rows)| {
+            let (x, y) = (x as usize, y as usize);
+            let row = |row: usize| (words[(y + row) * stride + x / 64] >> (x % 64)) as u32;
+            let cells = std::array::from_fn(|at| if at < rows { row(at) } else { 0 });
+            Leaf::from_bit_rows(cells).mask(0..columns, 0..rows)
+        })
+    }
+
+    /// Visits each non-empty leaf with its distance from the corner, in a tree no larger than a bitmap.
+    pub fn for_each_leaf(&self, store: &Store, visit: &mut impl FnMut(usize, usize, &Leaf)) {
+        let mut pending = vec![(self.root, self.level, 0, 0)];
+        while let Some((square, level, x, y)) = pending.pop() {
+            if square.is_leaf() {
+                visit(x, y, store.leaf(square));
+            } else if !square.is_empty() {
+                let half = 1 << (level - 1);
+                let quarters = store.children(square).into_iter().enumerate();
+                pending.extend(
+                    quarters.map(|(n, id)| (id, level - 1, x + n % 2 * half, y + n / 2 * half)),
+                );
+            }
+        }
     }
 
     /// A live cell, reached by turns that `seed` decides. Thin parts of a pattern get their share.
@@ -104,6 +148,32 @@ impl Tree {
     }
 }
 
+fn square_of_leaves(
+    store: &mut Store,
+    level: u32,
+    (x, y): (u64, u64),
+    (width, height): (u64, u64),
+    leaf_at: &impl Fn(u64, u64, (usize, usize)) -> Leaf,
+) -> Result<Id> {
+    if x >= width || y >= height {
+        return Ok(Id::EMPTY);
+    }
+    if level == Leaf::LEVEL {
+        let inside = |left: u64| left.min(Leaf::SIDE as u64) as usize;
+        if (x + y).is_multiple_of(1 << 12) {
+            // A sparse soup may take seconds without ever making the store grow.
+            store.interrupt.check()?;
+        }
+        return store.add_leaf(&leaf_at(x, y, (inside(width - x), inside(height - y))));
+    }
+    let (half, mut quad) = (1 << (level - 1), [Id::EMPTY; 4]);
+    for (quadrant, child) in (0..).zip(&mut quad) {
+        let corner = (x + quadrant % 2 * half, y + quadrant / 2 * half);
+        *child = square_of_leaves(store, level - 1, corner, (width, height), leaf_at)?;
+    }
+    store.join(quad)
+}
+
 /// An empty tree around `cells`, if there are any.
 fn frame_for<T: Ord + Copy>(
     mut cells: impl Iterator<Item = (T, T)>,
@@ -118,7 +188,7 @@ fn frame_for<T: Ord + Copy>(
 }
 
 /// Sorts `cells` into quadrants, and those into theirs, down to the leaves.
-fn assemble<T: Directions>(store: &mut Store, cells: &mut [T], level: u32) -> Result<Id> {
+fn assemble<T: TreePath>(store: &mut Store, cells: &mut [T], level: u32) -> Result<Id> {
     if cells.is_empty() {
         return Ok(Id::EMPTY);
     }

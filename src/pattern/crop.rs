@@ -3,11 +3,11 @@
 //! All the nodes of one level that the left edge crosses, it crosses at the same place. So what
 //! becomes of a node depends only on the node and on which of the four edges cross it.
 
-use ahash::AHashMap;
 use num_bigint::BigUint;
 
 use super::Tree;
 use super::memo::Memo;
+use super::population::BigCounts;
 use super::tree::Offset;
 use crate::leaf::Leaf;
 use crate::store::{Id, Store, ensure_stack};
@@ -85,22 +85,23 @@ impl Tree {
     /// counts how often each node occurs in the rectangle.
     pub fn population_in(&self, store: &Store, rect: &Rect) -> BigUint {
         let Some(clip) = Clip::new(self, rect) else { return BigUint::ZERO };
-        let mut copies = AHashMap::from([((self.root, ALL_EDGES), BigUint::from(1u8))]);
+        let (mut copies, mut counts) = (vec![((self.root, ALL_EDGES), 1)], BigCounts::default());
         for level in (Leaf::LEVEL..self.level).rev() {
-            let mut below = AHashMap::<_, BigUint>::with_capacity(copies.len());
+            let mut below = Vec::new();
             for ((node, edges), count) in copies {
                 for (quadrant, child) in store.children(node).into_iter().enumerate() {
-                    if !child.is_empty()
-                        && let Some(edges) = clip.enter(edges, level, quadrant)
-                    {
-                        *below.entry((child, edges)).or_default() += &count;
-                    }
+                    let edges = clip.enter(edges, level, quadrant).filter(|_| !child.is_empty());
+                    below.extend(edges.map(|edges| ((child, edges), count)));
                 }
             }
-            copies = below;
+            below.sort_unstable();
+            let above = std::mem::take(&mut counts);
+            let mut total = |same: &[(_, u64)]| counts.sum(same.iter().map(|it| it.1), &above);
+            copies =
+                below.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, total(same))).collect();
         }
         let inside = |leaf, edges| clip.mask(store.leaf(leaf), edges).population();
-        copies.into_iter().map(|((leaf, edges), count)| count * inside(leaf, edges)).sum()
+        copies.into_iter().map(|((leaf, edges), n)| counts.value(n) * inside(leaf, edges)).sum()
     }
 }
 

@@ -20,7 +20,6 @@ pub(crate) mod realign;
 mod repeat;
 pub(crate) mod rows;
 mod soup;
-mod tally;
 mod transform;
 mod tree;
 
@@ -30,7 +29,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 pub use digest::Digest;
-pub(crate) use tally::Tally;
+pub(crate) use population::PopulationCache;
 pub(crate) use tree::Tree;
 
 pub(crate) use crate::leaf::Op;
@@ -202,14 +201,12 @@ impl Pattern {
         })
     }
 
-    /// The live cells, unless a coordinate is too large or the list would pass the memory limit.
+    /// The live cells, unless a coordinate is too large or the list alone would pass the limit.
+    /// The caller counts the list against its budget.
     pub(crate) fn small_cells(&self) -> Option<Vec<(i64, i64)>> {
-        let count = self.population().to_usize()?;
-        if count.checked_mul(size_of::<(i64, i64)>())? > self.store.budget().available() {
-            return None;
-        }
+        let most = self.memory_limit() / size_of::<(i64, i64)>();
         let mut cells = Vec::new();
-        cells.try_reserve_exact(count).ok()?;
+        cells.try_reserve_exact(self.population().to_usize().filter(|&n| n <= most)?).ok()?;
         for (corner, leaf) in self.tree.leaves(&self.store) {
             let (left, top) = (corner.x.to_i128()?, corner.y.to_i128()?);
             let narrow = |start: i128, n: u32| i64::try_from(start.checked_add(n.into())?).ok();

@@ -3,26 +3,43 @@
 //! Counts stay in machine words while they fit. The rest are big integers, of which only two
 //! levels are held at a time, since a deep tree has long counts at every level.
 
+use ahash::AHashMap;
 use num_bigint::BigUint;
 
 use super::Tree;
+use crate::limits::Reservation;
 use crate::store::{Id, Store};
 
-/// A word from here up is not a count, but says where to find a big one. Four below it still add
-/// up without overflow.
-pub(super) const BIG: u64 = 1 << 62;
+/// A word from here up is not a count, but says where to find a big one.
+const BIG: u64 = 1 << 62;
 
-/// The sum of four counts, if it and they are below [`BIG`].
-pub(super) fn small_sum(words: [u64; 4]) -> Option<u64> {
+/// The sum of some counts, if it and they are below [`BIG`].
+#[inline]
+fn small_sum(words: impl IntoIterator<Item = u64>) -> Option<u64> {
     Some(words.into_iter().fold(0, u64::saturating_add)).filter(|&sum| sum < BIG)
 }
 
-/// The sum of four counts, where `big` finds the one that a quadrant's word stands for.
-pub(super) fn big_sum<'a>(words: [u64; 4], big: impl Fn(usize) -> &'a BigUint) -> BigUint {
-    let mut large = (0..4).filter(|&quadrant| words[quadrant] >= BIG).map(big);
-    let mut sum = large.next().cloned().unwrap_or_default();
-    large.for_each(|count| sum += count);
-    sum + words.into_iter().filter(|&word| word < BIG).sum::<u64>()
+/// The big counts of one level, to which words from [`BIG`] up refer.
+#[derive(Default)]
+pub(super) struct BigCounts(Vec<BigUint>);
+
+impl BigCounts {
+    /// The word for the sum of `words`, which are those of the level `before`.
+    #[inline]
+    pub fn sum(&mut self, words: impl Iterator<Item = u64> + Clone, before: &Self) -> u64 {
+        small_sum(words.clone()).unwrap_or_else(|| {
+            let add = |sum: BigUint, word: u64| match word.checked_sub(BIG) {
+                Some(index) => sum + &before.0[index as usize],
+                None => sum + word,
+            };
+            self.0.push(words.fold(BigUint::ZERO, add));
+            BIG + (self.0.len() - 1) as u64
+        })
+    }
+
+    pub fn value(&self, word: u64) -> BigUint {
+        word.checked_sub(BIG).map_or_else(|| word.into(), |index| self.0[index as usize].clone())
+    }
 }
 
 impl Tree {
@@ -40,20 +57,182 @@ impl Tree {
             store.prefetch_leaf(*leaves.get(i + AHEAD).unwrap_or(&leaf));
             words[reach.index(leaf)] = store.leaf(leaf).population();
         }
-        let mut below = Vec::new();
+        let mut below = BigCounts::default();
         for nodes in levels {
-            let mut counts = Vec::new();
+            let mut counts = BigCounts::default();
             for (i, &node) in nodes.iter().enumerate() {
                 store.prefetch_node(*nodes.get(i + AHEAD).unwrap_or(&node));
                 let parts = store.children(node).map(|child| word_of(&words, child));
-                words[reach.index(node)] = small_sum(parts).unwrap_or_else(|| {
-                    counts
-                        .push(big_sum(parts, |quadrant| &below[(parts[quadrant] - BIG) as usize]));
-                    BIG + (counts.len() - 1) as u64
-                });
+                words[reach.index(node)] = counts.sum(parts.into_iter(), &below);
             }
             below = counts;
         }
-        below.pop().unwrap_or_else(|| word_of(&words, self.root).into())
+        below.value(word_of(&words, self.root))
+    }
+}
+
+/// The populations of the nodes of one store, for counting one generation after another.
+pub(crate) struct PopulationCache {
+    /// By the index of an id: a count, [`BIG`] for one that is in `big`, or [`Self::UNKNOWN`].
+    leaves: Vec<u64>,
+    nodes: Vec<u64>,
+    /// Each with the number of the last call that needed it.
+    big: AHashMap<Id, (BigUint, u64)>,
+    big_bytes: usize,
+    calls: u64,
+    epoch: u64,
+    memory: Reservation,
+}
+
+impl PopulationCache {
+    /// No square with cells has the count 0, so a fresh table is all unknown.
+    const UNKNOWN: u64 = 0;
+    const QUEUED: u64 = u64::MAX;
+
+    /// The most memory that big counts may take. A tree 100,000 levels deep has gigabytes of them.
+    const MAX_BIG_BYTES: usize = 64 << 20;
+
+    /// The population of `tree`. The cache is started anew if the store has been collected, and is
+    /// done without if it would take more than half of the free memory.
+    pub fn count(cache: &mut Option<Self>, store: &Store, tree: &Tree) -> BigUint {
+        let current = cache.take().filter(|cache| cache.epoch == store.epoch());
+        let held = current.as_ref().map_or(0, |cache| cache.memory.bytes());
+        let (room, words) =
+            (store.budget().available().saturating_add(held) / 2, store.len() * size_of::<u64>());
+        if words > room / 2 {
+            drop(current);
+            return tree.population(store);
+        }
+        let cache = cache.insert(current.unwrap_or_else(|| Self {
+            leaves: Vec::new(),
+            nodes: Vec::new(),
+            big: AHashMap::new(),
+            big_bytes: 0,
+            calls: 0,
+            epoch: store.epoch(),
+            memory: store.budget().charge(0),
+        }));
+        let population = cache.update(store, tree.root, Self::MAX_BIG_BYTES.min(room / 8));
+        cache.memory.set(words + cache.big_bytes);
+        population
+    }
+
+    fn update(&mut self, store: &Store, root: Id, room_for_big: usize) -> BigUint {
+        if self.big_bytes > room_for_big {
+            let stale = self.big.iter().filter(|(_, (_, needed))| *needed < self.calls);
+            let stale: Vec<_> = stale.map(|(&node, _)| node).collect();
+            stale.into_iter().for_each(|node| self.forget(node));
+        }
+        self.calls += 1;
+
+        let uncounted = store.levels(root, |node| self.enqueue(node));
+        let levels: Vec<_> = uncounted.iter().collect();
+        let mut forgotten = 0;
+        for (done, nodes) in levels.iter().enumerate() {
+            nodes.iter().for_each(|&node| self.add(store, node));
+            // The lowest levels go first: a growing pattern builds on the highest.
+            while self.big_bytes > 2 * room_for_big && forgotten < done {
+                levels[forgotten].iter().for_each(|&node| self.forget(node));
+                forgotten += 1;
+            }
+        }
+        match *self.word(root) {
+            BIG => self.big[&root].0.clone(),
+            count => count.into(),
+        }
+    }
+
+    /// Whether `node` has yet to be counted, and has not been met before in this call.
+    fn enqueue(&mut self, node: Id) -> bool {
+        match self.word(node) {
+            word @ &mut Self::UNKNOWN if !node.is_empty() => {
+                *word = Self::QUEUED;
+                return true;
+            }
+            &mut BIG => _ = self.big.entry(node).and_modify(|(_, needed)| *needed = self.calls),
+            _ => {}
+        }
+        false
+    }
+
+    /// Counts a node whose children have been counted.
+    fn add(&mut self, store: &Store, node: Id) {
+        *self.word(node) = if node.is_leaf() {
+            store.leaf(node).population()
+        } else {
+            let parts = store.children(node).map(|child| (child, *self.word(child)));
+            small_sum(parts.map(|(_, word)| word)).unwrap_or_else(|| {
+                let add = |sum: BigUint, (child, word)| match word {
+                    BIG => sum + &self.big[&child].0,
+                    _ => sum + word,
+                };
+                let count = parts.into_iter().fold(BigUint::ZERO, add);
+                self.big_bytes += entry_bytes(&count);
+                self.big.insert(node, (count, self.calls));
+                BIG
+            })
+        };
+    }
+
+    /// Drops a node's count if it is a big one.
+    fn forget(&mut self, node: Id) {
+        if let Some((count, _)) = self.big.remove(&node) {
+            self.big_bytes -= entry_bytes(&count);
+            *self.word(node) = Self::UNKNOWN;
+        }
+    }
+
+    fn word(&mut self, node: Id) -> &mut u64 {
+        let table = if node.is_leaf() { &mut self.leaves } else { &mut self.nodes };
+        let index = node.index() as usize;
+        if index >= table.len() {
+            table.resize(index + 1, Self::UNKNOWN);
+        }
+        &mut table[index]
+    }
+}
+
+/// The digits of a big count, with about what the table and the allocator add to them.
+fn entry_bytes(count: &BigUint) -> usize {
+    count.bits() as usize / 8 + 96
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pattern::Op;
+    use crate::{Limits, Point};
+
+    /// Doubles a soup `doublings` times, counting it each time.
+    fn assert_counts(limit: usize, doublings: usize, collect: bool) -> PopulationCache {
+        let (store, mut cache) = (&mut Store::new(&Limits::new(limit)), None);
+        assert_eq!(PopulationCache::count(&mut cache, store, &Tree::default()), BigUint::ZERO);
+        let mut tree = Tree::soup(store, (64, 64), 1, 0.5).unwrap();
+        let soup = tree.population(store);
+        for done in 0..doublings {
+            assert_eq!(PopulationCache::count(&mut cache, store, &tree), &soup << done);
+            let side = tree.square().width;
+            let copy = tree.shifted(&Point::new(side.clone(), side));
+            tree = tree.combine(store, &copy, Op::Union).unwrap();
+            if collect {
+                store.keep_only(&mut [&mut tree.root]);
+            }
+        }
+        cache.unwrap()
+    }
+
+    #[test]
+    fn counts_stay_right_past_machine_words_and_across_collections() {
+        assert_counts(usize::MAX, 100, false);
+        assert_counts(usize::MAX, 100, true);
+    }
+
+    #[test]
+    fn big_counts_keep_to_their_share_of_the_memory() {
+        let limit = 1 << 19;
+        for collect in [false, true] {
+            let cache = assert_counts(limit, 700, collect);
+            assert!(cache.big_bytes <= limit / 8, "{}", cache.big_bytes);
+        }
     }
 }

@@ -6,6 +6,7 @@ use num_traits::ToPrimitive;
 use super::memo::Memo;
 use super::{Op, Tree};
 use crate::leaf::Leaf;
+use crate::limits::Interrupt;
 use crate::store::{Id, Quad, Store, ensure_stack};
 use crate::{Error, Point, Rect, Result};
 
@@ -57,18 +58,26 @@ impl Tree {
             let axes = [(columns, &pitch.x, &unit.width), (rows, &pitch.y, &unit.height)];
             drop(store.budget().reserve(least_nodes(axes).saturating_mul(size_of::<Quad>()))?);
         }
-        let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0))?;
-        row.repeat(store, rows, &Point::new(0, pitch.y.clone()))
+        let interrupt = &store.interrupt.clone();
+        let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0), interrupt)?;
+        row.repeat(store, rows, &Point::new(0, pitch.y.clone()), interrupt)
     }
 
     /// The union of `count` copies, each `step` further along than the last.
     ///
     /// A block of 2^k copies is only ever shifted by a multiple of 2^k steps, which leaves all its
     /// squares up to level k as they are.
-    fn repeat(&self, store: &mut Store, count: &BigUint, step: &Point) -> Result<Self> {
+    pub fn repeat(
+        &self,
+        store: &mut Store,
+        count: &BigUint,
+        step: &Point,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let length = |bit: u64| Point::new(&step.x << bit, &step.y << bit);
         let (mut block, mut copies) = (self.clone(), Self::default());
         for bit in 0..count.bits() {
+            interrupt.check()?;
             if bit > 0 {
                 let twin = block.shifted(&length(bit - 1));
                 block = block.combine(store, &twin, Op::Union)?;

@@ -4,21 +4,12 @@
 //! out of order, so the soup is built leaf by leaf and never held as a list.
 
 use super::Tree;
-use super::tree::checked_level;
 use crate::leaf::Leaf;
-use crate::store::{Id, Store};
-use crate::{Error, Point, Result};
+use crate::store::Store;
+use crate::{Error, Result};
 
 /// The leaves of a 65536 by 65536 soup.
 const MAX_LEAVES: u64 = 1 << 22;
-
-struct Soup {
-    width: u64,
-    height: u64,
-    start: u64,
-    /// A cell lives if the top 53 bits of its draw are below this.
-    threshold: u64,
-}
 
 impl Tree {
     pub fn soup(store: &mut Store, size: (u64, u64), seed: u64, density: f64) -> Result<Self> {
@@ -36,40 +27,17 @@ impl Tree {
                 return Err(Error::too_large(what, "the area of 65536x65536"));
             }
         }
+        // A cell lives if the top 53 bits of its draw are below this.
         let threshold = (density * (1u64 << 53) as f64) as u64;
-        let soup = Soup { width, height, start: scramble(seed), threshold };
-        let level = checked_level(width.max(height).next_power_of_two().ilog2().into())?;
-        Ok(Self { root: soup.square(store, 0, 0, level)?, level, corner: Point::default() })
-    }
-}
-
-impl Soup {
-    fn square(&self, store: &mut Store, x: u64, y: u64, level: u32) -> Result<Id> {
-        if x >= self.width || y >= self.height {
-            return Ok(Id::EMPTY);
-        }
-        if level == Leaf::LEVEL {
-            let left = |length: u64| length.min(Leaf::SIDE as u64) as usize;
-            let lives = |column, row| self.lives(x + column as u64, y + row as u64);
-            return store.add_leaf(&Leaf::from_fn(
-                left(self.width - x),
-                left(self.height - y),
-                lives,
-            ));
-        }
-        let half = 1 << (level - 1);
-        let mut quad = [Id::EMPTY; 4];
-        for (quadrant, child) in (0..).zip(&mut quad) {
-            let (x, y) = (x + quadrant % 2 * half, y + quadrant / 2 * half);
-            *child = self.square(store, x, y, level - 1)?;
-        }
-        store.join(quad)
-    }
-
-    fn lives(&self, x: u64, y: u64) -> bool {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let state = self.start.wrapping_add((y * self.width + x + 1).wrapping_mul(GOLDEN_RATIO));
-        scramble(state) >> 11 < self.threshold
+        let start = scramble(seed);
+        let lives = |x: u64, y: u64| {
+            const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+            let state = start.wrapping_add((y * width + x + 1).wrapping_mul(GOLDEN_RATIO));
+            scramble(state) >> 11 < threshold
+        };
+        Self::from_leaves(store, size, &|x, y, (columns, rows)| {
+            Leaf::from_fn(columns, rows, |column, row| lives(x + column as u64, y + row as u64))
+        })
     }
 }
 

@@ -3,10 +3,11 @@
 //! The six tags share one word, so one subtraction compares them all, on any processor, and one
 //! atomic load sees them all.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+#![allow(unsafe_code)]
 
-use super::pages::Zeroable;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use super::sync::{AtomicU32, AtomicU64, Zeroable};
 
 pub(super) const WAYS: usize = 6;
 
@@ -14,6 +15,7 @@ const TAG_BITS: u32 = 10;
 const LOW_BITS: u64 = ((1 << (TAG_BITS * WAYS as u32)) - 1) / ((1 << TAG_BITS) - 1);
 const HIGH_BITS: u64 = LOW_BITS << (TAG_BITS - 1);
 
+#[derive(Default)]
 #[repr(C, align(32))]
 pub(super) struct Bucket {
     /// Zero for a way that is vacant, or whose entry is being added just now.
@@ -22,7 +24,7 @@ pub(super) struct Bucket {
     pub entries: [AtomicU32; WAYS],
 }
 
-// SAFETY: this holds nothing but integers, and is aligned to 32.
+// SAFETY: this holds nothing but integers.
 unsafe impl Zeroable for Bucket {}
 
 impl Bucket {

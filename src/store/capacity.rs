@@ -6,7 +6,7 @@
 //! jump pays for all the room at once, as a full table makes it unwind.
 
 use super::table::{SMALLEST_CAPACITY, Table};
-use super::{Id, Quad, Slot, Store};
+use super::{Id, MemoKey, Quad, Slot, Store};
 use crate::error::{Error, Result};
 use crate::leaf::Leaf;
 use crate::limits::{Budget, Limits};
@@ -21,7 +21,7 @@ pub(super) const NODE_BYTES: usize = Table::<Quad, Slot>::ENTRY_BYTES;
 fn footprint(capacities: Sizes, filled: Sizes) -> usize {
     Table::<Leaf, ()>::footprint(capacities[0], filled[0])
         + Table::<Quad, Slot>::footprint(capacities[1], filled[1])
-        + Table::<Quad, Slot>::footprint(capacities[2], filled[2])
+        + Table::<MemoKey, Slot>::footprint(capacities[2], filled[2])
 }
 
 fn full_footprint(capacities: Sizes) -> usize {
@@ -57,7 +57,7 @@ impl Store {
 
     /// The memory in use.
     pub(crate) fn bytes(&self) -> usize {
-        self.leaves.bytes() + self.nodes.bytes() + self.notes.bytes()
+        self.leaves.bytes() + self.nodes.bytes() + self.memo.bytes()
     }
 
     pub(crate) fn peak_bytes(&self) -> usize {
@@ -66,8 +66,8 @@ impl Store {
 
     /// The memory that the entries would need in tables with no room to spare.
     pub(crate) fn content_bytes(&self) -> usize {
-        let [leaves, nodes, notes] = self.lens();
-        leaves * LEAF_BYTES + (nodes + notes) * NODE_BYTES
+        let [leaves, nodes, memo] = self.lens();
+        leaves * LEAF_BYTES + (nodes + memo) * NODE_BYTES
     }
 
     /// Whether so little room is left that work would go mostly into collecting.
@@ -81,11 +81,11 @@ impl Store {
     }
 
     pub(super) fn lens(&self) -> Sizes {
-        [self.leaves.len(), self.nodes.len(), self.notes.len()]
+        [self.leaves.len(), self.nodes.len(), self.memo.len()]
     }
 
     pub(super) fn capacities(&self) -> Sizes {
-        [self.leaves.capacity(), self.nodes.capacity(), self.notes.capacity()]
+        [self.leaves.capacity(), self.nodes.capacity(), self.memo.capacity()]
     }
 
     /// Makes room for some more entries, or fails if the limit leaves too little.
@@ -137,7 +137,7 @@ impl Store {
 
     /// The bytes to reserve if the tables may be filled this far.
     fn cost(&self, usable: Sizes) -> usize {
-        let touched = [self.leaves.touched(), self.nodes.touched(), self.notes.touched()];
+        let touched = [self.leaves.touched(), self.nodes.touched(), self.memo.touched()];
         footprint(self.capacities(), std::array::from_fn(|table| usable[table].max(touched[table])))
     }
 
@@ -150,7 +150,7 @@ impl Store {
     fn set_usable(&mut self, usable: Sizes) {
         self.leaves.set_usable(usable[0]);
         self.nodes.set_usable(usable[1]);
-        self.notes.set_usable(usable[2]);
+        self.memo.set_usable(usable[2]);
         self.reservation.set(self.cost(usable));
     }
 
@@ -194,7 +194,7 @@ impl Store {
             let resized = match table {
                 0 => self.leaves.set_capacity(sizes[0]),
                 1 => self.nodes.set_capacity(sizes[1]),
-                _ => self.notes.set_capacity(sizes[2]),
+                _ => self.memo.set_capacity(sizes[2]),
             };
             granted &= resized.is_ok();
         }

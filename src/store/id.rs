@@ -1,9 +1,11 @@
-//! The name of a square, and the slot that remembers its future.
+//! The name of a square, and the slot that remembers its result.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// A square in one [`super::Store`]. The top bit tells a leaf from a node.
+///
+/// Only the store makes ids, and only for entries that it has published.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub(crate) struct Id(pub(super) u32);
@@ -26,7 +28,7 @@ impl Id {
     }
 
     #[inline]
-    pub(crate) fn node(index: u32) -> Self {
+    pub(super) fn node(index: u32) -> Self {
         Self(index)
     }
 
@@ -34,6 +36,18 @@ impl Id {
     #[inline]
     pub(crate) fn index(self) -> u32 {
         self.0 & !Self::LEAF
+    }
+
+    /// The place of a node. For a leaf it is past the end of any table, never some other node's.
+    #[inline]
+    pub(super) fn node_index(self) -> u32 {
+        self.0
+    }
+
+    /// The place of a leaf. For a node it is the empty leaf's, never some other leaf's.
+    #[inline]
+    pub(super) fn leaf_index(self) -> u32 {
+        self.0.saturating_sub(Self::LEAF)
     }
 
     #[inline]
@@ -64,11 +78,11 @@ impl Slot {
         self.0.load(Acquire).checked_sub(Self::FIRST_ID).map(Id)
     }
 
-    /// [`Self::get`] without a branch: whether the result is known, and if so its id.
+    /// [`Self::get`] without a branch: whether the result is known, and its id, or else empty.
     #[inline]
     pub(crate) fn peek(&self) -> (bool, Id) {
-        let (id, unknown) = self.0.load(Acquire).overflowing_sub(Self::FIRST_ID);
-        (!unknown, Id(id))
+        let held = self.0.load(Acquire);
+        (held >= Self::FIRST_ID, Id(held.saturating_sub(Self::FIRST_ID)))
     }
 
     #[inline]

@@ -1,10 +1,10 @@
-//! Hashing the two kinds of key.
+//! Hashing the three kinds of key.
 //!
 //! Keys have a fixed size and hashing them is the innermost loop, so this is one folded
 //! multiplication per 16 bytes, with none of a general hasher's state or finishing rounds.
 
 use super::pages::Zeroable;
-use super::{Id, Quad};
+use super::{Id, MemoKey, Quad};
 use crate::leaf::Leaf;
 
 /// What a table is keyed by. The key of all zeros is the empty square.
@@ -57,6 +57,27 @@ impl Key for Quad {
     fn same(&self, other: &Self) -> bool {
         let (a, b) = (halves(self), halves(other));
         (a.0 ^ b.0) | (a.1 ^ b.1) == 0
+    }
+}
+
+impl MemoKey {
+    #[inline(always)]
+    fn as_quad(&self) -> Quad {
+        [self.squares[0], self.squares[1], Id(self.detail), Id(self.kind)]
+    }
+}
+
+impl Key for MemoKey {
+    const ZERO: Self = Self { squares: [Id::EMPTY; 2], detail: 0, kind: 0 };
+
+    #[inline(always)]
+    fn hash(&self, seed: u64) -> u64 {
+        self.as_quad().hash(seed)
+    }
+
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        self.as_quad().same(&other.as_quad())
     }
 }
 

@@ -2,13 +2,13 @@
 
 use super::{Id, Store};
 
-pub(super) struct Marks {
+pub(super) struct IdSet {
     /// The leaves' bits, then the nodes'.
     words: Vec<u64>,
     first_node: usize,
 }
 
-impl Marks {
+impl IdSet {
     pub(super) fn new(store: &Store) -> Self {
         let first_node = store.leaves.len().next_multiple_of(64);
         Self { words: vec![0; (first_node + store.nodes.len()).div_ceil(64)], first_node }
@@ -27,7 +27,7 @@ impl Marks {
         id.is_empty() | (self.words[word] & bit != 0)
     }
 
-    /// Marks `id`, and tells whether that was news.
+    /// IdSet `id`, and tells whether it was unmarked.
     #[inline]
     pub(super) fn insert(&mut self, id: Id) -> bool {
         let (word, bit) = self.position(id);
@@ -49,12 +49,16 @@ impl Marks {
 
 /// The marked ids, numbered from 0 in order: leaves, then nodes.
 pub(super) struct Ranks {
-    pub marks: Marks,
+    pub marks: IdSet,
     before: Vec<u32>,
     leaves: u32,
 }
 
 impl Ranks {
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.marks.words[..]) + size_of_val(&self.before[..])
+    }
+
     #[inline]
     pub(super) fn rank(&self, id: Id) -> u32 {
         let (word, bit) = self.marks.position(id);

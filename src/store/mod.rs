@@ -4,12 +4,10 @@
 //! the ids of its four quarters. Before making either we look for an equal one, so two squares are
 //! equal exactly when their ids are, and a pattern that repeats itself costs little however large
 //! it is. Because a square has one home, what we learn about it can be kept there: each node has
-//! a slot for its future at full speed, and *notes* hold its futures at other steps.
+//! a slot for its result at full speed, and the *memo table* holds all else, such as shorter steps.
 //!
 //! The store only grows or is collected through `&mut`, with the world stopped. In between, any
 //! number of threads add to it through [`Writer`]s, without locks.
-
-#![allow(unsafe_code)]
 
 mod bucket;
 mod capacity;
@@ -17,6 +15,9 @@ mod collect;
 mod id;
 mod key;
 mod marks;
+mod memo;
+#[cfg(test)]
+mod model;
 mod pages;
 mod reach;
 mod table;
@@ -25,13 +26,21 @@ mod tests;
 mod writer;
 
 pub(crate) use id::{Id, Quad, Slot};
+pub(crate) use memo::{Entry, MemoId, MemoKey, MemoKind, Recalled};
 pub(crate) use table::Full;
-pub(crate) use writer::{Memo, Note, Recalled, Shared, Writer};
+pub(crate) use writer::{Shared, Writer};
 
 use crate::error::Result;
 use crate::leaf::Leaf;
 use crate::limits::{Interrupt, Limits, Reservation};
 use table::Table;
+
+/// What the lock-free table is made of. `model` builds the same table from loom's instead.
+mod sync {
+    pub(super) use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+
+    pub(super) use super::pages::{KeyCell, Pages, Zeroable};
+}
 
 /// The deepest tree: room for a generation count of 2^20 bits, and for padding.
 pub(crate) const MAX_LEVEL: u32 = (1 << 20) + 64;
@@ -47,7 +56,7 @@ pub(crate) fn ensure_stack<T>(f: impl FnOnce() -> T) -> T {
 pub(crate) struct Store {
     leaves: Table<Leaf, ()>,
     nodes: Table<Quad, Slot>,
-    notes: Table<Quad, Slot>,
+    memo: Table<MemoKey, Slot>,
     /// What the tables take, as far as they may be filled.
     reservation: Reservation,
     ceiling: usize,
@@ -57,28 +66,28 @@ pub(crate) struct Store {
     pub interrupt: Interrupt,
     peak_bytes: usize,
     collections: u64,
-    may_hold_futures: bool,
+    may_hold_results: bool,
 }
 
 impl Store {
     /// An empty store, which counts against `limits` and is stopped by them.
     pub(crate) fn new(limits: &Limits) -> Self {
-        let (leaves, nodes, notes) = (Table::new(), Table::new(), Table::new());
+        let (leaves, nodes, memo) = (Table::new(), Table::new(), Table::new());
         let mut store = Self {
             leaves,
             nodes,
-            notes,
+            memo,
             reservation: limits.budget.charge(0),
             ceiling: usize::MAX,
             refused: false,
             interrupt: limits.interrupt.clone(),
             peak_bytes: 0,
             collections: 0,
-            may_hold_futures: false,
+            may_hold_results: false,
         };
         // The result of the empty square is preset to empty, which spares the solver a branch.
         Slot::set(store.nodes.value(0), Id::EMPTY);
-        Slot::set(store.notes.value(0), Id::EMPTY);
+        Slot::set(store.memo.value(0), Id::EMPTY);
         store.open();
         store
     }
@@ -86,13 +95,13 @@ impl Store {
     #[inline]
     pub(crate) fn leaf(&self, id: Id) -> &Leaf {
         debug_assert!(id.is_leaf() || id.is_empty());
-        self.leaves.key(id.index())
+        self.leaves.key(id.leaf_index())
     }
 
     #[inline]
     pub(crate) fn children(&self, id: Id) -> Quad {
         debug_assert!(!id.is_leaf());
-        *self.nodes.key(id.index())
+        *self.nodes.key(id.node_index())
     }
 
     /// Starts loading a node that will be read soon.
@@ -161,12 +170,11 @@ impl Store {
         self.nodes.seed().wrapping_add(self.collections)
     }
 
-    /// Forgets every future, as is needed before another rule is used. Ids stay valid.
-    pub(crate) fn forget_futures(&mut self) {
-        if std::mem::take(&mut self.may_hold_futures) {
-            for table in [&self.nodes, &self.notes] {
-                (1..table.len() as u32).for_each(|index| table.value(index).forget());
-            }
+    /// Forgets every result, as is needed before another rule is used. Ids stay valid.
+    pub(crate) fn forget_results(&mut self) {
+        if std::mem::take(&mut self.may_hold_results) {
+            (1..self.nodes.len() as u32).for_each(|index| self.nodes.value(index).forget());
+            (1..self.memo.len() as u32).for_each(|index| self.memo.value(index).forget());
         }
     }
 }

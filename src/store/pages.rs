@@ -1,34 +1,65 @@
-//! Zeroed arrays that grow without copying and give memory back when they shrink.
+//! Zeroed arrays that give memory back when they shrink, and on Linux grow without copying.
 //!
 //! Touching fresh memory is a large part of a jump's time, and huge pages make it several times
 //! cheaper. So a large array is mapped straight from the system. A small one lives on the heap: a
 //! glider must not pay for a system call.
 
+#![allow(unsafe_code)]
+
+use std::cell::UnsafeCell;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use memmap2::MmapMut;
 
-use super::{Id, Slot};
+use super::{Id, MemoKey, Slot};
 use crate::leaf::Leaf;
 
 /// A type of which all-zero bytes are a value.
 ///
 /// # Safety
 ///
-/// That must be so, the type must need no drop, and its alignment must be at most 64.
+/// That must be so.
 pub(crate) unsafe trait Zeroable {}
 
 macro_rules! plain_integers {
     ($($name:ty),*) => {$(
-        // SAFETY: this holds nothing but integers, and is aligned to at most 64.
+        // SAFETY: this holds nothing but integers.
         unsafe impl Zeroable for $name {}
     )*};
 }
-plain_integers!((), AtomicU32, AtomicU64, Slot, Leaf, [Id; 4]);
+plain_integers!((), Slot, Leaf, [Id; 4], MemoKey);
+
+/// A key that is written once, and then read by any thread.
+#[derive(Default)]
+#[repr(transparent)]
+pub(super) struct KeyCell<K>(UnsafeCell<K>);
+
+impl<K> KeyCell<K> {
+    pub(super) fn new(key: K) -> Self {
+        Self(UnsafeCell::new(key))
+    }
+
+    /// # Safety
+    ///
+    /// The last write must have happened before, and there may be none while the result lives.
+    #[inline(always)]
+    pub(super) unsafe fn read(&self) -> &K {
+        // SAFETY: the caller rules out a race.
+        unsafe { &*self.0.get() }
+    }
+
+    /// # Safety
+    ///
+    /// Nothing else may use the cell meanwhile.
+    #[inline(always)]
+    pub(super) unsafe fn write(&self, key: K) {
+        // SAFETY: the caller rules out a race.
+        unsafe { self.0.get().write(key) }
+    }
+}
 
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_ON_HEAP: usize = 128 << 10;
@@ -86,6 +117,7 @@ impl<T: Zeroable> Pages<T> {
     }
 
     fn over(mut backing: Backing, len: usize) -> Self {
+        const { assert!(align_of::<T>() <= align_of::<CacheLine>() && !std::mem::needs_drop::<T>()) };
         Self { start: backing.start(), backing, len, items: PhantomData }
     }
 

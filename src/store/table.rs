@@ -7,18 +7,19 @@
 //! them, and publishes that number with one compare-and-swap on the bucket. Whoever loses the race
 //! for a way compares keys with the winner, so no key is ever added twice.
 
-use std::cell::UnsafeCell;
+#![allow(unsafe_code)]
+
 use std::io;
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
+use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
 use super::bucket::{Bucket, WAYS, Ways, tag_at, tag_of};
 use super::key::Key;
-use super::pages::{Pages, Zeroable};
+use super::sync::{AtomicUsize, KeyCell, Pages, Zeroable};
 use crate::kernel::prefetch;
 
 /// A table has no room left. The store must grow, or be collected, with the world stopped.
@@ -36,9 +37,10 @@ const INDEXED_AT_ONCE: usize = 1 << 13;
 
 pub(super) const SMALLEST_CAPACITY: usize = 16;
 
+#[derive(Default)]
 #[repr(C)]
 struct Entry<K, V> {
-    key: UnsafeCell<K>,
+    key: KeyCell<K>,
     value: V,
 }
 
@@ -56,23 +58,13 @@ struct Probe<'t> {
     likeliest: u32,
 }
 
-/// The entry numbers that one thread may use, from one table.
-pub(super) struct Cursor {
+/// One thread's means of adding to a table, and the run of entry numbers that it has taken.
+pub(super) struct Cursor<'t, K, V> {
+    table: &'t Table<K, V>,
     next: usize,
     end: usize,
     shared: bool,
 }
-
-impl Cursor {
-    /// `shared` must be true if other cursors are in use on the table at the same time.
-    pub(super) fn new(shared: bool) -> Self {
-        Self { next: 0, end: 0, shared }
-    }
-}
-
-/// Keeps the one counter that threads write off the lines that they only read.
-#[repr(align(128))]
-struct Apart(AtomicUsize);
 
 pub(super) struct Table<K, V> {
     entries: Pages<Entry<K, V>>,
@@ -80,7 +72,8 @@ pub(super) struct Table<K, V> {
     /// Random, so that no file can be made to collide.
     seed: u64,
     /// How many numbers have been handed out. Those left unused are holes, with a zero key.
-    len: Box<Apart>,
+    /// Threads write this, so it is kept off the cache lines that they only read.
+    len: Box<CachePadded<AtomicUsize>>,
     /// The table is full at this length, which is at most its capacity.
     usable: usize,
     /// How far the arena had been filled before it was last compacted.
@@ -90,7 +83,7 @@ pub(super) struct Table<K, V> {
 impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     pub(super) fn new() -> Self {
         let seed = ahash::RandomState::new().hash_one(0u8);
-        let len = Box::new(Apart(AtomicUsize::new(1)));
+        let len = Box::new(CachePadded::new(AtomicUsize::new(1)));
         let (entries, buckets) = (Pages::empty(), Pages::empty());
         let mut table = Self { entries, buckets, seed, len, usable: 1, once_filled: 0 };
         table.set_capacity(SMALLEST_CAPACITY).expect("a small table lives on the heap");
@@ -98,7 +91,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     }
 
     pub(super) fn len(&self) -> usize {
-        self.len.0.load(Relaxed)
+        self.len.load(Relaxed)
     }
 
     /// How many entries lie in pages that have been written.
@@ -136,9 +129,9 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     #[inline(always)]
     pub(super) fn key(&self, index: u32) -> &K {
-        // SAFETY: `index` was published, and the key under a published number is not written again
-        // while the table is borrowed.
-        unsafe { &*self.entries[index as usize].key.get() }
+        // SAFETY: the store passes only numbers that it got from this table, which were published,
+        // or else holds it exclusively. A published key is not written while the table is borrowed.
+        unsafe { self.entries[index as usize].key.read() }
     }
 
     #[inline(always)]
@@ -166,133 +159,19 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     /// The number of `key`, which is added if it is new.
     #[inline]
     pub(super) fn intern_alone(&mut self, key: &K) -> Result<u32, Full> {
-        let mut cursor = Cursor { next: self.len(), end: self.usable, shared: false };
-        *self.len.0.get_mut() = cursor.end;
-        let index = self.intern(key, key.hash(self.seed), &mut cursor);
-        *self.len.0.get_mut() = cursor.next;
+        let (next, end) = (self.len(), self.usable);
+        self.len.store(end, Relaxed);
+        // `&mut self` shows that there is no other cursor, so the run is returned by a plain store.
+        let mut cursor = ManuallyDrop::new(Cursor { table: self, next, end, shared: false });
+        let index = cursor.intern(key, key.hash(self.seed));
+        self.len.store(cursor.next, Relaxed);
         index
     }
 
-    /// Looks up each of `keys`, adding the new ones, and writes to `found` what `glance` makes of
-    /// its number and value. Where `glance` also says false, `revisit` is told the key's position.
-    ///
-    /// A lookup is two cache misses, the bucket and then the entry. One at a time they would cost
-    /// ten times what they do overlapped, so each stage is done for many keys before the next.
-    #[inline(always)]
-    pub(super) fn intern_all<T>(
-        &self,
-        keys: &[K],
-        cursor: &mut Cursor,
-        found: &mut [T],
-        glance: impl Fn(u32, &V) -> (T, bool),
-        mut revisit: impl FnMut(usize),
-    ) -> Result<(), Full> {
-        for (start, (keys, found)) in
-            (0..).step_by(OVERLAP).zip(keys.chunks(OVERLAP).zip(found.chunks_mut(OVERLAP)))
-        {
-            let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
-            for (key, probe) in keys.iter().zip(&mut probes) {
-                let hash = key.hash(self.seed);
-                // SAFETY: `home` is below the number of buckets.
-                let bucket = unsafe { self.buckets.get_unchecked(self.home(hash)) };
-                prefetch(bucket);
-                probe.write(Probe { bucket, hash: hash as u32, likeliest: 0 });
-            }
-            // SAFETY: the loop above has written one probe for each key.
-            let probes = unsafe { probes[..keys.len()].assume_init_mut() };
-            for probe in &mut *probes {
-                probe.likeliest = probe.bucket.likeliest(tag_of(probe.hash.into()));
-                self.prefetch(probe.likeliest);
-            }
-
-            // Hit or miss is a coin toss, so the misses are noted without a branch.
-            let mut unsettled = 0u64;
-            for ((key, probe), found) in keys.iter().zip(&*probes).zip(&mut *found) {
-                // SAFETY: buckets hold only published numbers, which are below the capacity, and
-                // the key under a published number is not written again while the table is borrowed.
-                let (stored, value) = unsafe {
-                    let entry = self.entries.get_unchecked(probe.likeliest as usize);
-                    (&*entry.key.get(), &entry.value)
-                };
-                let settled;
-                (*found, settled) = glance(probe.likeliest, value);
-                unsettled = unsettled * 2 + u64::from(!(stored.same(key) & settled));
-            }
-            unsettled = unsettled.reverse_bits() >> (64 - keys.len());
-            while unsettled != 0 {
-                let i = unsettled.trailing_zeros() as usize;
-                unsettled &= unsettled - 1;
-                let index = self.intern(&keys[i], keys[i].hash(self.seed), cursor)?;
-                let settled;
-                (found[i], settled) = glance(index, self.value(index));
-                if !settled {
-                    revisit(start + i);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn intern(&self, key: &K, hash: u64, cursor: &mut Cursor) -> Result<u32, Full> {
-        let (tag, mut position) = (tag_of(hash), self.home(hash));
-        loop {
-            let bucket = &self.buckets[position];
-            let tags = bucket.tags.load(Acquire);
-            for way in Ways::holding(tag, tags) {
-                let index = bucket.entries[way].load(Acquire);
-                if self.key(index).same(key) {
-                    return Ok(index);
-                }
-            }
-            for way in Ways::holding(0, tags).first()..WAYS {
-                let fresh = self.write_next(key, cursor)?;
-                let entry = &bucket.entries[way];
-                if !cursor.shared {
-                    entry.store(fresh, Release);
-                    bucket.tags.store(tags | tag_at(tag, way), Release);
-                } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
-                    self.write_next(&K::ZERO, cursor)?;
-                    if self.key(winner).same(key) {
-                        return Ok(winner);
-                    }
-                    continue;
-                } else {
-                    bucket.tags.fetch_or(tag_at(tag, way), Release);
-                }
-                cursor.next += 1;
-                return Ok(fresh);
-            }
-            position = self.after(position);
-        }
-    }
-
-    /// Writes `key` under the cursor's next number, without using that number up.
-    #[inline(always)]
-    fn write_next(&self, key: &K, cursor: &mut Cursor) -> Result<u32, Full> {
-        if cursor.next == cursor.end {
-            self.refill(cursor)?;
-        }
-        // SAFETY: this cursor alone holds the number, and has not published it.
-        unsafe { self.entries[cursor.next].key.get().write(*key) };
-        Ok(cursor.next as u32)
-    }
-
-    #[cold]
-    fn refill(&self, cursor: &mut Cursor) -> Result<(), Full> {
-        let capacity = self.usable;
-        let run = if cursor.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
-        let end_from = |start: usize| (start + run).min(capacity);
-        let take = |start| (start < capacity).then(|| end_from(start));
-        cursor.next = self.len.0.fetch_update(AcqRel, Acquire, take).map_err(|_| Full)?;
-        cursor.end = end_from(cursor.next);
-        Ok(())
-    }
-
-    /// Returns the cursor's unused numbers, if none have been handed out after them.
-    pub(super) fn give_back(&self, cursor: &mut Cursor) {
-        let _ = self.len.0.compare_exchange(cursor.end, cursor.next, AcqRel, Relaxed);
-        cursor.end = cursor.next;
+    /// A way to add entries. Unless it is `shared` it skips the compare-and-swap, and if it is
+    /// then used beside another, a key may be added twice.
+    pub(super) fn cursor(&self, shared: bool) -> Cursor<'_, K, V> {
+        Cursor { table: self, next: 0, end: 0, shared }
     }
 
     /// Replaces each entry by what `change` makes of it, and closes the gaps where that is `None`.
@@ -302,13 +181,13 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let (len, mut kept) = (self.len(), 1);
         for index in 1..len as u32 {
             if let Some((key, value)) = change(index, self.key(index), self.value(index)) {
-                self.entries[kept] = Entry { key: UnsafeCell::new(key), value };
+                self.entries[kept] = Entry { key: KeyCell::new(key), value };
                 kept += 1;
             }
         }
         self.entries.zero(kept, len);
         self.once_filled = self.touched();
-        *self.len.0.get_mut() = kept;
+        self.len.store(kept, Relaxed);
     }
 
     /// Makes room for `capacity` entries and rebuilds the index. If the system refuses, the table
@@ -373,6 +252,134 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
                 continue;
             }
             return bucket.entries[way].store(index, Relaxed);
+        }
+    }
+}
+
+impl<K: Key, V: Zeroable + Sync> Cursor<'_, K, V> {
+    /// Looks up each of `keys`, adding the new ones, and writes to `found` what `read` makes of
+    /// its number and value. Where `read` also says false, `on_unsettled` is told the key's position.
+    ///
+    /// A lookup is two cache misses, the bucket and then the entry. One at a time they would cost
+    /// ten times what they do overlapped, so each stage is done for many keys before the next.
+    #[inline(always)]
+    pub(super) fn intern_all<T>(
+        &mut self,
+        keys: &[K],
+        found: &mut [T],
+        read: impl Fn(u32, &V) -> (T, bool),
+        mut on_unsettled: impl FnMut(usize),
+    ) -> Result<(), Full> {
+        let table = self.table;
+        for (start, (keys, found)) in
+            (0..).step_by(OVERLAP).zip(keys.chunks(OVERLAP).zip(found.chunks_mut(OVERLAP)))
+        {
+            let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
+            for (key, probe) in keys.iter().zip(&mut probes) {
+                let hash = key.hash(table.seed);
+                // SAFETY: `home` is below the number of buckets.
+                let bucket = unsafe { table.buckets.get_unchecked(table.home(hash)) };
+                prefetch(bucket);
+                probe.write(Probe { bucket, hash: hash as u32, likeliest: 0 });
+            }
+            // SAFETY: the loop above has written one probe for each key.
+            let probes = unsafe { probes[..keys.len()].assume_init_mut() };
+            for probe in &mut *probes {
+                probe.likeliest = probe.bucket.likeliest(tag_of(probe.hash.into()));
+                table.prefetch(probe.likeliest);
+            }
+
+            // Hit or miss is a coin toss, so the misses are noted without a branch.
+            let mut unsettled = 0u64;
+            for ((key, probe), found) in keys.iter().zip(&*probes).zip(&mut *found) {
+                // SAFETY: buckets hold only published numbers, which are below the capacity, and
+                // the key under a published number is not written again while the table is borrowed.
+                let (stored, value) = unsafe {
+                    let entry = table.entries.get_unchecked(probe.likeliest as usize);
+                    (entry.key.read(), &entry.value)
+                };
+                let settled;
+                (*found, settled) = read(probe.likeliest, value);
+                unsettled = unsettled * 2 + u64::from(!(stored.same(key) & settled));
+            }
+            unsettled = unsettled.reverse_bits() >> (64 - keys.len());
+            while unsettled != 0 {
+                let i = unsettled.trailing_zeros() as usize;
+                unsettled &= unsettled - 1;
+                let index = self.intern(&keys[i], keys[i].hash(table.seed))?;
+                let settled;
+                (found[i], settled) = read(index, table.value(index));
+                if !settled {
+                    on_unsettled(start + i);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, key: &K, hash: u64) -> Result<u32, Full> {
+        let table = self.table;
+        let (tag, mut position) = (tag_of(hash), table.home(hash));
+        loop {
+            let bucket = &table.buckets[position];
+            let tags = bucket.tags.load(Acquire);
+            for way in Ways::holding(tag, tags) {
+                let index = bucket.entries[way].load(Acquire);
+                if table.key(index).same(key) {
+                    return Ok(index);
+                }
+            }
+            for way in Ways::holding(0, tags).first()..WAYS {
+                let fresh = self.write_next(key)?;
+                let entry = &bucket.entries[way];
+                if !self.shared {
+                    entry.store(fresh, Release);
+                    bucket.tags.store(tags | tag_at(tag, way), Release);
+                } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
+                    self.write_next(&K::ZERO)?;
+                    if table.key(winner).same(key) {
+                        return Ok(winner);
+                    }
+                    continue;
+                } else {
+                    bucket.tags.fetch_or(tag_at(tag, way), Release);
+                }
+                self.next += 1;
+                return Ok(fresh);
+            }
+            position = table.after(position);
+        }
+    }
+
+    /// Writes `key` under the cursor's next number, without using that number up.
+    #[inline(always)]
+    fn write_next(&mut self, key: &K) -> Result<u32, Full> {
+        if self.next == self.end {
+            self.refill()?;
+        }
+        // SAFETY: this cursor alone holds the number, and has not published it.
+        unsafe { self.table.entries[self.next].key.write(*key) };
+        Ok(self.next as u32)
+    }
+
+    #[cold]
+    fn refill(&mut self) -> Result<(), Full> {
+        let (table, capacity) = (self.table, self.table.usable);
+        let run = if self.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
+        let end_from = |start: usize| (start + run).min(capacity);
+        let take = |start| (start < capacity).then(|| end_from(start));
+        self.next = table.len.fetch_update(AcqRel, Acquire, take).map_err(|_| Full)?;
+        self.end = end_from(self.next);
+        Ok(())
+    }
+}
+
+impl<K, V> Drop for Cursor<'_, K, V> {
+    /// Returns the unused numbers, if none have been handed out after them.
+    fn drop(&mut self) {
+        if self.next < self.end {
+            let _ = self.table.len.compare_exchange(self.end, self.next, AcqRel, Relaxed);
         }
     }
 }

@@ -15,7 +15,7 @@ fn numbered_node(store: &mut Store, first: u32) -> Id {
 
 #[test]
 fn equal_squares_keep_one_id_while_the_store_grows() {
-    let mut store = Store::new(&crate::Limits::new(usize::MAX));
+    let mut store = Store::new(&Limits::new(usize::MAX));
     let ids: Vec<_> = (1..20_000).map(|first| numbered_node(&mut store, first)).collect();
     let size = store.len();
     for (first, id) in (1..).zip(ids) {
@@ -30,15 +30,22 @@ fn equal_squares_keep_one_id_while_the_store_grows() {
 #[test]
 fn racing_threads_agree_on_every_id() {
     let leaves: Vec<_> = (1..6000).map(numbered_leaf).collect();
-    let mut store = Store::new(&crate::Limits::new(usize::MAX));
+    let mut store = Store::new(&Limits::new(usize::MAX));
     store.resize([1 << 13, 1 << 13, 16], false).unwrap();
     store.open();
     let shared = store.share();
+    let barrier = std::sync::Barrier::new(16);
     let add_all = || {
         let (mut writer, mut leaf_ids, mut node_ids) = (shared.writer(), Vec::new(), Vec::new());
-        writer.add_leaves(&leaves, &mut leaf_ids).unwrap();
+        for leaves in leaves.chunks(100) {
+            barrier.wait();
+            writer.add_leaves(leaves, &mut leaf_ids).unwrap();
+        }
         let quads: Vec<Quad> = leaf_ids.windows(4).map(|ids| ids.try_into().unwrap()).collect();
-        writer.join_all(&quads, &mut node_ids).unwrap();
+        for quads in quads.chunks(100) {
+            barrier.wait();
+            writer.join_all(quads, &mut node_ids).unwrap();
+        }
         node_ids
     };
     let answers = std::thread::scope(|scope| {
@@ -52,27 +59,51 @@ fn racing_threads_agree_on_every_id() {
 }
 
 #[test]
-fn a_collection_keeps_the_roots_and_as_many_futures_as_the_budget_allows() {
+fn a_collection_keeps_the_roots_and_as_many_results_as_the_budget_allows() {
     for (budget, survivors) in [(0, 5), (1 << 20, 10)] {
-        let mut store = Store::new(&crate::Limits::new(usize::MAX));
-        let [_garbage, future, mut root] =
+        let mut store = Store::new(&Limits::new(usize::MAX));
+        let [_garbage, result, mut root] =
             [100, 200, 300].map(|first| numbered_node(&mut store, first));
-        store.futures().slot(root.index()).set(future);
+        root.slot(&store).set(result);
 
         store.collect(&mut [&mut root], &[], budget);
 
         assert_eq!(store.len(), survivors);
         assert_eq!(numbered_node(&mut store, 300), root);
-        let kept_future = store.futures().slot(root.index()).get();
-        assert_eq!(kept_future, (budget > 0).then(|| numbered_node(&mut store, 200)));
+        let kept_result = root.slot(&store).get();
+        assert_eq!(kept_result, (budget > 0).then(|| numbered_node(&mut store, 200)));
     }
 }
 
 #[test]
 fn a_full_store_says_so_and_stays_within_its_limit() {
     const LIMIT: usize = 1 << 20;
-    let mut store = Store::new(&crate::Limits::new(LIMIT));
+    let mut store = Store::new(&Limits::new(LIMIT));
     let refusal = (1..).find_map(|number| store.add_leaf(&numbered_leaf(number)).err());
     assert!(matches!(refusal, Some(Error::OutOfMemory { .. })));
     assert!((LIMIT * 3 / 4..=LIMIT).contains(&store.peak_bytes()), "{}", store.peak_bytes());
+}
+
+#[test]
+fn stores_share_a_budget_and_pay_only_for_what_they_fill() {
+    let limits = Limits::new(8 << 20);
+    let (mut first, mut second) = (Store::new(&limits), Store::new(&limits));
+    (1..5000).for_each(|number| _ = first.add_leaf(&numbered_leaf(number)).unwrap());
+    let filled = (1..).take_while(|&number| second.add_leaf(&numbered_leaf(number)).is_ok());
+    assert!(filled.count() > 20_000);
+    assert!(first.bytes() + second.bytes() <= limits.memory_limit());
+    drop((first, second));
+    assert_eq!(limits.memory_available(), limits.memory_limit());
+}
+
+/// No address space has room for this, so the system refuses at once.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_refused_allocation_leaves_the_store_whole() {
+    let mut store = Store::new(&Limits::new(usize::MAX));
+    let ids: Vec<_> = (1..3000).map(|first| numbered_node(&mut store, first)).collect();
+    let refusal = store.resize([1 << 50; 3], false).unwrap_err();
+    assert!(matches!(refusal, Error::OutOfMemory { needed } if needed < 1 << 20), "{refusal}");
+    assert!((1..).zip(ids).all(|(first, id)| numbered_node(&mut store, first) == id));
+    (3000..20_000).for_each(|first| _ = numbered_node(&mut store, first));
 }

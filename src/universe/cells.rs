@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Point;
 
 /// The most cells that [`Universe::rows`] lists.
-const MOST_CELLS_IN_ROWS: usize = 1 << 28;
+const MAX_CELLS_IN_ROWS: usize = 1 << 28;
 
 impl Universe {
     /// Whether a cell is alive. On a grid that wraps, any position names one of its cells.
@@ -18,7 +18,7 @@ impl Universe {
         let position = position.into();
         match self.grid.locate(&position) {
             Some(cell) => {
-                self.finite = Default::default();
+                self.invalidate();
                 self.pattern.set(cell, alive)
             }
             None if alive => Err(Error::Unsupported(format!(
@@ -52,7 +52,7 @@ impl Universe {
         };
         let size = usize::try_from(&rect.width).ok().zip(usize::try_from(&rect.height).ok());
         let (width, height) = size
-            .filter(|(width, height)| width.saturating_mul(*height) <= MOST_CELLS_IN_ROWS)
+            .filter(|(width, height)| width.saturating_mul(*height) <= MAX_CELLS_IN_ROWS)
             .ok_or_else(|| Error::too_large(format!("a list of rows of {rect}"), "2^28 cells"))?;
         let mut rows = vec![vec![false; width]; height];
         let corner = rect.corner();

@@ -1,14 +1,17 @@
-//! Keeping a universe within its memory limit, and steady when it has none to speak of.
+//! How much of its budget a universe spends on remembered results.
+//!
+//! They are worth all the memory that nothing else needs, and are dropped when something does.
 
 use num_bigint::BigUint;
 
 use super::Universe;
 use crate::geometry::Rect;
+use crate::pattern::{Pattern, PopulationCache};
 
-/// The share of the limit that is kept from the store, for the collector's marks and the like.
-pub(super) const RESERVE: usize = 8;
+/// One part in this many is kept from the store, for the recursion, the threads and the collector.
+const HEADROOM: usize = 8;
 
-/// What counting or saving may need for each distinct square of the pattern.
+/// What saving or copying may need for each distinct square of the pattern.
 const BYTES_TO_SAVE_A_SQUARE: usize = 160;
 /// A leaf is up to 21 lines of a macrocell file, each with its entry in a table.
 const BYTES_TO_SAVE_A_LEAF: usize = 1200;
@@ -17,18 +20,19 @@ const BYTES_TO_SAVE_A_LEAF: usize = 1200;
 const RUNS_BETWEEN_COLLECTIONS: u32 = 32;
 const NEVER_WORTH_COLLECTING: usize = 48 << 20;
 
+/// When to collect between runs, so that a long series of them does not fill the limit.
 #[derive(Default)]
-pub(super) struct Housekeeping {
+pub(super) struct CollectionSchedule {
     runs: u32,
     /// The size of the store at which to look for garbage next.
     threshold: usize,
 }
 
 impl Universe {
-    /// Collects between runs, so that a long series of them does not fill the limit with the past.
-    pub(super) fn tidy(&mut self) {
+    pub(super) fn before_run(&mut self) {
         let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
-        let Housekeeping { runs, threshold } = &mut self.housekeeping;
+        store.set_ceiling(store.limit() - store.limit() / HEADROOM);
+        let CollectionSchedule { runs, threshold } = &mut self.schedule;
         *runs = runs.saturating_add(1);
         if *runs >= RUNS_BETWEEN_COLLECTIONS
             && store.content_bytes() > NEVER_WORTH_COLLECTING.max(*threshold)
@@ -36,26 +40,45 @@ impl Universe {
             // Room for the pattern, and for the work of the last several runs.
             let per_run = store.content_bytes().saturating_sub(*threshold / 2) / *runs as usize;
             let pattern = store.reach(*root).len() * BYTES_TO_SAVE_A_SQUARE;
-            let budget = (NEVER_WORTH_COLLECTING / 2).max(pattern + 8 * per_run);
-            store.collect(&mut [root], &[], budget);
+            let kept = (NEVER_WORTH_COLLECTING / 2).max(pattern + 8 * per_run);
+            store.collect(&mut [root], &[], kept);
             (*runs, *threshold) = (0, 2 * store.content_bytes());
-            self.finite = Default::default();
         }
     }
 
-    /// Drops remembered results if their memory is needed to count, draw or save the pattern within
-    /// the [limit](super::Settings::memory_limit). Call it before those, when the limit is strict.
+    /// Leaves room to count the pattern, as counting has no way to fail.
+    pub(super) fn after_run(&mut self) {
+        self.pattern.store.set_ceiling(usize::MAX);
+        self.make_room_for(Pattern::BYTES_TO_COUNT_A_SQUARE, Pattern::BYTES_TO_COUNT_A_SQUARE);
+    }
+
+    /// Drops the remembered results if their memory is needed to copy, draw or save the pattern
+    /// within the limits. Counting never needs this, nor does [`Self::into_document`].
     pub fn make_room(&mut self) {
-        let (store, tree) = (&mut self.pattern.store, &mut self.pattern.tree);
-        let spare = store.budget().available().saturating_sub(self.tally.bytes());
+        self.make_room_for(BYTES_TO_SAVE_A_LEAF, BYTES_TO_SAVE_A_SQUARE);
+    }
+
+    fn make_room_for(&mut self, each_leaf: usize, each_node: usize) {
+        let Pattern { store, tree, .. } = &self.pattern;
+        let available = store.budget().available();
         let fits = |(leaves, nodes): (usize, usize)| {
-            leaves.saturating_mul(BYTES_TO_SAVE_A_LEAF)
-                <= spare.saturating_sub(nodes * BYTES_TO_SAVE_A_SQUARE)
+            leaves.saturating_mul(each_leaf) <= available.saturating_sub(nodes * each_node)
         };
-        if !fits((store.len(), 0)) && !fits(tree.count_squares(store)) {
-            store.keep_only(&mut [&mut tree.root]);
-            self.tally = Default::default();
-            self.finite = Default::default();
+        if fits((store.len(), 0)) {
+            return;
+        }
+        let (leaves, nodes) = tree.count_squares(store);
+        if !fits((leaves, nodes)) && store.len() > leaves + nodes {
+            self.forget_results();
+        }
+    }
+
+    /// Returns to the budget all but the pattern itself.
+    pub(crate) fn forget_results(&mut self) {
+        self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
+        self.populations = None;
+        if let Some(hashlife) = &mut self.hashlife {
+            hashlife.drop_side_tables();
         }
     }
 
@@ -64,10 +87,7 @@ impl Universe {
     /// Unlike the pattern's own methods, this remembers what it finds for each square, so measuring
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
-        let store = &self.pattern.store;
-        if self.tally.bytes() > store.limit() / RESERVE / 2 {
-            self.tally.clear();
-        }
-        self.tally.measure(store, &self.pattern.tree)
+        let Pattern { store, tree, .. } = &self.pattern;
+        (PopulationCache::count(&mut self.populations, store, tree), tree.bounds(store))
     }
 }

@@ -13,20 +13,20 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use crate::engine::{Engine, Finite, Hashlife, Plane, Run, Setup};
+use crate::engine::{Bounded, Engine, Hashlife, Plane, Run, Setup};
 use crate::error::{Error, Result};
-use crate::format::Document;
+use crate::format::{Document, Metadata};
 use crate::limits::Limits;
-use crate::pattern::{Pattern, Tally};
+use crate::pattern::{Pattern, PopulationCache};
 use crate::rule::Rule;
 use crate::topology::Grid;
-use memory::Housekeeping;
+use memory::CollectionSchedule;
 pub use settings::Settings;
 pub use stats::{Progress, Stats};
 pub use verify::Verification;
 
 /// The most bits in the number of generations of one run.
-const MOST_GENERATION_BITS: u64 = (1 << 20) + 1;
+const MAX_GENERATION_BITS: u64 = (1 << 20) + 1;
 
 type ProgressCallback = Box<dyn FnMut(&Progress) + Send>;
 
@@ -50,15 +50,18 @@ pub struct Universe {
     rule: Rule,
     grid: Grid,
     generation: BigUint,
+    name: Option<String>,
+    comments: Vec<String>,
     settings: Settings,
     /// Made at the first run, when the rule and the settings are known.
     hashlife: Option<Hashlife>,
     plane: Plane,
-    finite: Finite,
+    bounded: Bounded,
     last_engine: Option<Engine>,
+    /// Never locked: the mutex only makes the universe `Sync`.
     on_progress: Option<Mutex<ProgressCallback>>,
-    housekeeping: Housekeeping,
-    tally: Tally,
+    schedule: CollectionSchedule,
+    populations: Option<PopulationCache>,
 }
 
 impl Universe {
@@ -69,85 +72,127 @@ impl Universe {
             rule: Rule::life(),
             grid: Grid::plane(),
             generation: BigUint::ZERO,
+            name: None,
+            comments: Vec::new(),
             settings: Settings::new(),
             hashlife: None,
             plane: Plane::default(),
-            finite: Finite::default(),
+            bounded: Bounded::default(),
             last_engine: None,
             on_progress: None,
-            housekeeping: Housekeeping::default(),
-            tally: Tally::default(),
+            schedule: CollectionSchedule::default(),
+            populations: None,
         }
     }
 
-    /// A file's pattern, under its rule, on its grid, at its generation.
+    /// A file's pattern, under its rule, on its grid, at its generation, with its name and comments.
     pub fn from_document(document: Document) -> Result<Self> {
-        let Document { pattern, metadata, .. } = document;
-        let universe = Self::new(pattern).with_rule(metadata.rule);
-        universe.with_generation(metadata.generation).with_grid(metadata.grid)
+        let Metadata { rule, grid, generation, name, comments } = document.metadata;
+        Self { rule, generation, name, comments, ..Self::new(document.pattern) }.with_grid(grid)
+    }
+
+    /// What to save with the pattern as it is now.
+    pub fn metadata(&self) -> Metadata {
+        Metadata {
+            rule: self.rule.clone(),
+            grid: self.grid.clone(),
+            generation: self.generation.clone(),
+            name: self.name.clone(),
+            comments: self.comments.clone(),
+        }
+    }
+
+    /// Gives up the universe for its pattern and [`Self::metadata`], with room to save them.
+    pub fn into_document(mut self) -> Document {
+        self.make_room();
+        let metadata = self.metadata();
+        Document::new(self.pattern, metadata)
     }
 
     /// Replaces the rule.
-    #[must_use]
-    pub fn with_rule(self, rule: Rule) -> Self {
-        Self { rule, hashlife: None, plane: Plane::default(), finite: Finite::default(), ..self }
+    pub fn set_rule(&mut self, rule: Rule) {
+        (self.rule, self.hashlife, self.plane) = (rule, None, Plane::default());
+        self.invalidate();
     }
 
     /// Replaces the grid. The cells must lie inside it; [`Pattern::fold`] wraps them onto a torus.
-    pub fn with_grid(self, grid: Grid) -> Result<Self> {
+    pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
         if !grid.is_plane()
             && let Some(bounds) = self.pattern.bounds()
         {
             grid.check_fits(&bounds)?;
         }
-        Ok(Self { grid, hashlife: None, finite: Finite::default(), ..self })
-    }
-
-    /// Renumbers the present generation, without changing a cell.
-    #[must_use]
-    pub fn with_generation(self, generation: impl Into<BigUint>) -> Self {
-        Self { generation: generation.into(), finite: Finite::default(), ..self }
+        self.grid = grid;
+        self.invalidate();
+        Ok(())
     }
 
     /// Replaces the settings.
-    #[must_use]
-    pub fn with_settings(mut self, settings: Settings) -> Self {
+    pub fn set_settings(&mut self, settings: Settings) {
         if let Some(hashlife) = &mut self.hashlife {
             hashlife.configure(&self.rule, settings.kernel, settings.thread_count());
         }
         if let Some(budget) = &settings.budget {
             self.pattern.store.set_budget(&budget.inherit());
         }
-        (self.settings, self.finite) = (settings, Finite::default());
+        self.settings = settings;
+        self.invalidate();
+    }
+
+    /// [`Self::set_rule`], for a chain of calls.
+    #[must_use]
+    pub fn with_rule(mut self, rule: Rule) -> Self {
+        self.set_rule(rule);
         self
     }
 
-    /// A copy that shares nothing but the cancellation handle, and remembers no results.
+    /// [`Self::set_grid`], for a chain of calls. On an error the universe is lost.
+    pub fn with_grid(mut self, grid: Grid) -> Result<Self> {
+        self.set_grid(grid).map(|()| self)
+    }
+
+    /// Renumbers the present generation, without changing a cell.
+    #[must_use]
+    pub fn with_generation(mut self, generation: impl Into<BigUint>) -> Self {
+        self.generation = generation.into();
+        self.invalidate();
+        self
+    }
+
+    /// [`Self::set_settings`], for a chain of calls.
+    #[must_use]
+    pub fn with_settings(mut self, settings: Settings) -> Self {
+        self.set_settings(settings);
+        self
+    }
+
+    /// Forgets the search for a cycle. Every change that is not a run of the engine must call this.
+    fn invalidate(&mut self) {
+        self.bounded = Bounded::default();
+    }
+
+    /// A copy that remembers no results. It shares only the cancellation handle, and any [`Limits`].
+    ///
+    /// Like a pattern's `clone` it cannot fail, and so ignores the memory limit.
     #[must_use]
     pub fn fork(&self) -> Self {
-        let Self { rule, grid, generation, settings, .. } = self;
-        let (rule, grid, generation) = (rule.clone(), grid.clone(), generation.clone());
-        Self { rule, grid, generation, ..Self::new(self.pattern.clone()) }
-            .with_settings(settings.clone())
+        self.fork_with(self.pattern.clone(), self.settings.clone())
     }
 
     /// Like [`Self::fork`], but within the limits.
     pub fn try_fork(&self) -> Result<Self> {
-        self.fork_within(&self.limits().inherit())
+        Ok(self.fork_with(self.pattern.try_clone()?, self.settings.clone()))
     }
 
     /// A fork that counts against `limits`, and is stopped by them.
     pub(crate) fn fork_within(&self, limits: &Limits) -> Result<Self> {
-        let Self { rule, grid, generation, settings, .. } = self;
-        let (rule, grid, generation) = (rule.clone(), grid.clone(), generation.clone());
-        let settings = settings.clone().limits(limits.clone());
-        Ok(Self {
-            rule,
-            grid,
-            generation,
-            settings,
-            ..Self::new(self.pattern.copy_within(limits)?)
-        })
+        let settings = self.settings.clone().limits(limits.clone());
+        Ok(self.fork_with(self.pattern.copy_within(limits)?, settings))
+    }
+
+    fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
+        let Metadata { rule, grid, generation, name, comments } = self.metadata();
+        Self { rule, grid, generation, name, comments, settings, ..Self::new(pattern) }
     }
 
     /// The budget that this universe counts against, with its handle and deadline.
@@ -159,20 +204,23 @@ impl Universe {
     /// Advances by `generations`, which may be up to 2^(2^20).
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
         let generations = generations.into();
-        if generations.bits() > MOST_GENERATION_BITS {
+        if generations.bits() > MAX_GENERATION_BITS {
             return Err(Error::too_large("the number of generations", "2^(2^20)"));
         }
         if generations == BigUint::ZERO {
             return Ok(());
         }
-        self.pattern.store.set_ceiling(usize::MAX);
-        let limit = self.pattern.store.limit();
-        self.pattern.store.set_ceiling(limit - limit / memory::RESERVE);
-        self.tidy();
+        self.before_run();
+        let outcome = self.run(generations);
+        self.after_run();
+        outcome
+    }
+
+    fn run(&mut self, generations: BigUint) -> Result<()> {
         let Self { pattern, rule, grid, generation, settings, on_progress, .. } = self;
         let hashlife = self.hashlife.get_or_insert_with(|| {
             // The pattern may come from another universe, or have known another rule.
-            pattern.store.forget_futures();
+            pattern.store.forget_results();
             Hashlife::new(rule, settings.kernel, settings.thread_count())
         });
         let mut report = |generation: &BigUint, memory| {
@@ -183,12 +231,12 @@ impl Universe {
         };
         let interval = settings.commit_interval.unwrap_or(Duration::MAX);
         let mut run = Run::new(generation, generations, &settings.interrupt, interval, &mut report);
-        let (engine, kernel, threads) = (settings.engine, settings.kernel, hashlife.threads());
-        let setup = Setup { rule, grid, engine, kernel, threads };
+        let (engine, kernel) = (settings.engine, settings.kernel);
+        let setup = Setup { rule, grid, engine, kernel };
         self.last_engine = Some(if grid.is_plane() && engine != Engine::Direct {
             self.plane.advance(hashlife, pattern, setup, &mut run)?
         } else {
-            self.finite.advance(hashlife, pattern, setup, &mut run)?
+            self.bounded.advance(hashlife, pattern, setup, &mut run)?
         });
         Ok(())
     }
@@ -246,10 +294,7 @@ impl Universe {
     ///
     /// The pattern then holds the dead cells: those that differ from the background.
     pub fn background_alive(&self) -> bool {
-        let stays_alive = self.rule.next(0x1ff);
-        self.rule.births_from_nothing()
-            && !self.grid.is_finite()
-            && (stays_alive || self.generation.bit(0))
+        !self.grid.is_finite() && self.rule.background_alive(self.generation.bit(0))
     }
 
     /// Changes the [deadline](Settings::deadline) alone.

@@ -27,7 +27,7 @@ pub struct Settings {
 
 impl Settings {
     /// More threads than this are not started.
-    const MOST_THREADS: usize = 1024;
+    const MAX_THREADS: usize = 1024;
 
     /// The best engine and kernel, every core, the pattern's own memory limit, and no deadline.
     pub fn new() -> Self {
@@ -46,10 +46,10 @@ impl Settings {
 
     /// Uses up to this many threads, and at most 1024; 0 means one for each core.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: NonZero::new(threads.min(Self::MOST_THREADS)), ..self }
+        Self { threads: NonZero::new(threads.min(Self::MAX_THREADS)), ..self }
     }
 
-    /// Keeps the pattern and all that is remembered within `bytes`.
+    /// Keeps the pattern and all that is remembered within `bytes`, in each universe by itself.
     ///
     /// A tight limit costs time. Only if the pattern and one generation of it do not fit is there
     /// an [`Error::OutOfMemory`](crate::Error::OutOfMemory).

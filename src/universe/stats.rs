@@ -27,7 +27,7 @@ pub struct Stats {
     pub threads: usize,
     /// The distinct squares that are stored now.
     pub nodes: u64,
-    /// How many futures of squares were worked out.
+    /// How many results of squares were computed.
     pub solved: u64,
     /// How many were asked for.
     pub lookups: u64,

@@ -30,7 +30,7 @@ const SHORT_JUMP: u32 = 64;
 pub struct Verification {
     /// `None` if every cell was checked.
     samples: Option<Samples>,
-    fault: Option<Fault>,
+    difference: Option<Difference>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -41,17 +41,22 @@ struct Samples {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-struct Fault {
+struct Difference {
     generation: BigUint,
     cell: Point,
     /// What the engine's result was held against.
-    witness: &'static str,
+    reference: &'static str,
 }
 
 impl Verification {
     /// Whether no difference was found.
     pub fn passed(&self) -> bool {
-        self.fault.is_none()
+        self.difference.is_none()
+    }
+
+    /// The generation and a cell at which the check failed, if it did.
+    pub fn difference(&self) -> Option<(&BigUint, &Point)> {
+        self.difference.as_ref().map(|found| (&found.generation, &found.cell))
     }
 
     /// Whether the direct stepper made the whole run, rather than samples of it.
@@ -62,10 +67,10 @@ impl Verification {
 
 impl fmt::Display for Verification {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.fault, self.samples) {
-            (Some(Fault { generation, cell, witness }), _) => write!(
+        match (&self.difference, self.samples) {
+            (Some(Difference { generation, cell, reference }), _) => write!(
                 f,
-                "verification failed: at generation {generation}, the cell {cell} is not as {witness} has it"
+                "verification failed: at generation {generation}, the cell {cell} is not as {reference} has it"
             ),
             (None, None) => write!(f, "wholly: the direct stepper gives the same cells"),
             (None, Some(Samples { windows, stages, generations })) => write!(
@@ -91,14 +96,12 @@ impl Universe {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn advance_verified(&mut self, generations: &BigUint) -> Result<Verification> {
-        let mut start = self.fork();
+        self.make_room();
+        let start = self.fork_within(&self.helper_limits(1))?;
         self.advance(generations.clone())?;
-
-        if self.spare_memory() / 2 < self.pattern.memory() {
-            self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
-            self.finite = Default::default();
+        if self.pattern.store.budget().available() / 2 < self.pattern.memory() {
+            self.forget_results();
         }
-        start.limit_to(self.spare_memory());
         self.verify_from(start, WHOLE_BUDGET)
     }
 
@@ -106,12 +109,12 @@ impl Universe {
     fn verify_from(&self, mut start: Self, whole_budget: u64) -> Result<Verification> {
         let generations = &self.generation - &start.generation;
         if let Some(expected) = start.step_directly(&generations, whole_budget)? {
-            let fault = self.fault(&self.pattern, &expected, "the direct stepper")?;
-            return Ok(Verification { samples: None, fault });
+            let difference = self.difference(&self.pattern, &expected, "the direct stepper")?;
+            return Ok(Verification { samples: None, difference });
         }
 
         // The windows need a copy from before each short jump, and room of their own.
-        start.limit_to(self.spare_memory() / 2);
+        start.set_settings(self.settings.clone().limits(self.helper_limits(2)));
         let short = generations.to_u32().map_or(SHORT_JUMP, |all| all.min(SHORT_JUMP));
         let mut samples = Samples { generations: short, ..Samples::default() };
         let first = start.generation.clone();
@@ -121,20 +124,22 @@ impl Universe {
                 continue;
             }
             start.advance_to(from)?;
-            let before = start.fork();
+            let before = start.pattern.copy_within(&self.helper_limits(1))?;
+            let before = start.fork_with(before, self.settings.clone());
             start.advance(short)?;
             samples.stages += 1;
-            if let fault @ Some(_) = start.check_windows(&before, &mut samples)? {
-                return Ok(Verification { samples: Some(samples), fault });
+            if let difference @ Some(_) = start.check_windows(&before, &mut samples)? {
+                return Ok(Verification { samples: Some(samples), difference });
             }
         }
         start.advance_to(self.generation.clone())?;
-        let fault = self.fault(&self.pattern, &start.pattern, "a run in stages")?;
-        Ok(Verification { samples: Some(samples), fault })
+        start.forget_results();
+        let difference = self.difference(&self.pattern, &start.pattern, "a run in stages")?;
+        Ok(Verification { samples: Some(samples), difference })
     }
 
     /// Checks a few windows of the jump from `before` to this universe.
-    fn check_windows(&self, before: &Self, samples: &mut Samples) -> Result<Option<Fault>> {
+    fn check_windows(&self, before: &Self, samples: &mut Samples) -> Result<Option<Difference>> {
         let generations = &self.generation - &before.generation;
         for sample in 0..WINDOWS_PER_STAGE {
             // Cells from before show what was lost, and cells from after what was made up.
@@ -145,16 +150,16 @@ impl Universe {
             let window = Rect::new(x, y, 0, 0).grown(BigInt::from(WINDOW_SIDE / 2));
             let window = self.grid.clip(&window);
 
-            let cone = Cone::new(before, &window, &generations)?;
+            let cone = Cone::new(before, &window, &generations, &self.helper_limits(1))?;
             let Some(later) = cone.universe.step_directly(&generations, WINDOW_BUDGET)? else {
                 continue;
             };
             let expected = cone.window(&later, &self.generation)?;
             samples.windows += 1;
-            let fault =
-                self.fault(&self.pattern.crop(&window)?, &expected, "the direct stepper")?;
-            if fault.is_some() {
-                return Ok(fault);
+            let difference =
+                self.difference(&self.pattern.crop(&window)?, &expected, "the direct stepper")?;
+            if difference.is_some() {
+                return Ok(difference);
             }
         }
         Ok(None)
@@ -163,11 +168,11 @@ impl Universe {
     /// The pattern after `generations`, unless that takes too much memory or more than `budget`.
     fn step_directly(&self, generations: &BigUint, budget: u64) -> Result<Option<Pattern>> {
         /// How often the cells are counted.
-        const STRETCH: u64 = 16;
+        const COUNT_EVERY: u64 = 16;
         /// Many patterns thin out, so a forecast must be this far over the budget to be believed.
-        const DOUBT: u64 = 4;
+        const MARGIN: u64 = 4;
         /// With more cells than this, a step is many times slower for each, as they miss the cache.
-        const MOST_CELLS: u64 = 1 << 20;
+        const MAX_CELLS: u64 = 1 << 20;
 
         let busy_grid = self.grid.rect().filter(|_| self.rule.births_from_nothing());
         let cost_of = |pattern: &Pattern| {
@@ -178,18 +183,17 @@ impl Universe {
         let Some(mut remaining) = generations.to_u64() else { return Ok(None) };
         let (mut cost, mut allowance) = (cost_of(&self.pattern), budget);
         let affordable = |cost: u64, remaining, allowance| {
-            cost <= MOST_CELLS && cost.saturating_mul(remaining) / DOUBT < allowance
+            cost <= MAX_CELLS && cost.saturating_mul(remaining) / MARGIN < allowance
         };
         if !affordable(cost, remaining, allowance) {
             return Ok(None);
         }
         let mut run = || {
             let Self { pattern, rule, grid, generation, .. } = self;
-            let mut stepper =
-                Stepper::new(pattern, rule, grid, generation.bit(0), self.spare_memory())?;
+            let mut stepper = Stepper::new(pattern, rule, grid, generation.bit(0), &self.limits())?;
             loop {
-                let stretch = remaining.min(STRETCH);
-                (0..stretch).try_for_each(|_| stepper.step(&|| self.settings.interrupt.check()))?;
+                let stretch = remaining.min(COUNT_EVERY);
+                (0..stretch).try_for_each(|_| stepper.step())?;
                 let pattern = stepper.pattern()?;
                 (remaining, allowance) =
                     (remaining - stretch, allowance.saturating_sub(cost * stretch));
@@ -205,14 +209,14 @@ impl Universe {
         }
     }
 
-    fn fault(
+    fn difference(
         &self,
         found: &Pattern,
         expected: &Pattern,
-        witness: &'static str,
-    ) -> Result<Option<Fault>> {
+        reference: &'static str,
+    ) -> Result<Option<Difference>> {
         let cell = (found ^ expected)?.cells().next();
-        Ok(cell.map(|cell| Fault { generation: self.generation.clone(), cell, witness }))
+        Ok(cell.map(|cell| Difference { generation: self.generation.clone(), cell, reference }))
     }
 }
 
@@ -238,6 +242,7 @@ mod tests {
             after.toggle((5, -7)).unwrap();
             let verification = after.verify_from(before, budget).unwrap();
             assert!(!verification.passed());
+            assert_eq!(verification.difference(), Some((&600u16.into(), &Point::new(5, -7))));
             assert!(verification.to_string().contains("generation 600, the cell (5,-7)"));
         }
     }

@@ -14,7 +14,7 @@ use super::Universe;
 use crate::pattern::{Op, Pattern, Tree};
 use crate::store::Store;
 use crate::topology::{Edges, Grid};
-use crate::{Error, Rect, Result};
+use crate::{Error, Limits, Rect, Result};
 
 /// The cone's first turn. Each later one is twice as long, and the whole gets half as much.
 const FIRST_TURN: Duration = Duration::from_millis(40);
@@ -50,53 +50,57 @@ impl Universe {
             return self.pattern.crop(&window);
         }
         let end = &self.generation + generations;
-        let mut cone = Cone::new(self, &window, generations)?;
-        if cone.is_whole {
-            cone.universe.advance_to(end)?;
-        } else if let Some(whole) = self.race(&mut cone, &end, turn)? {
-            return whole.pattern.crop(&window);
-        }
-        cone.window(&cone.universe.pattern, &cone.universe.generation)
-    }
-
-    /// Brings either `cone` or a copy of the whole universe to `end`; returns the copy if it won.
-    fn race(&self, cone: &mut Cone, end: &BigUint, mut turn: Duration) -> Result<Option<Self>> {
-        let spare = self.spare_memory();
-        let mut whole = None;
-        cone.universe.limit_to(spare / 2);
-        let survivor = loop {
-            match cone
-                .universe
-                .advance_for(end, turn)
-                .and_then(|done| cone.narrow(end).map(|()| done))
-            {
-                Ok(true) => return Ok(None),
-                Ok(false) => {}
-                // With all the memory it may yet fit, and it is the smaller of the two.
-                Err(Error::OutOfMemory { .. }) => break &mut cone.universe,
-                Err(error) => return Err(error),
+        let mut cone = Cone::new(self, &window, generations, &self.helper_limits(1))?;
+        let whole = if cone.is_whole { None } else { self.race(&mut cone, &end, turn)? };
+        let mut cells = match whole {
+            Some(mut whole) => {
+                drop(cone);
+                whole.make_room();
+                whole.pattern.crop_within(&window, &self.limits())?
             }
-            if whole.is_none() && self.pattern.memory() > spare / 4 {
-                break &mut cone.universe;
-            }
-            let rival = whole.get_or_insert_with(|| self.fork());
-            rival.limit_to(spare / 2);
-            match rival.advance_for(end, turn / 2) {
-                Ok(true) => return Ok(whole),
-                Ok(false) => turn *= 2,
-                Err(Error::OutOfMemory { .. }) => break &mut cone.universe,
-                Err(error) => return Err(error),
+            None => {
+                cone.universe.set_settings(self.settings.clone().limits(self.helper_limits(1)));
+                cone.universe.advance_to(end.clone())?;
+                cone.universe.make_room();
+                cone.window(&cone.universe.pattern, &end)?
             }
         };
-        drop(whole);
-        survivor.limit_to(spare);
-        survivor.advance_to(end.clone()).map(|()| None)
+        cells.set_limits(self.pattern.limits());
+        Ok(cells)
+    }
+
+    /// Lets `cone` and a copy of the whole universe take turns, each in half of the free memory.
+    /// Returns the copy if it reaches `end` first. If either does not fit, the cone is left to go
+    /// on alone, as it is the smaller.
+    fn race(&self, cone: &mut Cone, end: &BigUint, mut turn: Duration) -> Result<Option<Self>> {
+        let (first_half, second_half) = (self.helper_limits(2), self.helper_limits(2));
+        cone.universe.set_settings(self.settings.clone().limits(first_half));
+        let mut whole: Option<Self> = None;
+        let mut take_turns = || loop {
+            if cone.universe.advance_for(end, turn)? {
+                return Ok(None);
+            }
+            cone.narrow(end)?;
+            let rival = match &mut whole {
+                Some(rival) => rival,
+                None if self.pattern.memory() > second_half.memory_limit() / 2 => return Ok(None),
+                None => whole.insert(self.fork_within(&second_half)?),
+            };
+            if rival.advance_for(end, turn / 2)? {
+                return Ok(whole.take());
+            }
+            turn *= 2;
+        };
+        match take_turns() {
+            Err(Error::OutOfMemory { .. }) => Ok(None),
+            outcome => outcome,
+        }
     }
 
     /// Advances towards `end` for at most `time`, and says whether it arrived.
     fn advance_for(&mut self, end: &BigUint, time: Duration) -> Result<bool> {
         let deadline = self.settings.interrupt.deadline;
-        self.set_deadline(deadline.into_iter().chain(Instant::now().checked_add(time)).min());
+        self.settings.interrupt = self.settings.interrupt.until(Instant::now().checked_add(time));
         let outcome = self.advance_to(end.clone());
         self.set_deadline(deadline);
         match outcome {
@@ -105,13 +109,10 @@ impl Universe {
         }
     }
 
-    /// What the memory limit leaves for other universes that work on this one's behalf.
-    pub(super) fn spare_memory(&self) -> usize {
-        self.pattern.store.budget().available()
-    }
-
-    pub(super) fn limit_to(&mut self, bytes: usize) {
-        self.pattern.set_memory_limit(bytes);
+    /// The limits of a universe that works for this one, in one of `parts` of the free memory.
+    pub(super) fn helper_limits(&self, parts: usize) -> Limits {
+        let limits = self.limits();
+        limits.part(if parts == 1 { usize::MAX } else { limits.memory_available() / parts })
     }
 }
 
@@ -128,14 +129,19 @@ pub(super) struct Cone {
 
 impl Cone {
     /// `window` must lie on the grid of `of`.
-    pub fn new(of: &Universe, window: &Rect, generations: &BigUint) -> Result<Self> {
+    pub fn new(
+        of: &Universe,
+        window: &Rect,
+        generations: &BigUint,
+        limits: &Limits,
+    ) -> Result<Self> {
         let reach = window.grown(generations.clone());
         let meets_an_edge = of.grid.clip(&reach) != reach;
         let grid = if meets_an_edge { of.grid.clone() } else { Grid::plane() };
         let left_a_finite_grid = of.grid.is_finite() && !meets_an_edge;
 
         let mut is_whole = false;
-        let pattern = Pattern::build(&of.limits(), |store| {
+        let pattern = Pattern::build(limits, |store| {
             let source = Some(&of.pattern.store);
             let (region, hole) = within_reach(&grid, &reach, generations);
             let mut cells = of.pattern.tree.crop_from(store, source, &region)?;
@@ -153,12 +159,8 @@ impl Cone {
             }
             cells.trim(store)
         })?;
-        let mut universe = Universe::new(pattern)
-            .with_rule(of.rule.clone())
-            .with_generation(of.generation.clone())
-            .with_settings(of.settings.clone())
-            .with_grid(grid)?;
-        universe.limit_to(of.spare_memory());
+        let mut universe = of.fork_with(pattern, of.settings.clone().limits(limits.clone()));
+        universe.set_grid(grid)?;
         Ok(Self { universe, window: window.clone(), is_whole, left_a_finite_grid })
     }
 
@@ -173,11 +175,11 @@ impl Cone {
 
     /// Drops what can no longer reach the window by `end`, and with it the wreckage so far.
     fn narrow(&mut self, end: &BigUint) -> Result<()> {
-        let Universe { pattern, generation, grid, finite, .. } = &mut self.universe;
+        let Universe { pattern, generation, grid, .. } = &mut self.universe;
         if grid.is_plane() {
             let reach = self.window.grown(end - &*generation);
             pattern.tree = pattern.tree.crop(&mut pattern.store, &reach)?;
-            *finite = Default::default();
+            self.universe.invalidate();
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! The two rounds at full speed, where nearly all of a long jump is spent.
 //!
-//! This does what `rounds` does, with half the instructions: a full-speed future lies in the node
+//! This does what `rounds` does, with half the instructions: a full-speed result lies in the node
 //! itself, so it is read by the very lookup that finds the window, and nothing is rearranged.
 
 use super::rounds::{five_between, four_windows};
-use super::{Crew, Frame, Solver, Stop, Task};
-use crate::store::{Id, Recalled};
+use super::{BASE_LEVEL, Frame, Query, Solver, SolverPool, Stop};
+use crate::engine::step::Step;
+use crate::store::{Entry, Id, Recalled};
 
 /// The first `len` items of a scratch list, whatever they hold.
 #[inline(always)]
@@ -16,45 +17,92 @@ fn at_least<T: Default + Clone>(list: &mut Vec<T>, len: usize) -> &mut [T] {
     &mut list[..len]
 }
 
+/// RESULT for a quarter of the side in generations, which is remembered in the node.
+#[derive(Clone, Copy)]
+struct FullSpeed {
+    level: u32,
+}
+
+impl Query for FullSpeed {
+    type Entry = Id;
+
+    fn level(self) -> u32 {
+        self.level
+    }
+
+    #[inline]
+    fn compute<'a>(
+        self,
+        solver: &mut Solver<'a>,
+        pool: Option<&SolverPool<'a>>,
+        nodes: &[Id],
+        results: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        solver.count_solved(self.level, nodes);
+        if self.level == BASE_LEVEL {
+            return Ok(solver.brute_force(Step::Full, nodes, results)?);
+        }
+        solver.fused_rounds(pool, Self { level: self.level - 1 }, nodes, results)
+    }
+}
+
 impl<'a> Solver<'a> {
-    /// Appends the future of each of the nodes with these indices to `futures`.
-    pub(super) fn work_out_at_full_speed(
+    pub(super) fn advance_at_full_speed(
         &mut self,
-        crew: Option<&Crew<'a>>,
-        task: Task,
-        nodes: &[u32],
-        futures: &mut Vec<Id>,
+        pool: Option<&SolverPool<'a>>,
+        level: u32,
+        nodes: &[Id],
+        results: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let mut frame = self.node_frames.take();
+        let windows = at_least(&mut frame.windows, nodes.len());
+        for ((place, &node), window) in (0..).zip(nodes).zip(windows) {
+            let known;
+            (*window, known) = Recalled::new(node, node.slot(self.store));
+            frame.unknown.extend((!known).then_some(place));
+        }
+        self.resolve(pool, FullSpeed { level }, &mut frame)?;
+        results.extend(frame.windows[..nodes.len()].iter().map(|window| window.result));
+        self.node_frames.put(frame);
+        Ok(())
+    }
+
+    fn fused_rounds(
+        &mut self,
+        pool: Option<&SolverPool<'a>>,
+        below: FullSpeed,
+        nodes: &[Id],
+        results: &mut Vec<Id>,
     ) -> Result<(), Stop> {
         // The windows are in three runs: 4 corners, 5 between, then 4 of the second round, for each node.
-        let mut frame = self.frames.take();
+        let mut frame = self.node_frames.take();
         let count = nodes.len();
         at_least(&mut frame.windows, 13 * count);
         self.report.counts.lookups += 13 * count as u64;
-        let below = Task { level: task.level - 1, ..task };
 
         self.find_nine(nodes, &mut frame)?;
-        self.settle(crew, below, &mut frame)
+        self.resolve(pool, below, &mut frame)
             .map_err(|stop| self.abandon(stop, &frame.windows[..9 * count]))?;
         self.find_four(count, &mut frame)
             .map_err(|stop| self.abandon(stop, &frame.windows[..9 * count]))?;
-        let later = self.settle(crew, below, &mut frame).and_then(|()| {
+        let later = self.resolve(pool, below, &mut frame).and_then(|()| {
             let quarters = frame.windows[9 * count..13 * count].as_chunks::<4>().0;
             let quads = at_least(&mut self.quads, count);
             for (quad, [a, b, c, d]) in quads.iter_mut().zip(quarters) {
-                *quad = [a.future, b.future, c.future, d.future];
+                *quad = [a.result, b.result, c.result, d.result];
             }
-            Ok(self.writer.join_all(quads, futures)?)
+            Ok(self.writer.join_all(quads, results)?)
         });
         later.map_err(|stop| self.abandon(stop, &frame.windows[..13 * count]))?;
-        self.frames.put(frame);
+        self.node_frames.put(frame);
         Ok(())
     }
 
     #[inline]
-    fn find_nine(&mut self, nodes: &[u32], frame: &mut Frame) -> Result<(), Stop> {
-        let (store, memo, count) = (self.store, self.store.futures(), nodes.len());
+    fn find_nine(&mut self, nodes: &[Id], frame: &mut Frame<Id>) -> Result<(), Stop> {
+        let (store, count) = (self.store, nodes.len());
         for &node in nodes {
-            memo.key(node).iter().for_each(|&child| store.prefetch_node(child));
+            store.children(node).into_iter().for_each(|child| store.prefetch_node(child));
         }
         let (corners, between) = frame.windows.split_at_mut(4 * count);
         let quads = at_least(&mut self.quads, 5 * count);
@@ -62,11 +110,11 @@ impl<'a> Solver<'a> {
         for ((place, &node), (corners, quads)) in (0..).step_by(4).zip(nodes).zip(lists) {
             let mut unknown = 0u32;
             let mut quarters = [[Id::EMPTY; 4]; 4];
-            for (corner, &child) in memo.key(node).iter().enumerate() {
+            for (corner, child) in store.children(node).into_iter().enumerate() {
                 let known;
-                (corners[corner], known) = memo.recall(child.index());
+                (corners[corner], known) = Recalled::new(child, child.slot(store));
                 unknown |= u32::from(!known) << corner;
-                quarters[corner] = *memo.key(child.index());
+                quarters[corner] = store.children(child);
             }
             *quads = five_between(quarters);
             while unknown != 0 {
@@ -78,13 +126,13 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn find_four(&mut self, count: usize, frame: &mut Frame) -> Result<(), Stop> {
+    fn find_four(&mut self, count: usize, frame: &mut Frame<Id>) -> Result<(), Stop> {
         let (nine, four) = frame.windows.split_at_mut(9 * count);
         let (corners, between) = nine.split_at(4 * count);
         let quads = at_least(&mut self.quads, 4 * count);
         let firsts = corners.as_chunks::<4>().0.iter().zip(between.as_chunks::<5>().0);
         for ((corners, between), quads) in firsts.zip(quads.as_chunks_mut::<4>().0) {
-            let (corner, side) = (|at: usize| corners[at].future, |at: usize| between[at].future);
+            let (corner, side) = (|at: usize| corners[at].result, |at: usize| between[at].result);
             let (a, c, g, i) = (corner(0), corner(1), corner(2), corner(3));
             let (b, d, e, f, h) = (side(0), side(1), side(2), side(3), side(4));
             *quads = four_windows(&[a, b, c, d, e, f, g, h, i]);
@@ -93,8 +141,8 @@ impl<'a> Solver<'a> {
     }
 
     #[cold]
-    fn abandon(&mut self, stop: Stop, windows: &[Recalled]) -> Stop {
-        self.report.unfinished.extend(windows.iter().map(|window| Id::node(window.slot)));
+    fn abandon(&mut self, stop: Stop, windows: &[Recalled<Id>]) -> Stop {
+        self.report.unfinished.extend(windows.iter().map(|window| window.entry));
         self.unwind(stop, &[])
     }
 }

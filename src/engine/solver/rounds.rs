@@ -1,30 +1,87 @@
-//! The two rounds of RESULT, and the base case, for a batch of squares of one level.
+//! The two rounds of RESULT at any step, and the base case, for a batch of squares of one level.
 
-use super::{BASE_LEVEL, Crew, Solver, Stop, Task};
+use super::{BASE_LEVEL, Query, Solver, SolverPool, Stop, Task};
+use crate::engine::step::Step;
 use crate::leaf::Leaf;
-use crate::store::{Full, Id, Quad};
+use crate::store::{Full, Id, MemoId, MemoKey, MemoKind, Quad};
 
 /// How many squares ahead their parts are fetched.
 const AHEAD: usize = 8;
 
+/// RESULT for less than a full step, which is remembered in the memo table.
+#[derive(Clone, Copy)]
+struct ShortStep(Task);
+
+impl Query for ShortStep {
+    type Entry = MemoId;
+
+    fn level(self) -> u32 {
+        self.0.level
+    }
+
+    fn compute<'a>(
+        self,
+        solver: &mut Solver<'a>,
+        pool: Option<&SolverPool<'a>>,
+        entries: &[MemoId],
+        results: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let (Self(task), mut squares) = (self, solver.ids.take_empty());
+        squares.extend(entries.iter().map(|entry| entry.squares(solver.store)[0]));
+        solver.count_solved(task.level, &squares);
+        if task.level == BASE_LEVEL {
+            solver.brute_force(task.step, &squares, results)?;
+        } else {
+            solver.two_rounds(task, &squares, results, |solver, task, windows, centres| {
+                solver.advance(pool, task, windows, centres)
+            })?;
+        }
+        solver.ids.put(squares);
+        Ok(())
+    }
+}
+
 impl<'a> Solver<'a> {
-    /// Appends the future of each of `squares` to `futures`, without asking if it is known.
-    pub(in crate::engine) fn work_out(
+    /// Appends the result of each of `squares` to `results`.
+    pub fn advance(
         &mut self,
-        crew: Option<&Crew<'a>>,
+        pool: Option<&SolverPool<'a>>,
         task: Task,
         squares: &[Id],
-        futures: &mut Vec<Id>,
+        results: &mut Vec<Id>,
     ) -> Result<(), Stop> {
-        if task.level == BASE_LEVEL {
-            return Ok(self.brute_force(task, squares, futures)?);
-        }
-        let (first, second) = self.attempt.steps.rounds(task.level, task.step);
-        let below = |step| Task { level: task.level - 1, step, ..task };
-        let (mut nine, mut centres, mut four) = (self.ids.take(), self.ids.take(), self.ids.take());
+        self.report.counts.lookups += squares.len() as u64;
+        let mut advance = || {
+            if task.step == Step::Full {
+                return self.advance_at_full_speed(pool, task.level, squares, results);
+            }
+            let tag = self.context.steps.tag(task.step);
+            let key = |&square| MemoKey::new(MemoKind::ShortStep, [square, Id::EMPTY], tag);
+            self.keys.extend(squares.iter().map(key));
+            let mut frame = self.recall_keys()?;
+            self.resolve(pool, ShortStep(task), &mut frame)?;
+            results.extend(frame.windows.iter().map(|window| window.result));
+            self.recycle(frame);
+            Ok(())
+        };
+        advance().map_err(|stop| self.unwind(stop, squares))
+    }
+
+    /// Appends the result of each of `squares`, which lie above the base level, to `results`.
+    /// `advance` does the same for their windows.
+    pub fn two_rounds(
+        &mut self,
+        task: Task,
+        squares: &[Id],
+        results: &mut Vec<Id>,
+        advance: impl Fn(&mut Self, Task, &[Id], &mut Vec<Id>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (first, second) = self.context.steps.rounds(task.level, task.step);
+        let below = |step| Task { level: task.level - 1, step };
+        let [mut nine, mut centres, mut four] = [(); 3].map(|()| self.ids.take_empty());
 
         self.nine_windows(squares, &mut nine)?;
-        self.advance(crew, below(first), &nine, &mut centres)?;
+        advance(self, below(first), &nine, &mut centres)?;
         let mut second_round = || {
             self.quads.clear();
             for nine in centres.as_chunks().0 {
@@ -33,11 +90,11 @@ impl<'a> Solver<'a> {
             centres.clear();
             if let Some(second) = second {
                 self.writer.join_all(&self.quads, &mut four)?;
-                self.advance(crew, below(second), &four, &mut centres)?;
+                advance(self, below(second), &four, &mut centres)?;
             } else {
                 self.middles(task.level - 1, &mut centres)?;
             }
-            Ok(self.writer.join_all(centres.as_chunks().0, futures)?)
+            Ok(self.writer.join_all(centres.as_chunks().0, results)?)
         };
         if let Err(stop) = second_round() {
             self.unwind(stop, &four);
@@ -52,11 +109,7 @@ impl<'a> Solver<'a> {
 
     /// Appends each square's nine half-size windows, row by row. Those at its corners are its
     /// children, so only five need looking up.
-    pub(in crate::engine) fn nine_windows(
-        &mut self,
-        squares: &[Id],
-        windows: &mut Vec<Id>,
-    ) -> Result<(), Full> {
+    pub fn nine_windows(&mut self, squares: &[Id], windows: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
         let prefetch = |&square: &Id| {
             store.children(square).into_iter().for_each(|child| store.prefetch_node(child))
@@ -74,7 +127,7 @@ impl<'a> Solver<'a> {
                 [store.children(nw), store.children(ne), store.children(sw), store.children(se)];
             self.quads.extend_from_slice(&five_between(quarters));
         }
-        let mut between = self.ids.take();
+        let mut between = self.ids.take_empty();
         self.writer.join_all(&self.quads, &mut between)?;
         for (nine, &five) in windows.iter_mut().zip(between.as_chunks().0) {
             [nine[1], nine[3], nine[4], nine[5], nine[7]] = five;
@@ -98,15 +151,15 @@ impl<'a> Solver<'a> {
         self.writer.join_all(&self.quads, centres)
     }
 
-    fn brute_force(
+    pub(super) fn brute_force(
         &mut self,
-        task: Task,
+        step: Step,
         squares: &[Id],
-        futures: &mut Vec<Id>,
+        results: &mut Vec<Id>,
     ) -> Result<(), Full> {
-        let (store, steps) = (self.store, self.attempt.steps);
-        self.squares.clear();
-        self.squares.extend(squares.iter().map(|&square| {
+        let (store, steps) = (self.store, self.context.steps);
+        self.blocks.clear();
+        self.blocks.extend(squares.iter().map(|&square| {
             let [nw, ne, sw, se] = store.children(square);
             [store.leaf(nw), store.leaf(ne), store.leaf(sw), store.leaf(se)]
         }));
@@ -114,9 +167,9 @@ impl<'a> Solver<'a> {
             self.leaves.resize(squares.len(), Leaf::EMPTY);
         }
         let centres = &mut self.leaves[..squares.len()];
-        let generations = steps.at_base(task.step);
-        self.attempt.base_case.advance(&self.squares, generations, steps.starts_odd, centres);
-        self.writer.add_leaves(centres, futures)
+        let generations = steps.at_base(step);
+        self.context.base_case.advance(&self.blocks, generations, steps.starts_odd, centres);
+        self.writer.add_leaves(centres, results)
     }
 }
 

@@ -1,21 +1,18 @@
-//! The lanes that a square's cells occupy, or come near, across one axis of flight.
+//! The lanes that a square's cells occupy, or come near, across one axis of state.
 //!
 //! Across the axes SE, S, SW and W a cell is at u = x - y, x, x + y and y, which flying does not
 //! change. A lane is eight values of u, and *every* live cell, those in the rim too, marks each lane
 //! within a margin of it. Lanes are kept as ranges, and not modulo a word size, because the many
 //! streams of a pattern like Gemini would otherwise seem to share them.
 
-use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
+use crate::engine::solver::{BASE_LEVEL, Query, Solver, SolverPool, Stop};
 use crate::leaf::Leaf;
-use crate::store::{Id, Note, ensure_stack};
+use crate::store::{Id, MemoId, MemoKey, MemoKind};
 
 /// Above this level lane numbers would overflow, and occupied squares count as sharing a lane.
 pub(super) const HIGHEST_LEVEL: u32 = 32;
 
-/// The kind of note that holds a square's lanes.
-const LANES: u32 = 2;
-
-const MOST_RANGES: usize = 16;
+const MAX_RANGES: usize = 16;
 
 /// What a step to the right and a step down add to u, and the margin, for each axis.
 const AXES: [(i32, i32, u32); 4] = [(1, -1, 8), (1, 0, 4), (1, 1, 8), (0, 1, 4)];
@@ -42,7 +39,7 @@ fn pack(ranges: &mut Vec<Range>) -> Leaf {
         }
         touch
     });
-    while ranges.len() > MOST_RANGES {
+    while ranges.len() > MAX_RANGES {
         let gap_before = |&i: &usize| ranges[i].0.abs_diff(ranges[i - 1].1);
         let closest = (1..ranges.len()).min_by_key(gap_before).expect("there are several ranges");
         ranges[closest - 1].1 = ranges.remove(closest).1;
@@ -84,50 +81,56 @@ fn lanes_of_leaf(leaf: &Leaf, axis: usize) -> impl Iterator<Item = Range> {
     lanes.filter(|&(_, cells)| cells != 0).map(|(lane, _)| (lane, lane + 1))
 }
 
-impl Solver<'_> {
-    /// Appends the id of the packed lanes of each of `squares` to `lanes`.
-    pub(super) fn find_lanes(
-        &mut self,
-        level: u32,
-        axis: usize,
-        squares: &[Id],
-        lanes: &mut Vec<Id>,
-    ) -> Result<(), Stop> {
-        let notes = self.store.notes();
-        let (mut frame, mut unknown) = (self.frames.take(), self.indices.take());
-        frame.windows.clear();
-        self.quads.clear();
-        self.quads.extend(squares.iter().map(|&id| Note::key([id, Id::EMPTY], axis as u32, LANES)));
-        self.writer.open_notes(&self.quads, &mut frame.windows, &mut frame.unknown)?;
-        unknown.extend(frame.unknown.drain(..).map(|place| frame.windows[place as usize].slot));
-        unknown.sort_unstable();
-        unknown.dedup();
-        for batch in unknown.chunks(32) {
-            ensure_stack(|| self.unite_lanes(level, axis, batch))?;
-        }
-        let found = frame.windows.iter().map(|note| notes.slot(note.slot).get());
-        lanes.extend(found.map(|lanes| lanes.expect("it was filled")));
-        self.indices.put(unknown);
-        self.frames.put(frame);
-        Ok(())
+/// Appends the id of the packed lanes of each of `squares` to `lanes`.
+pub(super) fn find(
+    solver: &mut Solver<'_>,
+    level: u32,
+    axis: usize,
+    squares: &[Id],
+    lanes: &mut Vec<Id>,
+) -> Result<(), Stop> {
+    let key = |&square| MemoKey::new(MemoKind::Lanes, [square, Id::EMPTY], axis as u32);
+    solver.keys.extend(squares.iter().map(key));
+    let mut frame = solver.recall_keys()?;
+    solver.resolve(None, Lanes { level, axis }, &mut frame)?;
+    lanes.extend(frame.windows.iter().map(|window| window.result));
+    solver.recycle(frame);
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Lanes {
+    level: u32,
+    axis: usize,
+}
+
+impl Query for Lanes {
+    type Entry = MemoId;
+
+    fn level(self) -> u32 {
+        self.level
     }
 
-    fn unite_lanes(&mut self, level: u32, axis: usize, slots: &[u32]) -> Result<(), Stop> {
-        self.poll()?;
-        let (store, notes) = (self.store, self.store.notes());
-        let (mut children, mut lanes) = (self.ids.take(), self.ids.take());
-        children.extend(slots.iter().flat_map(|&slot| store.children(notes.key(slot)[0])));
+    fn compute<'a>(
+        self,
+        solver: &mut Solver<'a>,
+        _: Option<&SolverPool<'a>>,
+        entries: &[MemoId],
+        results: &mut Vec<Id>,
+    ) -> Result<(), Stop> {
+        let (Self { level, axis }, store) = (self, solver.store);
+        let (mut children, mut lanes) = (solver.ids.take_empty(), solver.ids.take_empty());
+        children.extend(entries.iter().flat_map(|entry| store.children(entry.squares(store)[0])));
         if level > BASE_LEVEL {
-            self.find_lanes(level - 1, axis, &children, &mut lanes)?;
+            find(solver, level - 1, axis, &children, &mut lanes)?;
             std::mem::swap(&mut children, &mut lanes);
-            lanes.clear();
         }
 
         let (right, down, _) = AXES[axis];
         let lanes_in_half = 4 << (level - 1 - Leaf::LEVEL);
         let offsets = [0, right, down, right + down].map(|steps| steps * lanes_in_half);
-        let mut ranges = Vec::with_capacity(4 * MOST_RANGES);
-        self.leaves.clear();
+        let mut ranges = Vec::with_capacity(4 * MAX_RANGES);
+        solver.leaves.clear();
         for quarters in children.chunks(4) {
             for (&quarter, offset) in quarters.iter().zip(offsets).filter(|(id, _)| !id.is_empty())
             {
@@ -138,14 +141,11 @@ impl Solver<'_> {
                     ranges.extend(unpack(store.leaf(quarter)).map(moved));
                 }
             }
-            self.leaves.push(pack(&mut ranges));
+            solver.leaves.push(pack(&mut ranges));
         }
-        self.writer.add_leaves(&self.leaves, &mut lanes)?;
-        for (&slot, &packed) in slots.iter().zip(&lanes) {
-            notes.slot(slot).set(packed);
-        }
-        self.ids.put(lanes);
-        self.ids.put(children);
+        solver.writer.add_leaves(&solver.leaves, results)?;
+        solver.ids.put(lanes);
+        solver.ids.put(children);
         Ok(())
     }
 }

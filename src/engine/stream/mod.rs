@@ -6,17 +6,17 @@
 //! what flies NW, N, NE or E. Where the layers provably cannot meet, each takes its own plain
 //! RESULT, and n^2 becomes 2n. Which layer a cell is in affects only speed.
 //!
-//! Two layers cannot meet if they have opposite `headings` along an axis and no `lanes` in common.
+//! Two layers cannot meet if they have opposite `directions` along an axis and no `lanes` in common.
 //! Each is then itself moved along that axis every fourth generation, so at those generations
 //! their cells are at least 9 apart. In between each spreads by at most 3, which leaves a gap that
 //! no neighbourhood spans.
 
-mod headings;
+mod directions;
 mod lanes;
 mod pairs;
 mod probe;
 #[cfg(test)]
 mod tests;
 
-pub(super) use headings::Headings;
+pub(super) use pairs::Streams;
 pub(super) use probe::passing_share;

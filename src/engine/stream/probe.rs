@@ -4,23 +4,19 @@
 //! squares that plain Hashlife has just had to solve, and count those that hold nothing but ships
 //! flying in opposite directions. Those are the ones that two layers would have spared it.
 
-use super::headings::Directions;
+use super::directions::Directions;
 use crate::engine::solver::BASE_LEVEL;
 use crate::kernel::Kernel;
 use crate::store::{Id, Store};
 
-const MOST_SAMPLES: usize = 128;
+const MAX_SAMPLES: usize = 128;
 
 /// A square is judged by at most this many of its parts.
-const MOST_PARTS: usize = 256;
+const MAX_PARTS: usize = 256;
 
 /// The share of `samples`, each a square with its level, in which streams pass each other.
-pub(in crate::engine) fn passing_share(
-    kernel: Kernel,
-    store: &Store,
-    samples: &[(Id, u32)],
-) -> f64 {
-    let spread = samples.iter().step_by(samples.len().div_ceil(MOST_SAMPLES).max(1));
+pub fn passing_share(kernel: Kernel, store: &Store, samples: &[(Id, u32)]) -> f64 {
+    let spread = samples.iter().step_by(samples.len().div_ceil(MAX_SAMPLES).max(1));
     let looked_at = spread.len().max(1);
     spread.filter(|&&sample| holds_only_opposed_ships(kernel, store, sample)).count() as f64
         / looked_at as f64
@@ -29,7 +25,7 @@ pub(in crate::engine) fn passing_share(
 fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) -> bool {
     let mut seen = Directions(0);
     let mut parts = vec![square];
-    for _ in 0..MOST_PARTS {
+    for _ in 0..MAX_PARTS {
         let Some((part, level)) = parts.pop() else { break };
         if level > BASE_LEVEL {
             let occupied = store.children(part).into_iter().filter(|child| !child.is_empty());

@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use super::Headings;
-use crate::engine::solver::{Attempt, Room, Solver, Stop};
+use super::Streams;
+use crate::engine::solver::{Context, Solver, Stop};
 use crate::engine::step::{Steps, Tags};
 use crate::kernel::{BaseCase, Kernel};
 use crate::limits::Interrupt;
@@ -30,28 +30,17 @@ fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
     let (base_case, interrupt) =
         (&BaseCase::new(Kernel::best(), &Rule::life()), &Interrupt::default());
     let steps = &Steps::new(&1u8.into(), false, &mut Tags::default());
-    let mut headings = Headings::new(Kernel::best());
+    let mut streams = Streams::new(Kernel::best());
     loop {
         store.open();
-        headings.cover(&store);
-        let (headings, stopped) = (&headings, AtomicBool::new(false));
-        let attempt = Attempt {
-            base_case,
-            steps,
-            headings,
-            interrupt,
-            until: None,
-            stopped,
-            room: Room::new(&store, false),
-        };
-        let mut solver = Solver::new(&attempt, store.writer());
-        let judged = solver.find_headings(level, &roots);
-        let judged =
-            judged.and_then(|()| solver.judge(level, &roots[..1], &roots[1..], &mut Vec::new()));
+        streams.directions.cover(&store).unwrap();
+        let (stopped, budget) = (AtomicBool::new(false), store.budget().clone());
+        let context =
+            Context { base_case, steps, interrupt, until: None, stopped, batch: 8, budget };
+        let judged = streams.judge(&mut Solver::new(&context, store.writer()), level, &roots);
         if judged != Err(Stop::Full) {
-            return solver.report.counts.passings == 1;
+            return streams.passings() == 1;
         }
-        drop(solver);
         store.grow().unwrap();
     }
 }

@@ -14,7 +14,7 @@ pub(super) const INPUTS: usize = 14;
 const OUTPUT: usize = INPUTS;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Op {
+pub(super) enum GateKind {
     And,
     Or,
     Xor,
@@ -25,7 +25,7 @@ pub(super) enum Op {
     AndXor,
 }
 
-impl Op {
+impl GateKind {
     #[inline(always)]
     pub fn apply<V: Vector>(self, a: V, b: V, c: V) -> V {
         match self {
@@ -41,7 +41,7 @@ impl Op {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Gate {
-    pub op: Op,
+    pub kind: GateKind,
     /// A gate with two operands repeats the second.
     pub operands: [usize; 3],
     pub result: usize,
@@ -77,13 +77,13 @@ impl Circuit {
         let registers = &mut registers.0[..];
         for gate in &self.gates {
             // Each arm compiles to a loop that knows its operation.
-            match gate.op {
-                Op::And => sweep::<V, WORDS>(Op::And, gate, registers),
-                Op::Or => sweep::<V, WORDS>(Op::Or, gate, registers),
-                Op::Xor => sweep::<V, WORDS>(Op::Xor, gate, registers),
-                Op::AndNot => sweep::<V, WORDS>(Op::AndNot, gate, registers),
-                Op::Select => sweep::<V, WORDS>(Op::Select, gate, registers),
-                Op::AndXor => sweep::<V, WORDS>(Op::AndXor, gate, registers),
+            match gate.kind {
+                GateKind::And => sweep::<V, WORDS>(GateKind::And, gate, registers),
+                GateKind::Or => sweep::<V, WORDS>(GateKind::Or, gate, registers),
+                GateKind::Xor => sweep::<V, WORDS>(GateKind::Xor, gate, registers),
+                GateKind::AndNot => sweep::<V, WORDS>(GateKind::AndNot, gate, registers),
+                GateKind::Select => sweep::<V, WORDS>(GateKind::Select, gate, registers),
+                GateKind::AndXor => sweep::<V, WORDS>(GateKind::AndXor, gate, registers),
             }
         }
         &registers[OUTPUT]
@@ -91,12 +91,12 @@ impl Circuit {
 }
 
 #[inline(always)]
-fn sweep<V: Vector, const WORDS: usize>(op: Op, gate: &Gate, registers: &mut [Block]) {
+fn sweep<V: Vector, const WORDS: usize>(kind: GateKind, gate: &Gate, registers: &mut [Block]) {
     let Gate { operands: [a, b, c], result, .. } = *gate;
     for vector in 0..WORDS / V::LANES {
         let at = vector * V::LANES;
         let (a, b, c) = (&registers[a].0[at..], &registers[b].0[at..], &registers[c].0[at..]);
-        op.apply(V::load(a), V::load(b), V::load(c)).store(&mut registers[result].0[at..]);
+        kind.apply(V::load(a), V::load(b), V::load(c)).store(&mut registers[result].0[at..]);
     }
 }
 

@@ -7,7 +7,7 @@
 //!
 //! A circuit is dearer than Life's, so it pays to leave out rows. Most of a settling pattern is
 //! still or has period 2, and a row whose surroundings are as they were two generations ago has the
-//! same future as then. Even and odd generations each have a block, so that future is in place.
+//! same next state as then. Even and odd generations each have a block, so that state is in place.
 //!
 //! Under B0 the engine holds the cells that differ from the background. If that blinks, even and
 //! odd generations each have a circuit of their own.
@@ -24,12 +24,12 @@ use crate::leaf::Leaf;
 use crate::rule::Rule;
 
 /// A rule compiled for the vector kernels.
-pub(crate) struct Law {
+pub(crate) struct CompiledRule {
     /// From even generations, and from odd ones.
     circuits: [Circuit; 2],
 }
 
-impl Law {
+impl CompiledRule {
     pub(crate) fn new(rule: &Rule) -> Self {
         let even = Circuit::new(&rule.against_background(false));
         let blinks = rule.background_blinks();
@@ -46,12 +46,12 @@ impl Law {
         starts_odd: bool,
         centres: &mut [Leaf],
     ) {
-        kernel.run(Advance { law: self, squares, generations, starts_odd, centres });
+        kernel.run(Advance { compiled: self, squares, generations, starts_odd, centres });
     }
 }
 
 struct Advance<'a> {
-    law: &'a Law,
+    compiled: &'a CompiledRule,
     squares: &'a [[&'a Leaf; 4]],
     generations: u32,
     starts_odd: bool,
@@ -64,7 +64,7 @@ impl Job for Advance<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let generations = self.generations.min(16) as usize;
-        let mut registers = Registers::new(&self.law.circuits);
+        let mut registers = Registers::new(&self.compiled.circuits);
         let mut blocks = [Block::EMPTY, Block::EMPTY];
         for (&square, centre) in self.squares.iter().zip(self.centres) {
             let [mut now, mut before] = blocks.each_mut();
@@ -77,8 +77,8 @@ impl Job for Advance<'_> {
                 if rows != 0 {
                     let top = rows.trailing_zeros() as usize;
                     let odd = self.starts_odd != (generation % 2 == 0);
-                    let circuit = &self.law.circuits[usize::from(odd)];
-                    let step = Step { circuit, now, next: before, top, columns: cone };
+                    let circuit = &self.compiled.circuits[usize::from(odd)];
+                    let step = RowStep { circuit, now, next: before, top, columns: cone };
                     // With a constant number of rows, a gate is straight-line code.
                     changed = match rows.ilog2() as usize - top {
                         ..8 => step.run::<V, 8>(&mut registers),
@@ -102,7 +102,7 @@ impl Job for Advance<'_> {
 }
 
 /// One generation of some rows, written over the generation before `now`.
-struct Step<'a> {
+struct RowStep<'a> {
     circuit: &'a Circuit,
     now: &'a Block,
     next: &'a mut Block,
@@ -111,7 +111,7 @@ struct Step<'a> {
     columns: u64,
 }
 
-impl Step<'_> {
+impl RowStep<'_> {
     /// Gives a set of rows that has all those that differ from two generations ago.
     #[inline(always)]
     fn run<V: Vector, const ROWS: usize>(self, registers: &mut Registers) -> u64 {

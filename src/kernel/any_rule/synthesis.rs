@@ -7,7 +7,7 @@
 //!
 //! The order of the splits matters much, so a short, repeatable search tries several.
 
-use super::circuit::{ALWAYS, CENTRE, COUNT, Gate, INPUTS, Op};
+use super::circuit::{ALWAYS, CENTRE, COUNT, Gate, GateKind, INPUTS};
 use crate::kernel::Vector;
 use crate::kernel::vector::Words;
 use crate::rule::{MOORE, Rule};
@@ -16,12 +16,12 @@ use crate::rule::{MOORE, Rule};
 type Truth = Words<8>;
 
 /// The search ends when it has made this many gates in all, which takes a few milliseconds.
-const MOST_GATES_TRIED: usize = 1000;
-const MOST_PLANS_TRIED: usize = 40;
+const MAX_GATES_TRIED: usize = 1000;
+const MAX_PLANS_TRIED: usize = 40;
 
 /// One way to take a table apart: the inputs to split on in turn, each with the gate that joins
 /// its halves.
-type Plan = Vec<(usize, Op)>;
+type Plan = Vec<(usize, GateKind)>;
 
 /// Gates whose last gives `rule`. The result of gate `i` is signal `INPUTS + i`.
 pub(super) fn gates_for(rule: &Rule) -> Vec<Gate> {
@@ -40,10 +40,13 @@ pub(super) fn gates_for(rule: &Rule) -> Vec<Gate> {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (seed >> 16) as usize % below
     };
-    for _ in 0..MOST_PLANS_TRIED.min(MOST_GATES_TRIED / best.0.len()) {
+    for _ in 0..MAX_PLANS_TRIED.min(MAX_GATES_TRIED / best.0.len()) {
         let mut plan = best.1.clone();
         let (input, _) = plan.remove(random(plan.len()));
-        plan.insert(random(plan.len() + 1), (input, [Op::Select, Op::AndXor][random(2)]));
+        plan.insert(
+            random(plan.len() + 1),
+            (input, [GateKind::Select, GateKind::AndXor][random(2)]),
+        );
         let tried = attempt(plan);
         if cost(&tried.0) <= cost(&best.0) {
             best = tried;
@@ -69,12 +72,18 @@ fn first_plans(rule: &Rule) -> Vec<Plan> {
         None => vec![[&count, &edges_first[..]].concat(), [&[CENTRE], &edges_first[..]].concat()],
     };
     let plan = |order: &Vec<usize>, join| order.iter().map(|&input| (input, join)).collect();
-    orders.iter().flat_map(|order| [plan(order, Op::Select), plan(order, Op::AndXor)]).collect()
+    orders
+        .iter()
+        .flat_map(|order| [plan(order, GateKind::Select), plan(order, GateKind::AndXor)])
+        .collect()
 }
 
 /// The loads that the interpreter makes, as those are what it waits for.
 fn cost(gates: &[Gate]) -> usize {
-    gates.iter().map(|gate| if matches!(gate.op, Op::Select | Op::AndXor) { 3 } else { 2 }).sum()
+    gates
+        .iter()
+        .map(|gate| if matches!(gate.kind, GateKind::Select | GateKind::AndXor) { 3 } else { 2 })
+        .sum()
 }
 
 struct Builder<'a> {
@@ -91,7 +100,7 @@ impl Builder<'_> {
         let mut builder = Builder { plan, truths: inputs.to_vec(), usable, gates: Vec::new() };
         let output = builder.signal(target, !target);
         if builder.gates.last().is_none_or(|gate| gate.result != output) {
-            builder.add(Op::Or, [output; 3]);
+            builder.add(GateKind::Or, [output; 3]);
         }
         builder.gates
     }
@@ -102,30 +111,30 @@ impl Builder<'_> {
         match self.usable.iter().copied().find(fits) {
             Some(signal) => signal,
             None => match self.one_gate(on, off) {
-                Some((op, a, b)) => self.add(op, [a, b, b]),
+                Some((kind, a, b)) => self.add(kind, [a, b, b]),
                 None => self.split(on, off),
             },
         }
     }
 
-    fn one_gate(&self, on: Truth, off: Truth) -> Option<(Op, usize, usize)> {
+    fn one_gate(&self, on: Truth, off: Truth) -> Option<(GateKind, usize, usize)> {
         let signals_where = |holds: &dyn Fn(Truth) -> bool| -> Vec<usize> {
             self.usable.iter().copied().filter(|&signal| holds(self.truths[signal])).collect()
         };
         let cover_on = signals_where(&|truth| on.and_not(truth).is_zero());
         let avoid_on = signals_where(&|truth| (on & truth).is_zero());
         let avoid_off = signals_where(&|truth| (off & truth).is_zero());
-        let fits = |&(op, a, b): &(Op, usize, usize)| {
+        let fits = |&(kind, a, b): &(GateKind, usize, usize)| {
             let (a, b) = (self.truths[a], self.truths[b]);
-            ((op.apply(a, b, b) ^ on) & (on | off)).is_zero()
+            ((kind.apply(a, b, b) ^ on) & (on | off)).is_zero()
         };
         let kinds = [
-            (Op::And, &cover_on, &cover_on),
-            (Op::AndNot, &cover_on, &avoid_on),
-            (Op::Or, &avoid_off, &avoid_off),
+            (GateKind::And, &cover_on, &cover_on),
+            (GateKind::AndNot, &cover_on, &avoid_on),
+            (GateKind::Or, &avoid_off, &avoid_off),
         ];
-        let pairs = kinds.into_iter().flat_map(|(op, firsts, seconds)| {
-            firsts.iter().flat_map(move |&a| seconds.iter().map(move |&b| (op, a, b)))
+        let pairs = kinds.into_iter().flat_map(|(kind, firsts, seconds)| {
+            firsts.iter().flat_map(move |&a| seconds.iter().map(move |&b| (kind, a, b)))
         });
         // Any two signals might give it by XOR, which their fingerprints tell at a glance.
         let print = |&signal: &usize| (fingerprint(self.truths[signal] & (on | off)), signal);
@@ -134,13 +143,13 @@ impl Builder<'_> {
         let wanted = fingerprint(on);
         let xors = prints.iter().filter_map(|&(print, a)| {
             let partner = prints.binary_search_by_key(&(print ^ wanted), |entry| entry.0).ok()?;
-            Some((Op::Xor, a, prints[partner].1))
+            Some((GateKind::Xor, a, prints[partner].1))
         });
         pairs.chain(xors).find(fits)
     }
 
     fn split(&mut self, on: Truth, off: Truth) -> usize {
-        let divides = |&&(input, _): &&(usize, Op)| {
+        let divides = |&&(input, _): &&(usize, GateKind)| {
             let set = self.truths[input];
             !((on | off) & set).is_zero() && !(on | off).and_not(set).is_zero()
         };
@@ -150,33 +159,33 @@ impl Builder<'_> {
         let (on_clear, off_clear) = (on.and_not(set), off.and_not(set));
         if on_clear.is_zero() {
             let high = self.signal(on_set, off_set);
-            return self.add(Op::And, [input, high, high]);
+            return self.add(GateKind::And, [input, high, high]);
         }
         let low = self.signal(on_clear, off_clear);
         let wrong = (self.truths[low] ^ on) & (on_set | off_set);
         let right = (on_set | off_set).and_not(wrong);
         match join {
             _ if wrong.is_zero() => low,
-            _ if right.is_zero() => self.add(Op::Xor, [low, input, input]),
-            _ if on_set.is_zero() => self.add(Op::AndNot, [low, input, input]),
-            _ if off_set.is_zero() => self.add(Op::Or, [low, input, input]),
-            Op::Select => {
+            _ if right.is_zero() => self.add(GateKind::Xor, [low, input, input]),
+            _ if on_set.is_zero() => self.add(GateKind::AndNot, [low, input, input]),
+            _ if off_set.is_zero() => self.add(GateKind::Or, [low, input, input]),
+            GateKind::Select => {
                 let high = self.signal(on_set, off_set);
-                self.add(Op::Select, [input, high, low])
+                self.add(GateKind::Select, [input, high, low])
             }
             _ => {
                 let correction = self.signal(wrong, right);
-                self.add(Op::AndXor, [input, correction, low])
+                self.add(GateKind::AndXor, [input, correction, low])
             }
         }
     }
 
-    fn add(&mut self, op: Op, operands: [usize; 3]) -> usize {
+    fn add(&mut self, kind: GateKind, operands: [usize; 3]) -> usize {
         let result = self.truths.len();
         let [a, b, c] = operands.map(|signal| self.truths[signal]);
-        self.truths.push(op.apply(a, b, c));
+        self.truths.push(kind.apply(a, b, c));
         self.usable.push(result);
-        self.gates.push(Gate { op, operands, result });
+        self.gates.push(Gate { kind, operands, result });
         result
     }
 }

@@ -53,7 +53,7 @@ fn circuits_agree_with_the_table_on_every_kernel() {
     let by_count = |cells: u16| (cells & MOORE).count_ones() as u16 | cells & !MOORE;
     let totalistic = (0..40).map(|seed| random(seed, by_count));
     for (case, rule) in (0..).zip(named.chain(any).chain(totalistic)) {
-        let law = Law::new(&rule);
+        let compiled = CompiledRule::new(&rule);
         let leaf = |i: u64| {
             Leaf::from_bit_rows(std::array::from_fn(|y| {
                 noise(case << 8 | i << 5 | y as u64) as u32
@@ -72,7 +72,7 @@ fn circuits_agree_with_the_table_on_every_kernel() {
             let expected = by_table(&rule, leaves.each_ref(), generations, odd);
             for kernel in Kernel::available() {
                 let mut centres = [Leaf::EMPTY; 2];
-                law.advance(kernel, &[leaves.each_ref(); 2], generations, odd, &mut centres);
+                compiled.advance(kernel, &[leaves.each_ref(); 2], generations, odd, &mut centres);
                 assert_eq!(centres, [expected; 2], "{rule} for {generations} on {kernel}");
             }
         }

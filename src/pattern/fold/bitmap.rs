@@ -3,8 +3,7 @@
 use ahash::AHashMap;
 use num_traits::ToPrimitive;
 
-use super::{Levels, View};
-use crate::leaf::Leaf;
+use super::{FoldedNodes, Torus};
 use crate::pattern::Tree;
 use crate::store::{Id, Store};
 use crate::{Point, Result};
@@ -15,13 +14,13 @@ const MAX_IMAGE_BYTES: usize = 1 << 21;
 const MAX_TOTAL_BYTES: usize = 1 << 28;
 
 /// The image of the top node of `levels`, or `None` if bitmaps would take too much memory.
-pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Option<Tree>> {
+pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Result<Option<Tree>> {
     let (Some(width), Some(height)) = (view.size.x.to_usize(), view.size.y.to_usize()) else {
         return Ok(None);
     };
     let image_bytes = width.div_ceil(64).saturating_mul(height).saturating_mul(8);
-    let most_nodes = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
-    let total = image_bytes.saturating_add(128).saturating_mul(2 * most_nodes);
+    let widest = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
+    let total = image_bytes.saturating_add(128).saturating_mul(2 * widest);
     if image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES {
         return Ok(None);
     }
@@ -30,7 +29,12 @@ pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Op
     let mut images = AHashMap::new();
     for &node in &levels.nodes[0] {
         let mut image = Bitmap::new(width, height);
-        image.draw(store, node, levels.lowest, 0, 0);
+        let square = Tree { root: node, level: levels.lowest, corner: Point::default() };
+        square.for_each_leaf(store, &mut |x, y, leaf| {
+            for (y, &row) in (y..).zip(leaf.bit_rows()) {
+                image.add_word(x, y % height, row.into());
+            }
+        });
         images.insert(node, image);
     }
     for (nodes, offsets) in levels.nodes[1..].iter().zip(view.quadrant_offsets(levels.lowest)) {
@@ -47,8 +51,7 @@ pub(super) fn fold(store: &mut Store, view: &View, levels: &Levels) -> Result<Op
         images = nodes.iter().map(|&node| (node, image_of(node))).collect();
     }
     let Some(image) = images.into_values().next() else { return Ok(None) };
-    let root = image.square(store, view.frame.level, 0, 0)?;
-    Ok(Some(Tree { root, level: view.frame.level, corner: Point::default() }))
+    Tree::from_bitmap(store, (width, height), &image.words, image.stride).map(Some)
 }
 
 /// Rows of whole words, with the lowest bit leftmost and no bit set past the width.
@@ -63,26 +66,6 @@ impl Bitmap {
     fn new(width: usize, height: usize) -> Self {
         let stride = width.div_ceil(64);
         Self { width, height, stride, words: vec![0; stride * height] }
-    }
-
-    /// Adds the cells of `node`, with its corner at (`x`, `y`).
-    fn draw(&mut self, store: &Store, node: Id, level: u32, x: usize, y: usize) {
-        if node.is_leaf() {
-            for (y, &row) in (y..).zip(store.leaf(node).bit_rows()) {
-                self.add_word(x, y % self.height, row.into());
-            }
-        } else if !node.is_empty() {
-            let half = 1 << (level - 1);
-            for (quadrant, child) in store.children(node).into_iter().enumerate() {
-                self.draw(
-                    store,
-                    child,
-                    level - 1,
-                    x + quadrant % 2 * half,
-                    y + quadrant / 2 * half,
-                );
-            }
-        }
     }
 
     /// Adds `other`, which is of the same size, moved right by `x` and down by `y`.
@@ -111,26 +94,5 @@ impl Bitmap {
             }
             (x, bits) = (0, bits.unbounded_shr(room));
         }
-    }
-
-    /// The square of `level` at (`x`, `y`), as a node.
-    fn square(&self, store: &mut Store, level: u32, x: usize, y: usize) -> Result<Id> {
-        if x >= self.width || y >= self.height {
-            return Ok(Id::EMPTY);
-        }
-        if level == Leaf::LEVEL {
-            let mut leaf = Leaf::EMPTY;
-            for (row, y) in leaf.bit_rows_mut().iter_mut().zip(y..self.height) {
-                *row = (self.words[y * self.stride + x / 64] >> (x & Leaf::SIDE)) as u32;
-            }
-            return store.add_leaf(&leaf);
-        }
-        let half = 1 << (level - 1);
-        let mut quad = [Id::EMPTY; 4];
-        for (quadrant, child) in quad.iter_mut().enumerate() {
-            *child =
-                self.square(store, level - 1, x + quadrant % 2 * half, y + quadrant / 2 * half)?;
-        }
-        store.join(quad)
     }
 }

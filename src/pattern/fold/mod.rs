@@ -7,7 +7,7 @@
 
 mod bitmap;
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
@@ -22,25 +22,30 @@ use crate::{Error, Point, Rect, Result};
 /// otherwise take hours before they filled the memory.
 const ROLLED_FOR_EACH_LEVEL: usize = 1 << 16;
 const ROLLED_FOR_EACH_NODE: usize = 32;
+/// An image's entry in the hash maps of two levels.
+const BYTES_PER_IMAGE: usize = 48;
 /// Bitmaps of this many cells in all take about a second.
 const QUICK_BITMAP_CELLS: u64 = 1 << 33;
 
 impl Tree {
     /// The cells wrapped onto the `width` by `height` rectangle at the origin.
     pub fn fold(&self, store: &mut Store, width: &BigUint, height: &BigUint) -> Result<Self> {
-        let view = View::new(width, height)?;
+        let view = Torus::new(width, height)?;
         let Some(bounds) = self.bounds(store) else { return Ok(Self::default()) };
         if &bounds.width <= width && &bounds.height <= height {
             return view.wrap(store, self);
         }
         let tree = self.trim(store)?;
         let levels = view.levels_of(store, &tree);
+        let widest = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
+        let _lists =
+            store.budget().reserve(levels.len() * size_of::<Id>() + widest * BYTES_PER_IMAGE)?;
         let image = view.image(store, &levels)?;
         view.wrap(store, &image.shifted(&tree.corner))
     }
 }
 
-struct View {
+struct Torus {
     rect: Rect,
     size: Point,
     /// An empty tree at the origin that covers the view.
@@ -48,14 +53,20 @@ struct View {
 }
 
 /// The distinct nodes of a tree, from the largest that need no folding (or else the leaves) up.
-struct Levels {
+struct FoldedNodes {
     lowest: u32,
     nodes: Vec<Vec<Id>>,
     /// How many nodes the tree has, with the smaller ones.
     whole_tree: usize,
 }
 
-impl View {
+impl FoldedNodes {
+    fn len(&self) -> usize {
+        self.nodes.iter().map(Vec::len).sum()
+    }
+}
+
+impl Torus {
     fn new(width: &BigUint, height: &BigUint) -> Result<Self> {
         let rect = Rect::new(0, 0, width.clone(), height.clone());
         if rect.is_empty() {
@@ -74,12 +85,12 @@ impl View {
         Point::new(point.x.mod_floor(&self.size.x), point.y.mod_floor(&self.size.y))
     }
 
-    fn levels_of(&self, store: &Store, tree: &Tree) -> Levels {
+    fn levels_of(&self, store: &Store, tree: &Tree) -> FoldedNodes {
         let fitting = self.size.x.bits().min(self.size.y.bits()) as u32 - 1;
         let lowest = fitting.clamp(Leaf::LEVEL, tree.level);
         let reach = store.reach(tree.root);
         let nodes = reach.levels().skip((lowest - Leaf::LEVEL) as usize).map(Vec::from).collect();
-        Levels { lowest, nodes, whole_tree: reach.len() }
+        FoldedNodes { lowest, nodes, whole_tree: reach.len() }
     }
 
     /// The offsets of the four quadrants of a node, modulo the view, for each level above `lowest`.
@@ -106,9 +117,8 @@ impl View {
 
     /// The image of the top node of `levels`. Bitmaps take a known time, and trees often far less,
     /// so where that time is long the trees get the first try.
-    fn image(&self, store: &mut Store, levels: &Levels) -> Result<Tree> {
-        let nodes: usize = levels.nodes.iter().map(Vec::len).sum();
-        if &self.rect.width * &self.rect.height * nodes > QUICK_BITMAP_CELLS.into() {
+    fn image(&self, store: &mut Store, levels: &FoldedNodes) -> Result<Tree> {
+        if &self.rect.width * &self.rect.height * levels.len() > QUICK_BITMAP_CELLS.into() {
             self.fold_trees(store, levels)
                 .or_else(|refusal| bitmap::fold(store, self, levels)?.ok_or(refusal))
         } else {
@@ -117,7 +127,7 @@ impl View {
     }
 
     /// The image of the top node of `levels`, with every image a tree.
-    fn fold_trees(&self, store: &mut Store, levels: &Levels) -> Result<Tree> {
+    fn fold_trees(&self, store: &mut Store, levels: &FoldedNodes) -> Result<Tree> {
         let mut images = AHashMap::new();
         for &root in &levels.nodes[0] {
             let tree = if root.is_leaf() {
@@ -135,13 +145,15 @@ impl View {
         for (nodes, offsets) in levels.nodes[1..].iter().zip(self.quadrant_offsets(levels.lowest)) {
             let (mut above, mut rolled) = (AHashMap::new(), Memo::new(store));
             for &node in nodes {
+                store.interrupt.check()?;
                 let mut union = self.frame.clone();
                 for (quadrant, child) in store.children(node).into_iter().enumerate() {
                     let Some(&image) = images.get(&child) else { continue };
                     let part = match rolled.get(&(image, quadrant)) {
                         Some(part) => part,
                         None => {
-                            spent += store.reach(image).len();
+                            let mut seen = AHashSet::from([Id::EMPTY]);
+                            spent += store.levels(image, |id| seen.insert(id)).len();
                             if spent > allowance {
                                 return Err(self.too_intricate(allowance));
                             }

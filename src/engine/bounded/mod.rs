@@ -1,51 +1,53 @@
 //! Bounded grids at any generation: go on in turns until a state comes back, then skip the laps.
 //!
-//! A turn is a [`leap`] by Hashlife, which suits a grid that is mostly empty or repetitive, or a
-//! [`walk`] by a direct stepper, which suits a small or chaotic one. The [`referee`] picks by
-//! measuring both. Between turns the cells are a tree, so the [`cycle`] search is the same for
+//! A turn is one of the [`jumps`] of Hashlife, which suits a grid that is mostly empty or repetitive,
+//! or many [`steps`] of a direct stepper, which suits a small or chaotic one. The [`selector`] picks
+//! by measuring both. Between turns the cells are a tree, so the [`cycle`] search is the same for
 //! either, and every turn ends at a generation that can be saved. If no cycle turns up, the turns
 //! simply go on.
 //!
-//! The direct engine on the plane is here too, as a series of walks.
+//! The direct engine on the plane is here too, as turns of the set-based stepper.
 
 mod background;
 mod cycle;
-mod leap;
-mod referee;
+mod dense;
+mod jumps;
+mod selector;
+mod steps;
 mod unroll;
-mod walk;
 
 use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use super::{Engine, Hashlife, Run, Setup};
-use crate::direct::dense::Dense;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-use cycle::Search;
-use leap::Leaper;
-use referee::{Method, Referee};
+use cycle::CycleSearch;
+use dense::Dense;
+use jumps::Jumper;
+use selector::{Method, Selector};
 
-/// Walks leave their old trees behind. Fewer squares than this are not worth collecting.
-const HARMLESS_GARBAGE: usize = 1 << 15;
+/// Direct steps leave their old trees behind. Fewer squares than this are not worth collecting.
+const MIN_GARBAGE: usize = 1 << 15;
 
 /// What lasts from one run to the next. The universe replaces it with the default whenever the
-/// cells, the generation, the rule, the grid or the settings are changed from outside, and when
-/// it collects the store, in which the search keeps a root.
+/// cells, the generation, the rule, the grid or the settings are changed from outside.
 #[derive(Default)]
-pub(crate) struct Finite {
-    search: Search,
-    referee: Referee,
-    leaper: Leaper,
+pub(crate) struct Bounded {
+    search: CycleSearch,
+    selector: Selector,
+    jumper: Jumper,
     dense: Option<Dense>,
     /// The squares that the last collection kept.
     squares_kept: usize,
+    /// The store's epoch when the last run ended. The search keeps a root of that epoch.
+    epoch: u64,
 }
 
-impl Finite {
+impl Bounded {
     /// Runs on any grid but the plane, and on the plane for `Engine::Direct`. Returns the engine
-    /// that did the work. The memory limit is that of `pattern.store`.
+    /// that did the work.
     pub(crate) fn advance(
         &mut self,
         hashlife: &mut Hashlife,
@@ -53,22 +55,38 @@ impl Finite {
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<Engine> {
+        if self.epoch != pattern.store.epoch() {
+            self.search.anchor = None;
+        }
+        let outcome = self.take_turns(hashlife, pattern, setup, run);
+        self.epoch = pattern.store.epoch();
+        outcome.map(|()| self.selector.busiest(setup.engine))
+    }
+
+    fn take_turns(
+        &mut self,
+        hashlife: &mut Hashlife,
+        pattern: &mut Pattern,
+        setup: Setup<'_>,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
         let mut shortages = 0;
         while !run.is_done() {
             run.interrupt.check()?;
             match self.turn(hashlife, pattern, setup, run) {
                 Ok(()) => shortages = 0,
-                Err(shortage @ Error::OutOfMemory { .. }) => {
+                Err(Error::OutOfMemory { .. }) => {
                     shortages += 1;
                     self.collect(pattern);
                     if shortages > 1 && !self.ask_for_less() {
-                        return Err(shortage);
+                        // What this method needs says nothing of the others, which may need far less.
+                        return Err(pattern.store.out_of_memory());
                     }
                 }
                 Err(error) => return Err(error),
             }
         }
-        Ok(self.referee.busiest(setup.engine))
+        Ok(())
     }
 
     fn turn(
@@ -94,19 +112,26 @@ impl Finite {
             return Ok(());
         }
 
-        let method = self.referee.choose(pattern, setup);
-        let garbage = pattern.store.len() > HARMLESS_GARBAGE.max(3 * self.squares_kept);
-        if method != Method::Leap && garbage {
+        let method = self.selector.choose(pattern, setup);
+        let garbage = pattern.store.len() > MIN_GARBAGE.max(3 * self.squares_kept);
+        if method != Method::Hashlife && garbage {
             self.collect(pattern);
         }
         let (started, remaining) = (Instant::now(), run.remaining().clone());
         let outcome = match method {
-            Method::Leap => self.leaper.leap(hashlife, pattern, self.search.root(), setup, run),
-            Method::Dense => walk::dense(&mut self.dense, pattern, &self.search, setup, run),
-            Method::Sparse => walk::sparse(pattern, setup, run),
+            Method::Hashlife => self.jumper.jump(hashlife, pattern, self.search.root(), setup, run),
+            Method::Dense => steps::dense(
+                &mut self.dense,
+                &mut hashlife.workers.threads,
+                pattern,
+                &self.search,
+                setup,
+                run,
+            ),
+            Method::Sparse => steps::sparse(pattern, setup, run),
         };
         let generations: BigUint = remaining - run.remaining();
-        self.referee.record(method, &generations, started.elapsed());
+        self.selector.record(method, &generations, started.elapsed());
         outcome
     }
 
@@ -119,8 +144,8 @@ impl Finite {
 
     /// Gives up something that takes memory, the least useful first. False if nothing is left.
     fn ask_for_less(&mut self) -> bool {
-        (self.referee.last() == Some(Method::Leap) && self.leaper.shorten())
-            || self.referee.rule_out_last()
+        (self.selector.last() == Some(Method::Hashlife) && self.jumper.size.shorten())
+            || self.selector.rule_out_last()
             || self.search.abandon()
     }
 }

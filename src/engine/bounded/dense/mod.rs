@@ -9,10 +9,10 @@ mod board;
 mod ghosts;
 mod sweep;
 
+use rayon::ThreadPool;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub(crate) use board::{Board, Layout};
+pub(super) use board::{Board, BoardShape};
 use ghosts::Ghosts;
 use sweep::Sweep;
 
@@ -23,20 +23,17 @@ use crate::{Kernel, Result, Rule};
 
 /// The words that one thread takes at a time: about 10 microseconds of work.
 const BAND: usize = 1 << 13;
-/// A generation of fewer words is over before other threads could be of use.
-const FEWEST_WORDS_FOR_THREADS: usize = 1 << 16;
 
 /// The stepper for one rule on one finite grid. It gives the true cells, even under B0.
-pub(crate) struct Dense {
-    layout: Layout,
+pub(super) struct Dense {
+    shape: BoardShape,
     circuit: Circuit,
     ghosts: Ghosts,
     kernel: Kernel,
-    pool: Option<ThreadPool>,
 }
 
 /// What came of [`Dense::advance`].
-pub(crate) struct Advanced {
+pub(super) struct Advanced {
     pub generations: u64,
     /// Why it stopped early, unless it was told to.
     pub interruption: Result<()>,
@@ -46,48 +43,45 @@ impl Dense {
     pub fn new(
         rule: &Rule,
         surface: &Surface<i64>,
-        layout: Layout,
+        shape: BoardShape,
         kernel: Kernel,
-        threads: usize,
         interrupt: &Interrupt,
     ) -> Result<Self> {
-        let shared = threads > 1 && layout.words() >= FEWEST_WORDS_FOR_THREADS;
-        let threads = threads.min(layout.words() / (2 * BAND));
-        // If the system has no threads to give, one does the work.
-        let pool = shared.then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok());
-        let ghosts = Ghosts::new(surface, layout, interrupt)?;
-        Ok(Self { layout, circuit: Circuit::new(rule), ghosts, kernel, pool: pool.flatten() })
+        let ghosts = Ghosts::new(surface, shape, interrupt)?;
+        Ok(Self { shape, circuit: Circuit::new(rule), ghosts, kernel })
     }
 
-    /// Steps `board` up to `most` times, and stops early at a generation that is `enough`.
+    /// Steps `board`, with `next` as its working copy, up to `most` times, and stops early at a generation that is `enough`.
     pub fn advance(
         &self,
-        board: &mut Board,
+        [board, next]: [&mut Board; 2],
         most: u64,
+        pool: Option<&ThreadPool>,
         interrupt: &Interrupt,
         mut enough: impl FnMut(&Board) -> bool + Send,
-    ) -> Result<Advanced> {
-        let mut next = Board::new(self.layout)?;
+    ) -> Advanced {
         let mut work = || {
             let mut registers = self.registers();
             // Reading the clock can take longer than a small generation.
-            let steps_per_check = (BAND / self.layout.words()).max(1) as u64;
+            let steps_per_check = (BAND / self.shape.words()).max(1) as u64;
             for done in 0..most {
                 let interrupt = (done % steps_per_check == 0).then_some(interrupt);
-                if let Err(error) = self.step(board, &mut next, &mut registers, interrupt) {
+                if let Err(error) =
+                    self.step(board, next, &mut registers, pool.is_some(), interrupt)
+                {
                     return Advanced { generations: done, interruption: Err(error) };
                 }
-                std::mem::swap(board, &mut next);
+                std::mem::swap(board, next);
                 if enough(board) {
                     return Advanced { generations: done + 1, interruption: Ok(()) };
                 }
             }
             Advanced { generations: most, interruption: Ok(()) }
         };
-        Ok(match &self.pool {
+        match pool {
             Some(pool) => pool.install(work),
             None => work(),
-        })
+        }
     }
 
     fn registers(&self) -> Registers {
@@ -99,20 +93,24 @@ impl Dense {
         board: &mut Board,
         next: &mut Board,
         registers: &mut Registers,
+        in_parallel: bool,
         interrupt: Option<&Interrupt>,
     ) -> Result<()> {
         self.ghosts.fill(&mut board.words);
-        let Self { layout, circuit, kernel, .. } = self;
-        let (swept, words) = (layout.swept(), &board.words[..]);
+        let Self { shape, circuit, kernel, .. } = self;
+        let (swept, words) = (shape.swept(), &board.words[..]);
         let step_band = |registers: &mut Registers, (index, band): (usize, &mut [u64])| {
             interrupt.map_or(Ok(()), Interrupt::check)?;
-            let (start, stride) = (swept.start + index * BAND, layout.stride);
+            let (start, stride) = (swept.start + index * BAND, shape.stride);
             kernel.run(Sweep { circuit, registers, words, start, stride, band });
             Ok(())
         };
         let next = &mut next.words[swept.clone()];
-        if self.pool.is_some() {
-            next.par_chunks_mut(BAND).enumerate().try_for_each_init(|| self.registers(), step_band)
+        if in_parallel {
+            next.par_chunks_mut(BAND)
+                .with_min_len(2)
+                .enumerate()
+                .try_for_each_init(|| self.registers(), step_band)
         } else {
             next.chunks_mut(BAND).enumerate().try_for_each(|band| step_band(registers, band))
         }

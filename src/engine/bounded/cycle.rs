@@ -18,7 +18,7 @@ use crate::topology::Edges;
 use crate::{Grid, Point, Rect, Result};
 
 #[derive(Default)]
-pub(super) struct Search {
+pub(super) struct CycleSearch {
     pub anchor: Option<Anchor>,
     pub found: Option<Cycle>,
     turns: u64,
@@ -39,7 +39,7 @@ pub(super) struct Cycle {
     shift: Point,
 }
 
-impl Search {
+impl CycleSearch {
     /// The anchor's root, for a collection to keep.
     pub fn root(&mut self) -> Option<&mut Id> {
         self.anchor.as_mut().map(|anchor| &mut anchor.tree.root)

@@ -8,11 +8,9 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-/// A jump this short is always quick enough.
-const QUICK: Duration = Duration::from_secs(1);
-
-#[derive(Default)]
-pub(crate) struct Pace {
+pub(super) struct JumpSize {
+    /// A jump this short is always quick enough.
+    quick: Duration,
     /// Jumps are of 2^`log2` generations. `None` before the first.
     log2: Option<u64>,
     /// Whether the last jump was of this size too. Doubling waits for that, so that each jump
@@ -21,9 +19,20 @@ pub(crate) struct Pace {
     spent: Duration,
 }
 
-impl Pace {
+impl Default for JumpSize {
+    fn default() -> Self {
+        Self { quick: Duration::from_secs(1), log2: None, aligned: false, spent: Duration::ZERO }
+    }
+}
+
+impl JumpSize {
+    /// Starts at 2^`log2` generations, and doubles while a jump takes less than `quick`.
+    pub(super) fn starting_at(log2: u64, quick: Duration) -> Self {
+        Self { quick, log2: Some(log2), ..Self::default() }
+    }
+
     /// The length of the next jump, for a store of `squares` squares.
-    pub(crate) fn next(&mut self, remaining: &BigUint, squares: usize) -> BigUint {
+    pub(super) fn next(&mut self, remaining: &BigUint, squares: usize) -> BigUint {
         // A fraction of a second, even if every square is chaotic.
         let first = || u64::from(((1 << 24) / (squares + 1)).clamp(16, 1 << 10).ilog2());
         let log2 = *self.log2.get_or_insert_with(first);
@@ -32,15 +41,15 @@ impl Pace {
 
     /// A stop should lose at most a fraction of the work, and at most `commit_interval`.
     fn target(&self, commit_interval: Duration) -> Duration {
-        QUICK.max(self.spent / 4).min(commit_interval / 2)
+        self.quick.max(self.spent / 4).min(commit_interval / 2)
     }
 
     /// How long to try a jump of `generations` before giving it up for a shorter one.
-    pub(crate) fn patience(&self, generations: &BigUint, commit_interval: Duration) -> Duration {
+    pub(super) fn time_budget(&self, generations: &BigUint, commit_interval: Duration) -> Duration {
         if generations.bits() <= 1 { Duration::MAX } else { self.target(commit_interval) * 4 }
     }
 
-    pub(crate) fn finished(&mut self, generations: &BigUint, took: Duration, interval: Duration) {
+    pub(super) fn finished(&mut self, generations: &BigUint, took: Duration, interval: Duration) {
         self.spent += took;
         if let Some(log2) = self.log2.as_mut().filter(|log2| generations.bits() > **log2) {
             let doubled = *log2 + 1;
@@ -54,8 +63,15 @@ impl Pace {
         }
     }
 
+    /// Makes the jumps much shorter, if they can be shorter at all.
+    pub(super) fn shorten(&mut self) -> bool {
+        let log2 = self.log2.unwrap_or(0);
+        self.log2 = Some(log2 / 2);
+        log2 > 0
+    }
+
     /// Records that a jump of `generations` was given up, as too slow or too large.
-    pub(crate) fn gave_up(&mut self, generations: &BigUint, took: Duration) {
+    pub(super) fn gave_up(&mut self, generations: &BigUint, took: Duration) {
         self.spent += took;
         self.log2 = Some(generations.bits().saturating_sub(3));
         self.aligned = false;

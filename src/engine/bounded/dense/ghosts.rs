@@ -1,6 +1,6 @@
 //! The ring of cells around a board, as a few runs of bits to copy.
 
-use super::Layout;
+use super::BoardShape;
 use crate::Result;
 use crate::limits::Interrupt;
 use crate::topology::Surface;
@@ -8,10 +8,10 @@ use crate::topology::Surface;
 /// A bit that no step writes, so that it is always dead.
 const DEAD_BIT: i64 = 0;
 
-pub(super) struct Ghosts(Vec<Run>);
+pub(super) struct Ghosts(Vec<GhostRun>);
 
 /// Ghosts at even distances whose sources are at even distances too. All are indices of bits.
-struct Run {
+struct GhostRun {
     ghost: i64,
     source: i64,
     ghost_step: i64,
@@ -20,19 +20,19 @@ struct Run {
 }
 
 impl Ghosts {
-    pub fn new(surface: &Surface<i64>, layout: Layout, interrupt: &Interrupt) -> Result<Self> {
-        let (width, height) = (layout.width as i64, layout.height as i64);
+    pub fn new(surface: &Surface<i64>, shape: BoardShape, interrupt: &Interrupt) -> Result<Self> {
+        let (width, height) = (shape.width as i64, shape.height as i64);
         let rows = [-1, height].into_iter().flat_map(|y| (0..width).map(move |x| (x, y)));
         let columns = [-1, width].into_iter().flat_map(|x| (-1..=height).map(move |y| (x, y)));
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<GhostRun> = Vec::new();
         for (index, (x, y)) in rows.chain(columns).enumerate() {
             if index % (1 << 16) == 0 {
                 interrupt.check()?;
             }
-            let ghost = layout.bit(x, y);
-            let source = surface.locate(x, y).map_or(DEAD_BIT, |(x, y)| layout.bit(x, y));
+            let ghost = shape.bit(x, y);
+            let source = surface.locate(x, y).map_or(DEAD_BIT, |(x, y)| shape.bit(x, y));
             if !runs.last_mut().is_some_and(|run| run.extend(ghost, source)) {
-                runs.push(Run { ghost, source, ghost_step: 0, source_step: 0, length: 1 });
+                runs.push(GhostRun { ghost, source, ghost_step: 0, source_step: 0, length: 1 });
             }
         }
         Ok(Self(runs))
@@ -43,7 +43,7 @@ impl Ghosts {
     }
 }
 
-impl Run {
+impl GhostRun {
     /// Takes in one more ghost, if it continues the run.
     fn extend(&mut self, ghost: i64, source: i64) -> bool {
         if self.length == 1 {

@@ -1,12 +1,12 @@
 //! A turn of Hashlife, which knows only the plane.
 //!
-//! News travels one cell a generation. So to jump n generations, lay out the grid with a margin of
+//! Nothing travels faster than one cell a generation. So to jump n generations, lay out the grid with a margin of
 //! n cells taken from the copies around it, jump on the plane, and cut the grid out again. Copies
 //! cost little, as equal squares are stored once.
 //!
 //! That needs the copies to evolve as the grid does. Where they would not (beyond a dead edge, or
 //! mirrored under a rule that tells left from right) they are good for one generation only. There
-//! a leap is as long as the cells are far from the edges, and single steps take them across.
+//! a jump is as long as the cells are far from the edges, and single steps take them across.
 
 use std::time::{Duration, Instant};
 
@@ -15,39 +15,40 @@ use num_traits::One;
 
 use super::background::Background;
 use super::unroll::unroll;
-use crate::engine::{Hashlife, Jumped, Options, Run, Setup};
+use crate::engine::jump::{Hashlife, Jumped, Options};
+use crate::engine::jump_size::JumpSize;
+use crate::engine::{Run, Setup};
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::store::Id;
 use crate::topology::Edges;
 use crate::{Grid, Rect};
 
-pub(super) const FIRST_STRIDE: u8 = 16;
+/// The first jump is of two to the power of this many generations.
+pub(super) const FIRST_LOG2: u64 = 4;
 
-/// Leaps double in length while they take less than this, or a small part of the time so far.
+/// Turns are shorter than on the plane, as a cycle can only be found between them.
 const QUICK: Duration = Duration::from_millis(250);
 
 /// Copies of a side are cut into squares in as many ways as the side's odd part. Up to this many
 /// bits of that, any number of copies cost little more than a few.
 const CHEAP_ODD_BITS: u64 = 12;
 
-pub(super) struct Leaper {
-    /// The longest leap to try. A power of two.
-    stride: BigUint,
-    spent: Duration,
+pub(super) struct Jumper {
+    pub size: JumpSize,
     /// Whether the copies of the grid evolve as the grid does, once that is known.
     copies_are_true: Option<bool>,
 }
 
-impl Default for Leaper {
+impl Default for Jumper {
     fn default() -> Self {
-        Self { stride: FIRST_STRIDE.into(), spent: Duration::ZERO, copies_are_true: None }
+        Self { size: JumpSize::starting_at(FIRST_LOG2, QUICK), copies_are_true: None }
     }
 }
 
-impl Leaper {
-    /// Makes one leap, or finds that the next must be shorter. A collection keeps `keep`.
-    pub fn leap(
+impl Jumper {
+    /// Makes one jump, or finds that the next must be shorter. A collection keeps `keep`.
+    pub fn jump(
         &mut self,
         hashlife: &mut Hashlife,
         Pattern { store, tree, .. }: &mut Pattern,
@@ -70,11 +71,10 @@ impl Leaper {
             }
             _ => background.with_dead_border(store, &cells)?,
         };
-        let quick = QUICK.max(self.spent / 8).min(run.commit_interval / 2);
-        let patience = if generations.is_one() { Duration::MAX } else { 4 * quick };
+        let time_budget = self.size.time_budget(&generations, run.commit_interval);
         let mut keep: Vec<_> = keep.into_iter().chain([&mut tree.root]).collect();
         let (starts_odd, interrupt) = (background.starts_odd, run.interrupt);
-        let options = Options { starts_odd, patience, interrupt, keep: &mut keep };
+        let options = Options { starts_odd, time_budget, interrupt, keep: &mut keep };
         let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
         if jumped == Jumped::Done {
             let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;
@@ -82,24 +82,18 @@ impl Leaper {
             run.commit(&generations, store.bytes());
         }
 
-        let took = started.elapsed();
-        self.spent += took;
-        if jumped != Jumped::Done {
-            self.stride = BigUint::one() << generations.bits().saturating_sub(2);
-        } else if took < quick && generations == self.stride {
-            self.stride <<= 1;
+        match jumped {
+            Jumped::Done => {
+                self.size.finished(&generations, started.elapsed(), run.commit_interval)
+            }
+            Jumped::TooSlow | Jumped::TooLarge => {
+                self.size.gave_up(&generations, started.elapsed())
+            }
         }
         Ok(())
     }
 
-    /// Makes the leaps shorter, if they can be.
-    pub fn shorten(&mut self) -> bool {
-        let can = !self.stride.is_one();
-        self.stride = BigUint::one() << ((self.stride.bits() - 1) / 2);
-        can
-    }
-
-    /// The generations of the next leap, for cells that are `clearance` from the nearest edge.
+    /// The generations of the next jump, for cells that are `clearance` from the nearest edge.
     fn length(
         &mut self,
         clearance: Option<BigUint>,
@@ -113,7 +107,7 @@ impl Leaper {
             Edges::Torus | Edges::ShiftedTorus(..) => true,
             Edges::Klein(..) | Edges::CrossSurface | Edges::Sphere => rule.is_isotropic(),
         });
-        let mut limits = vec![self.stride.clone(), run.remaining().clone()];
+        let mut limits = vec![self.size.next(run.remaining(), 0)];
         if background.has_dead_border() {
             limits.push(BigUint::one());
         } else if copies_are_true {
@@ -154,7 +148,7 @@ fn widest_margin(grid: &Grid) -> Option<BigUint> {
 
 /// The longer side of a finite grid.
 ///
-/// A ship is back after some multiple of that many generations. Leaps stop at each multiple, or
+/// A ship is back after some multiple of that many generations. Jumps stop at each multiple, or
 /// with their powers of two they would pass over its return on every lap.
 fn lap(grid: &Grid) -> Option<&BigUint> {
     Some(grid.width()?.max(grid.height()?))

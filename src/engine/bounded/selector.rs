@@ -9,20 +9,21 @@ use std::time::Duration;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::direct::dense::Layout;
+use super::dense::BoardShape;
+use super::jumps::FIRST_LOG2;
 use crate::engine::{Engine, Setup};
 use crate::pattern::Pattern;
 
 /// While Hashlife is behind, it has one part in this many of the time.
-const CHALLENGERS_SHARE: f64 = 32.0;
+const TRIAL_SHARE: f64 = 32.0;
 
 // Rough costs, which serve only until a method has been timed.
 const SECONDS_TO_STEP_A_WORD: f64 = 1.5e-9;
-const SECONDS_TO_LEAP: f64 = 2e-4;
-const SECONDS_TO_LEAP_A_SQUARE: f64 = 5e-6;
+const SECONDS_TO_JUMP: f64 = 2e-4;
+const SECONDS_TO_JUMP_A_SQUARE: f64 = 5e-6;
 
-/// For each word of a board: three boards, and as many trees with their tables.
-const BYTES_FOR_A_WORD: usize = 64;
+/// For each word of a board: the board, and the one for the next generation.
+const BYTES_FOR_A_WORD: usize = 16;
 
 /// The set-based stepper is quicker than the dense one where a live cell has this many words.
 const WORDS_FOR_A_SPARSE_CELL: usize = 256;
@@ -31,7 +32,7 @@ const ALWAYS_DENSE_WORDS: usize = 1 << 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Method {
-    Leap,
+    Hashlife,
     Dense,
     Sparse,
 }
@@ -46,42 +47,42 @@ struct Record {
 }
 
 #[derive(Default)]
-pub(super) struct Referee {
+pub(super) struct Selector {
     records: [Record; 3],
     last: Option<Method>,
     /// Whether another method could have taken the last turn.
     had_a_choice: bool,
 }
 
-impl Referee {
+impl Selector {
     pub fn choose(&mut self, pattern: &Pattern, setup: Setup<'_>) -> Method {
-        let [leap, dense, sparse] = self.records;
-        let words = Layout::of(setup.grid).map(Layout::words).filter(|words| {
+        let [jump, dense, sparse] = self.records;
+        let words = BoardShape::of(setup.grid).map(BoardShape::words).filter(|words| {
             words.saturating_mul(BYTES_FOR_A_WORD) <= pattern.store.limit() && !dense.ruled_out
         });
-        let other_is_out = if setup.engine == Engine::Direct { sparse } else { leap }.ruled_out;
+        let other_is_out = if setup.engine == Engine::Direct { sparse } else { jump }.ruled_out;
         let may_be_dense = matches!(setup.engine, Engine::Auto | Engine::Direct);
         let method = match (setup.engine, words.filter(|_| may_be_dense)) {
             (_, Some(_)) if other_is_out => Method::Dense,
             (Engine::Direct, Some(words)) if !is_sparse(pattern, setup, words) => Method::Dense,
             (Engine::Direct, _) => Method::Sparse,
-            (_, Some(words)) if !self.leap_deserves_a_turn(pattern, words) => Method::Dense,
-            _ => Method::Leap,
+            (_, Some(words)) if !self.should_try_hashlife(pattern, words) => Method::Dense,
+            _ => Method::Hashlife,
         };
         self.had_a_choice = may_be_dense && words.is_some() && !other_is_out;
         *self.last.insert(method)
     }
 
-    fn leap_deserves_a_turn(&self, pattern: &Pattern, words: usize) -> bool {
-        let [leap, dense, _] = self.records;
-        let (leap_seconds, leap_generations) = leap.last_turn.unwrap_or_else(|| {
+    fn should_try_hashlife(&self, pattern: &Pattern, words: usize) -> bool {
+        let [jump, dense, _] = self.records;
+        let (jump_seconds, jump_generations) = jump.last_turn.unwrap_or_else(|| {
             let squares = pattern.store.reach(pattern.tree.root).len() as f64;
-            (SECONDS_TO_LEAP + squares * SECONDS_TO_LEAP_A_SQUARE, super::leap::FIRST_STRIDE.into())
+            (SECONDS_TO_JUMP + squares * SECONDS_TO_JUMP_A_SQUARE, f64::from(1 << FIRST_LOG2))
         });
         let (dense_seconds, dense_generations) =
             dense.last_turn.unwrap_or((words as f64 * SECONDS_TO_STEP_A_WORD, 1.0));
-        leap_seconds / leap_generations < dense_seconds / dense_generations
-            || (leap.seconds + leap_seconds) * CHALLENGERS_SHARE < dense.seconds
+        jump_seconds / jump_generations < dense_seconds / dense_generations
+            || (jump.seconds + jump_seconds) * TRIAL_SHARE < dense.seconds
     }
 
     pub fn record(&mut self, method: Method, generations: &BigUint, took: Duration) {
@@ -104,8 +105,8 @@ impl Referee {
 
     /// The engine that has had the most time, when the user asked for `engine`.
     pub fn busiest(&self, engine: Engine) -> Engine {
-        let [leap, dense, _] = self.records;
-        if engine == Engine::Direct || dense.seconds > leap.seconds {
+        let [jump, dense, _] = self.records;
+        if engine == Engine::Direct || dense.seconds > jump.seconds {
             Engine::Direct
         } else {
             Engine::Hashlife

@@ -1,5 +1,5 @@
 //! Under B0 Hashlife runs the cells that differ from the background, while a finite grid holds the
-//! true ones. This converts between them for one leap, and does nothing in any other case.
+//! true ones. This converts between them for one jump, and does nothing in any other case.
 
 use crate::engine::Setup;
 use crate::pattern::{Op, Tree};

@@ -30,15 +30,18 @@ pub(super) fn unroll(
     );
     if surface.edges == Edges::Torus && (&columns.1).max(&rows.1) > &BigUint::from(3_u8) {
         let first = tree.shifted(&Point::new(columns.0 * &size.x, rows.0 * &size.y));
-        let row = repeat(store, first, &columns.1, Point::new(size.x, 0), interrupt)?;
-        return repeat(store, row, &rows.1, Point::new(0, size.y), interrupt)?.crop(store, area);
+        // A power of two of copies takes the fewest unions.
+        let enough = |count: &BigUint| BigUint::one() << (count - 1_u8).bits();
+        let row = first.repeat(store, &enough(&columns.1), &Point::new(size.x, 0), interrupt)?;
+        let field = row.repeat(store, &enough(&rows.1), &Point::new(0, size.y), interrupt)?;
+        return field.crop(store, area);
     }
 
     // A shift can bring in a copy from two places away.
     let nearby = |side: &BigInt| if side.is_zero() { 0..=0 } else { -2..=2 };
     let mut unrolled = tree.crop(store, area)?;
     for (column, row) in nearby(&size.x).flat_map(|x| nearby(&size.y).map(move |y| (x, y))) {
-        let copy = Copy::new(&surface.edges, &size, column, row);
+        let copy = GridCopy::new(&surface.edges, &size, column, row);
         let wanted = copy.source_of(area).intersection(bounds);
         if (column, row) != (0, 0) && !wanted.is_empty() {
             interrupt.check()?;
@@ -47,22 +50,6 @@ pub(super) fn unroll(
         }
     }
     Ok(unrolled)
-}
-
-/// At least `count` copies of `tree`, each `step` further along than the last.
-fn repeat(
-    store: &mut Store,
-    mut tree: Tree,
-    count: &BigUint,
-    mut step: Point,
-    interrupt: &Interrupt,
-) -> Result<Tree> {
-    for _ in 0..(count - 1_u8).bits() {
-        interrupt.check()?;
-        tree = tree.combine(store, &tree.shifted(&step), Op::Union)?;
-        step = &step + &step;
-    }
-    Ok(tree)
 }
 
 /// The first copy along one side that reaches from `start` up to `end`, and how many there are.
@@ -74,12 +61,12 @@ fn copies_between(start: &BigInt, end: &BigInt, side: &Option<BigInt>) -> (BigIn
 }
 
 /// How one copy of the grid is laid: each cell is turned by `symmetry`, then moved by `offset`.
-struct Copy {
+struct GridCopy {
     symmetry: Symmetry,
     offset: Point,
 }
 
-impl Copy {
+impl GridCopy {
     fn new(edges: &Edges<BigInt>, size: &Point, column: i8, row: i8) -> Self {
         use Symmetry::{FlipX, FlipY, Identity, Rotate90, Rotate180, Rotate270};
         let (symmetry, slide) = match (edges, column % 2 != 0, row % 2 != 0) {

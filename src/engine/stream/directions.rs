@@ -6,7 +6,9 @@
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
+use crate::error::Result;
 use crate::kernel::{Drift, Kernel};
+use crate::limits::Reservation;
 use crate::store::{Id, Store, ensure_stack};
 
 /// A set of directions. Axis n has bit 2n for the first layer's way, and 2n + 1 for the second's.
@@ -35,35 +37,45 @@ impl Directions {
 }
 
 /// The directions found so far, by node. Plain Hashlife never pays for this table.
-pub(in crate::engine) struct Headings {
+pub struct DirectionTable {
     pub(super) kernel: Kernel,
     /// The directions that are ruled out, and [`Self::KNOWN`].
     found: Vec<AtomicU16>,
     epoch: u64,
+    memory: Option<Reservation>,
 }
 
-impl Headings {
+impl DirectionTable {
     const KNOWN: u16 = 0x100;
 
-    pub(in crate::engine) fn new(kernel: Kernel) -> Self {
-        Self { kernel, found: Vec::new(), epoch: 0 }
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, found: Vec::new(), epoch: 0, memory: None }
+    }
+
+    /// Frees the table.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.kernel);
     }
 
     /// Gets ready for every node that `store` can hold before it next grows or is collected.
-    pub(in crate::engine) fn cover(&mut self, store: &Store) {
-        if std::mem::replace(&mut self.epoch, store.epoch()) != store.epoch() {
-            self.found.clear();
+    pub fn cover(&mut self, store: &Store) -> Result<()> {
+        if self.epoch != store.epoch() {
+            self.clear();
+            self.epoch = store.epoch();
         }
-        self.found.reserve_exact(store.node_capacity().saturating_sub(self.found.len()));
-        self.found.resize_with(store.node_capacity(), AtomicU16::default);
+        let more = store.node_capacity().saturating_sub(self.found.len());
+        let memory = self.memory.get_or_insert_with(|| store.budget().charge(0));
+        memory.grow(&mut self.found, more)?;
+        self.found.resize_with(self.found.len() + more, AtomicU16::default);
         self.set(Id::EMPTY, Directions(u8::MAX));
+        Ok(())
     }
 
     fn is_known(&self, square: Id) -> bool {
         self.found[square.index() as usize].load(Relaxed) != 0
     }
 
-    /// Every direction, until the square has been through [`Solver::find_headings`].
+    /// Every direction, until the square has been through [`Self::find`].
     pub(super) fn of(&self, square: Id) -> Directions {
         Directions(!self.found[square.index() as usize].load(Relaxed) as u8)
     }
@@ -77,56 +89,61 @@ impl Headings {
     }
 }
 
-impl Solver<'_> {
-    pub(super) fn find_headings(&mut self, level: u32, squares: &[Id]) -> Result<(), Stop> {
-        let headings = self.attempt.headings;
-        let mut unknown = self.ids.take();
-        unknown.extend(squares.iter().filter(|&&square| !headings.is_known(square)));
+impl DirectionTable {
+    /// Finds the directions of `squares`, which are of `level`.
+    pub(super) fn find(
+        &self,
+        solver: &mut Solver<'_>,
+        level: u32,
+        squares: &[Id],
+    ) -> Result<(), Stop> {
+        let mut unknown = solver.ids.take_empty();
+        unknown.extend(squares.iter().filter(|&&square| !self.is_known(square)));
         if level > BASE_LEVEL {
             unknown.sort_unstable();
             unknown.dedup();
         }
         for batch in unknown.chunks(128) {
-            self.poll()?;
+            solver.poll()?;
             if level == BASE_LEVEL {
-                for &block in batch.iter().filter(|&&block| !headings.is_known(block)) {
-                    headings.set(block, Directions::of_block(headings.kernel, self.store, block));
+                for &block in batch.iter().filter(|&&block| !self.is_known(block)) {
+                    self.set(block, Directions::of_block(self.kernel, solver.store, block));
                 }
             } else {
-                ensure_stack(|| self.combine_headings(level, batch))?;
+                ensure_stack(|| self.combine(solver, level, batch))?;
             }
         }
-        self.ids.put(unknown);
+        solver.ids.put(unknown);
         Ok(())
     }
 
-    fn combine_headings(&mut self, level: u32, squares: &[Id]) -> Result<(), Stop> {
-        let (headings, store) = (self.attempt.headings, self.store);
-        let (mut parts, mut hopeful) = (self.ids.take(), self.ids.take());
-        hopeful.extend_from_slice(squares);
+    fn combine(&self, solver: &mut Solver<'_>, level: u32, squares: &[Id]) -> Result<(), Stop> {
+        let store = solver.store;
+        let (mut parts, mut undecided) = (solver.ids.take_empty(), solver.ids.take_empty());
+        undecided.extend_from_slice(squares);
         // Most squares fail on what is known of their children already, and most others once that
         // is complete, before any window has to be made.
         for children_are_known in [false, true] {
             if children_are_known {
-                parts.extend(hopeful.iter().flat_map(|&square| store.children(square)));
-                self.find_headings(level - 1, &parts)?;
+                parts.extend(undecided.iter().flat_map(|&square| store.children(square)));
+                self.find(solver, level - 1, &parts)?;
             }
-            hopeful.retain(|&square| {
-                let shared = headings.shared_by(&store.children(square));
+            undecided.retain(|&square| {
+                let shared = self.shared_by(&store.children(square));
                 if shared.is_empty() {
-                    headings.set(square, shared);
+                    self.set(square, shared);
                 }
                 !shared.is_empty()
             });
         }
         parts.clear();
-        self.nine_windows(&hopeful, &mut parts)?;
-        self.find_headings(level - 1, &parts)?;
-        for (&square, windows) in hopeful.iter().zip(parts.chunks(9)) {
-            headings.set(square, headings.shared_by(windows));
+        solver.nine_windows(&undecided, &mut parts)?;
+        self.find(solver, level - 1, &parts)?;
+        for (&square, windows) in undecided.iter().zip(parts.chunks(9)) {
+            self.set(square, self.shared_by(windows));
         }
-        self.ids.put(hopeful);
-        self.ids.put(parts);
+        solver.ids.put(undecided);
+        solver.ids.put(parts);
         Ok(())
     }
 }

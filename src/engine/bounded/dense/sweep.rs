@@ -6,7 +6,7 @@ use crate::kernel::{Job, Vector};
 /// The words that go through the circuit together.
 pub(super) const CHUNK: usize = 64;
 
-/// Writes to `band`, a whole number of chunks, the future of as many `words` from `start` on.
+/// Writes to `band`, a whole number of chunks, the result of as many `words` from `start` on.
 pub(super) struct Sweep<'a> {
     pub circuit: &'a Circuit,
     pub registers: &'a mut Registers,

@@ -1,0 +1,144 @@
+//! One attempt at a RESULT, by one solver or by many, within the room that the store has now.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use super::solver::{Context, Counts, Report, Solver, SolverPool, Stop, Task};
+use super::square::Square;
+use super::step::Steps;
+use super::stream::Streams;
+use super::threads::Threads;
+use crate::kernel::{BaseCase, Kernel};
+use crate::limits::{Budget, Interrupt};
+use crate::rule::Rule;
+use crate::store::{Id, Store};
+
+const MAX_SAMPLES: usize = 1024;
+
+/// The recursion may take one part in this many of the store's limit, beyond it.
+pub(super) const RECURSION_SHARE: usize = 8;
+/// Under any limit it may take this much, which counts as the stack that every program has.
+const MIN_RECURSION_BYTES: usize = 1 << 20;
+
+/// How much is worked on at once. The more that is, the more a collection has to keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Width {
+    AllThreads,
+    OneThread,
+    /// One thread, in the smallest batches.
+    Narrow,
+}
+
+pub(super) struct Attempt<'a> {
+    pub steps: &'a Steps,
+    /// Whether to advance both layers of the square, by the stream engine.
+    pub layered: bool,
+    pub interrupt: &'a Interrupt,
+    pub until: Option<Instant>,
+    pub width: Width,
+}
+
+/// An attempt that unwound.
+pub(super) struct Unwound {
+    pub stop: Stop,
+    pub unfinished: Vec<Id>,
+    pub solved: u64,
+}
+
+/// What lasts from one attempt to the next: the kernel, the threads, and what they have counted.
+pub(super) struct Workers {
+    base_case: BaseCase,
+    pub streams: Streams,
+    pub threads: Threads,
+    pub counts: Counts,
+    /// Some of the squares that were solved lately, each with its level, and their store's epoch.
+    samples: (Vec<(Id, u32)>, u64),
+}
+
+impl Workers {
+    pub(super) fn new(rule: &Rule, kernel: Kernel, threads: usize) -> Self {
+        Self {
+            base_case: BaseCase::new(kernel, rule),
+            streams: Streams::new(kernel),
+            threads: Threads::new(threads),
+            counts: Counts::default(),
+            samples: (Vec::new(), 0),
+        }
+    }
+
+    /// Some of the squares solved since the last call, each with its level.
+    pub(super) fn take_samples(&mut self, store: &Store) -> Vec<(Id, u32)> {
+        let (samples, epoch) = std::mem::take(&mut self.samples);
+        if epoch == store.epoch() { samples } else { Vec::new() }
+    }
+
+    /// Tries to replace `square` by its RESULT. The store must be open, and for two layers the
+    /// table of directions must cover it.
+    pub(super) fn attempt(
+        &mut self,
+        store: &mut Store,
+        square: &mut Square,
+        attempt: &Attempt<'_>,
+    ) -> Result<(), Unwound> {
+        let mut results = Vec::new();
+        let (outcome, Report { counts, unfinished, samples }) =
+            self.solve(store, square, attempt, &mut results);
+
+        self.counts.add(counts);
+        let mut recent = self.take_samples(store);
+        recent.drain(..recent.len().saturating_sub(MAX_SAMPLES));
+        recent.extend(samples);
+        self.samples = (recent, store.epoch());
+
+        outcome.map_err(|stop| Unwound { stop, unfinished, solved: counts.solved })?;
+        square.layers[..results.len()].copy_from_slice(&results);
+        square.level -= 1;
+        Ok(())
+    }
+
+    fn solve(
+        &mut self,
+        store: &mut Store,
+        square: &Square,
+        &Attempt { steps, layered, interrupt, until, width }: &Attempt<'_>,
+        results: &mut Vec<Id>,
+    ) -> (Result<(), Stop>, Report) {
+        let threads =
+            (width == Width::AllThreads).then(|| self.threads.start(store.budget())).flatten();
+        // Wide batches keep the memory system busy, but a collection must keep all their windows.
+        let for_each_thread = store.limit() / threads.map_or(1, |it| it.current_num_threads());
+        let batch = if width == Width::Narrow { 2 } else { (for_each_thread >> 17).clamp(8, 256) };
+        let budget = match store.limit() / RECURSION_SHARE {
+            ..MIN_RECURSION_BYTES => Budget::private(MIN_RECURSION_BYTES),
+            bytes => store.budget().part(bytes),
+        };
+        let (base_case, stopped) = (&self.base_case, AtomicBool::new(false));
+        let context = Context { base_case, steps, interrupt, until, stopped, batch, budget };
+        let task = Task { level: square.level, step: steps.whole() };
+        let streams = layered.then_some(&self.streams);
+
+        let Some(threads) = threads else {
+            let mut solver = Solver::new(&context, store.writer());
+            return (advance(&mut solver, None, streams, task, square, results), solver.report);
+        };
+        let pool = SolverPool::new(threads, &context, store.share());
+        let work = || {
+            pool.with_solver(|solver| advance(solver, Some(&pool), streams, task, square, results))
+        };
+        (threads.install(work), pool.into_report())
+    }
+}
+
+fn advance<'a>(
+    solver: &mut Solver<'a>,
+    pool: Option<&SolverPool<'a>>,
+    streams: Option<&Streams>,
+    task: Task,
+    square: &Square,
+    results: &mut Vec<Id>,
+) -> Result<(), Stop> {
+    match streams {
+        Some(streams) => streams.advance(solver, pool, task, &square.layers, results),
+        None => solver.advance(pool, task, &square.layers[..1], results),
+    }
+}
