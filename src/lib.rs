@@ -38,8 +38,10 @@ pub mod analysis;
 mod apgcode;
 pub mod catalog;
 pub mod direct;
+mod edit;
 mod engine;
 mod error;
+pub mod expression;
 pub mod format;
 #[cfg(feature = "fs")]
 pub mod fs;
@@ -49,6 +51,8 @@ mod leaf;
 mod limits;
 mod pattern;
 pub mod render;
+#[cfg(feature = "serde")]
+pub mod report;
 mod rule;
 #[cfg(test)]
 mod seeded;
@@ -62,10 +66,10 @@ pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::Kernel;
 pub use limits::{CancelHandle, Limits, Reservation};
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::{Digest, Pattern};
+pub use pattern::{Diff, Digest, Pattern, UpTo};
 pub use rule::{Marks, Rule, RuleError};
 pub use topology::{Grid, GridError, RuleSpec, RuleSpecError};
-pub use universe::{Progress, Settings, Stats, Universe, Verification};
+pub use universe::{Progress, Sample, Schedule, Settings, Stats, Universe, Verification};
 
 /// Users move these between threads, so losing that must not compile.
 const _: () = {

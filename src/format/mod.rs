@@ -39,3 +39,4 @@ pub use input::{parse, read};
 pub use kind::Format;
 pub use options::ReadOptions;
 pub use output::{write, write_gzip};
+pub use text::harmless as escape_control;

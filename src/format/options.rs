@@ -18,8 +18,8 @@ use crate::{Limits, RuleSpec};
 #[derive(Debug, Clone)]
 pub struct ReadOptions {
     pub(super) format: Option<Format>,
-    pub(super) rule: Option<RuleSpec>,
-    pub(super) limits: Limits,
+    pub(crate) rule: Option<RuleSpec>,
+    pub(crate) limits: Limits,
     pub(super) threads: usize,
 }
 

@@ -12,6 +12,7 @@ pub(crate) mod builder;
 mod cells;
 mod combine;
 mod crop;
+mod diff;
 mod digest;
 mod fold;
 pub(crate) mod memo;
@@ -28,6 +29,7 @@ use std::fmt;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+pub use diff::{Diff, UpTo};
 pub use digest::Digest;
 pub(crate) use population::PopulationCache;
 pub(crate) use tree::Tree;

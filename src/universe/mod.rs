@@ -2,6 +2,7 @@
 
 mod cells;
 mod memory;
+mod series;
 mod settings;
 mod stats;
 mod verify;
@@ -21,6 +22,7 @@ use crate::pattern::{Pattern, PopulationCache};
 use crate::rule::Rule;
 use crate::topology::Grid;
 use memory::CollectionSchedule;
+pub use series::{Sample, Schedule};
 pub use settings::Settings;
 pub use stats::{Progress, Stats};
 pub use verify::Verification;

@@ -12,3 +12,5 @@ mod grids;
 #[cfg(feature = "cli")]
 mod harness;
 mod pictures;
+#[cfg(feature = "cli")]
+mod workflows;

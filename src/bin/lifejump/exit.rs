@@ -1,15 +1,18 @@
 //! The exit status tells a script what happened, and one line on standard error tells a person.
 
 use std::error::Error;
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use lifejump::catalog;
-use lifejump::format::ReadError;
+use lifejump::format::{ReadError, WriteError};
+use lifejump::fs::{LoadError, SaveError};
 
-use crate::session::{Reason, Stopped};
-use crate::{args, files, text};
+use crate::resume::{Invocation, Stopped};
+use crate::session::Reason;
+use crate::{args, text};
 
 /// `diff`, `compare` or `run --verify` found a difference.
 pub const DIFFERENT: u8 = 1;
@@ -17,14 +20,18 @@ pub const DIFFERENT: u8 = 1;
 /// Bad usage or bad input, a file that cannot be read or written, or an engine that failed.
 pub const FAILED: u8 = 2;
 
-/// Reports a command's error, and gives the status for it.
+/// Like [`after_error`], but after an early stop it also says how to resume the `typed` command.
+pub fn after_run(error: &anyhow::Error, typed: &Invocation) -> ExitCode {
+    let Some(stopped) = error.downcast_ref::<Stopped>() else { return after_error(error) };
+    text::note(format_args!("{stopped}\n{}", stopped.advice(typed)));
+    stopped.reason.status().into()
+}
+
+/// Reports an error, and gives the status for it.
 pub fn after_error(error: &anyhow::Error) -> ExitCode {
-    if let Some(stopped) = error.downcast_ref::<Stopped>() {
-        text::note(stopped);
-        return stopped.reason().status().into();
-    }
-    if let Some(reason) = error.chain().find_map(|cause| Reason::of(library_error(cause)?)) {
-        let while_loading = error.chain().any(|cause| cause.is::<ReadError>());
+    let causes = || error.chain().flat_map(|it| std::iter::successors(Some(it), |&it| inner(it)));
+    if let Some(reason) = causes().find_map(|cause| Reason::of(cause.downcast_ref()?)) {
+        let while_loading = causes().any(|cause| cause.is::<ReadError>());
         let rest = match reason {
             Reason::Memory { .. } if while_loading => {
                 "; that is for the part read so far, and the whole file may need far more"
@@ -34,7 +41,9 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
         text::note(format_args!("stopped: {reason}{rest}"));
         return reason.status().into();
     }
-    if files::is_closed_pipe(error) {
+    // The reader of the output has gone, as `head` does once it has enough.
+    let mut io_errors = causes().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     text::note(format_args!("{error:#}"));
@@ -72,9 +81,14 @@ fn tip(error: &clap::Error) -> Option<&'static str> {
     }
 }
 
-fn library_error<'a>(cause: &'a (dyn Error + 'static)) -> Option<&'a lifejump::Error> {
-    match cause.downcast_ref() {
-        Some(ReadError::Pattern(error)) => Some(error),
-        _ => cause.downcast_ref(),
+/// The error inside one of the library's. Their messages include it, so it is not their `source`.
+fn inner<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(LoadError::Read { cause, .. }), ..) => Some(cause),
+        (Some(LoadError::Soup { cause, .. }), ..) => Some(cause),
+        (_, Some(SaveError::Write { cause, .. }), ..) => Some(cause),
+        (.., Some(ReadError::Pattern(cause)), _) => Some(cause),
+        (.., Some(WriteError::Io(cause))) => Some(cause),
+        _ => None,
     }
 }

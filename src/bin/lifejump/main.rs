@@ -6,9 +6,10 @@ mod args;
 mod commands;
 mod exit;
 mod files;
-mod input;
+mod loaded;
 mod plot;
 mod report;
+mod resume;
 mod session;
 mod text;
 mod viewer;
@@ -18,18 +19,18 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches};
 
 use commands::Cli;
+use resume::Invocation;
 
 fn main() -> ExitCode {
     match parse() {
-        Ok(cli) => cli.run().unwrap_or_else(|error| exit::after_error(&error)),
+        Ok((cli, typed)) => cli.run(&typed).unwrap_or_else(|error| exit::after_run(&error, &typed)),
         Err(error) => exit::after_usage(error),
     }
 }
 
-fn parse() -> Result<Cli, clap::Error> {
+fn parse() -> Result<(Cli, Invocation), clap::Error> {
     let mut definition = Cli::command();
     let matches = definition.try_get_matches_from_mut(args::words())?;
-    let cli = Cli::from_arg_matches(&matches)?;
-    args::Invocation::record(&definition, &matches);
-    Ok(cli)
+    let typed = Invocation::new(&definition, &matches).unwrap_or_default();
+    Ok((Cli::from_arg_matches(&matches)?, typed))
 }

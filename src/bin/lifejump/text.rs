@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Context;
+pub use lifejump::format::escape_control as printable;
 use lifejump::{BigUint, Rect};
 
 /// Numbers with more digits than this are shortened. 2^64 has 20.
@@ -15,6 +16,11 @@ const FULL_DIGITS: usize = 21;
 pub fn print(line: impl Display) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// Writes a result to standard output as one line of JSON.
+pub fn print_json(result: impl serde::Serialize) -> anyhow::Result<()> {
+    print(serde_json::to_string(&result)?)
 }
 
 /// Writes `lifejump: MESSAGE` to standard error, with control characters but newlines escaped.
@@ -51,24 +57,6 @@ pub fn bytes(count: u64) -> String {
     bytesize::ByteSize(count).display().iec().to_string()
 }
 
-/// `text` with control characters, and those that reorder text, written as escapes.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_unprintable(character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-/// Whether a terminal would act on `character` rather than show it.
-pub fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 fn grouped(digits: &str) -> String {
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
@@ -101,6 +89,6 @@ mod tests {
 
     #[test]
     fn escape_codes_become_visible_text() {
-        assert_eq!(printable("é\x1b[2J\n\u{202e}"), r"é\u{1b}[2J\n\u{202e}");
+        assert_eq!(printable("é\x1b[2J\n\u{202e}"), r"é\u{1b}[2J\u{a}\u{202e}");
     }
 }

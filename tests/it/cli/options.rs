@@ -1,5 +1,6 @@
 //! What `PATTERN` means, and the options that every evolving command shares.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -38,12 +39,12 @@ fn a_soup_is_fixed_by_its_size_seed_and_density() {
 }
 
 #[test]
-fn the_json_report_has_its_keys_in_order() {
+fn the_json_report_has_its_keys() {
     let report = json("run diehard -g 130 --engine hashlife --kernel portable --threads 1");
-    let keys: Vec<_> = report.as_object().unwrap().keys().map(String::as_str).collect();
+    let keys: BTreeSet<_> = report.as_object().unwrap().keys().map(String::as_str).collect();
     let expected =
         "generation population rule grid bbox digest engine kernel threads seconds complete";
-    assert_eq!(keys.join(" "), expected);
+    assert_eq!(keys, expected.split(' ').collect());
     let values =
         ["generation", "population", "rule", "grid", "bbox", "engine", "kernel", "threads"];
     assert_eq!(

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::Arg;
 use lifejump::format::Format;
-use lifejump::{BigUint, Engine, Kernel, RuleSpec};
+use lifejump::{BigUint, Engine, Kernel, Point, RuleSpec};
 
-use super::edits::Edits;
-use super::values::threads;
-use super::{Size, choices, duration, memory, number, size};
+use super::choices;
+use super::in_order::{InOrder, Options};
+use super::values::{Size, duration, memory, number, point, size, threads};
 
-pub(super) const EVOLUTION: &str = "Evolution";
+const EVOLUTION: &str = "Evolution";
 const COMPUTING: &str = "Computing";
 
 // Not a doc comment, which clap would take for the command's description.
@@ -42,7 +43,7 @@ pub struct Evolve {
     pub fold: Option<Size>,
 
     #[command(flatten)]
-    pub edits: Edits,
+    pub edits: InOrder<CellEdit>,
 
     /// The input's format, for a text that could be read in two ways
     #[arg(long, value_name = "FORMAT", value_parser = choices::formats(|_| true))]
@@ -96,5 +97,32 @@ impl Evolve {
     /// `--threads`, or one for each core.
     pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+}
+
+/// `--set`, `--clear` or `--toggle`.
+#[derive(Debug, Clone)]
+pub struct CellEdit {
+    pub cell: Point,
+    /// The new state, or `None` for the opposite of the old one.
+    pub alive: Option<bool>,
+}
+
+impl Options for CellEdit {
+    fn options() -> Vec<Arg> {
+        let option = |name, alive, help| {
+            let parse = move |text: &str| point(text).map(|cell| Self { cell, alive });
+            let option = Arg::new(name).long(name).help(help).help_heading(EVOLUTION);
+            option.value_name("X,Y").value_parser(parse).allow_hyphen_values(true)
+        };
+        vec![
+            option(
+                "set",
+                Some(true),
+                "Make a cell alive before evolving (repeatable; applied in order)",
+            ),
+            option("clear", Some(false), "Make a cell dead before evolving"),
+            option("toggle", None, "Flip a cell before evolving"),
+        ]
     }
 }

@@ -4,19 +4,39 @@
 //! value may start with `-` ([`point`], [`rect`]) also need `allow_hyphen_values = true`.
 
 pub mod choices;
-mod edits;
 mod evolve;
-mod expression;
-mod invocation;
+mod in_order;
+mod operations;
 mod values;
-mod words;
 
-pub use edits::Edit;
+use std::ffi::OsString;
+
 pub use evolve::Evolve;
-pub use invocation::Invocation;
-pub use values::{Size, count, dimensions, duration, memory, number, point, positive, rect, size};
-pub use words::words;
+pub use in_order::InOrder;
+pub use operations::{OPERATIONS, Operation};
+pub use values::{Size, count, dimensions, duration, number, point, positive, rect};
 
 /// The help text of every command's `PATTERN`.
 pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name (see `lifejump \
     patterns`), soup:WxH[:SEED[:DENSITY]], an apgcode, or RLE text such as 'bo$2bo$3o!'";
+
+/// This process's arguments, as clap must see them.
+///
+/// The `X,Y` of `cell` may start with `-`. Told to allow that, clap would also take `-g4` or a
+/// misspelt option for the cell. So the sign is hidden behind a space, which numbers ignore.
+pub fn words() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|command| command == "cell") {
+        for word in words.iter_mut().take_while(|word| *word != "--") {
+            if let Some(point) = word.to_str().filter(|text| is_negative_point(text)) {
+                *word = format!(" {point}").into();
+            }
+        }
+    }
+    words
+}
+
+fn is_negative_point(word: &str) -> bool {
+    let is_point = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '(');
+    word.contains(',') && word.strip_prefix('-').is_some_and(is_point)
+}

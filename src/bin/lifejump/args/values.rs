@@ -3,10 +3,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use lifejump::expression::evaluate;
 use lifejump::{BigInt, BigUint, Point, Rect};
 use num_traits::{ToPrimitive, Zero};
-
-use super::expression::evaluate;
 
 /// A width and a height, both at least 1.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -82,7 +81,7 @@ pub fn memory(text: &str) -> Result<u64, String> {
 }
 
 fn integer(text: &str) -> Result<BigInt, String> {
-    evaluate(text).map_err(|fault| fault.to_string())
+    evaluate(text).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use lifejump::{Grid, Point, Rect};
-use serde_json::json;
+use lifejump::{Grid, Point, Rect, report};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::{report, text};
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,32 +32,25 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let session = Session::new(&args.evolve)?;
-    let mut loaded = session.load(&args.pattern)?;
-    let grid = match args.evolve.fold {
-        Some(size) => Grid::torus(size.width, size.height)?,
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    let grid = match &args.evolve.fold {
+        Some(size) => Grid::torus(size.width.clone(), size.height.clone())?,
         None => loaded.universe.grid().clone(),
     };
-    let (cell, neighbors) = (grid.locate(&args.cell), grid.neighbors(&args.cell));
+    let square = |point: Point| Rect::new(point.x, point.y, 1, 1);
+    let cell = square(grid.locate(&args.cell).unwrap_or(args.cell.clone()));
+    let neighbors = grid.neighbors(&args.cell).into_iter().map(square);
+    loaded.advance_window(&neighbors.fold(cell, |around, neighbor| around.hull(&neighbor)))?;
 
-    let square = |point: &Point| Rect::new(point.x.clone(), point.y.clone(), 1, 1);
-    let around = square(cell.as_ref().unwrap_or(&args.cell));
-    let around = neighbors.iter().fold(around, |around, point| around.hull(&square(point)));
-    let window = session.window(&mut loaded, &around)?;
-    let alive = cell.is_some_and(|cell| window.get(cell));
-
+    // A fold wraps positions as a torus does, but its background is that of the plane.
+    let background = loaded.universe.background();
+    loaded.universe.set_grid(grid)?;
+    let mut report = report::Cell::new(&loaded.universe, args.cell);
+    report.background = background;
     if args.evolve.json {
-        let mut object = json!({
-            "generation": loaded.target.to_string(),
-            "x": args.cell.x.to_string(),
-            "y": args.cell.y.to_string(),
-            "alive": alive,
-            "neighbors": neighbors.iter().filter(|&point| window.get(point)).count(),
-        });
-        report::add_background(&mut object, &loaded.universe);
-        text::print(object)?;
+        text::print_json(report)?;
     } else {
-        text::print(u8::from(alive))?;
+        text::print(u8::from(report.alive))?;
     }
-    loaded.abandon();
     Ok(ExitCode::SUCCESS)
 }

@@ -19,6 +19,8 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
+use crate::resume::Invocation;
+
 const EXAMPLES: &str = "\
 Examples:
   lifejump population gosper-gun -g 10^100
@@ -74,9 +76,9 @@ enum Command {
 
 impl Cli {
     /// Runs the command that was asked for.
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self, typed: &Invocation) -> anyhow::Result<ExitCode> {
         match self.command {
-            Command::Run(args) => run::run(args),
+            Command::Run(args) => run::run(args, typed),
             Command::Population(args) => population::run(args),
             Command::Cell(args) => cell::run(args),
             Command::Series(args) => series::run(args),

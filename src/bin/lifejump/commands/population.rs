@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use lifejump::Rect;
-use serde_json::json;
+use lifejump::{Rect, report};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::{report, text};
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,25 +33,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let session = Session::new(&args.evolve)?;
-    let mut loaded = session.load(&args.pattern)?;
-    let population = if let Some(rect) = &args.rect {
-        let window = session.window(&mut loaded, rect)?;
-        session.abandonable(|| window.population())
-    } else {
-        session.advance(&mut loaded)?;
-        session.abandonable(|| loaded.universe.population())
-    };
-    if args.evolve.json {
-        let mut object =
-            json!({"generation": loaded.target.to_string(), "population": population.to_string()});
-        if let Some(rect) = &args.rect {
-            object["rect"] = report::rect(rect);
-        }
-        report::add_background(&mut object, &loaded.universe);
-        text::print(object)?;
-    } else {
-        text::print(population)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    match &args.rect {
+        Some(rect) => loaded.advance_window(rect)?,
+        None => loaded.advance()?,
     }
-    loaded.abandon();
+    let mut report = session.killable(|| report::Population::new(&loaded.universe));
+    report.rect = args.rect;
+    if args.evolve.json {
+        text::print_json(report)?;
+    } else {
+        text::print(report.population)?;
+    }
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }

@@ -12,7 +12,8 @@ use lifejump::{BigUint, Rect};
 use serde_json::json;
 
 use crate::args::{self, Evolve};
-use crate::session::{Loaded, Session};
+use crate::loaded::Loaded;
+use crate::session::Session;
 use crate::viewer::Scene;
 use crate::{files, report, text};
 
@@ -87,9 +88,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     files::check_writable(&args.output)?;
 
     let session = Session::new(&with_room_for_image(&args)?)?;
-    let mut loaded = session.load(&args.pattern)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
-    session.advance_to(&mut loaded, &first)?;
+    loaded.advance_to(&first)?;
     let film = Film { session: &session, args: &args, first, frames: options.frames };
 
     let edges = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?.edges;
@@ -111,11 +112,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let pattern = scene.cropped(args.rect.as_ref())?;
             Ok(image.add_frame(&pattern, &film.label(&scene.generation))?)
         })?;
-        session.abandonable(|| image.finish())?;
+        session.killable(|| image.finish())?;
         Ok(scale)
     })?;
-    session.finish(&mut loaded)?;
-    loaded.abandon();
+    loaded.finish()?;
+    loaded.leak();
 
     if args.evolve.json {
         text::print(json!({
@@ -179,9 +180,9 @@ impl Film<'_> {
     }
 
     fn play(&self, loaded: &mut Loaded, mut each: impl FnMut(&Scene) -> Result<()>) -> Result<()> {
-        let _showing = self.session.show_progress();
+        let _showing = self.session.progress.show();
         for generation in self.generations() {
-            self.session.advance_to(loaded, &generation)?;
+            loaded.advance_to(&generation)?;
             loaded.universe.make_room();
             each(&Scene::of(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
         }
@@ -198,7 +199,7 @@ impl Film<'_> {
             Ok(())
         })?;
         if let Some(start) = start {
-            self.session.rewind(loaded, start);
+            loaded.rewind(start);
         }
         let extent = extent.unwrap_or(Rect::new(0, 0, 1, 1));
         Ok(extent.grown((&extent.width).max(&extent.height) / 64u8 + 1u8))

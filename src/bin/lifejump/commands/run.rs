@@ -8,12 +8,15 @@ use std::time::Instant;
 
 use anyhow::bail;
 use lifejump::format::Format;
+use lifejump::report::{Run, Summary};
+use lifejump::{Universe, Verification};
+use serde_json::json;
 
 use crate::args::{Evolve, PATTERN_HELP, choices};
-use crate::files::{self, Output};
-use crate::report::Report;
-use crate::session::{Loaded, Session, Stopped};
-use crate::{exit, text};
+use crate::loaded::Loaded;
+use crate::resume::{Invocation, Stopped};
+use crate::session::Session;
+use crate::{exit, files, report, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,56 +48,65 @@ pub struct Args {
     evolve: Evolve,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
     let streams = args.output.as_ref().is_some_and(|path| path == "-");
     if streams && args.evolve.json {
         bail!("--json and -o - both want standard output; for the cells as JSON use --format json");
     }
-    let output = args.output.as_ref().map(|path| Output::check(path, args.format)).transpose()?;
-    let mut session = Session::new(&args.evolve)?;
+    let output = args.output.as_ref().map(|path| files::output(path, args.format)).transpose()?;
+    let session = Session::new(&args.evolve)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     if let Some(path) = &args.output {
-        session.rescue_beside(path);
+        loaded.save_stop_beside(path);
     }
-    let mut loaded = session.load(&args.pattern)?;
     if args.verify && args.evolve.checkpoint.is_some() {
         session.warn("--verify checks one unbroken jump, so there are no periodic checkpoints");
     }
 
     let started = Instant::now();
     let outcome = evolve(&session, &mut loaded, args.verify);
-    let (time, stats) = (started.elapsed(), loaded.universe.stats());
+    let (time, engine) = (started.elapsed(), loaded.universe.stats().engine);
     let verification = match outcome {
-        Ok(verification) => verification,
         Err(error) if args.evolve.json && error.is::<Stopped>() => {
             // How to resume comes first, as counting can take a while.
-            let status = exit::after_error(&error);
-            let _ = text::print(Report::new(&loaded.universe, stats, time).json(false));
+            let status = exit::after_run(&error, typed);
+            let mut report = Run::new(&loaded.universe, time);
+            report.complete = false;
+            let _ = text::print_json(report);
             return Ok(status);
         }
-        Err(error) => return Err(error),
+        outcome => outcome?,
     };
     if let Some(failure) = verification.as_ref().filter(|verification| !verification.passed()) {
         text::note(format_args!("{failure}\nThis is a bug in lifejump; nothing was saved."));
         return Ok(exit::DIFFERENT.into());
     }
-    session.finish(&mut loaded)?;
+    loaded.finish()?;
 
+    let universe = &loaded.universe;
     if let Some(output) = output {
-        session.save(&output, loaded.universe.pattern(), &loaded.current_metadata())?;
-        if session.check().is_err() {
+        session.save(&output, universe.pattern(), &universe.metadata())?;
+        if session.limits().check().is_err() {
             // Only the summary is left, which a signal or the time limit may now cut short.
             session.warn("the stop came after the end of the run, so the whole result is saved");
         }
     }
-    let verification = verification.map(|verification| verification.to_string());
+    let verified = verification.map(|verification| verification.to_string());
     if !streams {
-        let summary =
-            || summary(&args, &loaded, Report::new(&loaded.universe, stats, time), verification);
-        text::print(session.abandonable(summary))?;
-    } else if let Some(verification) = verification.filter(|_| !args.evolve.quiet) {
-        text::note(verification);
+        text::print(session.killable(|| {
+            let mut report = Run::new(universe, time);
+            // After a fold the universe is a new one, which has done no work.
+            (report.engine, report.verified) = (engine, verified);
+            if args.evolve.json {
+                json!(report).to_string()
+            } else {
+                summary(&args, universe, report)
+            }
+        }))?;
+    } else if let Some(verified) = verified.filter(|_| !args.evolve.quiet) {
+        text::note(verified);
     }
-    loaded.abandon();
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 
@@ -102,30 +114,32 @@ fn evolve(
     session: &Session,
     loaded: &mut Loaded,
     verify: bool,
-) -> anyhow::Result<Option<lifejump::Verification>> {
+) -> anyhow::Result<Option<Verification>> {
     if !verify {
-        return session.advance_to(loaded, &loaded.target.clone()).map(|()| None);
+        return loaded.advance_to(&loaded.target.clone()).map(|()| None);
     }
-    let (_showing, generations) = (session.show_progress(), loaded.remaining());
+    let (_showing, generations) = (session.progress.show(), loaded.remaining());
     let verified = loaded.universe.advance_verified(&generations);
-    verified.map(Some).map_err(|error| session.stop(loaded, error))
+    verified.map(Some).map_err(|error| loaded.stop(error))
 }
 
-fn summary(args: &Args, loaded: &Loaded, report: Report, verification: Option<String>) -> String {
-    if args.evolve.json {
-        let mut object = report.json(true);
-        if let Some(verification) = verification {
-            object["verified"] = verification.into();
-        }
-        return object.to_string();
-    }
-    let mut lines = Vec::new();
-    if io::stdout().is_terminal() && !loaded.universe.pattern().is_empty() {
-        lines.push(super::show::thumbnail(&loaded.universe));
-    }
-    lines.push(report.to_string());
-    lines.extend(verification.map(|verification| format!("verified    {verification}")));
-    let saved = args.output.as_deref().map(files::name_of);
-    lines.extend(saved.map(|path| format!("saved       {path}")));
-    lines.join("\n")
+fn summary(args: &Args, universe: &Universe, report: Run) -> String {
+    let Run { summary, engine, kernel, threads, seconds, verified, .. } = report;
+    let Summary { generation, population, rule, grid, bounds, digest, .. } = summary;
+    let plural = if threads == 1 { "" } else { "s" };
+    let facts = [
+        ("generation", Some(text::shorten(&generation))),
+        ("population", Some(report::population(&population, universe.background_alive()))),
+        ("bounds", bounds.as_ref().map(text::place)),
+        ("rule", Some(rule.to_string())),
+        ("grid", (!grid.is_plane()).then(|| grid.to_string())),
+        ("digest", Some(digest.to_string())),
+        ("time", Some(format!("{seconds:.3} s ({engine}, {kernel}, {threads} thread{plural})"))),
+        ("verified", verified),
+        ("saved", args.output.as_deref().map(files::name_of)),
+    ];
+    let facts = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name:12}{}", fact?)));
+    let has_picture = io::stdout().is_terminal() && bounds.is_some();
+    let picture = has_picture.then(|| super::show::thumbnail(universe));
+    picture.into_iter().chain(facts).collect::<Vec<_>>().join("\n")
 }

@@ -1,5 +1,4 @@
-//! `series`: population and bounding box over time. One universe goes from row to row, so each
-//! row reuses the results and counts of those before it, and is printed as soon as it is known.
+//! `series`: population and bounding box over time. Each row is printed as soon as it is known.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -8,13 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::ArgGroup;
-use lifejump::{BigUint, Rect};
-use serde_json::json;
+use lifejump::{BigUint, Rect, Sample, Schedule};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::loaded::Loaded;
 use crate::plot::Plot;
-use crate::session::{Loaded, Session, Stopped};
-use crate::{report, text};
+use crate::resume::Stopped;
+use crate::session::Session;
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +23,10 @@ Examples:
   lifejump series r-pentomino -g 1200 --every 1 --plot growth.svg > growth.csv";
 
 /// A plot has far fewer pixels than this, so beyond it rows are thinned to keep memory steady.
-const MOST_POINTS: usize = 1 << 15;
+const MAX_POINTS: usize = 1 << 15;
+
+/// The points of a plot may take one part in this many of the memory.
+const PLOT_SHARE: usize = 8;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -56,7 +59,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let plot = args.plot.as_deref().map(Plot::check).transpose()?;
     let session = Session::new(&args.evolve)?;
-    let mut loaded = session.load(&args.pattern)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let start = loaded.universe.generation().clone();
     let origin = args.origin.as_ref().unwrap_or(&start);
     ensure!(
@@ -64,78 +67,49 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "--origin is after the pattern's generation, {}",
         text::shorten(&start)
     );
+    let range = start.clone()..=loaded.target.clone();
+    let schedule = match args.every {
+        Some(step) => Schedule::every(step, range)?,
+        None => Schedule::doubling(range),
+    };
+    let room = if plot.is_some() { session.limits().memory_limit() / PLOT_SHARE } else { 0 };
+    let (_reserved, mut points) = (session.limits().reserve(room)?, Points::new(room));
 
     // On a terminal the rows themselves show progress.
-    let _showing = (!io::stdout().is_terminal()).then(|| session.show_progress());
+    let _showing = (!io::stdout().is_terminal()).then(|| session.progress.show());
     if !args.evolve.json {
         text::print("generation,population,x,y,width,height")?;
     }
-    let (mut points, mut generation) = (Points::default(), start.clone());
-    loop {
-        if is_due(&args, origin, &loaded) {
-            let (population, bounds) = measure(&session, &mut loaded)?;
-            text::print(row(&args, &loaded, &population, bounds))?;
-            if plot.is_some() {
-                points.add(&generation, population, generation == loaded.target);
-            }
-        }
-        if generation == loaded.target {
-            break;
-        }
-        let next = origin + after(&(generation - origin), args.every.as_ref());
-        generation = next.min(loaded.target.clone());
-        session.advance_to(&mut loaded, &generation).map_err(|mut error| {
+    for generation in schedule.origin(origin.clone()) {
+        let sample = sample_at(&mut loaded, &generation).map_err(|mut error| {
             if let Some(stopped) = error.downcast_mut::<Stopped>() {
-                stopped.resume_with("origin", origin);
+                stopped.origin = Some(origin.clone());
             }
             error
         })?;
+        if args.evolve.json {
+            text::print_json(&sample)?;
+        } else {
+            text::print(csv(&sample))?;
+        }
+        if plot.is_some() {
+            points.add(sample.generation, sample.population, generation == loaded.target);
+        }
     }
-    session.finish(&mut loaded)?;
+    loaded.finish()?;
     if let Some(plot) = plot {
         plot.save(&points.kept, args.doubling)?;
     }
-    loaded.abandon();
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 
-/// The first distance from the origin, beyond `distance`, that has a row.
-fn after(distance: &BigUint, every: Option<&BigUint>) -> BigUint {
-    match every {
-        Some(every) => (distance / every + 1u8) * every,
-        None => BigUint::from(1u8) << distance.bits(),
-    }
+fn sample_at(loaded: &mut Loaded, generation: &BigUint) -> anyhow::Result<Sample> {
+    loaded.advance_to(generation)?;
+    Ok(loaded.folded()?.as_mut().unwrap_or(&mut loaded.universe).sample())
 }
 
-/// Whether the universe's generation has a row. A resumed series can start between two.
-fn is_due(args: &Args, origin: &BigUint, loaded: &Loaded) -> bool {
-    let generation = loaded.universe.generation();
-    let distance = generation - origin;
-    let is_spaced = match &args.every {
-        Some(every) => distance % every == BigUint::ZERO,
-        None => distance.count_ones() <= 1,
-    };
-    is_spaced || *generation == loaded.target
-}
-
-fn measure(session: &Session, loaded: &mut Loaded) -> anyhow::Result<(BigUint, Option<Rect>)> {
-    Ok(match session.fold(loaded.universe.pattern())? {
-        Some(folded) => (folded.population(), folded.bounds()),
-        None => loaded.universe.measure(),
-    })
-}
-
-fn row(args: &Args, loaded: &Loaded, population: &BigUint, bounds: Option<Rect>) -> String {
-    let generation = loaded.universe.generation();
-    if args.evolve.json {
-        let mut object = json!({
-            "generation": generation.to_string(),
-            "population": population.to_string(),
-            "bbox": bounds.as_ref().map(report::rect),
-        });
-        report::add_background(&mut object, &loaded.universe);
-        return object.to_string();
-    }
+fn csv(Sample { generation, population, bounds, .. }: &Sample) -> String {
     match bounds {
         Some(Rect { x, y, width, height, .. }) => {
             format!("{generation},{population},{x},{y},{width},{height}")
@@ -145,21 +119,31 @@ fn row(args: &Args, loaded: &Loaded, population: &BigUint, bounds: Option<Rect>)
 }
 
 /// The rows for the plot: all of them, or of a very long series every second, fourth, ...
-#[derive(Default)]
 struct Points {
     kept: Vec<(BigUint, BigUint)>,
+    /// The bytes that they may take.
+    room: usize,
+    /// The most that one has taken.
+    largest: usize,
     seen: u64,
     halvings: u32,
 }
 
 impl Points {
-    fn add(&mut self, generation: &BigUint, population: BigUint, is_last: bool) {
-        if self.kept.len() == MOST_POINTS {
+    fn new(room: usize) -> Self {
+        Self { kept: Vec::new(), room, largest: 0, seen: 0, halvings: 0 }
+    }
+
+    fn add(&mut self, generation: BigUint, population: BigUint, is_last: bool) {
+        // The digits, with the list's spare room and the allocator's headers.
+        let bytes = 160 + (generation.bits() + population.bits()) as usize / 8;
+        self.largest = self.largest.max(bytes);
+        if self.kept.len() >= (self.room / self.largest).clamp(2, MAX_POINTS) {
             self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
             self.halvings += 1;
         }
         if is_last || self.seen.trailing_zeros() >= self.halvings {
-            self.kept.push((generation.clone(), population));
+            self.kept.push((generation, population));
         }
         self.seen += 1;
     }
@@ -167,8 +151,11 @@ impl Points {
 
 #[test]
 fn a_long_series_is_thinned_evenly_and_keeps_both_ends() {
-    let (mut points, last) = (Points::default(), 3 * MOST_POINTS + 1);
-    (0..=last).for_each(|row| points.add(&row.into(), BigUint::ZERO, row == last));
-    let wanted = (0..last).step_by(4).chain([last]).map(BigUint::from);
-    assert!(points.kept.into_iter().map(|(generation, _)| generation).eq(wanted));
+    let last = 3 * MAX_POINTS + 1;
+    for (room, step) in [(usize::MAX, 4), (1 << 20, 16)] {
+        let mut points = Points::new(room);
+        (0..=last).for_each(|row| points.add(row.into(), BigUint::ZERO, row == last));
+        let wanted = (0..last).step_by(step).chain([last]).map(BigUint::from);
+        assert!(points.kept.into_iter().map(|(generation, _)| generation).eq(wanted));
+    }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use lifejump::{Rect, Universe};
 
 use crate::args::{self, Evolve};
+use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
 use crate::viewer::{Look, Scene, Still, Style};
@@ -46,9 +47,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     look.colour &= !args.evolve.json;
 
     let session = Session::new(&args.evolve)?;
-    let mut loaded = session.load(&args.pattern)?;
-    session.advance(&mut loaded)?;
-    session.abandonable(|| {
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    loaded.advance()?;
+    session.killable(|| {
         let scene = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?;
         let still = Still::new(&scene, args.rect.as_ref(), scene.extent().as_ref(), &look)?;
         if args.evolve.json {
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let caption = (look.style != Style::Matrix).then(|| still.caption(&scene, &look));
         still.lines.iter().chain(&caption).try_for_each(text::print)
     })?;
-    loaded.abandon();
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 

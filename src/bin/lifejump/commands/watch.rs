@@ -9,7 +9,8 @@ use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
 
 use crate::args::{self, Evolve};
-use crate::session::{Loaded, Session};
+use crate::loaded::Loaded;
+use crate::session::Session;
 use crate::text;
 use crate::viewer::{Look, Scene, Still, Style, live};
 
@@ -69,24 +70,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut look = Look::detect(args.style);
     look.colour &= !args.evolve.json;
     let session = Session::new(&args.evolve)?;
-    let mut loaded = session.load(&args.pattern)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
-        view(args, look, &session, &mut loaded)?;
+        view(&args, look, &session, &mut loaded)?;
     } else {
         print_frames(&args, &look, &session, &mut loaded)?;
     }
-    session.finish(&mut loaded)?;
-    loaded.abandon();
+    loaded.finish()?;
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 
-fn view(args: Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
-    session.advance_to(loaded, &loaded.target.clone())?;
+fn view(args: &Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
+    loaded.advance_to(&loaded.target.clone())?;
     let Args { step, delay, frames, rect, paused, evolve, .. } = args;
-    let pace = live::Pace { playing: !paused, step, delay: delay.unwrap_or(SCREEN_DELAY) };
-    let options = live::Options { look, pace, frames, rect, fold: evolve.fold };
+    let pace =
+        live::Pace { playing: !paused, step: step.clone(), delay: delay.unwrap_or(SCREEN_DELAY) };
+    let options = live::Options {
+        look,
+        pace,
+        frames: *frames,
+        rect: rect.clone(),
+        fold: evolve.fold.clone(),
+    };
     live::run(session, loaded, &options).map_err(|error| match error.downcast::<Error>() {
-        Ok(error) => session.stop(loaded, error),
+        Ok(error) => loaded.stop(error),
         Err(error) => error,
     })?;
     // The viewer's screen has gone, so this is all that says where it ended.
@@ -98,7 +106,7 @@ fn print_frames(args: &Args, look: &Look, session: &Session, loaded: &mut Loaded
     let mut generation = loaded.target.clone();
     let (mut extent, mut last_printed) = (None, None);
     for _ in 0..args.frames.unwrap_or(PLAIN_FRAMES) {
-        session.advance_to(loaded, &generation)?;
+        loaded.advance_to(&generation)?;
         generation += &args.step;
         loaded.universe.make_room();
         let scene = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?;
@@ -113,7 +121,7 @@ fn print_frames(args: &Args, look: &Look, session: &Session, loaded: &mut Loaded
         drop(scene);
         if let Some(since) = last_printed {
             wait(session, since, args.delay.unwrap_or(usual_delay))
-                .map_err(|error| session.stop(loaded, error))?;
+                .map_err(|error| loaded.stop(error))?;
             if !args.evolve.json {
                 frame.insert(0, '\n');
             }
@@ -127,7 +135,7 @@ fn print_frames(args: &Args, look: &Look, session: &Session, loaded: &mut Loaded
 /// Sleeps in short naps, to notice a signal or the time limit.
 fn wait(session: &Session, since: Instant, delay: Duration) -> Result<(), Error> {
     while let Some(left) = delay.checked_sub(since.elapsed()) {
-        session.check()?;
+        session.limits().check()?;
         thread::sleep(left.min(Duration::from_millis(20)));
     }
     Ok(())

@@ -14,7 +14,7 @@ use lifejump::{BigUint, Universe};
 use crate::text;
 
 /// Work that is done sooner than this never shows a line.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(200);
 
 /// The progress line, or nothing if standard error is no terminal.
@@ -75,6 +75,7 @@ impl Progress {
         });
     }
 
+    /// Shows the line, after a second and on a terminal, until the value is dropped.
     pub fn show(&self) -> Showing<'_> {
         let hidden = self.0.as_deref().map(lock).filter(|state| state.showing_since.is_none());
         let outermost =
@@ -106,7 +107,7 @@ impl State {
         let Some(position) = &self.position else {
             return;
         };
-        if self.showing_since.is_none_or(|since| since.elapsed() < PATIENCE) {
+        if self.showing_since.is_none_or(|since| since.elapsed() < DELAY) {
             return;
         }
         let elapsed = self.started.elapsed();

@@ -1,17 +1,28 @@
-//! An early stop says why it happened, what was saved, and the exact command that goes on.
+//! Why a command stops short. The first signal asks the work to stop, so that it can be saved.
+//! The second quits at once.
+//!
+//! Signals are received on an ordinary thread, where it is safe to print, remove files and exit.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use lifejump::{BigUint, Error};
+use lifejump::{CancelHandle, Error};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Loaded, memory, signals};
-use crate::args::Invocation;
+use super::memory::cap_for;
 use crate::{files, text};
 
-/// The options that a checkpoint has absorbed, and the time limit that has been used up.
-const SPENT: [&str; 8] =
-    ["generations", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
+/// `timeout` and its like signal the process and then its whole group. That counts as once.
+const REPEAT: Duration = Duration::from_millis(100);
+
+/// How long anything but evolving may go on past the deadline. A load that ends within it is
+/// followed by an ordinary stop, which saves and says how to resume.
+pub const GRACE: Duration = Duration::from_millis(500);
+
+/// The first signal that the process got, or 0.
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 /// Why a run stopped short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -31,11 +42,9 @@ impl Reason {
     /// The reason behind one of the library's errors, if it is an early stop.
     pub fn of(error: &Error) -> Option<Self> {
         match error {
-            Error::Cancelled => Some(signals::reason()),
+            Error::Cancelled => Some(Self::cancelled()),
             Error::TimedOut => Some(Self::Timeout),
-            Error::OutOfMemory { needed, .. } => {
-                Some(Self::Memory { needed: memory::process_needs(*needed) })
-            }
+            Error::OutOfMemory { needed, .. } => Some(Self::Memory { needed: cap_for(*needed) }),
             _ => None,
         }
     }
@@ -48,97 +57,107 @@ impl Reason {
             Self::Timeout | Self::Memory { .. } => 3,
         }
     }
+
+    fn cancelled() -> Self {
+        if SIGNAL.load(SeqCst) == SIGTERM { Self::Terminated } else { Self::Interrupted }
+    }
 }
 
-/// The error of a run that stopped short. It displays as the whole message for the user.
-#[derive(Debug)]
-pub struct Stopped {
-    reason: Reason,
-    reached: Option<BigUint>,
-    work: Work,
+/// Waits for signals and for the deadline.
+#[derive(Clone, Default)]
+pub struct StopListener {
+    cancel: CancelHandle,
+    /// How many calls of [`Self::killable`] are under way. It stays locked while the process is
+    /// being ended, so that none of them returns to report the stop again.
+    killable: Arc<Mutex<usize>>,
 }
 
-/// What became of the work done.
-#[derive(Debug)]
-enum Work {
-    NoneDone,
-    NotKept,
-    SaveFailed(String),
-    Saved { path: PathBuf, resume: Box<Invocation> },
+impl StopListener {
+    pub fn start(deadline: Option<Instant>) -> io::Result<Self> {
+        let listener = Self::default();
+        let (next_signal, own) = (subscribe()?, listener.clone());
+        thread::Builder::new().spawn(move || own.on_signals(next_signal))?;
+        if let Some(deadline) = deadline {
+            let own = listener.clone();
+            thread::Builder::new().spawn(move || own.on_deadline(deadline))?;
+        }
+        Ok(listener)
+    }
+
+    pub fn cancel_handle(&self) -> CancelHandle {
+        self.cancel.clone()
+    }
+
+    /// While `work` runs, a signal ends the process, and so does the deadline after a [`GRACE`].
+    pub fn killable<T>(&self, work: impl FnOnce() -> T) -> T {
+        *self.count() += 1;
+        if SIGNAL.load(SeqCst) != 0 {
+            self.quit_if_killable(Reason::cancelled());
+        }
+        let value = work();
+        *self.count() -= 1;
+        value
+    }
+
+    fn on_signals(&self, mut next_signal: impl FnMut() -> i32) {
+        SIGNAL.store(next_signal(), SeqCst);
+        let first = Instant::now();
+        self.cancel.cancel();
+        self.quit_if_killable(Reason::cancelled());
+        next_signal();
+        while first.elapsed() < REPEAT {
+            next_signal();
+        }
+        quit(Reason::cancelled());
+    }
+
+    fn on_deadline(&self, deadline: Instant) {
+        thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        loop {
+            thread::sleep(GRACE);
+            self.quit_if_killable(Reason::Timeout);
+        }
+    }
+
+    fn quit_if_killable(&self, reason: Reason) {
+        let count = self.count();
+        if *count > 0 {
+            quit(reason);
+        }
+    }
+
+    fn count(&self) -> MutexGuard<'_, usize> {
+        self.killable.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-impl Stopped {
-    pub(super) fn new(
-        reason: Reason,
-        loaded: &Loaded,
-        saved: Option<anyhow::Result<&Path>>,
-    ) -> Self {
-        let work = match saved {
-            None => Work::NotKept,
-            Some(Err(error)) => Work::SaveFailed(format!("{error:#}")),
-            Some(Ok(path)) => {
-                Work::Saved { path: path.into(), resume: resume(reason, loaded, path).into() }
+fn quit(reason: Reason) -> ! {
+    // A save that is called off fails, and must not get to report that and set the status.
+    let _only_speaker = io::stderr().lock();
+    files::discard_unfinished();
+    text::note(format_args!("stopped: {reason}"));
+    std::process::exit(reason.status().into())
+}
+
+/// A function that waits for the next SIGINT or SIGTERM.
+#[cfg(unix)]
+fn subscribe() -> io::Result<impl FnMut() -> i32> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    Ok(move || signals.forever().next().expect("the stream of signals is never closed"))
+}
+
+#[cfg(not(unix))]
+fn subscribe() -> io::Result<impl FnMut() -> i32> {
+    let latest = Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, Arc::clone(&latest), signal as usize)?;
+    }
+    Ok(move || {
+        loop {
+            match latest.swap(0, SeqCst) {
+                0 => thread::sleep(REPEAT / 2),
+                signal => return signal as i32,
             }
-        };
-        Self { reason, reached: Some(loaded.universe.generation().clone()), work }
-    }
-
-    /// Before any work, it is plain that the library would need this many bytes.
-    pub fn out_of_memory(needed: u64) -> Self {
-        let reason = Reason::Memory { needed: memory::process_needs(needed) };
-        Self { reason, reached: None, work: Work::NoneDone }
-    }
-
-    pub fn reason(&self) -> Reason {
-        self.reason
-    }
-
-    /// Adds `--option value` to the command that resumes.
-    pub fn resume_with(&mut self, option: &str, value: &impl fmt::Display) {
-        if let Work::Saved { resume, .. } = &mut self.work {
-            **resume = resume.clone().with(option, value.to_string());
         }
-    }
-}
-
-impl std::error::Error for Stopped {}
-
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.reached {
-            Some(reached) => write!(f, "stopped at generation {}", text::shorten(reached))?,
-            None => write!(f, "stopped")?,
-        }
-        write!(f, ": {}", self.reason)?;
-        match &self.work {
-            Work::NoneDone => Ok(()),
-            Work::NotKept => write!(f, "\nNothing was saved; --checkpoint FILE keeps such work."),
-            Work::SaveFailed(cause) => write!(f, "\nThat generation could not be saved: {cause}"),
-            Work::Saved { path, resume } => {
-                let path = files::name_of(path);
-                write!(f, "\nThat generation is saved in {path}. To resume:\n  {}", resume.line())
-            }
-        }
-    }
-}
-
-/// The command that was typed, changed to start from the checkpoint and end at the same generation.
-fn resume(reason: Reason, loaded: &Loaded, checkpoint: &Path) -> Invocation {
-    let typed = Invocation::typed();
-    // An expression can be thousands of times shorter than its digits.
-    let expression = match (typed.value("generations"), &loaded.metadata.generation) {
-        (Some(count), start) if *start == BigUint::ZERO => Some(count.to_owned()),
-        (Some(count), start) => Some(format!("{start}+({count})")),
-        (None, _) => typed.value("to").map(str::to_owned),
-    };
-    // A film goes on past its first frame, and cannot resume at a generation that has passed.
-    let reached = loaded.universe.generation();
-    let expression = expression.filter(|_| *reached <= loaded.target);
-    let spellings = expression.into_iter().chain([reached.max(&loaded.target).to_string()]);
-    let target = spellings.min_by_key(String::len).expect("there are always the digits");
-
-    let looks_like_option = checkpoint.as_os_str().as_encoded_bytes().starts_with(b"-");
-    let pattern = Path::new(if looks_like_option { "." } else { "" }).join(checkpoint);
-    let resume = typed.without(&SPENT).with_pattern(pattern).with("to", target);
-    if matches!(reason, Reason::Memory { .. }) { resume.without(&["memory"]) } else { resume }
+    })
 }

@@ -16,6 +16,7 @@ use serde_json::json;
 
 use super::{Args, Patterns, Worker};
 use crate::args::Evolve;
+use crate::loaded::Loaded;
 use crate::session::{self, Session};
 use crate::{exit, text};
 
@@ -43,9 +44,9 @@ pub fn run(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
         quiet: *quiet || repeats,
         ..args.evolve.clone()
     })?;
-    patterns.shorten_invalid(|soup| session.load(soup).is_ok());
+    patterns.shorten_invalid(|soup| Loaded::new(&session, &args.evolve, soup).is_ok());
 
-    let (cancel, session) = (session.cancel_handle(), Mutex::new(session));
+    let cancel = session.cancel_handle();
     let (queue, places) = mpsc::sync_channel(MOST_WAITING);
     let jobs = Mutex::new(Some((patterns.each(), queue)));
     thread::scope(|scope| {

@@ -6,7 +6,6 @@ mod report;
 
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::bail;
@@ -14,6 +13,7 @@ use lifejump::BigUint;
 use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::loaded::Loaded;
 use crate::session::{Reason, Session};
 use crate::text;
 use patterns::Patterns;
@@ -68,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Some(pattern) = patterns.only() else { return batch::run(&args, patterns) };
 
     let session = Session::new(&Evolve { timeout: None, ..args.evolve.clone() })?;
-    let report = Worker::new(&args, &Mutex::new(session)).analyze(pattern)?;
+    let report = Worker::new(&args, &session).analyze(pattern)?;
     if *json {
         text::print(report.json())?;
     } else {
@@ -89,16 +89,16 @@ impl Args {
     }
 }
 
-/// Analyses one pattern after another. Workers take turns to load through the session, which has
+/// Analyses one pattern after another. Workers load through the session, which has
 /// no deadline, as each pattern has its own.
 struct Worker<'a> {
     args: &'a Args,
-    session: &'a Mutex<Session>,
+    session: &'a Session,
     analyzer: Analyzer,
 }
 
 impl<'a> Worker<'a> {
-    fn new(args: &'a Args, session: &'a Mutex<Session>) -> Self {
+    fn new(args: &'a Args, session: &'a Session) -> Self {
         let mut analyzer = Analyzer::new();
         let Evolve { generations, to, timeout, .. } = &args.evolve;
         if generations.is_some() || to.is_some() || timeout.is_some() {
@@ -112,8 +112,7 @@ impl<'a> Worker<'a> {
 
     fn analyze(&mut self, pattern: &OsStr) -> anyhow::Result<Report> {
         let Evolve { generations, to, timeout, .. } = &self.args.evolve;
-        let mut loaded =
-            self.session.lock().unwrap_or_else(PoisonError::into_inner).load(pattern)?;
+        let mut loaded = Loaded::new(self.session, &self.args.evolve, pattern)?;
         if generations.is_some() || to.is_some() {
             self.analyzer = std::mem::take(&mut self.analyzer).generations(loaded.remaining());
         }

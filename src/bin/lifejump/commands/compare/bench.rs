@@ -16,8 +16,9 @@ use super::process::{self, Cost, Setback};
 use super::template::Template;
 use super::worker;
 use crate::args::Evolve;
+use crate::loaded::Loaded;
 use crate::report;
-use crate::session::{Loaded, Session};
+use crate::session::Session;
 
 /// What an engine made of the pattern.
 pub struct Finish {
@@ -84,9 +85,9 @@ impl<'a> Bench<'a> {
             Program::External(template) => self.external(template, generations)?,
         };
         if let Ok(finish) = &mut finish
-            && let Some(folded) = self.session.fold(&finish.pattern)?
+            && let Some(size) = &self.options.fold
         {
-            finish.pattern = folded;
+            finish.pattern = finish.pattern.fold(&size.width, &size.height)?;
         }
         Ok(finish)
     }
@@ -110,7 +111,7 @@ impl<'a> Bench<'a> {
         }
         let (input, output) = (self.write(&self.pattern, "input.mc")?, self.path("output.mc"));
         let step = generations.max(&1u8.into()).to_string();
-        let megabytes = (self.session.memory_limit() >> 20).clamp(10, 1 << 20).to_string();
+        let megabytes = (self.session.limits().memory_limit() >> 20).clamp(10, 1 << 20).to_string();
         let mut command = Command::new(GOLLY);
         command.args(["-q", "-q", "-a", "HashLife", "-M", &megabytes]);
         command.args(["-m", &generations.to_string(), "-i", &step, "-o"]).arg(&output).arg(input);
@@ -176,7 +177,7 @@ impl<'a> Bench<'a> {
             ))));
         };
         // The grid decides what a file's coordinates mean, and not every program writes it back.
-        let options = ReadOptions::default().memory_limit(self.session.memory_limit());
+        let options = ReadOptions::default().memory_limit(self.session.limits().memory_limit());
         Ok(match format::read(file, &options.rule(self.rule().parse::<lifejump::RuleSpec>()?)) {
             Ok(document) => Ok(Finish { pattern: document.pattern, cost, used: None }),
             Err(error) => Err(Setback::Failed(format!("its result cannot be read: {error}"))),

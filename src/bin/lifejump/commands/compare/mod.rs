@@ -23,6 +23,7 @@ use anyhow::bail;
 use lifejump::Engine;
 
 use crate::args::{Evolve, PATTERN_HELP};
+use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
 use bench::Bench;
@@ -97,7 +98,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let timeout = args.evolve.timeout.take().unwrap_or(DEFAULT_TIMEOUT);
     let contenders = Contender::choose(&args.engines, args.with)?;
     let session = Session::new(&args.evolve)?;
-    let loaded = session.load(&args.pattern)?;
+    let loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let generations = loaded.remaining();
     let bench = Bench::new(&session, &args.evolve, loaded, timeout)?;
 
@@ -107,7 +108,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
     let mismatch = standings.disagreement().map(|pair| bisect::search(&bench, pair, &generations));
     let mismatch = mismatch.transpose()?;
-    session.check()?;
+    session.limits().check()?;
 
     text::print(match (args.evolve.json, args.markdown) {
         (true, _) => table::json(&standings, mismatch.as_ref()).to_string(),

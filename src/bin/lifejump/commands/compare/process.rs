@@ -48,7 +48,7 @@ pub fn run(
     loop {
         let status = child.0.try_wait()?;
         cost.time = started.elapsed();
-        session.check()?;
+        session.limits().check()?;
         match status {
             Some(status) if status.success() => return Ok(Ok(cost)),
             Some(status) => return Ok(Err(failure(status, log))),

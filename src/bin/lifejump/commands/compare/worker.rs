@@ -7,20 +7,21 @@ use std::process::ExitCode;
 
 use super::memory;
 use crate::args::Evolve;
-use crate::files::Output;
+use crate::files;
+use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
 
 pub fn run(input: &OsStr, options: &Evolve, output: &Path) -> anyhow::Result<ExitCode> {
     let session = Session::new(options)?;
-    let mut loaded = session.load(input)?;
+    let mut loaded = Loaded::new(&session, options, input)?;
     loaded.universe.advance_to(loaded.target.clone())?;
     let engine = loaded.universe.stats().engine;
     loaded.universe.make_room();
-    Output::macrocell(output.into())
-        .write(loaded.universe.pattern(), &loaded.current_metadata())?;
+    lifejump::fs::Output::macrocell(files::destination(output))
+        .write(loaded.universe.pattern(), &loaded.universe.metadata())?;
     text::print(format_args!("{engine} {}", memory::peak(std::process::id()).unwrap_or(0)))?;
-    loaded.abandon();
+    loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 

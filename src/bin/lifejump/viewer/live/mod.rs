@@ -26,7 +26,8 @@ use lifejump::{CancelHandle, Error, Pattern, Rect, Universe};
 use super::Look;
 use crate::args::Size;
 use crate::files;
-use crate::session::{Loaded, Session};
+use crate::loaded::Loaded;
+use crate::session::Session;
 use keys::Request;
 pub use player::Pace;
 use player::Player;
@@ -62,9 +63,9 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: &Options) -> Result<
     let universe = mem::replace(&mut loaded.universe, Universe::new(Pattern::new()));
     loaded.universe = universe.with_settings(session.settings().cancel_handle(cancel.clone()));
 
-    let metadata = &loaded.metadata;
+    let metadata = &loaded.universe.metadata();
     let mut worker = Worker::new(&mut loaded.universe, options.fold.clone());
-    let first = session.abandonable(|| worker.snapshot())?;
+    let first = session.killable(|| worker.snapshot())?;
     let (sender, inbox) = mpsc::channel();
     let (jobs, to_do) = mpsc::channel::<Job>();
     let state = State::new(first, Player::new(options.pace.clone(), jobs, cancel), options);
@@ -87,7 +88,8 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: &Options) -> Result<
         let signals = Signals::register()?;
         let screen = Screen::open().context("cannot take over the terminal")?;
         read_input(sender.clone())?;
-        let check = || if working.is_finished() { Err(Error::Cancelled) } else { session.check() };
+        let check =
+            || if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() };
         interact(state, screen, &signals, &inbox, check, save)
     })
 }
@@ -144,8 +146,8 @@ fn read_input(sender: Sender<Message>) -> io::Result<()> {
 fn save(snapshot: &Snapshot, metadata: &Metadata, path: PathBuf) -> String {
     let mut metadata = metadata.clone();
     metadata.generation.clone_from(&snapshot.scene.generation);
-    let output = files::Output::check(&path, None);
-    match output.and_then(|output| output.save(&snapshot.scene.pattern, &metadata)) {
+    let output = files::output(&path, None);
+    match output.and_then(|output| Ok(output.save(&snapshot.scene.pattern, &metadata)?)) {
         Ok(warnings) => [vec![format!("saved {}", path.display())], warnings].concat().join("; "),
         Err(error) => format!("{error:#}"),
     }

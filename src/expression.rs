@@ -1,4 +1,4 @@
-//! Whole-number expressions such as `48*(121^5-1)`, by recursive descent.
+//! Whole-number expressions such as `48*(121^5-1)`, as the command line and soups take them.
 //!
 //! ```text
 //! sum     = ["-"] product {("+" | "-") product}
@@ -9,7 +9,7 @@
 //!
 //! Nothing is guessed: a comma is taken only where it separates thousands.
 
-use lifejump::BigInt;
+use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 const MAX_BITS: u64 = 1 << 20;
@@ -18,8 +18,12 @@ const MAX_BITS: u64 = 1 << 20;
 const MAX_DEPTH: usize = 64;
 
 /// Why an expression has no value.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct ExpressionError(Problem);
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+enum Problem {
     #[error("expected {expected} but found {found}; write a whole number like 1000, 1e9 or 2^64")]
     Syntax { expected: &'static str, found: String },
     #[error("only whole numbers are allowed (write 1.5e9 as 15e8)")]
@@ -36,10 +40,18 @@ pub enum Fault {
     TooDeep,
 }
 
-type Value = Result<BigInt, Fault>;
+type Value = Result<BigInt, Problem>;
 
-/// The value of `text`, which may be negative.
-pub fn evaluate(text: &str) -> Value {
+/// The value of `text`, which may be negative. No number on the way may pass 2^20 bits.
+///
+/// ```
+/// assert_eq!(lifejump::expression::evaluate("3*2^10-1e3"), Ok(2072.into()));
+/// ```
+pub fn evaluate(text: &str) -> Result<BigInt, ExpressionError> {
+    parse(text).map_err(ExpressionError)
+}
+
+fn parse(text: &str) -> Value {
     let mut parser = Parser { rest: text, depth: 0 };
     let value = parser.sum()?;
     if parser.rest.trim().is_empty() { Ok(value) } else { Err(parser.expected("+, -, * or ^")) }
@@ -107,7 +119,7 @@ impl Parser<'_> {
 
     fn nested(&mut self, part: fn(&mut Self) -> Value) -> Value {
         if self.depth == MAX_DEPTH {
-            return Err(Fault::TooDeep);
+            return Err(Problem::TooDeep);
         }
         self.depth += 1;
         let value = part(self);
@@ -121,36 +133,36 @@ impl Parser<'_> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    fn expected(&self, expected: &'static str) -> Fault {
+    fn expected(&self, expected: &'static str) -> Problem {
         let found = self.rest.chars().next().map_or("the end".into(), |c| format!("{c:?}"));
-        Fault::Syntax { expected, found }
+        Problem::Syntax { expected, found }
     }
 }
 
-fn check_separators(word: &str) -> Result<(), Fault> {
+fn check_separators(word: &str) -> Result<(), Problem> {
     if word.contains('.') {
-        return Err(Fault::Fraction);
+        return Err(Problem::Fraction);
     }
     if let Some((first, later)) = word.split_once(',') {
         let thousands = first.len() <= 3 && later.split(',').all(|group| group.len() == 3);
         if !thousands || first.starts_with('0') || word.contains('_') {
-            return Err(Fault::Commas);
+            return Err(Problem::Commas);
         }
     }
-    if word.split('_').any(str::is_empty) { Err(Fault::Underscores) } else { Ok(()) }
+    if word.split('_').any(str::is_empty) { Err(Problem::Underscores) } else { Ok(()) }
 }
 
 fn bounded(value: BigInt) -> Value {
-    if value.bits() > MAX_BITS { Err(Fault::TooLarge) } else { Ok(value) }
+    if value.bits() > MAX_BITS { Err(Problem::TooLarge) } else { Ok(value) }
 }
 
 fn multiply(a: BigInt, b: BigInt) -> Value {
-    if a.bits() + b.bits() > MAX_BITS + 1 { Err(Fault::TooLarge) } else { bounded(a * b) }
+    if a.bits() + b.bits() > MAX_BITS + 1 { Err(Problem::TooLarge) } else { bounded(a * b) }
 }
 
 fn raise(base: BigInt, exponent: BigInt) -> Value {
     if exponent.is_negative() {
-        return Err(Fault::NegativeExponent);
+        return Err(Problem::NegativeExponent);
     }
     if exponent.is_zero() {
         return Ok(BigInt::one());
@@ -161,7 +173,7 @@ fn raise(base: BigInt, exponent: BigInt) -> Value {
     }
     // This lower bound on the size is within a factor of two, so what passes is quick to compute.
     let fits = |exponent: &u32| u64::from(*exponent) * (base.bits() - 1) < MAX_BITS;
-    bounded(base.pow(exponent.to_u32().filter(fits).ok_or(Fault::TooLarge)?))
+    bounded(base.pow(exponent.to_u32().filter(fits).ok_or(Problem::TooLarge)?))
 }
 
 #[cfg(test)]
@@ -189,7 +201,7 @@ mod tests {
             ("(-1)^(10^100+1)", -1),
         ];
         for (text, value) in cases {
-            assert_eq!(evaluate(text), Ok(value.into()), "{text}");
+            assert_eq!(parse(text), Ok(value.into()), "{text}");
         }
     }
 
@@ -201,23 +213,23 @@ mod tests {
             "--1", "٣",
         ];
         for text in cases {
-            assert!(evaluate(text).is_err(), "{text}");
+            assert!(parse(text).is_err(), "{text}");
         }
     }
 
     #[test]
     fn the_size_limit_is_exact_and_needs_no_computing() {
-        assert_eq!(evaluate("2^1048575").map(|value| value.bits()), Ok(MAX_BITS));
+        assert_eq!(parse("2^1048575").map(|value| value.bits()), Ok(MAX_BITS));
         let cases = ["2^1048576", "2*2^1048575", "3^700000", "9^9^9^9", "1e1000000", "2^2^64"];
         for text in cases {
-            assert_eq!(evaluate(text), Err(Fault::TooLarge), "{text}");
+            assert_eq!(parse(text), Err(Problem::TooLarge), "{text}");
         }
     }
 
     #[test]
     fn deep_nesting_is_refused_rather_than_followed() {
-        assert_eq!(evaluate(&"(".repeat(100_000)), Err(Fault::TooDeep));
-        assert_eq!(evaluate(&"1^".repeat(100_000)), Err(Fault::TooDeep));
-        assert_eq!(evaluate(&["1"; 100_000].join("+")), Ok(100_000.into()));
+        assert_eq!(parse(&"(".repeat(100_000)), Err(Problem::TooDeep));
+        assert_eq!(parse(&"1^".repeat(100_000)), Err(Problem::TooDeep));
+        assert_eq!(parse(&["1"; 100_000].join("+")), Ok(100_000.into()));
     }
 }

@@ -1,0 +1,127 @@
+//! The options of `edit` that each name an operation.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::Arg;
+use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser};
+use lifejump::{Pattern, Point, Rect, Symmetry};
+
+use super::in_order::Options;
+use super::values::{Size, point, rect, size};
+
+/// Their heading in the help.
+pub const OPERATIONS: &str = "Operations";
+
+type SetOperation = fn(&Pattern, &Pattern) -> lifejump::Result<Pattern>;
+
+#[derive(Clone)]
+pub enum Operation {
+    Crop(Rect),
+    Shift(Point),
+    ToOrigin,
+    Turn(Symmetry),
+    Tile {
+        copies: Size,
+        pitch: Option<Point>,
+    },
+    /// With `at`, the other pattern is first moved so that its bounding box starts there.
+    Combine {
+        how: SetOperation,
+        other: OsString,
+        at: Option<Point>,
+    },
+    /// One of the two unit cells of `--metafy`: OFF, which is always followed by ON.
+    UnitCell(OsString),
+}
+
+impl Operation {
+    /// The pattern that it reads.
+    pub fn operand(&self) -> Option<&OsString> {
+        match self {
+            Self::Combine { other, .. } | Self::UnitCell(other) => Some(other),
+            _ => None,
+        }
+    }
+}
+
+impl Options for Operation {
+    fn options() -> Vec<Arg> {
+        const PART: &str = "PATTERN[@X,Y]";
+        let option = |name, help| Arg::new(name).long(name).help(help).help_heading(OPERATIONS);
+        let crop = ValueParser::new(|text: &str| rect(text).map(Self::Crop));
+        let shift = ValueParser::new(|text: &str| point(text).map(Self::Shift));
+        let with_a_value = [
+            ("crop", "X,Y,W,H", crop, "Keep only the cells in a rectangle"),
+            ("shift", "X,Y", shift, "Move every cell, by any amount"),
+            ("rotate", "DEGREES", rotate.into(), "Turn clockwise about (0,0): 90, 180 or 270"),
+            ("flip", "AXIS", flip.into(), "Mirror: x or y negates it, diagonal swaps x and y"),
+            (
+                "tile",
+                "CxR[@X,Y]",
+                tile.into(),
+                "Make C by R copies, X and Y apart [default: touching]",
+            ),
+            (
+                "paste",
+                "PATTERN@X,Y",
+                part(Pattern::union),
+                "Add a pattern, with its top left at X,Y",
+            ),
+            ("union", PART, part(Pattern::union), "Add the cells of a pattern, where they are"),
+            ("intersect", PART, part(Pattern::intersection), "Keep only the cells of a pattern"),
+            ("subtract", PART, part(Pattern::difference), "Remove the cells of a pattern"),
+            ("xor", PART, part(Pattern::symmetric_difference), "Toggle the cells of a pattern"),
+        ];
+        let with_a_value = with_a_value.map(|(name, value, parser, help)| {
+            option(name, help).value_name(value).value_parser(parser).allow_hyphen_values(true)
+        });
+        let to_origin = option("to-origin", "Move the top left of the bounding box to (0,0)")
+            .num_args(0)
+            .default_missing_value("true")
+            .value_parser(OsStringValueParser::new().map(|_| Self::ToOrigin));
+        let metafy = option("metafy", "Replace each dead cell by OFF and each live one by ON")
+            .value_names(["OFF", "ON"])
+            .value_parser(OsStringValueParser::new().map(Self::UnitCell));
+        with_a_value.into_iter().chain([to_origin, metafy]).collect()
+    }
+}
+
+fn rotate(text: &str) -> Result<Operation, &'static str> {
+    Ok(Operation::Turn(match text {
+        "0" | "360" => Symmetry::Identity,
+        "90" | "-270" => Symmetry::Rotate90,
+        "180" | "-180" => Symmetry::Rotate180,
+        "270" | "-90" => Symmetry::Rotate270,
+        _ => return Err("expected 90, 180 or 270"),
+    }))
+}
+
+fn flip(text: &str) -> Result<Operation, &'static str> {
+    Ok(Operation::Turn(match text {
+        "x" | "horizontal" => Symmetry::FlipX,
+        "y" | "vertical" => Symmetry::FlipY,
+        "diagonal" | "transpose" => Symmetry::Transpose,
+        "antidiagonal" | "anti-transpose" => Symmetry::AntiTranspose,
+        _ => return Err("expected x (left to right), y (top to bottom), diagonal or antidiagonal"),
+    }))
+}
+
+fn tile(text: &str) -> Result<Operation, String> {
+    let (copies, pitch) = text.split_once('@').map_or((text, None), |(a, b)| (a, Some(b)));
+    Ok(Operation::Tile { copies: size(copies)?, pitch: pitch.map(point).transpose()? })
+}
+
+/// Parses `PATTERN[@X,Y]`. A file that exists is taken whole, even if its name has an `@`.
+fn part(how: SetOperation) -> ValueParser {
+    let parse = move |word: OsString| -> Result<Operation, String> {
+        let placed = word.to_str().and_then(|text| text.rsplit_once('@'));
+        Ok(match placed.filter(|_| !Path::new(&word).exists()) {
+            Some((other, at)) => {
+                Operation::Combine { how, other: other.into(), at: Some(point(at)?) }
+            }
+            None => Operation::Combine { how, other: word, at: None },
+        })
+    };
+    OsStringValueParser::new().try_map(parse).into()
+}

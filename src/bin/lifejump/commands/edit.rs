@@ -1,0 +1,116 @@
+//! `edit`: make a pattern from others. The operations apply in the order given.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use lifejump::BigUint;
+use lifejump::format::{Document, Format};
+use lifejump::report::Summary;
+
+use crate::args::{self, Evolve, InOrder, OPERATIONS, Operation, PATTERN_HELP, choices};
+use crate::loaded::Loaded;
+use crate::session::Session;
+use crate::{files, text};
+
+const EXAMPLES: &str = "\
+The pattern is evolved first, if -g asks for that. Then the operations apply from left to right,
+and each may be repeated. On a torus, cells that leave one edge come in at the other.
+
+Examples:
+  lifejump edit gosper-gun -g 10^100 --crop 0,0,1000,1000 -o near.rle
+  lifejump edit glider --rotate 90 --to-origin --tile 100x100@8,8 -o fleet.mc
+  lifejump edit empty --paste gosper-gun@0,0 --paste block@50,40 -o scene.rle
+  lifejump edit glider --torus 8 --metafy off.mc on.mc -o metaglider.mc.gz";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = PATTERN_HELP)]
+    pattern: OsString,
+
+    /// Where to save the result; the format follows the extension, and - is standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+
+    /// The output's format, whatever its extension
+    #[arg(long, value_parser = choices::formats(Format::is_writable))]
+    format: Option<Format>,
+
+    #[command(flatten)]
+    operations: InOrder<Operation>,
+
+    /// The distance between the unit cells of --metafy; the default suits OTCA metapixels
+    #[arg(long, value_name = "N", value_parser = args::positive, default_value = "2048")]
+    #[arg(requires = "metafy", help_heading = OPERATIONS)]
+    pitch: BigUint,
+
+    /// The rings of dead unit cells that --metafy adds around a pattern on the plane
+    #[arg(long, value_name = "N", value_parser = args::number, default_value = "0")]
+    #[arg(requires = "metafy", help_heading = OPERATIONS)]
+    margin: BigUint,
+
+    #[command(flatten)]
+    evolve: Evolve,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.output == *"-" && args.evolve.json {
+        bail!("--json needs -o FILE; for the cells as JSON use --format json");
+    }
+    let operands = args.operations.0.iter().filter_map(|(_, operation)| operation.operand());
+    if operands.chain([&args.pattern]).filter(|&operand| operand == "-").count() > 1 {
+        bail!("standard input can be only one of the patterns");
+    }
+    let output = files::output(&args.output, args.format)?;
+    let session = Session::new(&args.evolve)?;
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    loaded.advance()?;
+
+    let (mut document, mut off) = (loaded.universe.into_document(), None);
+    for (option, operation) in &args.operations.0 {
+        let applied = apply(operation, &mut document, &mut off, &session, &args);
+        applied.with_context(|| format!("--{option}"))?;
+    }
+    let Document { pattern, metadata, .. } = &document;
+    session.save(&output, pattern, metadata)?;
+    if args.evolve.json {
+        text::print_json(Summary::new(pattern, metadata))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// `off` holds the first unit cell of a `--metafy` until the second comes.
+fn apply(
+    operation: &Operation,
+    document: &mut Document,
+    off: &mut Option<Document>,
+    session: &Session,
+    args: &Args,
+) -> anyhow::Result<()> {
+    let open = |pattern| session.open(pattern, |as_it_is| as_it_is);
+    match operation {
+        Operation::Crop(rect) => document.set_pattern(document.pattern.crop(rect)?)?,
+        Operation::Shift(by) => document.shift(by)?,
+        Operation::ToOrigin => {
+            let corner = document.pattern.bounds().map(|bounds| bounds.corner());
+            document.shift(-&corner.unwrap_or_default())?;
+        }
+        Operation::Turn(symmetry) => document.transform(*symmetry)?,
+        Operation::Tile { copies, pitch } => {
+            document.tile(copies.width.clone(), copies.height.clone(), pitch.clone())?;
+        }
+        Operation::Combine { how, other, at } => {
+            let other = open(other)?.pattern;
+            let combined =
+                how(&document.pattern, &if let Some(at) = at { other.move_to(at) } else { other })?;
+            document.set_pattern(combined)?;
+        }
+        Operation::UnitCell(unit) => match (off.take(), open(unit)?) {
+            (None, first) => *off = Some(first),
+            (Some(off), on) => document.metafy(off, on, args.pitch.clone(), args.margin.clone())?,
+        },
+    }
+    Ok(())
+}

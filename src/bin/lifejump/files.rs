@@ -1,0 +1,69 @@
+//! The library's files as the command line has them: `-` is a standard stream, errors point to
+//! options, and a process that must quit at once leaves no temporary file behind.
+
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, anyhow};
+use lifejump::format::{self, Document, Format, ReadOptions};
+use lifejump::fs::{self, Destination, LoadError, Output, SaveError, TempFiles};
+
+use crate::text::printable;
+
+/// One list for the process, as any thread may have to end it.
+static TEMP_FILES: LazyLock<TempFiles> = LazyLock::new(TempFiles::default);
+
+/// Reads whatever `PATTERN` names.
+pub fn open(pattern: &OsStr, options: &ReadOptions) -> Result<Document> {
+    if pattern == "-" {
+        return format::read(io::stdin().lock(), options).context("standard input");
+    }
+    let is_name = !pattern.to_string_lossy().contains(['.', '/', '\\']);
+    fs::open(pattern, options).map_err(|error| match error {
+        LoadError::NotFound { suggestion: None, .. } if is_name => {
+            anyhow!("{error}, and `lifejump patterns` lists them all")
+        }
+        _ => error.into(),
+    })
+}
+
+pub fn destination(path: &Path) -> Destination {
+    let destination = if path == "-" { Destination::standard_output() } else { path.into() };
+    destination.temp_files(TEMP_FILES.clone())
+}
+
+/// Where `-o` and `--format` send a pattern, checked before the work.
+pub fn output(path: &Path, format: Option<Format>) -> Result<Output> {
+    Output::new(destination(path), format).map_err(|error| match error {
+        SaveError::UnknownFormat { .. } => anyhow!("{error}, or give --format"),
+        SaveError::ReadOnly { format: Format::Png, .. } => {
+            anyhow!("{error} (`render` draws pictures)")
+        }
+        _ => error.into(),
+    })
+}
+
+/// Fails if [`write_atomically`] could not write to `path`, and changes nothing there.
+pub fn check_writable(path: &Path) -> Result<()> {
+    destination(path).check().with_context(|| format!("cannot write {}", name_of(path)))
+}
+
+/// Gives the file at `path` all that `fill` writes, or leaves it as it was.
+pub fn write_atomically<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    destination(path).write_with(fill).with_context(|| format!("cannot write {}", name_of(path)))
+}
+
+/// Removes the half-written files, for a process about to quit. No file is saved after this.
+pub fn discard_unfinished() {
+    TEMP_FILES.discard();
+}
+
+/// The path as it is safe to show.
+pub fn name_of(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}

@@ -1,0 +1,200 @@
+//! A pattern on its way to the generation asked for: on the grid and with the cells that the
+//! options name, with checkpoints on the way, and saved if it stops short.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use lifejump::format::Document;
+use lifejump::fs::{Checkpoint, Output};
+use lifejump::{BigUint, Error, Pattern, Rect, Universe};
+
+use crate::args::Evolve;
+use crate::resume::Stopped;
+use crate::session::{Reason, Session};
+use crate::{files, report, text};
+
+/// A pattern that is ready to evolve.
+pub struct Loaded<'a> {
+    pub universe: Universe,
+    /// The generation that `-g` or `--to` asks for.
+    pub target: BigUint,
+    /// The generation of the file.
+    start: BigUint,
+    session: &'a Session,
+    options: &'a Evolve,
+    checkpoint: Option<Checkpoint>,
+    /// Where an early stop is saved.
+    stop_file: Option<PathBuf>,
+}
+
+impl<'a> Loaded<'a> {
+    /// Reads `PATTERN` and applies the rule, the grid and the changes to cells.
+    pub fn new(
+        session: &'a Session,
+        options: &'a Evolve,
+        pattern: impl AsRef<OsStr>,
+    ) -> Result<Self> {
+        let Evolve { rule, from, checkpoint: stop_file, .. } = options;
+        let checkpoint = match stop_file {
+            Some(path) if path == "-" => {
+                bail!("--checkpoint needs a file, as standard output cannot be replaced")
+            }
+            Some(path) => {
+                Some(Checkpoint::new(files::destination(path), options.checkpoint_every)?)
+            }
+            None => None,
+        };
+        let mut document =
+            session.open(pattern.as_ref(), |reading| reading.format(*from).rule(rule.clone()))?;
+        if let Some(size) = &options.torus {
+            if rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
+                bail!("--torus and the suffix of --rule both name a grid; give only one of them");
+            }
+            document.set_torus(size.width.clone(), size.height.clone())?;
+        }
+        let start = document.metadata.generation.clone();
+        let target = match (&options.to, &options.generations) {
+            (Some(to), _) if *to < start => bail!(
+                "generation {} has passed: the pattern is at generation {}",
+                text::shorten(to),
+                text::shorten(&start)
+            ),
+            (Some(to), _) => to.clone(),
+            (None, generations) => &start + generations.as_ref().unwrap_or(&BigUint::ZERO),
+        };
+        let mut universe = Universe::from_document(document)?.with_settings(session.settings());
+        for (_, edit) in &options.edits.0 {
+            let alive = edit.alive.unwrap_or_else(|| !universe.get(&edit.cell));
+            let changed = universe.set(&edit.cell, alive);
+            changed.with_context(|| format!("cannot change the cell {}", edit.cell))?;
+        }
+        if options.fold.is_some() && !universe.grid().is_plane() {
+            bail!(
+                "--fold wraps a result on the plane, but the pattern is on the grid {}; \
+                 add --rule {}:T0,0 to evolve it on the plane",
+                universe.grid(),
+                universe.rule()
+            );
+        }
+        if universe.background().is_some() {
+            session.warn(
+                "under a B0 rule empty space comes alive, so the cells reported \
+                 are those that differ from the background",
+            );
+        }
+        session.progress.follow(&mut universe);
+        let stop_file = stop_file.clone();
+        Ok(Self { universe, target, start, session, options, checkpoint, stop_file })
+    }
+
+    /// Without `--checkpoint`, has an early stop saved as `OUTPUT.partial.mc`, which nobody takes
+    /// for the result. Streams and devices have no file beside them.
+    pub fn save_stop_beside(&mut self, output: &Path) {
+        let is_alias = output.starts_with("/dev") || output.starts_with("/proc");
+        if !is_alias && !files::destination(output).is_stream() {
+            self.stop_file.get_or_insert_with(|| output.with_added_extension("partial.mc"));
+        }
+    }
+
+    /// The generations still to go.
+    pub fn remaining(&self) -> BigUint {
+        &self.target - self.universe.generation().min(&self.target)
+    }
+
+    /// Goes back to `start`, an earlier fork of the universe, and has the progress line follow.
+    pub fn rewind(&mut self, start: Universe) {
+        self.universe = start;
+        self.session.progress.follow(&mut self.universe);
+    }
+
+    /// Advances to the target, and [finishes](Self::finish).
+    pub fn advance(&mut self) -> Result<()> {
+        self.advance_to(&self.target.clone())?;
+        self.finish()
+    }
+
+    /// Advances to `generation`, saving checkpoints on the way. If it stops early, the error is a
+    /// [`Stopped`] and what was reached has been saved.
+    pub fn advance_to(&mut self, generation: &BigUint) -> Result<()> {
+        if self.universe.generation() == generation {
+            return Ok(());
+        }
+        let (session, generation) = (self.session, generation.clone());
+        let _showing = session.progress.show();
+        let warn = |error| session.warn(format_args!("going on without a checkpoint: {error}"));
+        let outcome = session.limits().check().and_then(|()| match &mut self.checkpoint {
+            Some(checkpoint) => checkpoint.advance_to(&mut self.universe, generation, warn),
+            None => self.universe.advance_to(generation),
+        });
+        outcome.map_err(|error| self.stop(error))
+    }
+
+    /// Like [`Self::advance`], but keeps only the cells in `rect`. Only their light cone is evolved,
+    /// unless a fold, a checkpoint or statistics need the whole universe, or it has a B0 background.
+    pub fn advance_window(&mut self, rect: &Rect) -> Result<()> {
+        let Evolve { fold, checkpoint, stats, .. } = self.options;
+        if fold.is_some() || checkpoint.is_some() || *stats || self.universe.background().is_some()
+        {
+            self.advance()?;
+        }
+        let _showing = self.session.progress.show();
+        let window = self.universe.window_after(rect, &self.remaining())?;
+        self.universe = self.with_cells(window)?.with_generation(self.target.clone());
+        Ok(())
+    }
+
+    /// What follows the last step: the final checkpoint, `--stats` and `--fold`.
+    pub fn finish(&mut self) -> Result<()> {
+        self.universe.make_room();
+        if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save(&mut self.universe)) {
+            self.session.warn(format_args!("the final checkpoint was not saved: {error}"));
+        }
+        let folded = self.folded()?;
+        self.print_stats();
+        if let Some(folded) = folded {
+            self.universe = folded;
+        }
+        Ok(())
+    }
+
+    /// The universe as `--fold` shows it, or `None` without that option.
+    pub fn folded(&mut self) -> Result<Option<Universe>> {
+        let Some(size) = &self.options.fold else { return Ok(None) };
+        self.universe.make_room();
+        let folded = self.universe.pattern().fold(&size.width, &size.height);
+        folded.and_then(|cells| self.with_cells(cells)).map(Some).map_err(|error| self.stop(error))
+    }
+
+    /// Turns the library's error into the command's. For an early stop that means saving the last
+    /// finished generation, and a [`Stopped`].
+    pub fn stop(&mut self, error: Error) -> anyhow::Error {
+        let Some(reason) = Reason::of(&error) else { return error.into() };
+        self.universe.make_room();
+        let saved = self.stop_file.as_ref().map(|path| {
+            let output = Output::macrocell(files::destination(path));
+            output.save_universe(&mut self.universe).map(|_| path.clone())
+        });
+        self.print_stats();
+        let (start, target) = (self.start.clone(), self.target.clone());
+        let reached = self.universe.generation().clone();
+        Stopped { reason, start, reached, target, saved, origin: None }.into()
+    }
+
+    /// Leaves the memory to the end of the process, which returns it faster than freeing does.
+    pub fn leak(self) {
+        std::mem::forget(self);
+    }
+
+    /// A universe like this one, with other cells.
+    fn with_cells(&self, cells: Pattern) -> Result<Universe, Error> {
+        let universe = Universe::from_document(Document::new(cells, self.universe.metadata()))?;
+        Ok(universe.with_settings(self.universe.settings().clone()))
+    }
+
+    fn print_stats(&self) {
+        if self.options.stats {
+            self.session.progress.suspend(|| text::note(report::stats(&self.universe.stats())));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! An early stop says why it happened, what was saved, and the exact command that goes on.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+use lifejump::BigUint;
+use lifejump::fs::SaveError;
+
+use crate::session::Reason;
+use crate::{files, text};
+
+/// The options that a checkpoint has absorbed or that are written anew, and the time limit.
+const SPENT: [&str; 10] =
+    ["generations", "to", "origin", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
+
+/// The error of a run that stopped short.
+#[derive(Debug, thiserror::Error)]
+#[error("stopped at generation {}: {reason}", text::shorten(reached))]
+pub struct Stopped {
+    pub reason: Reason,
+    /// The generation that the run started from, the one it reached and the one it was asked for.
+    pub start: BigUint,
+    pub reached: BigUint,
+    pub target: BigUint,
+    /// Where the generation reached was saved, if there was a place for it.
+    pub saved: Option<Result<PathBuf, SaveError>>,
+    /// The generation that the rows of a series are spaced from.
+    pub origin: Option<BigUint>,
+}
+
+impl Stopped {
+    /// What became of the work, and how to go on from it.
+    pub fn advice(&self, typed: &Invocation) -> String {
+        match &self.saved {
+            None => "Nothing was saved; --checkpoint FILE keeps such work.".into(),
+            Some(Err(cause)) => format!("That generation could not be saved: {cause}"),
+            Some(Ok(path)) => {
+                let (name, resume) = (files::name_of(path), self.resume(typed.clone(), path));
+                format!("That generation is saved in {name}. To resume:\n  {resume}")
+            }
+        }
+    }
+
+    /// The command, changed to start from the checkpoint and end at the same generation.
+    fn resume(&self, mut typed: Invocation, checkpoint: &Path) -> Invocation {
+        let Self { start, reached, target, .. } = self;
+        // An expression can be thousands of times shorter than its digits.
+        let expression = match typed.value("generations") {
+            Some(count) if *start == BigUint::ZERO => Some(count.to_owned()),
+            Some(count) => Some(format!("{start}+({count})")),
+            None => typed.value("to").map(str::to_owned),
+        };
+        // A film goes on past its first frame, and cannot resume at a generation that has passed.
+        let expression = expression.filter(|_| reached <= target);
+        let spellings = expression.into_iter().chain([reached.max(target).to_string()]);
+        let to = spellings.min_by_key(String::len);
+
+        let lacked_memory = matches!(self.reason, Reason::Memory { .. });
+        let is_spent = |name: &str| SPENT.contains(&name) || (lacked_memory && name == "memory");
+        typed.options.retain(|(name, _)| !is_spent(name));
+        let added = [("origin", self.origin.as_ref().map(BigUint::to_string)), ("to", to)];
+        let option =
+            |(name, value): (&str, Option<String>)| Some((name.into(), vec![value?.into()]));
+        typed.options.splice(..0, added.into_iter().filter_map(option));
+
+        let looks_like_option = checkpoint.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let pattern = Path::new(if looks_like_option { "." } else { "" }).join(checkpoint);
+        typed.operands.splice(..typed.operands.len().min(1), [pattern.into()]);
+        typed
+    }
+}
+
+/// A command as it was typed: its operands, of which the first is the pattern, and its options
+/// with their values. It displays as a line for the shell.
+#[derive(Debug, Clone, Default)]
+pub struct Invocation {
+    command: String,
+    operands: Vec<OsString>,
+    options: Vec<(String, Vec<OsString>)>,
+}
+
+impl Invocation {
+    pub fn new(definition: &Command, matches: &ArgMatches) -> Option<Self> {
+        let (name, matches) = matches.subcommand()?;
+        let mut given = Vec::new();
+        for argument in definition.find_subcommand(name)?.get_arguments() {
+            let id = argument.get_id().as_str();
+            if matches.value_source(id) != Some(ValueSource::CommandLine) {
+                continue;
+            }
+            let takes_values = argument.get_num_args().is_some_and(|count| count.takes_values());
+            let mut places = matches.indices_of(id)?;
+            for values in matches.get_raw_occurrences(id)? {
+                let place = places.nth(values.len().saturating_sub(1));
+                let values = values.filter(|_| takes_values).map(OsString::from);
+                given.push((place, argument.get_long(), values.collect::<Vec<_>>()));
+            }
+        }
+        // The operations of `edit` apply in the order given.
+        given.sort_by_key(|(place, ..)| *place);
+        let mut typed = Self { command: name.into(), ..Self::default() };
+        for (_, long, values) in given {
+            match long {
+                Some(long) => typed.options.push((long.into(), values)),
+                None => typed.operands.extend(values),
+            }
+        }
+        Some(typed)
+    }
+
+    /// The text given for `--option`.
+    fn value(&self, option: &str) -> Option<&str> {
+        self.options.iter().find(|(name, _)| name == option)?.1.first()?.to_str()
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "lifejump {}", self.command)?;
+        self.operands.iter().try_for_each(|operand| write!(f, " {}", quote(operand)))?;
+        for (name, values) in &self.options {
+            write!(f, " --{name}")?;
+            for value in values {
+                let looks_like_option = value.len() > 1 && value.as_encoded_bytes()[0] == b'-';
+                write!(f, "{}{}", if looks_like_option { '=' } else { ' ' }, quote(value))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One shell word that stands for `word` and is safe to show on a terminal.
+fn quote(word: &OsStr) -> String {
+    let plain = word.to_str().filter(|&plain| text::printable(plain) == plain);
+    match plain.and_then(|text| Some((text, shlex::try_quote(text).ok()?))) {
+        // shlex would break 2^60 into three pieces.
+        Some((text, quoted)) if quoted != text && !text.contains(['\'', '\\']) => {
+            format!("'{text}'")
+        }
+        Some((_, quoted)) => quoted.into_owned(),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_quoted_only_where_the_shell_needs_it() {
+        let quoted = |word: &str| quote(word.as_ref());
+        assert_eq!(quoted("out/later.mc.gz"), "out/later.mc.gz");
+        assert_eq!(quoted("2^60"), "'2^60'");
+        assert_eq!(quoted("a\nb's"), r"$'a\nb\'s'");
+        for word in ["", "a b", "it's $(x)", "`x`;*", "back\\slash\"", "é"] {
+            assert_eq!(shlex::split(&quoted(word)), Some(vec![word.to_owned()]));
+        }
+    }
+}

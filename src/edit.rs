@@ -1,0 +1,162 @@
+//! Editing a pattern on its grid. On a torus, cells that leave one edge come in at the other. On
+//! any other bounded grid, a cell that leaves is an error.
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::format::{Document, Metadata};
+use crate::{Error, Grid, Pattern, Point, Rect, Result, Symmetry};
+
+/// Edits that keep the cells on the grid, as [`Self::set_pattern`] does. After an error the
+/// document is as it was.
+///
+/// ```
+/// use lifejump::{Symmetry, format};
+///
+/// let mut document = format::parse("o!")?;
+/// document.set_torus(5u8, 3u8)?;
+/// document.shift((-1, 0))?;
+/// document.transform(Symmetry::Rotate90)?;
+/// assert_eq!(document.metadata.grid.to_string(), "T3,5");
+/// assert!(document.pattern.get((2, 4)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+impl Document {
+    /// Replaces the cells. A torus wraps them, and other bounded grids refuse any that lie outside.
+    pub fn set_pattern(&mut self, pattern: Pattern) -> Result<()> {
+        self.replace(pattern, self.metadata.grid.clone())
+    }
+
+    /// Makes the grid a torus, on which the cell (x, y) goes to (x mod `width`, y mod `height`).
+    pub fn set_torus(
+        &mut self,
+        width: impl Into<BigUint>,
+        height: impl Into<BigUint>,
+    ) -> Result<()> {
+        self.set_grid(torus(width.into(), height.into())?)
+    }
+
+    /// Moves every cell.
+    pub fn shift(&mut self, by: impl Into<Point>) -> Result<()> {
+        let by = by.into();
+        self.pattern = std::mem::take(&mut self.pattern).shift(&by);
+        self.set_grid(self.metadata.grid.clone()).inspect_err(|_| {
+            self.pattern = std::mem::take(&mut self.pattern).shift(-&by);
+        })
+    }
+
+    /// Adds the cells of `piece`, with the top left of their bounding box at `corner`.
+    pub fn paste(&mut self, piece: Pattern, corner: impl Into<Point>) -> Result<()> {
+        let pasted = self.pattern.union(&piece.move_to(corner))?;
+        self.set_pattern(pasted)
+    }
+
+    /// Rotates or reflects about the cell (0,0). A finite grid turns as a whole, about its middle.
+    pub fn transform(&mut self, symmetry: Symmetry) -> Result<()> {
+        let (turned, mut grid) = (self.pattern.transform(symmetry)?, self.metadata.grid.clone());
+        let Some(rect) = grid.rect() else { return self.replace(turned, grid) };
+        let last = symmetry.apply(&(&rect.end() - &Point::new(1, 1)));
+        if plain_torus(&grid).is_some() {
+            grid = torus(last.x.magnitude() + 1u8, last.y.magnitude() + 1u8)?;
+        }
+        self.replace(turned.shift((-last.x.min(BigInt::ZERO), -last.y.min(BigInt::ZERO))), grid)
+    }
+
+    /// Makes `columns` by `rows` [copies](Pattern::tile), `pitch` apart. Without a pitch they
+    /// touch: the copies of the bounding box, or those of a whole torus, which grows to hold them.
+    pub fn tile(
+        &mut self,
+        columns: impl Into<BigUint>,
+        rows: impl Into<BigUint>,
+        pitch: Option<Point>,
+    ) -> Result<()> {
+        let (columns, rows, mut grid) = (columns.into(), rows.into(), self.metadata.grid.clone());
+        let size = |rect: Rect| Point::new(rect.width, rect.height);
+        let pitch = match (pitch, plain_torus(&grid)) {
+            (Some(pitch), _) => pitch,
+            (None, Some(rect)) => {
+                grid = torus(&rect.width * &columns, &rect.height * &rows)?;
+                size(rect)
+            }
+            (None, None) => self.pattern.bounds().map(size).unwrap_or_default(),
+        };
+        self.replace(self.pattern.tile(columns, rows, pitch)?, grid)
+    }
+
+    /// Replaces each cell by a [unit cell](Pattern::metafy): those of a whole torus, which grows
+    /// by the pitch, or on the plane those of the bounding box and `margin` more on each side.
+    ///
+    /// The result is a new pattern under the rule of `on`, at generation 0.
+    pub fn metafy(
+        &mut self,
+        off: Self,
+        on: Self,
+        pitch: impl Into<BigUint>,
+        margin: impl Into<BigUint>,
+    ) -> Result<()> {
+        let (pitch, grid) = (pitch.into(), &self.metadata.grid);
+        let (grid, area) = if let Some(rect) = plain_torus(grid) {
+            (torus(&rect.width * &pitch, &rect.height * &pitch)?, rect)
+        } else if grid.is_plane() {
+            let bounds = self.pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
+            (Grid::plane(), bounds.grown(margin.into()))
+        } else {
+            let message = format!("unit cells need the plane or a torus, not the grid {grid}");
+            return Err(Error::Unsupported(message));
+        };
+        // The two move together, as their files say how one lies relative to the other.
+        let boxes = off.pattern.bounds().into_iter().chain(on.pattern.bounds());
+        let back = -&boxes.reduce(|a, b| a.hull(&b)).map(|both| both.corner()).unwrap_or_default();
+        let cells = self.pattern.metafy(
+            &off.pattern.shift(&back),
+            &on.pattern.shift(&back),
+            pitch,
+            &area,
+        )?;
+        self.replace(cells, grid.clone())?;
+        self.metadata = Metadata { rule: on.metadata.rule, grid, ..Metadata::default() };
+        Ok(())
+    }
+
+    fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        if let Some(wrapped) = wrap(&self.pattern, &grid)? {
+            self.pattern = wrapped;
+        }
+        self.metadata.grid = grid;
+        Ok(())
+    }
+
+    fn replace(&mut self, pattern: Pattern, grid: Grid) -> Result<()> {
+        self.pattern = wrap(&pattern, &grid)?.unwrap_or(pattern);
+        self.metadata.grid = grid;
+        Ok(())
+    }
+}
+
+impl Pattern {
+    /// The same cells, [shifted](Self::shift) so that their bounding box starts at `corner`.
+    #[must_use]
+    pub fn move_to(self, corner: impl Into<Point>) -> Self {
+        let now = self.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
+        self.shift(&corner.into() - &now)
+    }
+}
+
+/// `pattern` wrapped onto `grid`, or `None` if it lies there already.
+fn wrap(pattern: &Pattern, grid: &Grid) -> Result<Option<Pattern>> {
+    if grid.is_plane() {
+        return Ok(None);
+    }
+    match (pattern.bounds().map_or(Ok(()), |bounds| grid.check_fits(&bounds)), plain_torus(grid)) {
+        (Err(_), Some(rect)) => pattern.fold(&rect.width, &rect.height).map(Some),
+        (fits, _) => fits.map(|()| None),
+    }
+}
+
+/// The cells of `grid`, if it is a finite torus whose edges are joined without a shift.
+fn plain_torus(grid: &Grid) -> Option<Rect> {
+    grid.rect().filter(|rect| torus(rect.width.clone(), rect.height.clone()).as_ref() == Ok(grid))
+}
+
+fn torus(width: BigUint, height: BigUint) -> Result<Grid> {
+    Grid::torus(width, height).map_err(|error| Error::Unsupported(error.to_string()))
+}

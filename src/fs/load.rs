@@ -1,0 +1,174 @@
+//! What the word `PATTERN` means: a file, a built-in name, a soup, an apgcode or RLE text.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use num_traits::{Signed, ToPrimitive};
+
+use super::atomic::name_of;
+use crate::expression::evaluate;
+use crate::format::{self, Document, Metadata, ReadError, ReadOptions, escape_control};
+use crate::{Error, Pattern, catalog};
+
+/// How alike a word and a built-in name must be, from 0 to 1, for the name to be suggested.
+const MIN_LIKENESS: f64 = 0.7;
+
+/// Why no pattern was loaded. All the text in it is safe to print.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are described with their variants")]
+pub enum LoadError {
+    /// The file or text called `name` was refused, or could not be read.
+    #[error("{name}: {cause}")]
+    #[non_exhaustive]
+    Read { name: String, cause: ReadError },
+
+    /// The soup called `name` is misspelt or too large, or making it was stopped.
+    #[error("{name}: {cause}")]
+    #[non_exhaustive]
+    Soup { name: String, cause: Error },
+
+    /// The word names nothing. `suggestion` is a file or a built-in name that is much like it.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NotFound { message: String, suggestion: Option<String> },
+}
+
+/// Reads the file at `path`, in any [`Format`](format::Format).
+pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, LoadError> {
+    let file = File::open(&path).map_err(ReadError::from);
+    let document = file.and_then(|file| format::read(file, options));
+    document.map_err(|cause| LoadError::Read { name: name_of(path.as_ref()), cause })
+}
+
+/// The pattern that `text` stands for, without looking at any file. The first of these that fits
+/// is taken: a [built-in name](catalog), `soup:WxH[:SEED[:DENSITY]]`, an apgcode, RLE text.
+///
+/// ```
+/// use lifejump::fs;
+///
+/// let options = Default::default();
+/// assert_eq!(fs::parse("glider", &options)?.pattern, fs::parse("bo$2bo$3o!", &options)?.pattern);
+/// assert_eq!(fs::parse("soup:2^4x10:7:1", &options)?.pattern.population(), 160u8.into());
+/// # Ok::<(), fs::LoadError>(())
+/// ```
+pub fn parse(text: &str, options: &ReadOptions) -> Result<Document, LoadError> {
+    recognise(text, options).unwrap_or_else(|| Err(no_such_name(text, "built-in pattern")))
+}
+
+/// [`load`] if there is a file of this name, and otherwise [`parse`].
+pub fn open(pattern: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Document, LoadError> {
+    let path = Path::new(&pattern);
+    let found = path.symlink_metadata().map_err(|error| error.kind());
+    if found.is_ok() && !path.is_dir() {
+        return load(path, options);
+    }
+    let word = path.to_string_lossy();
+    recognise(&word, options).unwrap_or_else(|| match found {
+        Err(ErrorKind::NotFound) => Err(no_such_file(&word)),
+        // Reading says what is wrong with a directory, or with a path that cannot be followed.
+        _ => load(path, options),
+    })
+}
+
+/// `None` if `word` has none of the forms that [`parse`] takes.
+fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadError>> {
+    let read = |name: &str, text: &str, options: &ReadOptions| {
+        let document = format::read(text.as_bytes(), options);
+        document.map_err(|cause| LoadError::Read { name: name.into(), cause })
+    };
+    Some(if word.is_empty() {
+        let message = "the pattern is an empty word; for no cells, the name is 'empty'".into();
+        Err(LoadError::NotFound { message, suggestion: Some("empty".into()) })
+    } else if let Some(entry) = catalog::find(word) {
+        read(entry.name(), entry.rle(), &options.clone().format(None))
+    } else if let Some(recipe) = word.strip_prefix("soup:") {
+        soup(recipe, options).map_err(|cause| LoadError::Soup { name: escape_control(word), cause })
+    } else if is_apgcode(word) || is_rle(word) {
+        read("the pattern's text", word, options)
+    } else {
+        return None;
+    })
+}
+
+/// `WxH[:SEED[:DENSITY]]`, where `N` stands for `NxN`.
+fn soup(recipe: &str, options: &ReadOptions) -> Result<Document, Error> {
+    const USAGE: &str = "write soup:WxH[:SEED[:DENSITY]], such as soup:64x64:7:0.35";
+    let refusal = |problem: &str| Error::Unsupported(format!("{problem}{USAGE}"));
+    let side = |text| {
+        let side = evaluate(text).ok().filter(Signed::is_positive).ok_or_else(|| refusal(""))?;
+        side.to_u64().ok_or_else(|| Error::Unsupported("the soup is too large".into()))
+    };
+    let mut parts = recipe.splitn(3, ':');
+    let size = parts.next().unwrap_or_default();
+    let (width, height) = size.split_once(['x', 'X', '×']).unwrap_or((size, size));
+    let size = (side(width)?, side(height)?);
+    let seed = evaluate(parts.next().unwrap_or("0")).ok().and_then(|seed| seed.to_u64());
+    let seed = seed.ok_or_else(|| refusal("the seed is a whole number below 2^64; "))?;
+    let density = parts.next().unwrap_or("0.5").parse().ok().filter(|d| (0.0..=1.0).contains(d));
+    let density = density.ok_or_else(|| refusal("the density is from 0 to 1; "))?;
+
+    let mut metadata = Metadata::default();
+    if let Some(spec) = options.rule.clone() {
+        (metadata.rule, metadata.grid) = (spec.rule, spec.grid.unwrap_or_default());
+    }
+    let pattern = Pattern::soup_within(size, seed, density, &options.limits)?;
+    if !metadata.grid.is_plane() {
+        pattern.bounds().map_or(Ok(()), |bounds| metadata.grid.check_fits(&bounds))?;
+    }
+    Ok(Document::new(pattern, metadata))
+}
+
+fn is_apgcode(word: &str) -> bool {
+    let Some((prefix, cells)) = word.split_once('_') else {
+        return false;
+    };
+    let kind = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
+    // Codes that start with yl, zz or ov hold no cells, as the reader will say.
+    let is_known = ["xs", "xp", "xq", "yl"].contains(&kind) && kind != prefix;
+    (is_known || ["zz", "ov"].contains(&prefix))
+        && cells.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// Whether `word` is RLE rather than the name of a file that is missing.
+fn is_rle(word: &str) -> bool {
+    let is_body = word.chars().all(|c| c.is_ascii_digit() || "boBO.A$! ".contains(c));
+    word.trim_end().ends_with('!') || word.contains('\n') || (is_body && word.contains('$'))
+}
+
+fn no_such_file(word: &str) -> LoadError {
+    let shown = escape_control(word);
+    let mut endings = [".gz", ".rle", ".mc", ".mc.gz"].into_iter();
+    let ending = endings.find(|ending| Path::new(&format!("{word}{ending}")).is_file());
+    let (hint, suggestion) = match (ending, nearest_name(word)) {
+        (Some(end), _) => (format!("; did you mean {shown}{end}?"), Some(shown.clone() + end)),
+        _ if !word.contains(['.', '/', '\\']) => {
+            return no_such_name(word, "file or built-in pattern");
+        }
+        (_, (1.0, name)) => (format!("; did you mean the built-in '{name}'?"), Some(name.into())),
+        _ => (String::new(), None),
+    };
+    LoadError::NotFound { message: format!("{shown}: no such file{hint}"), suggestion }
+}
+
+fn no_such_name(word: &str, kind: &str) -> LoadError {
+    let (hint, suggestion) = match nearest_name(word) {
+        (MIN_LIKENESS.., name) => (format!("did you mean '{name}'?"), Some(name.into())),
+        (_, name) => (format!("the nearest name is '{name}'"), None),
+    };
+    let message = format!("{}: no such {kind}; {hint}", escape_control(word));
+    LoadError::NotFound { message, suggestion }
+}
+
+/// The built-in name that is most like `word` without its extension, and how alike they are.
+fn nearest_name(word: &str) -> (f64, &'static str) {
+    let stem = Path::new(word).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let likeness = |name: &str| match name.split('-').any(|part| part == stem) {
+        true => 1.0,
+        false => strsim::jaro(&stem, name),
+    };
+    let names = catalog::all().iter().rev().map(|entry| (likeness(entry.name()), entry.name()));
+    names.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are patterns")
+}

@@ -1,0 +1,118 @@
+//! Population and bounding box over time. One universe goes from sample to sample, so each reuses
+//! the results and counts of those before it.
+
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::Universe;
+use crate::{Error, Rect, Result};
+
+/// A universe at one generation, in brief.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The generation.
+    pub generation: BigUint,
+    /// The number of live cells.
+    pub population: BigUint,
+    /// The smallest rectangle around them.
+    pub bounds: Option<Rect>,
+    /// See [`Universe::background`].
+    pub background: Option<bool>,
+}
+
+/// An iterator over some of the generations in a range: the first, those spaced from it, and the
+/// last.
+#[derive(Debug, Clone)]
+pub struct Schedule {
+    /// `None` for doubling.
+    step: Option<BigUint>,
+    origin: BigUint,
+    /// The earliest generation that can come next.
+    next: BigUint,
+    last: BigUint,
+}
+
+impl Schedule {
+    /// A generation every `step`, which must be at least 1.
+    pub fn every(step: impl Into<BigUint>, range: RangeInclusive<BigUint>) -> Result<Self> {
+        let step = step.into();
+        if step == BigUint::ZERO {
+            return Err(Error::Unsupported("the step of a series must be at least 1".into()));
+        }
+        Ok(Self { step: Some(step), ..Self::doubling(range) })
+    }
+
+    /// The generations that are 0, 1, 2, 4, 8, ... after the first.
+    pub fn doubling(range: RangeInclusive<BigUint>) -> Self {
+        let (next, last) = range.into_inner();
+        Self { step: None, origin: next.clone(), next, last }
+    }
+
+    /// Spaces the generations from `origin` instead, as when a series is resumed. The first of the
+    /// range then comes up only if it fits that spacing, and none before the origin does.
+    #[must_use]
+    pub fn origin(self, origin: impl Into<BigUint>) -> Self {
+        let origin = origin.into();
+        Self { next: self.next.max(origin.clone()), origin, ..self }
+    }
+}
+
+impl Iterator for Schedule {
+    type Item = BigUint;
+
+    fn next(&mut self) -> Option<BigUint> {
+        if self.next > self.last {
+            return None;
+        }
+        let distance = &self.next - &self.origin;
+        let spaced = match &self.step {
+            Some(step) => distance.next_multiple_of(step),
+            None if distance.count_ones() <= 1 => distance,
+            None => BigUint::from(1u8) << distance.bits(),
+        };
+        let generation = (&self.origin + spaced).min(self.last.clone());
+        self.next = &generation + 1u8;
+        Some(generation)
+    }
+}
+
+impl Universe {
+    /// Whether empty space is alive, or `None` if the rule and the grid never let it be.
+    /// See [`Self::background_alive`].
+    pub fn background(&self) -> Option<bool> {
+        let can_live = self.rule().births_from_nothing() && !self.grid().is_finite();
+        can_live.then(|| self.background_alive())
+    }
+
+    /// [Measures](Self::measure) the present generation.
+    pub fn sample(&mut self) -> Sample {
+        let ((population, bounds), background) = (self.measure(), self.background());
+        Sample { generation: self.generation().clone(), population, bounds, background }
+    }
+
+    /// Advances to each of `generations` in turn, as it is asked for, and samples it. The iterator
+    /// ends after an error.
+    ///
+    /// ```
+    /// use lifejump::{Schedule, Universe, catalog};
+    ///
+    /// let mut diehard = Universe::new(catalog::find("diehard").unwrap().pattern());
+    /// let schedule = Schedule::every(50u8, 0u8.into()..=130u8.into())?;
+    /// let samples = diehard.series(schedule).collect::<Result<Vec<_>, _>>()?;
+    /// assert_eq!((samples.len(), &samples[3].bounds), (4, &None));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn series(
+        &mut self,
+        generations: impl IntoIterator<Item = impl Into<BigUint>>,
+    ) -> impl Iterator<Item = Result<Sample>> {
+        let mut generations = Some(generations.into_iter());
+        std::iter::from_fn(move || {
+            let advanced = self.advance_to(generations.as_mut()?.next()?);
+            Some(advanced.map(|()| self.sample()).inspect_err(|_| generations = None))
+        })
+    }
+}
