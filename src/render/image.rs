@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 
-use super::canvas::{Canvas, Surface};
-use super::layout::{Area, Layout};
-use super::raster::Exposure;
-use super::svg::Svg;
-use super::{ImageFormat, ImageOptions, Raster, Viewport, theme};
-use crate::{Pattern, Rect};
+use super::layout::{ImageLayout, PixelRect};
+use super::options::{BORDER, DEAD, GRID_LINE, ImageFormat, ImageOptions, PAGE};
+use super::raster::{Exposure, Raster};
+use super::surface::{PixelBuffer, Surface, Svg};
+use super::viewport::Viewport;
+use crate::{Limits, Pattern, Rect, Reservation};
 
 /// Writes one rectangle of the plane, in one or more frames, as a PNG, SVG or GIF file.
 ///
@@ -26,16 +26,22 @@ use crate::{Pattern, Rect};
 /// ```
 pub struct ImageWriter<W: Write> {
     target: Target<W>,
-    layout: Layout,
+    layout: ImageLayout,
     options: ImageOptions,
     exposure: Exposure,
     added: u32,
+    limits: Limits,
 }
 
 enum Target<W: Write> {
-    Png(W, Canvas),
+    Png(W, PixelBuffer),
     Svg(Svg<W>),
-    Gif(gif::Encoder<W>),
+    /// The encoder holds one compressed frame, which the reservation is for.
+    Gif {
+        encoder: gif::Encoder<W>,
+        buffer: PixelBuffer,
+        _memory: Reservation,
+    },
 }
 
 impl ImageOptions {
@@ -45,35 +51,53 @@ impl ImageOptions {
     /// If it would be more than 32,768 pixels a side, 2^26 pixels in all or 10,000 frames, or if
     /// the frames do not fit the size.
     pub fn size_for(&self, rect: &Rect) -> crate::Result<(u32, u32)> {
-        Layout::new(rect, self).map(|layout| (layout.width, layout.height))
+        ImageLayout::new(rect, self).map(|layout| (layout.width, layout.height))
     }
 }
 
 impl<W: Write> ImageWriter<W> {
     /// Starts an image of the cells in `rect`. Give it a buffered `out`.
     ///
-    /// Zoomed out, the dots at the edge may also show cells just beyond `rect`; crop to prevent it.
-    ///
     /// # Errors
     /// Those of `out`, and those of [`ImageOptions::size_for`] as [`ErrorKind::InvalidInput`].
     pub fn new(out: W, rect: &Rect, options: &ImageOptions) -> io::Result<Self> {
-        let layout = Layout::new(rect, options)
+        Self::with_limits(out, rect, options, &Limits::new(usize::MAX))
+    }
+
+    /// Like [`Self::new`], but the pixels and the work on each frame count against `limits`.
+    ///
+    /// When they stop this or a later call, its [`io::Error`] holds the [`Error`](crate::Error).
+    pub fn with_limits(
+        out: W,
+        rect: &Rect,
+        options: &ImageOptions,
+        limits: &Limits,
+    ) -> io::Result<Self> {
+        let layout = ImageLayout::new(rect, options)
             .map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
         let (width, height) = (layout.width, layout.height);
+        let buffer = || PixelBuffer::new(width, height, limits).map_err(io::Error::other);
         let target = match options.format {
-            ImageFormat::Png => Target::Png(out, blank_canvas(&layout)?),
+            ImageFormat::Png => {
+                let mut buffer = buffer()?;
+                draw_page(&mut buffer, &layout)?;
+                Target::Png(out, buffer)
+            }
             ImageFormat::Svg => {
-                let mut svg = Svg::begin(out, width, height, options.theme)?;
+                let mut svg = Svg::begin(out, width, height, options.theme, limits)?;
                 draw_page(&mut svg, &layout)?;
                 Target::Svg(svg)
             }
             ImageFormat::Gif => {
-                let palette = options.theme.palette();
+                // LZW spends at most twelve bits on a pixel.
+                let compressed = width as usize * height as usize / 2 * 3;
+                let _memory = limits.reserve(compressed).map_err(io::Error::other)?;
+                let (buffer, palette) = (buffer()?, options.theme.palette());
                 let mut encoder =
                     gif::Encoder::new(out, width as u16, height as u16, palette.as_flattened())
                         .map_err(from_gif)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
-                Target::Gif(encoder)
+                Target::Gif { encoder, buffer, _memory }
             }
         };
         Ok(Self {
@@ -82,6 +106,7 @@ impl<W: Write> ImageWriter<W> {
             options: options.clone(),
             exposure: Exposure::default(),
             added: 0,
+            limits: limits.clone(),
         })
     }
 
@@ -94,6 +119,7 @@ impl<W: Write> ImageWriter<W> {
     ///
     /// # Errors
     /// Those of the output, and [`ErrorKind::InvalidInput`] for more frames than the options said.
+    /// The pattern's handle and deadline stop the drawing too.
     pub fn add_frame(&mut self, pattern: &Pattern, label: &str) -> io::Result<()> {
         if self.added == self.options.frames {
             let message = format!("the image already has its {} frames", self.added);
@@ -104,20 +130,22 @@ impl<W: Write> ImageWriter<W> {
             // The frames of a sheet may be ages apart, so each gets its own exposure.
             self.exposure = Exposure::default();
         }
-        let raster = Raster::exposed(pattern, &layout.viewport, &mut self.exposure);
+        let limits = Limits { budget: self.limits.budget.clone(), ..pattern.limits() };
+        let draw = |()| Raster::exposed(pattern, &layout.viewport, &mut self.exposure, &limits);
+        let raster = self.limits.check().and_then(draw).map_err(io::Error::other)?;
         match &mut self.target {
-            Target::Png(_, canvas) => draw_frame(canvas, layout, self.added, &raster, label)?,
+            Target::Png(_, buffer) => draw_frame(buffer, layout, self.added, &raster, label)?,
             Target::Svg(svg) => draw_frame(svg, layout, self.added, &raster, label)?,
-            Target::Gif(encoder) => {
-                let mut canvas = blank_canvas(layout)?;
-                draw_frame(&mut canvas, layout, 0, &raster, label)?;
+            Target::Gif { encoder, buffer, .. } => {
+                draw_page(buffer, layout)?;
+                draw_frame(buffer, layout, 0, &raster, label)?;
                 // Browsers slow down delays below two hundredths.
                 let hundredths = (self.options.delay.as_millis() + 5) / 10;
                 let frame = gif::Frame {
                     width: layout.width as u16,
                     height: layout.height as u16,
                     delay: hundredths.clamp(2, u16::MAX.into()) as u16,
-                    buffer: Cow::Owned(canvas.inks),
+                    buffer: Cow::Borrowed(&buffer.pixels),
                     ..gif::Frame::default()
                 };
                 encoder.write_frame(&frame).map_err(from_gif)?;
@@ -133,12 +161,12 @@ impl<W: Write> ImageWriter<W> {
     /// Those of the output.
     pub fn finish(self) -> io::Result<W> {
         let mut out = match self.target {
-            Target::Png(mut out, canvas) => {
-                canvas.write_png(&mut out, self.options.theme)?;
+            Target::Png(mut out, buffer) => {
+                buffer.write_png(&mut out, self.options.theme, &self.limits)?;
                 out
             }
             Target::Svg(svg) => svg.end()?,
-            Target::Gif(encoder) => encoder.into_inner().map_err(from_gif)?,
+            Target::Gif { encoder, .. } => encoder.into_inner().map_err(from_gif)?,
         };
         out.flush()?;
         Ok(out)
@@ -152,34 +180,28 @@ fn from_gif(error: gif::EncodingError) -> io::Error {
     }
 }
 
-fn blank_canvas(layout: &Layout) -> io::Result<Canvas> {
-    let mut canvas = Canvas::new(layout.width, layout.height);
-    draw_page(&mut canvas, layout)?;
-    Ok(canvas)
-}
-
-fn draw_page(surface: &mut impl Surface, layout: &Layout) -> io::Result<()> {
-    let page = Area { x: 0, y: 0, width: layout.width, height: layout.height };
-    surface.fill([page], if layout.border { theme::PAGE } else { theme::DEAD })
+fn draw_page(surface: &mut impl Surface, layout: &ImageLayout) -> io::Result<()> {
+    let page = PixelRect { x: 0, y: 0, width: layout.width, height: layout.height };
+    surface.fill([page], if layout.border { PAGE } else { DEAD })
 }
 
 fn draw_frame(
     surface: &mut impl Surface,
-    layout: &Layout,
+    layout: &ImageLayout,
     slot: u32,
     raster: &Raster,
     label: &str,
 ) -> io::Result<()> {
     let area = layout.frame(slot);
     if layout.border {
-        surface.fill([area], theme::DEAD)?;
+        surface.fill([area], DEAD)?;
     }
     surface.dots(area, layout.zoom, raster)?;
     if layout.grid_lines {
-        surface.fill(area.grid_lines(layout.zoom), theme::GRID_LINE)?;
+        surface.fill(area.grid_lines(layout.zoom), GRID_LINE)?;
     }
     if layout.border {
-        surface.fill(area.border(), theme::BORDER)?;
+        surface.fill(area.border(), BORDER)?;
     }
     match layout.label(slot, label) {
         Some((text, middle, top)) => surface.label(&text, middle, top),

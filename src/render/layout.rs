@@ -5,8 +5,8 @@
 
 use std::cmp::Reverse;
 
-use super::viewport::MAX_DOTS;
-use super::{ImageOptions, Viewport};
+use super::options::ImageOptions;
+use super::viewport::{MAX_DOTS, Viewport};
 use crate::{Error, Rect, Result};
 
 const MAX_SIDE: u64 = 32_768;
@@ -18,7 +18,7 @@ const LABEL_STRIP: u32 = 26;
 
 /// A rectangle of pixels.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Area {
+pub(super) struct PixelRect {
     pub x: u32,
     pub y: u32,
     pub width: u32,
@@ -26,7 +26,7 @@ pub(super) struct Area {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Layout {
+pub(super) struct ImageLayout {
     pub width: u32,
     pub height: u32,
     pub viewport: Viewport,
@@ -47,7 +47,7 @@ struct Spacing {
     label: u32,
 }
 
-impl Layout {
+impl ImageLayout {
     pub(super) fn new(rect: &Rect, options: &ImageOptions) -> Result<Self> {
         if rect.is_empty() || options.frames == 0 || options.columns == Some(0) {
             return Err(Error::Unsupported("an image needs at least one cell and frame".into()));
@@ -84,7 +84,7 @@ impl Layout {
             (1, _) => (720, 24),
             _ => ((1800 / columns).clamp(100, 600), 20),
         };
-        let viewport = Viewport::fit(rect, room, room)?;
+        let viewport = Viewport::fit_exactly(rect, room, room)?;
         let zoom = zoom(&viewport, room, room).min(largest_zoom);
         let spacing = Spacing::new(options, 6);
         let label_width = options.label_length.min(200) * CHARACTER.0;
@@ -111,7 +111,7 @@ impl Layout {
         let slot = (size.0.checked_sub(margins)? / columns, size.1.checked_sub(margins)? / rows);
         let room = |slot: u32, taken: u32| slot.checked_sub(taken).filter(|&room| room > 0);
         let (width, height) = (room(slot.0, margins)?, room(slot.1, margins + spacing.label)?);
-        let viewport = Viewport::fit(rect, width, height).ok()?;
+        let viewport = Viewport::fit_exactly(rect, width, height).ok()?;
         let zoom = zoom(&viewport, width, height);
         Some(Self::assemble(options, size, viewport, zoom, columns, slot, spacing))
     }
@@ -130,11 +130,11 @@ impl Layout {
     }
 
     /// The pixels of the cells in the slot with this `index`.
-    pub(super) fn frame(&self, index: u32) -> Area {
+    pub(super) fn frame(&self, index: u32) -> PixelRect {
         let (width, height) =
             (self.viewport.columns() * self.zoom, self.viewport.rows() * self.zoom);
         let Spacing { margin, label } = self.spacing;
-        Area {
+        PixelRect {
             x: margin + index % self.columns * self.slot.0 + (self.slot.0 - width) / 2,
             y: margin + index / self.columns * self.slot.1 + (self.slot.1 - label - height) / 2,
             width,
@@ -187,13 +187,13 @@ fn check_size(width: u64, height: u64) -> Result<()> {
     Ok(())
 }
 
-impl Area {
+impl PixelRect {
     /// The lines between the cells of this frame and around them, one pixel thick.
-    pub(super) fn grid_lines(self, zoom: u32) -> impl Iterator<Item = Area> {
+    pub(super) fn grid_lines(self, zoom: u32) -> impl Iterator<Item = PixelRect> {
         let Self { x, y, width, height } = self;
         let lines = move |length: u32| (0..=length).step_by(zoom as usize);
-        let upright = lines(width).map(move |dx| Area { x: x + dx, y, width: 1, height });
-        upright.chain(lines(height).map(move |dy| Area {
+        let vertical = lines(width).map(move |dx| PixelRect { x: x + dx, y, width: 1, height });
+        vertical.chain(lines(height).map(move |dy| PixelRect {
             x,
             y: y + dy,
             width: width + 1,
@@ -202,13 +202,13 @@ impl Area {
     }
 
     /// The four sides of a line just outside this frame.
-    pub(super) fn border(self) -> [Area; 4] {
+    pub(super) fn border(self) -> [PixelRect; 4] {
         let (x, y, width, height) = (self.x - 1, self.y - 1, self.width + 2, self.height + 2);
         [
-            Area { x, y, width, height: 1 },
-            Area { x, y: y + height - 1, width, height: 1 },
-            Area { x, y, width: 1, height },
-            Area { x: x + width - 1, y, width: 1, height },
+            PixelRect { x, y, width, height: 1 },
+            PixelRect { x, y: y + height - 1, width, height: 1 },
+            PixelRect { x, y, width: 1, height },
+            PixelRect { x: x + width - 1, y, width: 1, height },
         ]
     }
 }

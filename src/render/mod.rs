@@ -6,6 +6,9 @@
 //! A [`Viewport`] says which cells each dot covers. A [`Raster`] holds the dots, shaded by how
 //! many cells live in each, and turns them into text. An [`ImageWriter`] makes PNG, SVG and GIF.
 //!
+//! For a front end, a [`Scene`] is one generation of a universe. [`TextPicture`] fits it to a screen
+//! of characters, and a [`Camera`] pans, zooms and follows it there.
+//!
 //! ```
 //! use lifejump::render::{Raster, TextStyle, Viewport};
 //! use lifejump::{Pattern, Rect};
@@ -17,21 +20,21 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
-mod canvas;
+mod camera;
 mod image;
 mod layout;
-mod mass;
 mod options;
 mod raster;
 mod sample;
-mod svg;
+mod scene;
+mod surface;
 mod text;
-mod theme;
 mod viewport;
 
+pub use camera::Camera;
 pub use image::ImageWriter;
-pub use options::{ImageFormat, ImageOptions};
+pub use options::{ImageFormat, ImageOptions, Theme};
 pub use raster::Raster;
-pub use text::{Glyph, TextStyle};
-pub use theme::Theme;
+pub use scene::Scene;
+pub use text::{Glyph, TextPicture, TextStyle};
 pub use viewport::Viewport;

@@ -1,12 +1,14 @@
-//! From weights to shades.
+//! From the population of each dot to its shade.
 //!
 //! True density would draw nearly every pattern black: a stream of gliders fills 10^-98 of a dot
 //! at generation 10^100. So shades are relative, like a camera's exposure. The fullest dots of the
 //! picture are the brightest, and the faintest stay well clear of the background.
 
-use super::Viewport;
-use super::sample::{Weights, sample};
-use crate::Pattern;
+use std::sync::Arc;
+
+use super::sample::Sampler;
+use super::viewport::Viewport;
+use crate::{Limits, Pattern, Reservation, Result};
 
 /// The share of the occupied dots that stay below full brightness.
 const UNSATURATED: f64 = 0.97;
@@ -20,18 +22,31 @@ const LONE_SHADE: u8 = 190;
 /// How far the exposure of an animation moves to that of its next frame. More would flicker.
 const ADAPTATION: f64 = 0.25;
 
+/// The most dots that the exposure is chosen from.
+const MAX_SAMPLES: usize = 1 << 17;
+
 /// The dots of a picture, each with a shade: 0 where nothing lives, up to 255 where most does.
 ///
 /// At a scale of 1 the shades are 0 and 255. Below a scale of 64, a dot is lit exactly when one of
 /// its cells lives. From 64 on, a cell may light a neighbouring dot instead, but every live cell in
 /// view lights one.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Raster {
     columns: u32,
     rows: u32,
-    shades: Vec<u8>,
+    /// Row by row. Clones share them, and so take no more of the budget.
+    shades: Arc<(Vec<u8>, Reservation)>,
     zoomed_out: bool,
 }
+
+impl PartialEq for Raster {
+    fn eq(&self, other: &Self) -> bool {
+        let shape = |raster: &Self| (raster.columns, raster.rows, raster.zoomed_out);
+        shape(self) == shape(other) && self.shades.0 == other.shades.0
+    }
+}
+
+impl Eq for Raster {}
 
 /// The logarithm of the number of cells that makes a dot fully bright, carried from frame to frame.
 #[derive(Debug, Default)]
@@ -39,28 +54,43 @@ pub(super) struct Exposure(Option<f64>);
 
 impl Raster {
     /// Draws the part of `pattern` that `viewport` covers.
+    ///
+    /// This has no way to fail, so it ignores the pattern's limits, and panics if the system itself
+    /// refuses memory.
     pub fn new(pattern: &Pattern, viewport: &Viewport) -> Self {
-        Self::exposed(pattern, viewport, &mut Exposure::default())
+        Self::exposed(pattern, viewport, &mut Exposure::default(), &Limits::new(usize::MAX))
+            .expect("the system refused memory")
     }
 
-    pub(super) fn exposed(pattern: &Pattern, viewport: &Viewport, exposure: &mut Exposure) -> Self {
-        let weights = sample(pattern, viewport);
-        let full = exposure.adapt(&weights);
-        let shade = |&weight: &f32| match weight {
+    /// Like [`Self::new`], but within the pattern's [limits](Pattern::limits). A dot takes a byte.
+    pub fn try_new(pattern: &Pattern, viewport: &Viewport) -> Result<Self> {
+        Self::exposed(pattern, viewport, &mut Exposure::default(), &pattern.limits())
+    }
+
+    pub(super) fn exposed(
+        pattern: &Pattern,
+        viewport: &Viewport,
+        exposure: &mut Exposure,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let (columns, rows) = (viewport.columns(), viewport.rows());
+        let (mut shades, mut memory) = (Vec::new(), limits.reserve(0)?);
+        memory.grow(&mut shades, columns as usize * rows as usize)?;
+        let mut sampler = Sampler::new(pattern, viewport, limits)?;
+        let zoomed_out = viewport.blocks() != (1, 0);
+        let full = if zoomed_out { exposure.adapt(&mut sampler, limits)? } else { 1.0 };
+        let shade = |&population: &f32| match population {
             0.0 => 0,
-            _ if weight >= full => u8::MAX,
-            _ => 1 + ((weight / full).powf(GAMMA) * 254.0) as u8,
+            _ if population >= full => u8::MAX,
+            _ => 1 + ((population / full).powf(GAMMA) * 254.0) as u8,
         };
-        let mut raster = Self {
-            columns: viewport.columns(),
-            rows: viewport.rows(),
-            shades: weights.dots.iter().map(shade).collect(),
-            zoomed_out: viewport.blocks() != (1, 0),
-        };
-        if raster.zoomed_out {
-            raster.brighten_lone_dots();
+        for band in sampler.bands() {
+            shades.extend(sampler.populations(band)?.iter().map(shade));
         }
-        raster
+        if zoomed_out {
+            brighten_lone_dots(&mut shades, columns as usize, rows as usize);
+        }
+        Ok(Self { columns, rows, shades: Arc::new((shades, memory)), zoomed_out })
     }
 
     /// The number of dots across.
@@ -79,44 +109,58 @@ impl Raster {
     }
 
     pub(super) fn row(&self, row: u32) -> &[u8] {
-        &self.shades[row as usize * self.columns as usize..][..self.columns as usize]
+        &self.shades.0[row as usize * self.columns as usize..][..self.columns as usize]
     }
 
     /// Whether a dot stands for more than one cell.
     pub(super) fn is_zoomed_out(&self) -> bool {
         self.zoomed_out
     }
+}
 
-    fn brighten_lone_dots(&mut self) {
-        let around = |at: u32| at.saturating_sub(1)..=at + 1;
-        for index in 0..self.shades.len() as u32 {
-            if (1..LONE_SHADE).contains(&self.shades[index as usize]) {
-                let (column, row) = (index % self.columns, index / self.columns);
-                let mut near = around(row).flat_map(|y| around(column).map(move |x| (x, y)));
-                if near.all(|(x, y)| (x, y) == (column, row) || self.shade(x, y) == 0) {
-                    self.shades[index as usize] = LONE_SHADE;
-                }
+fn brighten_lone_dots(shades: &mut [u8], columns: usize, rows: usize) {
+    let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
+    for index in 0..shades.len() {
+        if (1..LONE_SHADE).contains(&shades[index]) {
+            let row = |y| around(index % columns, columns).map(move |x| y * columns + x);
+            if around(index / columns, rows).flat_map(row).all(|at| at == index || shades[at] == 0)
+            {
+                shades[index] = LONE_SHADE;
             }
         }
     }
 }
 
 impl Exposure {
-    /// Takes in the next frame, and gives the weight that is fully bright in it.
-    fn adapt(&mut self, weights: &Weights) -> f32 {
-        let occupied = || weights.dots.iter().copied().filter(|&weight| weight > 0.0);
-        // An odd stride does not fall in step with patterns built on powers of two.
-        let mut sample: Vec<f32> = occupied().step_by((occupied().count() >> 16) | 1).collect();
+    /// Takes in the next frame, and gives the population that is fully bright in it.
+    fn adapt(&mut self, sampler: &mut Sampler, limits: &Limits) -> Result<f32> {
+        let (mut sample, mut memory) = (Vec::new(), limits.reserve(0)?);
+        let (mut stride, mut seen) = (1, 0);
+        for band in sampler.bands() {
+            for &population in sampler.populations(band)?.iter().filter(|&&it| it > 0.0) {
+                if sample.len() == MAX_SAMPLES {
+                    // An odd stride does not fall in step with patterns built on powers of two.
+                    let mut keep = [true, false, false].into_iter().cycle();
+                    sample.retain(|_| keep.next() == Some(true));
+                    stride *= 3;
+                }
+                if seen % stride == 0u32 {
+                    memory.grow(&mut sample, 1)?;
+                    sample.push(population);
+                }
+                seen += 1;
+            }
+        }
         if sample.is_empty() {
-            return 1.0;
+            return Ok(1.0);
         }
         let rank = (sample.len() as f64 * UNSATURATED) as usize;
         let own = *sample.select_nth_unstable_by(rank, f32::total_cmp).1;
-        let wanted = f64::from(own).log2() + weights.unit.log2();
+        let wanted = f64::from(own).log2() + sampler.unit_log2();
         // The lag is bounded, so that a sudden change does not leave many frames too dark.
         let lag =
             self.0.map_or(0.0, |last| ((last - wanted) * (1.0 - ADAPTATION)).clamp(-1.0, 1.0));
         self.0 = Some(wanted + lag);
-        own * lag.exp2() as f32
+        Ok(own * lag.exp2() as f32)
     }
 }

@@ -1,76 +1,213 @@
-//! From the tree to the weight of each dot.
+//! From the tree to the population of each dot.
 //!
 //! Big numbers are used once: the bits of the viewport's offset lead down to the four nodes
 //! around it. From there positions are machine integers, counted in *blocks*. Zoomed in, a block is
-//! a cell. Zoomed out, it is a node that is weighed and never opened, and the viewport moves by at
-//! most half a block to line up with the tree.
+//! a cell. Zoomed out, it is a node that is counted as a whole, and the viewport moves by at most
+//! half a block to line up with the tree.
+//!
+//! Shading needs only the ratios between dots, so exact counts, which may have 100,000 digits
+//! each, would be wasted. A float with an exponent of its own keeps the ratios at any size.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive};
 
-use super::Viewport;
-use super::mass::{Mass, Masses};
-use crate::Pattern;
+use super::viewport::Viewport;
 use crate::leaf::Leaf;
+use crate::pattern::Tree;
+use crate::pattern::memo::Memo;
 use crate::store::{Id, Store};
+use crate::{Limits, Pattern, Rect, Reservation, Result};
 
-/// How much lives in each dot, row by row. A dot weighs 0 only if nothing does.
-pub(super) struct Weights {
-    pub dots: Vec<f32>,
-    /// The cells that a weight of 1 stands for.
-    pub unit: Mass,
+/// The most dots in a band, unless one row has more.
+const MAX_BAND_DOTS: usize = 1 << 22;
+
+const VISITS_BETWEEN_CHECKS: u32 = 1 << 12;
+
+/// Counts the cells in the dots of a viewport, a band of rows at a time.
+pub(super) struct Sampler<'a> {
+    counter: Counter<'a>,
+    /// The four nodes around the viewport, each with the block at its corner.
+    windows: [(Id, i64, i64); 4],
+    /// The side of those nodes is 2^`height` blocks.
+    height: u32,
+    across: DotAxis,
+    down: DotAxis,
+    /// The cells that a population of 1 stands for.
+    unit: ApproxCount,
+    band_rows: i64,
+    /// The rows that `populations` holds.
+    band: Range<i64>,
+    populations: Vec<f32>,
+    memory: Reservation,
+    limits: &'a Limits,
+    visits: u32,
 }
 
-pub(super) fn sample(pattern: &Pattern, viewport: &Viewport) -> Weights {
-    let (store, tree) = (&pattern.store, &pattern.tree);
-    let (per_dot, block_level) = viewport.blocks();
-    let (columns, rows) = (viewport.columns(), viewport.rows());
-    let dots = vec![0.0; columns as usize * rows as usize];
-    if dots.is_empty() {
-        return Weights { dots, unit: Mass::ONE };
+impl<'a> Sampler<'a> {
+    pub(super) fn new(
+        pattern: &'a Pattern,
+        viewport: &Viewport,
+        limits: &'a Limits,
+    ) -> Result<Self> {
+        limits.check()?;
+        let (per_dot, block_level) = viewport.blocks();
+        let (columns, rows) = (viewport.columns(), viewport.rows());
+
+        // A window is a square of 2^height blocks. Two of them span the viewport, wherever it starts.
+        let blocks = per_dot as u64 * u64::from(columns.max(rows)) + 1;
+        let height = blocks.next_power_of_two().ilog2().max(Leaf::LEVEL);
+        let offset = &viewport.rect().corner() - &pattern.tree.corner;
+        let (left, mut across) = DotAxis::new(&offset.x, block_level, height, per_dot, columns);
+        let (top, mut down) = DotAxis::new(&offset.y, block_level, height, per_dot, rows);
+
+        // Where blocks are cells, cropping only narrows the view. Larger ones must be cut in a copy.
+        let (mut scratch, mut cropped) = (Store::new(limits), None);
+        let cuts = |rect: &Rect| pattern.bounds().is_some_and(|all| all.intersection(rect) != all);
+        match &viewport.crop {
+            Some(rect) if block_level == 0 => {
+                let cells = |side: &BigUint| side.to_i64().expect("no more than the view has");
+                across.visible.end = across.start + cells(&rect.width);
+                down.visible.end = down.start + cells(&rect.height);
+            }
+            Some(rect) if cuts(rect) => {
+                cropped = Some(pattern.tree.crop_from(&mut scratch, Some(&pattern.store), rect)?);
+            }
+            _ => {}
+        }
+        scratch.close();
+        let tree = cropped.as_ref().unwrap_or(&pattern.tree);
+        let mut counter = Counter {
+            known: Memo::new(&scratch),
+            original: &pattern.store,
+            cropped: cropped.is_some().then_some(scratch),
+            pending: Vec::new(),
+            memory: limits.reserve(0)?,
+        };
+
+        let window_level = block_level + u64::from(height);
+        let windows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y): (i64, i64)| {
+            let node = node_at(counter.store(), tree, window_level, &(&left + x), &(&top + y));
+            (node, x << height, y << height)
+        });
+        let mut unit = ApproxCount::from(1);
+        if block_level > 0 {
+            unit = windows
+                .iter()
+                .try_fold(unit, |sum, window| counter.count(window.0).map(|it| sum + it))?;
+        }
+        // The bands are as large as suits the budget, since several must each be counted twice.
+        let band_dots = (limits.memory_available() / 4 / size_of::<f32>()).min(MAX_BAND_DOTS);
+        Ok(Self {
+            counter,
+            windows,
+            // A tree smaller than a window sits in the window's top-left corner.
+            height: u64::from(tree.level).min(window_level).saturating_sub(block_level) as u32,
+            across,
+            down,
+            unit,
+            band_rows: (band_dots as i64 / i64::from(columns.max(1))).max(1),
+            band: 0..0,
+            populations: Vec::new(),
+            memory: limits.reserve(0)?,
+            limits,
+            visits: 0,
+        })
     }
 
-    // A window is a square of 2^height blocks. Two of them span the viewport, wherever it starts.
-    let span = per_dot as u64 * u64::from(columns.max(rows)) + 1;
-    let height = span.next_power_of_two().ilog2().max(Leaf::LEVEL);
-    let offset = &viewport.rect().corner() - &tree.corner;
-    let (left, across) = Axis::new(&offset.x, block_level, height, per_dot, columns);
-    let (top, down) = Axis::new(&offset.y, block_level, height, per_dot, rows);
-
-    let window_level = block_level + u64::from(height);
-    let windows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y): (i64, i64)| {
-        (node_at(pattern, window_level, &(&left + x), &(&top + y)), x << height, y << height)
-    });
-    // A tree smaller than a window sits in the window's top-left corner.
-    let height = u64::from(tree.level).min(window_level).saturating_sub(block_level) as u32;
-
-    let mut masses = Masses::new(store);
-    let unit = match block_level {
-        0 => Mass::ONE,
-        _ => windows.iter().fold(Mass::ONE, |sum, &(id, ..)| sum + masses.of(id)),
-    };
-    let mut walk = Walk { store, masses, across, down, weights: Weights { dots, unit } };
-    for (id, x, y) in windows {
-        walk.visit(id, height, x, y);
+    /// The logarithm of the number of cells that a population of 1 stands for.
+    pub(super) fn unit_log2(&self) -> f64 {
+        f64::from(self.unit.value).log2() + f64::from(self.unit.exponent)
     }
-    walk.weights
+
+    /// The rows of each band, from the top.
+    pub(super) fn bands(&self) -> impl Iterator<Item = Range<i64>> + use<> {
+        let (rows, step) = (if self.across.dots > 0 { self.down.dots } else { 0 }, self.band_rows);
+        (0..rows).step_by(step as usize).map(move |top| top..rows.min(top + step))
+    }
+
+    /// The population of each dot of a band, row by row. It is 0 only if nothing lives there.
+    pub(super) fn populations(&mut self, band: Range<i64>) -> Result<&[f32]> {
+        if band != self.band {
+            let dots = ((band.end - band.start) * self.across.dots) as usize;
+            self.populations.clear();
+            self.memory.grow(&mut self.populations, dots)?;
+            self.populations.resize(dots, 0.0);
+            let down = self.down.part(&band);
+            self.band = band;
+            for (id, x, y) in self.windows {
+                self.visit(&down, id, self.height, x, y)?;
+            }
+        }
+        Ok(&self.populations)
+    }
+
+    /// Adds the node of side 2^`height` blocks whose corner is the block (`x`, `y`).
+    fn visit(&mut self, down: &DotAxis, id: Id, height: u32, x: i64, y: i64) -> Result<()> {
+        let side = 1 << height;
+        if id.is_empty() || self.across.clip(x, side).is_empty() || down.clip(y, side).is_empty() {
+            return Ok(());
+        }
+        self.visits = self.visits.wrapping_add(1);
+        if self.visits.is_multiple_of(VISITS_BETWEEN_CHECKS) {
+            self.limits.check()?;
+        }
+        if let Some(column) = self.across.only_dot(x, side)
+            && let Some(row) = down.only_dot(y, side)
+        {
+            let population = self.counter.count(id)?.value_at(self.unit.exponent) / self.unit.value;
+            let index = self.start_of_row(row) + column;
+            self.populations[index] += population.max(f32::MIN_POSITIVE);
+        } else if id.is_leaf() {
+            self.add_cells(down, id, x, y);
+        } else {
+            let half = side / 2;
+            for (child, quarter) in self.counter.store().children(id).into_iter().zip(0..) {
+                self.visit(
+                    down,
+                    child,
+                    height - 1,
+                    x + quarter % 2 * half,
+                    y + quarter / 2 * half,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Shares out a leaf that lies across several dots. Blocks are cells here.
+    fn add_cells(&mut self, down: &DotAxis, leaf: Id, x: i64, y: i64) {
+        let in_view = |axis: &DotAxis, from: i64| {
+            let cells = axis.clip(from, Leaf::SIDE as i64);
+            (cells.start - from) as usize..(cells.end - from) as usize
+        };
+        let leaf = self.counter.store().leaf(leaf).mask(in_view(&self.across, x), in_view(down, y));
+        let (mut columns, mut rows) = ([0; Leaf::SIDE], [0; Leaf::SIDE]);
+        in_view(&self.across, x).for_each(|dx| columns[dx] = self.across.dot(x + dx as i64));
+        in_view(down, y).for_each(|dy| rows[dy] = self.start_of_row(down.dot(y + dy as i64)));
+        leaf.cells()
+            .for_each(|(dx, dy)| self.populations[rows[dy as usize] + columns[dx as usize]] += 1.0);
+    }
+
+    fn start_of_row(&self, row: usize) -> usize {
+        (row - self.band.start as usize) * self.across.dots as usize
+    }
 }
 
 /// The node in `column` and `row` of the squares of side 2^`level` that start at the tree's corner.
-fn node_at(pattern: &Pattern, level: u64, column: &BigInt, row: &BigInt) -> Id {
-    let depth = u64::from(pattern.tree.level).saturating_sub(level);
+fn node_at(store: &Store, tree: &Tree, level: u64, column: &BigInt, row: &BigInt) -> Id {
+    let depth = u64::from(tree.level).saturating_sub(level);
     if [column, row].iter().any(|index| index.is_negative() || index.bits() > depth) {
         return Id::EMPTY;
     }
-    (0..depth).rev().fold(pattern.tree.root, |node, bit| {
-        pattern.store.children(node)[usize::from(row.bit(bit)) * 2 + usize::from(column.bit(bit))]
+    (0..depth).rev().fold(tree.root, |node, bit| {
+        store.children(node)[usize::from(row.bit(bit)) * 2 + usize::from(column.bit(bit))]
     })
 }
 
 /// The viewport along x or y, in blocks from the edge of the first window.
-struct Axis {
+struct DotAxis {
     /// The blocks that have any cell in view.
     visible: Range<i64>,
     /// The block at which dot 0 starts.
@@ -79,7 +216,7 @@ struct Axis {
     dots: i64,
 }
 
-impl Axis {
+impl DotAxis {
     /// The index of the first window, and the axis, for a viewport `offset` cells into the tree.
     fn new(offset: &BigInt, level: u64, height: u32, per_dot: i64, dots: u32) -> (BigInt, Self) {
         let block = offset >> level;
@@ -90,6 +227,16 @@ impl Axis {
         let dots = i64::from(dots);
         let visible = first..first + dots * per_dot + i64::from(into_block.is_positive());
         (window, Self { visible, start: first + i64::from(past_middle), per_dot, dots })
+    }
+
+    /// This axis with only the blocks of these `dots` in view.
+    fn part(&self, dots: &Range<i64>) -> Self {
+        let start_of = |dot| match dot {
+            0 => self.visible.start,
+            _ if dot == self.dots => self.visible.end,
+            _ => self.start + dot * self.per_dot,
+        };
+        Self { visible: start_of(dots.start)..start_of(dots.end), ..*self }
     }
 
     /// The part of the `side` blocks from `from` that is in view.
@@ -111,56 +258,93 @@ impl Axis {
     }
 }
 
-struct Walk<'a> {
-    store: &'a Store,
-    masses: Masses<'a>,
-    across: Axis,
-    down: Axis,
-    weights: Weights,
+/// About `value` * 2^`exponent` cells.
+#[derive(Clone, Copy)]
+struct ApproxCount {
+    value: f32,
+    exponent: i32,
 }
 
-impl Walk<'_> {
-    /// Adds the node of side 2^`height` blocks whose corner is the block (`x`, `y`).
-    fn visit(&mut self, id: Id, height: u32, x: i64, y: i64) {
-        let side = 1 << height;
-        if id.is_empty()
-            || self.across.clip(x, side).is_empty()
-            || self.down.clip(y, side).is_empty()
-        {
-            return;
+impl ApproxCount {
+    /// A value above 2^`CARRY` moves that many bits to its exponent.
+    const CARRY: i32 = 32;
+
+    fn value_at(self, exponent: i32) -> f32 {
+        match self.exponent - exponent {
+            0 => self.value,
+            difference => self.value * 2f32.powi(difference),
         }
-        if let Some(column) = self.across.only_dot(x, side)
-            && let Some(row) = self.down.only_dot(y, side)
-        {
-            let weight = self.masses.of(id).over(self.weights.unit) as f32;
-            self.weights.dots[row * self.across.dots as usize + column] +=
-                weight.max(f32::MIN_POSITIVE);
-        } else if id.is_leaf() {
-            self.add_cells(id, x, y);
+    }
+}
+
+impl From<u64> for ApproxCount {
+    fn from(cells: u64) -> Self {
+        Self { value: cells as f32, exponent: 0 }
+    }
+}
+
+impl Add for ApproxCount {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let exponent = self.exponent.max(other.exponent);
+        let value = self.value_at(exponent) + other.value_at(exponent);
+        if value > 2f32.powi(Self::CARRY) {
+            Self { value: value * 2f32.powi(-Self::CARRY), exponent: exponent + Self::CARRY }
         } else {
-            let half = side / 2;
-            for (child, quarter) in self.store.children(id).into_iter().zip(0..) {
-                self.visit(child, height - 1, x + quarter % 2 * half, y + quarter / 2 * half);
+            Self { value, exponent }
+        }
+    }
+}
+
+/// Counts the cells of nodes, each distinct one once.
+struct Counter<'a> {
+    original: &'a Store,
+    cropped: Option<Store>,
+    known: Memo<Id, ApproxCount>,
+    /// The path to the node being counted. Recursion would take far more memory on a deep tree.
+    pending: Vec<Id>,
+    memory: Reservation,
+}
+
+impl Counter<'_> {
+    fn store(&self) -> &Store {
+        self.cropped.as_ref().unwrap_or(self.original)
+    }
+
+    fn count(&mut self, id: Id) -> Result<ApproxCount> {
+        if let Some(count) = self.lookup(id) {
+            return Ok(count);
+        }
+        let mut node = id;
+        loop {
+            let add = |sum, child| self.lookup(child).map(|count| sum + count).ok_or(child);
+            match self.store().children(node).into_iter().try_fold(ApproxCount::from(0), add) {
+                Ok(sum) => {
+                    self.known.insert(node, sum)?;
+                    let Some(parent) = self.pending.pop() else { return Ok(sum) };
+                    node = parent;
+                }
+                Err(uncounted) => {
+                    self.memory.grow(&mut self.pending, 1)?;
+                    self.pending.push(std::mem::replace(&mut node, uncounted));
+                }
             }
         }
     }
 
-    /// Shares out a leaf that lies across several dots. Blocks are cells here.
-    fn add_cells(&mut self, leaf: Id, x: i64, y: i64) {
-        const SIDE: i64 = 1 << Leaf::LEVEL;
-        let columns = self.across.clip(x, SIDE);
-        let in_view = (u32::MAX >> (SIDE - (columns.end - columns.start))) << (columns.start - x);
-        let cells = self.store.leaf(leaf).bit_rows();
-        for row in self.down.clip(y, SIDE) {
-            let mut bits = u64::from(cells[(row - y) as usize] & in_view);
-            while bits != 0 {
-                let column = self.across.dot(x + i64::from(bits.trailing_zeros()));
-                let dot_end = self.across.start + (column as i64 + 1) * self.across.per_dot;
-                let in_dot = bits & ((1 << (dot_end - x).min(SIDE)) - 1);
-                self.weights.dots[self.down.dot(row) * self.across.dots as usize + column] +=
-                    in_dot.count_ones() as f32;
-                bits ^= in_dot;
-            }
+    /// The two lowest levels hold most of the squares and are quick to count, so they are not kept.
+    fn lookup(&self, id: Id) -> Option<ApproxCount> {
+        let store = self.store();
+        if id.is_empty() || id.is_leaf() {
+            return Some(store.leaf(id).population().into());
         }
+        let children = store.children(id);
+        if children.iter().any(|child| child.is_leaf()) {
+            return Some(
+                children.map(|leaf| store.leaf(leaf).population()).iter().sum::<u64>().into(),
+            );
+        }
+        self.known.get(&id)
     }
 }

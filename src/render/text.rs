@@ -1,7 +1,18 @@
 //! Dots as characters. A character is about twice as tall as it is wide, so half blocks (1 by 2
 //! dots) and braille (2 by 4) both give square dots.
 
-use super::Raster;
+use std::borrow::Borrow;
+
+use num_bigint::BigUint;
+use num_traits::One;
+
+use super::raster::Raster;
+use super::scene::Scene;
+use super::viewport::Viewport;
+use crate::{Rect, Result, Universe};
+
+/// A small pattern is drawn with cells two characters wide and one high, up to this many lines.
+const MAX_ENLARGED_LINES: u32 = 24;
 
 /// From sparse to full. A full stop is not among them, as it marks a dead cell when zoomed in.
 const ASCII_SHADES: [char; 6] = [':', '+', 'o', '*', '#', '@'];
@@ -80,5 +91,103 @@ impl Raster {
             (TextStyle::Braille, _) => char::from_u32(0x2800 + u32::from(bits)).unwrap_or(' '),
         };
         Glyph { symbol, shade }
+    }
+}
+
+/// The columns and lines of the top-left and the bottom-right character of a rectangle.
+pub(super) type Corners = ((i64, i64), (i64, i64));
+
+/// A scene as a grid of characters, with a border around a finite grid.
+///
+/// ```
+/// use lifejump::render::{Scene, TextPicture, TextStyle};
+/// use lifejump::{Grid, Universe};
+///
+/// let universe = Universe::new("3o!".parse()?).with_grid(Grid::torus(5, 3)?)?;
+/// let scene = Scene::new(&universe);
+/// let picture = TextPicture::fit(&scene, scene.extent().unwrap(), TextStyle::Ascii, (80, 24))?;
+/// let line: String = (0..picture.size().0).map(|x| picture.glyph(x, 1).symbol).collect();
+/// assert_eq!(line, "|OOO..|");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct TextPicture {
+    pub(super) raster: Raster,
+    pub(super) scale: BigUint,
+    pub(super) style: TextStyle,
+    /// The side of one of the raster's dots, in the dots of the characters.
+    pub(super) zoom: u32,
+    pub(super) size: (u32, u32),
+    /// The characters to the left of the raster, and above it.
+    pub(super) margin: u32,
+    /// The characters inside the border. All outside it is blank.
+    pub(super) bordered: Option<Corners>,
+}
+
+impl TextPicture {
+    /// The cells in `rect`, as finely as fits `size` columns and lines, and in no more of them than
+    /// they need. It keeps to the [limits](crate::Pattern::limits) of the scene's pattern.
+    pub fn fit(
+        scene: &Scene<impl Borrow<Universe>>,
+        rect: &Rect,
+        style: TextStyle,
+        size: (u32, u32),
+    ) -> Result<Self> {
+        let margin = u32::from(scene.edges() == Some(rect));
+        let (across, down) = style.dots();
+        let room =
+            |length: u32, dots| length.saturating_sub(2 * margin).max(1).saturating_mul(dots);
+        let (columns, rows) = (room(size.0, across), room(size.1, down));
+        let viewport = Viewport::fit_exactly(rect, columns, rows)?;
+        let enlarge = style == TextStyle::Blocks
+            && viewport.scale().is_one()
+            && viewport.columns() * 2 <= columns
+            && viewport.rows() <= (rows / 2).min(MAX_ENLARGED_LINES);
+        let zoom = if enlarge { 2 } else { 1 };
+        let width = (viewport.columns() * zoom).div_ceil(across);
+        let height = (viewport.rows() * zoom).div_ceil(down);
+        Ok(Self {
+            raster: Raster::try_new(scene.pattern(), &viewport)?,
+            scale: viewport.scale().clone(),
+            style,
+            zoom,
+            size: (width + 2 * margin, height + 2 * margin),
+            margin,
+            bordered: (margin > 0).then_some(((1, 1), (width.into(), height.into()))),
+        })
+    }
+
+    /// The number of columns and of lines.
+    pub fn size(&self) -> (u32, u32) {
+        self.size
+    }
+
+    /// The side of one dot, in cells; 1 if single cells are shown.
+    pub fn scale(&self) -> &BigUint {
+        &self.scale
+    }
+
+    /// The character at `column` and `line`. Its shade is 0 unless the picture is zoomed out.
+    pub fn glyph(&self, column: u32, line: u32) -> Glyph {
+        if let Some(symbol) = self.border_at(column.into(), line.into()) {
+            return Glyph { symbol, shade: 0 };
+        }
+        let glyph =
+            self.raster.glyph(self.style, self.zoom, column - self.margin, line - self.margin);
+        Glyph { shade: if self.raster.is_zoomed_out() { glyph.shade } else { 0 }, ..glyph }
+    }
+
+    /// The character here, if it is on the border or outside it.
+    fn border_at(&self, x: i64, y: i64) -> Option<char> {
+        let ((left, top), (right, bottom)) = self.bordered?;
+        if x < left - 1 || x > right + 1 || y < top - 1 || y > bottom + 1 {
+            return Some(' ');
+        }
+        let symbols = match self.style {
+            TextStyle::Ascii => [['+', '-', '+'], ['|', ' ', '|'], ['+', '-', '+']],
+            _ => [['┌', '─', '┐'], ['│', ' ', '│'], ['└', '─', '┘']],
+        };
+        let third = |at, first, last| usize::from(at >= first) + usize::from(at > last);
+        Some(symbols[third(y, top, bottom)][third(x, left, right)]).filter(|&symbol| symbol != ' ')
     }
 }

@@ -11,7 +11,7 @@ use num_traits::{One, ToPrimitive};
 use crate::leaf::Leaf;
 use crate::{Error, Point, Rect, Result};
 
-/// The most dots in one picture. Drawing takes five bytes for each.
+/// The most dots in one picture.
 pub(super) const MAX_DOTS: u64 = 1 << 26;
 
 /// Below this scale, every cell is counted in exactly the dot that covers it.
@@ -24,6 +24,8 @@ pub struct Viewport {
     scale: BigUint,
     columns: u32,
     rows: u32,
+    /// If given, only its cells are drawn. It starts at `corner`.
+    pub(super) crop: Option<Rect>,
 }
 
 impl Viewport {
@@ -43,7 +45,7 @@ impl Viewport {
             let what = format!("a picture of {columns}x{rows}");
             return Err(Error::too_large(what, format!("{MAX_DOTS} dots")));
         }
-        Ok(Self { corner: corner.into(), scale: drawable(scale.into()), columns, rows })
+        Ok(Self { corner: corner.into(), scale: drawable(scale.into()), columns, rows, crop: None })
     }
 
     /// The finest view of all of `rect` that takes at most `columns` by `rows` dots.
@@ -59,6 +61,11 @@ impl Viewport {
         let dots = |cells: &BigUint| cells.div_ceil(&scale).to_u32().unwrap_or(u32::MAX);
         let (columns, rows) = (dots(&rect.width), dots(&rect.height));
         Self::new(rect.corner(), scale, columns, rows)
+    }
+
+    /// Like [`Self::fit`], but the dots at the edge show no cells beyond `rect`.
+    pub(super) fn fit_exactly(rect: &Rect, columns: u32, rows: u32) -> Result<Self> {
+        Ok(Self { crop: Some(rect.clone()), ..Self::fit(rect, columns, rows)? })
     }
 
     /// The number of dots across.

@@ -6,11 +6,13 @@ mod args;
 mod commands;
 mod exit;
 mod files;
+mod frame;
 mod loaded;
 mod plot;
 mod report;
 mod resume;
 mod session;
+mod terminal;
 mod text;
 mod viewer;
 

@@ -2,15 +2,9 @@
 
 use std::time::Duration;
 
-use lifejump::{BigUint, Grid, Rect, Rule, Stats};
-use serde_json::{Value, json};
+use lifejump::{BigUint, Stats};
 
 use crate::text;
-
-/// A rectangle in JSON.
-pub fn rect(rect: &Rect) -> Value {
-    json!(rect)
-}
 
 /// A time in JSON, to the microsecond.
 pub fn seconds(time: Duration) -> f64 {
@@ -21,16 +15,6 @@ pub fn seconds(time: Duration) -> f64 {
 pub fn population(count: &BigUint, background_alive: bool) -> String {
     let negative = if background_alive { " (dead cells in a live background)" } else { "" };
     text::shorten(count) + negative
-}
-
-/// Whether empty space can come alive, so that results are relative to a background.
-pub fn has_background(rule: &Rule, grid: &Grid) -> bool {
-    rule.births_from_nothing() && !grid.is_finite()
-}
-
-/// The value of the key `background`.
-pub fn background(alive: bool) -> Value {
-    if alive { "alive" } else { "dead" }.into()
 }
 
 /// The line that `--stats` prints.

@@ -172,7 +172,6 @@ fn what_cannot_be_drawn_is_refused_before_the_work_and_spares_the_file() {
         ("-o old.png --size 9000x9000", "too large"),
         ("-o old.png --frames 1e9", "too large"),
         ("-o old.png --frames 9 --size 20x20", "no room"),
-        ("-o old.png --size 8000x8000 --memory 200M", "--memory"),
         ("-o a.jpg", ".png, .svg or .gif"),
         ("-o missing/a.png", "missing"),
     ] {
@@ -181,6 +180,9 @@ fn what_cannot_be_drawn_is_refused_before_the_work_and_spares_the_file() {
             scratch.refusal(&format!("render soup:999x999 --torus 9999 -g 2^64 {options}"));
         assert!(message.contains(cause), "{options}: {message}");
     }
+    let outcome =
+        scratch.run("render soup:999x999 --torus 9999 -g 2^64 -o old.png --size 8000 --memory 50M");
+    assert!(outcome.status == Some(3) && outcome.err.contains("--memory"), "{outcome:?}");
     assert_eq!(scratch.text("old.png"), "precious");
     assert_eq!(scratch.files().len(), 1);
 }

@@ -1,26 +1,23 @@
 //! `render`: one or more generations as an image file.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Theme};
-use lifejump::{BigUint, Rect};
+use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Scene, Theme};
+use lifejump::{BigUint, Rect, Universe};
 use serde_json::json;
 
 use crate::args::{self, Evolve};
 use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::viewer::Scene;
-use crate::{files, report, text};
+use crate::{files, frame, text};
 
 const GIF_FRAMES: u32 = 60;
-
-/// A weight, a shade and an ink.
-const BYTES_PER_PIXEL: u64 = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -87,32 +84,38 @@ pub fn run(args: Args) -> Result<ExitCode> {
     options.size_for(&Rect::new(0, 0, 1, 1))?;
     files::check_writable(&args.output)?;
 
-    let session = Session::new(&with_room_for_image(&args)?)?;
+    let session = Session::new(&args.evolve)?;
+    if let Some((width, height)) = args.size.filter(|_| options.format != ImageFormat::Svg) {
+        // A pixel takes a byte, so this too can be refused before the work.
+        drop(session.limits().reserve(width as usize * height as usize)?);
+    }
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
     loaded.advance_to(&first)?;
-    let film = Film { session: &session, args: &args, first, frames: options.frames };
+    let frames = Frames { session: &session, args: &args, first, count: options.frames };
 
-    let edges = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?.edges;
+    let edges = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?.edges().cloned();
     let rect = match args.rect.as_ref().or(edges.as_ref()) {
         Some(rect) => rect.clone(),
-        None => film.extent(&mut loaded)?,
+        None => frames.extent(&mut loaded)?,
     };
     options.border = edges.as_ref() == Some(&rect);
     if options.label_length > 0 {
-        let lengths = film.generations().map(|generation| film.label(&generation).len() as u32);
+        let lengths = frames.generations().map(|generation| frames.label(&generation).len() as u32);
         options.label_length = lengths.max().unwrap_or(0);
     }
     let (width, height) = options.size_for(&rect)?;
 
     let scale = files::write_atomically(&args.output, |out| {
-        let mut image = ImageWriter::new(out, &rect, &options)?;
+        frame::make_room(&mut loaded.universe, session.limits(), (width, height));
+        let mut image =
+            ImageWriter::with_limits(out, &rect, &options, session.limits()).map_err(unwrapped)?;
         let scale = image.viewport().scale().clone();
-        film.play(&mut loaded, |scene| {
-            let pattern = scene.cropped(args.rect.as_ref())?;
-            Ok(image.add_frame(&pattern, &film.label(&scene.generation))?)
+        frames.play(&mut loaded, (width, height), |scene| {
+            let label = frames.label(scene.universe().generation());
+            image.add_frame(scene.pattern(), &label).map_err(unwrapped)
         })?;
-        session.killable(|| image.finish())?;
+        session.killable(|| image.finish()).map_err(unwrapped)?;
         Ok(scale)
     })?;
     loaded.finish()?;
@@ -124,8 +127,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "width": width,
             "height": height,
             "frames": options.frames,
-            "generation": film.first.to_string(),
-            "rect": report::rect(&rect),
+            "generation": frames.first.to_string(),
+            "rect": rect,
             "scale": scale.to_string(),
         }))?;
     }
@@ -151,40 +154,38 @@ fn image_options(args: &Args) -> Result<ImageOptions> {
     Ok(options)
 }
 
-/// The options for evolving, with the image's share taken out of `--memory`.
-fn with_room_for_image(args: &Args) -> Result<Evolve> {
-    let mut evolve = args.evolve.clone();
-    if let (Some(cap), Some((width, height))) = (&mut evolve.memory, args.size) {
-        let needed = u64::from(width) * u64::from(height) * BYTES_PER_PIXEL;
-        ensure!(
-            needed <= *cap / 2,
-            "an image of {width}x{height} takes up to {}, which is more than half of --memory",
-            text::bytes(needed)
-        );
-        *cap -= needed;
-    }
-    Ok(evolve)
+/// The image writer wraps the library's errors, which decide the exit status.
+fn unwrapped(error: io::Error) -> anyhow::Error {
+    error.downcast::<lifejump::Error>().map_or_else(Into::into, Into::into)
 }
 
 /// The generations to draw.
-struct Film<'a> {
+struct Frames<'a> {
     session: &'a Session,
     args: &'a Args,
     first: BigUint,
-    frames: u32,
+    count: u32,
 }
 
-impl Film<'_> {
+impl Frames<'_> {
     fn generations(&self) -> impl Iterator<Item = BigUint> {
-        (0..self.frames).map(|frame| &self.first + &self.args.step * frame)
+        (0..self.count).map(|frame| &self.first + &self.args.step * frame)
     }
 
-    fn play(&self, loaded: &mut Loaded, mut each: impl FnMut(&Scene) -> Result<()>) -> Result<()> {
+    /// Calls `each` on every frame, with room to draw it at `size`.
+    fn play(
+        &self,
+        loaded: &mut Loaded,
+        size: (u32, u32),
+        mut each: impl FnMut(&Scene<&Universe>) -> Result<()>,
+    ) -> Result<()> {
         let _showing = self.session.progress.show();
         for generation in self.generations() {
             loaded.advance_to(&generation)?;
-            loaded.universe.make_room();
-            each(&Scene::of(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
+            frame::make_room(&mut loaded.universe, self.session.limits(), size);
+            let scene = frame::scene(&loaded.universe, self.args.evolve.fold.as_ref());
+            let drawn = scene.map_err(Into::into).and_then(|scene| each(&scene));
+            drawn.map_err(|error| frame::stop(loaded, error))?;
         }
         Ok(())
     }
@@ -192,9 +193,10 @@ impl Film<'_> {
     /// One rectangle around every frame, with a margin. The frames are computed for this and again
     /// for drawing, as keeping them all could take any amount of memory.
     fn extent(&self, loaded: &mut Loaded) -> Result<Rect> {
-        let start = (self.frames > 1).then(|| loaded.universe.fork());
+        loaded.universe.make_room();
+        let start = (self.count > 1).then(|| loaded.universe.try_fork()).transpose()?;
         let mut extent = None;
-        self.play(loaded, |scene| {
+        self.play(loaded, (0, 0), |scene| {
             extent = scene.extent_with(extent.take());
             Ok(())
         })?;

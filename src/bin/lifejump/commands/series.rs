@@ -98,7 +98,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     loaded.finish()?;
     if let Some(plot) = plot {
-        plot.save(&points.kept, args.doubling)?;
+        crate::frame::make_room(&mut loaded.universe, session.limits(), crate::plot::SIZE);
+        plot.save(&points.kept, args.doubling, session.limits())?;
     }
     loaded.leak();
     Ok(ExitCode::SUCCESS)

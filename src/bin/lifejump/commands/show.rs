@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use lifejump::render::Scene;
 use lifejump::{Rect, Universe};
 
 use crate::args::{self, Evolve};
+use crate::frame::{self, Frame, Style, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
-use crate::viewer::{Look, Scene, Still, Style};
 
 /// The most columns and lines that `run` gives to its picture.
 const THUMBNAIL: (u32, u32) = (64, 16);
@@ -42,22 +43,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut look = Look::detect(args.style);
-    look.size = args.size.unwrap_or(look.size);
-    look.colour &= !args.evolve.json;
+    let mut options = TextOptions::detect(args.style);
+    options.size = args.size.unwrap_or(options.size);
+    options.colour &= !args.evolve.json;
 
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     loaded.advance()?;
+    frame::make_room(&mut loaded.universe, session.limits(), options.size);
     session.killable(|| {
-        let scene = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?;
-        let still = Still::new(&scene, args.rect.as_ref(), scene.extent().as_ref(), &look)?;
+        let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
+        let frame = Frame::new(&scene, args.rect.as_ref().or(scene.extent()), options)?;
         if args.evolve.json {
-            return text::print(still.json(&scene));
+            return frame.print_json();
         }
+        frame.print()?;
         // A matrix is data, which a caption would spoil.
-        let caption = (look.style != Style::Matrix).then(|| still.caption(&scene, &look));
-        still.lines.iter().chain(&caption).try_for_each(text::print)
+        if options.style == Style::Matrix { Ok(()) } else { text::print(frame.caption()) }
     })?;
     loaded.leak();
     Ok(ExitCode::SUCCESS)
@@ -65,8 +67,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// A small picture without a caption or a final newline; empty if there is nothing to draw.
 pub fn thumbnail(universe: &Universe) -> String {
-    let mut look = Look::detect(None);
-    look.size = (look.size.0.min(THUMBNAIL.0), look.size.1.min(THUMBNAIL.1));
-    let still = |scene: Scene| Still::new(&scene, None, scene.extent().as_ref(), &look).ok();
-    Scene::of(universe, None).ok().and_then(still).unwrap_or_default().lines.join("\n")
+    let mut options = TextOptions::detect(None);
+    options.size = (options.size.0.min(THUMBNAIL.0), options.size.1.min(THUMBNAIL.1));
+    let (scene, mut lines) = (Scene::new(universe), Vec::new());
+    // The report stands without the picture.
+    let _ = Frame::new(&scene, scene.extent(), options).and_then(|it| it.write_text(&mut lines));
+    String::from_utf8_lossy(lines.strip_suffix(b"\n").unwrap_or_default()).into()
 }

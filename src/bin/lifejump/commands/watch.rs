@@ -9,10 +9,10 @@ use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
 
 use crate::args::{self, Evolve};
+use crate::frame::{self, Frame, Style, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::text;
-use crate::viewer::{Look, Scene, Still, Style, live};
+use crate::{terminal, text, viewer};
 
 /// A little over 30 frames a second.
 const SCREEN_DELAY: Duration = Duration::from_millis(30);
@@ -67,66 +67,58 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut look = Look::detect(args.style);
-    look.colour &= !args.evolve.json;
+    let mut options = TextOptions::detect(args.style);
+    options.colour &= !args.evolve.json;
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
-    if Look::has_screen() && look.style != Style::Matrix && !args.evolve.json {
-        view(&args, look, &session, &mut loaded)?;
+    let outcome = if terminal::has_screen() && options.style != Style::Matrix && !args.evolve.json {
+        view(&args, options, &session, &mut loaded)
     } else {
-        print_frames(&args, &look, &session, &mut loaded)?;
-    }
+        print_frames(&args, options, &session, &mut loaded)
+    };
+    outcome.map_err(|error| frame::stop(&mut loaded, error))?;
     loaded.finish()?;
     loaded.leak();
     Ok(ExitCode::SUCCESS)
 }
 
-fn view(args: &Args, look: Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
+fn view(args: &Args, text: TextOptions, session: &Session, loaded: &mut Loaded) -> Result<()> {
     loaded.advance_to(&loaded.target.clone())?;
-    let Args { step, delay, frames, rect, paused, evolve, .. } = args;
-    let pace =
-        live::Pace { playing: !paused, step: step.clone(), delay: delay.unwrap_or(SCREEN_DELAY) };
-    let options = live::Options {
-        look,
-        pace,
-        frames: *frames,
-        rect: rect.clone(),
-        fold: evolve.fold.clone(),
-    };
-    live::run(session, loaded, &options).map_err(|error| match error.downcast::<Error>() {
-        Ok(error) => loaded.stop(error),
-        Err(error) => error,
-    })?;
+    let (step, delay) = (args.step.clone(), args.delay.unwrap_or(SCREEN_DELAY));
+    let playback = viewer::Playback { playing: !args.paused, step, delay };
+    let (frames, rect, fold) = (args.frames, args.rect.as_ref(), args.evolve.fold.as_ref());
+    viewer::run(session, loaded, viewer::Options { text, playback, frames, rect, fold })?;
     // The viewer's screen has gone, so this is all that says where it ended.
-    text::print(Scene::of(&loaded.universe, options.fold.as_ref())?.caption())
+    text::print(frame::caption(&frame::scene(&loaded.universe, fold)?))
 }
 
-fn print_frames(args: &Args, look: &Look, session: &Session, loaded: &mut Loaded) -> Result<()> {
-    let usual_delay = if Look::has_screen() { SCROLLING_DELAY } else { Duration::ZERO };
+fn print_frames(
+    args: &Args,
+    options: TextOptions,
+    session: &Session,
+    loaded: &mut Loaded,
+) -> Result<()> {
+    let usual_delay = if terminal::has_screen() { SCROLLING_DELAY } else { Duration::ZERO };
     let mut generation = loaded.target.clone();
     let (mut extent, mut last_printed) = (None, None);
     for _ in 0..args.frames.unwrap_or(PLAIN_FRAMES) {
         loaded.advance_to(&generation)?;
         generation += &args.step;
-        loaded.universe.make_room();
-        let scene = Scene::of(&loaded.universe, args.evolve.fold.as_ref())?;
+        frame::make_room(&mut loaded.universe, session.limits(), options.size);
+        let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
         // The view only grows, so that what moves is seen to move.
         extent = scene.extent_with(extent);
-        let still = Still::new(&scene, args.rect.as_ref(), extent.as_ref(), look)?;
-        let mut frame = if args.evolve.json {
-            still.json(&scene).to_string()
-        } else {
-            [vec![still.caption(&scene, look)], still.lines].concat().join("\n")
-        };
-        drop(scene);
+        let frame = Frame::new(&scene, args.rect.as_ref().or(extent.as_ref()), options)?;
         if let Some(since) = last_printed {
-            wait(session, since, args.delay.unwrap_or(usual_delay))
-                .map_err(|error| loaded.stop(error))?;
-            if !args.evolve.json {
-                frame.insert(0, '\n');
-            }
+            wait(session, since, args.delay.unwrap_or(usual_delay))?;
         }
-        text::print(frame)?;
+        if args.evolve.json {
+            frame.print_json()?;
+        } else {
+            let gap = if last_printed.is_some() { "\n" } else { "" };
+            text::print(format_args!("{gap}{}", frame.caption()))?;
+            frame.print()?;
+        }
         last_printed = Some(Instant::now());
     }
     Ok(())

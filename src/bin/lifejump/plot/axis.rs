@@ -10,7 +10,7 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 
 use crate::text;
 
-const MOST_INTERVALS: u32 = 8;
+const MAX_INTERVALS: u32 = 8;
 
 /// Labels with more digits than this get an exponent.
 const PLAIN_DIGITS: usize = 8;
@@ -18,7 +18,7 @@ const PLAIN_DIGITS: usize = 8;
 /// The share of a logarithmic axis between 0, which has no logarithm, and its first power of ten.
 const ZERO_GAP: f64 = 0.07;
 
-pub struct Axis {
+pub struct ChartAxis {
     scale: Scale,
     ticks: Vec<(f64, String)>,
     /// What to say of the axis after its name.
@@ -30,7 +30,7 @@ enum Scale {
     Logarithmic { decades: Range<f64>, gap: f64 },
 }
 
-impl Axis {
+impl ChartAxis {
     pub fn linear<'a>(values: impl Iterator<Item = &'a BigUint> + Clone) -> Self {
         let least = values.clone().min().cloned().unwrap_or_default();
         let most = values.max().cloned().unwrap_or_default();
@@ -104,12 +104,12 @@ struct Multiples {
 
 /// A step of 1, 2 or 5 times a power of ten, and a few of its multiples around `least..=most`.
 fn round_ticks(least: &BigUint, most: &BigUint) -> (BigUint, Multiples) {
-    let rough = (most - least).div_ceil(&MOST_INTERVALS.into());
+    let rough = (most - least).div_ceil(&MAX_INTERVALS.into());
     let power = BigUint::from(10u8).pow(rough.to_string().len() as u32 - 1);
     let step = [1u8, 2, 5].into_iter().map(|times| &power * times).find(|step| *step >= rough);
     let step = step.unwrap_or(power * 10u8);
     let first = least / &step;
-    let count = (most.div_ceil(&step) - &first).to_u32().unwrap_or(MOST_INTERVALS).max(1);
+    let count = (most.div_ceil(&step) - &first).to_u32().unwrap_or(MAX_INTERVALS).max(1);
     (step, Multiples { first, count })
 }
 
@@ -129,7 +129,7 @@ fn log10(value: &BigUint) -> f64 {
     (value >> dropped).to_f64().unwrap_or_default().log10() + dropped as f64 * 2f64.log10()
 }
 
-impl Ranged for Axis {
+impl Ranged for ChartAxis {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
@@ -146,7 +146,7 @@ impl Ranged for Axis {
     }
 }
 
-impl ValueFormatter<f64> for Axis {
+impl ValueFormatter<f64> for ChartAxis {
     fn format_ext(&self, position: &f64) -> String {
         let tick = self.ticks.iter().find(|tick| tick.0 == *position);
         tick.map(|(_, label)| label.clone()).unwrap_or_default()

@@ -1,23 +1,25 @@
 //! Population against generation, as an SVG or PNG chart.
 //!
 //! plotters lays out the chart. It sees only small floats, which [`axis`] makes from numbers of
-//! any size, and for PNG it draws on [`pixels`], which needs no fonts from the system.
+//! any size. The one font is bundled, so none is needed from the system.
 
 mod axis;
-mod pixels;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use lifejump::BigUint;
+use anyhow::{Result, bail, ensure};
 use lifejump::render::ImageFormat;
+use lifejump::{BigUint, Limits};
 use plotters::prelude::*;
+use plotters::style::register_font;
 
 use crate::files;
-use axis::Axis;
-use pixels::Pixels;
+use axis::ChartAxis;
 
-const SIZE: (u32, u32) = (960, 540);
+pub const SIZE: (u32, u32) = (960, 540);
+const PIXEL_BYTES: usize = 3 * (SIZE.0 * SIZE.1) as usize;
+/// The family that an SVG names. A PNG gets the bundled font for it.
+const FONT: &str = "sans-serif";
 const LINE: RGBColor = RGBColor(0x1f, 0x66, 0xc1);
 const TEXT: RGBColor = RGBColor(0x3d, 0x47, 0x54);
 const MESH: RGBColor = RGBColor(0xe4, 0xe8, 0xed);
@@ -45,16 +47,29 @@ impl Plot {
     }
 
     /// Draws `rows` of generation and population, in order of generation.
-    pub fn save(&self, rows: &[(BigUint, BigUint)], logarithmic: bool) -> Result<()> {
+    pub fn save(
+        &self,
+        rows: &[(BigUint, BigUint)],
+        logarithmic: bool,
+        limits: &Limits,
+    ) -> Result<()> {
         files::write_atomically(&self.path, |out| {
+            let font = epaint_default_fonts::HACK_REGULAR;
+            ensure!(register_font(FONT, FontStyle::Normal, font).is_ok(), "the font is damaged");
             if self.format == ImageFormat::Svg {
                 let mut svg = String::new();
                 draw(SVGBackend::with_string(&mut svg, SIZE), rows, logarithmic)?;
                 Ok(out.write_all(svg.as_bytes())?)
             } else {
-                let mut pixels = Pixels::new(SIZE);
-                draw(&mut pixels, rows, logarithmic)?;
-                pixels.write_png(out)
+                // The font and the encoder take less than the pixels do.
+                let _memory = limits.reserve(2 * PIXEL_BYTES)?;
+                let mut pixels = vec![0; PIXEL_BYTES];
+                draw(BitMapBackend::with_buffer(&mut pixels, SIZE), rows, logarithmic)?;
+                let mut encoder = png::Encoder::new(out, SIZE.0, SIZE.1);
+                encoder.set_color(png::ColorType::Rgb);
+                let mut writer = encoder.write_header()?;
+                writer.write_image_data(&pixels)?;
+                Ok(writer.finish()?)
             }
         })
     }
@@ -66,13 +81,13 @@ where
 {
     let (generations, populations) = (rows.iter().map(|row| &row.0), rows.iter().map(|row| &row.1));
     let (x, y) = if logarithmic {
-        (Axis::logarithmic(generations), Axis::logarithmic(populations))
+        (ChartAxis::logarithmic(generations), ChartAxis::logarithmic(populations))
     } else {
-        (Axis::linear(generations), Axis::linear(populations.chain([&BigUint::ZERO])))
+        (ChartAxis::linear(generations), ChartAxis::linear(populations.chain([&BigUint::ZERO])))
     };
     let points = thinned(rows.iter().map(|row| (x.position(&row.0), y.position(&row.1))));
 
-    let font = || ("sans-serif", 17).into_font().color(&TEXT);
+    let font = || (FONT, 17).into_font().color(&TEXT);
     let page = backend.into_drawing_area();
     page.fill(&WHITE)?;
     page.draw_text(&y.title("population"), &font(), (16, 14))?;

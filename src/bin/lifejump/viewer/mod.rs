@@ -1,11 +1,157 @@
-//! Patterns on a terminal. A [`Scene`] is one generation, ready to draw; [`Still`] prints it as
-//! lines of text, and [`live`] is the full-screen viewer.
+//! The full-screen viewer.
+//!
+//! Nothing slow happens on the thread that draws. A [`worker`] evolves the universe, another thread
+//! reads the keyboard, and both report to one loop. So keys answer during a jump of any length,
+//! and one of them stops it.
 
-pub mod live;
-mod look;
-mod scene;
-mod still;
+mod draw;
+mod state;
+mod worker;
 
-pub use look::{Look, Style};
-pub use scene::Scene;
-pub use still::Still;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use anyhow::{Context, Result};
+use crossterm::event::{self, Event};
+use lifejump::render::{Camera, Scene, TextStyle};
+use lifejump::{CancelHandle, Error, Rect};
+
+use crate::args::Size;
+use crate::files;
+use crate::frame::TextOptions;
+use crate::loaded::Loaded;
+use crate::session::Session;
+use crate::terminal::{self, Screen, Signal, Signals};
+use state::{Mode, Request, State};
+pub use worker::Playback;
+use worker::{Job, Player, Snapshot, Worker};
+
+/// How often signals and the time limit are looked at while nothing else happens.
+const IDLE: Duration = Duration::from_millis(50);
+
+pub struct Options<'a> {
+    pub text: TextOptions,
+    pub playback: Playback,
+    /// Quit after this many frames.
+    pub frames: Option<u32>,
+    /// What to look at first, in place of the whole pattern.
+    pub rect: Option<&'a Rect>,
+    pub fold: Option<&'a Size>,
+}
+
+enum Message {
+    Input(io::Result<Event>),
+    /// A job has ended, well or not, and left the universe like this.
+    Done(Result<(Result<()>, Arc<Snapshot>)>),
+    Saved(String),
+}
+
+/// Runs until the user quits, and leaves `loaded` at the generation reached.
+pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<()> {
+    // Stopping a jump must not look like a signal to the session.
+    let cancel = CancelHandle::default();
+    loaded.universe.set_settings(session.settings().cancel_handle(cancel.clone()));
+
+    let (universe, fold) = (&mut loaded.universe, options.fold);
+    let start = session.killable(|| Snapshot::of(universe, fold))?;
+    let (sender, inbox) = mpsc::channel();
+    let (jobs, to_do) = mpsc::channel::<Job>();
+    let mut camera = Camera::new(options.text.style.text().unwrap_or(TextStyle::Ascii));
+    options.rect.into_iter().for_each(|rect| camera.look_at(rect.clone()));
+    let state = State {
+        snapshot: start.clone(),
+        player: Player::new(options.playback, jobs, cancel),
+        camera,
+        options: options.text,
+        mode: Mode::Viewing,
+        message: None,
+        frames_left: options.frames.map(|frames| frames - 1),
+        drawn: None,
+    };
+    let mut worker = Worker { universe, fold, start, last_edit: None };
+
+    thread::scope(|scope| {
+        let answers = sender.clone();
+        let working = thread::Builder::new().spawn_scoped(scope, move || {
+            for job in to_do {
+                let _ = answers.send(Message::Done(worker.run(job)));
+            }
+        })?;
+        // Leaving the scope waits for these, so quitting never cuts a file short.
+        let save = |state: &State, path: PathBuf| {
+            let (snapshot, sender) = (state.snapshot.clone(), sender.clone());
+            scope.spawn(move || sender.send(Message::Saved(save(&snapshot.scene, path))).is_ok());
+        };
+        let signals = Signals::register()?;
+        let screen = Screen::open().context("cannot take over the terminal")?;
+        read_input(sender.clone())?;
+        let check =
+            || if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() };
+        interact(state, screen, &signals, &inbox, check, save)
+    })
+}
+
+/// Takes `state` and `screen` by value: dropping them stops the worker and restores the terminal.
+fn interact(
+    mut state: State,
+    mut screen: Screen,
+    signals: &Signals,
+    inbox: &Receiver<Message>,
+    check: impl Fn() -> Result<(), Error>,
+    save: impl Fn(&State, PathBuf),
+) -> Result<()> {
+    loop {
+        screen.draw(|frame| draw::draw(frame, &mut state))?;
+        check()?;
+        match signals.take() {
+            Some(Signal::Suspend) => screen.suspend()?,
+            Some(Signal::Fatal(number)) => {
+                drop(screen);
+                return Err(terminal::die_of(number).into());
+            }
+            None => {}
+        }
+        if state.frames_left == Some(0) {
+            return Ok(());
+        }
+        let wake = state.player.dispatch();
+        let wait = wake.map_or(IDLE, |at| at.saturating_duration_since(Instant::now()).min(IDLE));
+        // Everything that is waiting is handled before the next picture, so held keys never lag.
+        for message in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
+            match message {
+                Message::Done(done) => {
+                    done.map(|(outcome, snapshot)| state.job_done(outcome, snapshot))?
+                }
+                Message::Saved(report) => state.message = Some(report),
+                Message::Input(event) => match state::handle(&mut state, event?) {
+                    Some(Request::Quit) => return Ok(()),
+                    Some(Request::Interrupt) => return Err(Error::Cancelled.into()),
+                    Some(Request::Suspend) => screen.suspend()?,
+                    Some(Request::Save(path)) => {
+                        state.message = Some(format!("saving {}", path.display()));
+                        save(&state, path);
+                    }
+                    None => {}
+                },
+            }
+        }
+    }
+}
+
+/// The thread is left waiting for a key when the viewer ends.
+fn read_input(sender: Sender<Message>) -> io::Result<()> {
+    let forward = move || while sender.send(Message::Input(event::read())).is_ok() {};
+    thread::Builder::new().spawn(forward).map(drop)
+}
+
+/// Writes the generation on the screen, and says how that went.
+fn save(scene: &Scene, path: PathBuf) -> String {
+    let metadata = scene.universe().metadata();
+    match files::output(&path, None).and_then(|it| Ok(it.save(scene.pattern(), &metadata)?)) {
+        Ok(warnings) => [vec![format!("saved {}", path.display())], warnings].concat().join("; "),
+        Err(error) => format!("{error:#}"),
+    }
+}

@@ -1,17 +1,13 @@
 //! `compare`: run one pattern on several engines, and check that they give the same cells.
 //!
 //! Every engine, ours or not, is a process that reads a file and writes another. So all are timed
-//! and weighed alike, and any of them can be stopped.
+//! and measured alike, and any of them can be stopped.
 
-mod bench;
-mod bisect;
-mod contender;
-mod memory;
+mod engines;
 mod process;
-mod standings;
+mod results;
+mod runner;
 mod table;
-mod template;
-mod worker;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -26,9 +22,9 @@ use crate::args::{Evolve, PATTERN_HELP};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
-use bench::Bench;
-use contender::Contender;
-use standings::Standings;
+use engines::EngineSpec;
+use results::Results;
+use runner::Runner;
 
 /// Without a limit, the direct stepper would keep a comparison at 10^100 waiting for ever.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -66,8 +62,8 @@ pub struct Args {
     engines: Vec<String>,
 
     /// Add any program as an engine (repeatable): NAME='COMMAND {input} {generations} {output}'
-    #[arg(long, value_name = "NAME=COMMAND", value_parser = Contender::external)]
-    with: Vec<Contender>,
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = EngineSpec::external)]
+    with: Vec<EngineSpec>,
 
     /// Run each engine N times, and show the median time and the spread
     #[arg(long, value_name = "N", default_value = "1")]
@@ -87,7 +83,7 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     if let Some(output) = &args.worker {
-        return worker::run(&args.pattern, &args.evolve, output);
+        return runner::worker(&args.pattern, &args.evolve, output);
     }
     if args.evolve.engine != Engine::Auto {
         bail!("compare takes a list, as in --engines {},bgolly", args.evolve.engine);
@@ -96,24 +92,18 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         bail!("--checkpoint and --stats are about one engine; use them with `lifejump run`");
     }
     let timeout = args.evolve.timeout.take().unwrap_or(DEFAULT_TIMEOUT);
-    let contenders = Contender::choose(&args.engines, args.with)?;
+    let engines = EngineSpec::choose(&args.engines, args.with)?;
     let session = Session::new(&args.evolve)?;
     let loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let generations = loaded.remaining();
-    let bench = Bench::new(&session, &args.evolve, loaded, timeout)?;
-
-    let mut standings = Standings::new(&bench.start + &generations);
-    for contender in &contenders {
-        standings.enter(&bench, contender, &generations, args.runs)?;
-    }
-    let mismatch = standings.disagreement().map(|pair| bisect::search(&bench, pair, &generations));
-    let mismatch = mismatch.transpose()?;
+    let runner = Runner::new(&session, &args.evolve, loaded.universe, timeout)?;
+    let results = Results::collect(&runner, &engines, &generations, args.runs)?;
     session.limits().check()?;
 
     text::print(match (args.evolve.json, args.markdown) {
-        (true, _) => table::json(&standings, mismatch.as_ref()).to_string(),
-        (_, true) => table::markdown(&standings, mismatch.as_ref()),
-        (_, false) => table::plain(&standings, mismatch.as_ref()),
+        (true, _) => table::json(&results).to_string(),
+        (_, true) => table::markdown(&results),
+        (_, false) => table::plain(&results),
     })?;
-    Ok(standings.status())
+    Ok(results.status())
 }

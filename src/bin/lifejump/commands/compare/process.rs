@@ -1,20 +1,20 @@
 //! One child process, watched until it ends, its time is up, or a signal comes.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::memory;
 use crate::session::Session;
+use crate::terminal::{self, Signal, Signals};
 
 /// The child is looked at this often, within these limits: about every 0.5% of its time so far.
-const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
-const LONGEST_PAUSE: Duration = Duration::from_millis(5);
+const MIN_PAUSE: Duration = Duration::from_micros(100);
+const MAX_PAUSE: Duration = Duration::from_millis(5);
 
 /// What a run cost.
 #[derive(Clone, Copy, Default)]
@@ -25,84 +25,127 @@ pub struct Cost {
 }
 
 /// Why an engine has no result.
-pub enum Setback {
+pub enum Failure {
     TimedOut,
-    Failed(String),
+    Error(String),
 }
 
-/// Runs `command` with its output in the file `log`. The outer error is a signal to stop.
-pub fn run(
-    mut command: Command,
-    log: &Path,
-    timeout: Duration,
-    session: &Session,
-) -> anyhow::Result<Result<Cost, Setback>> {
-    let output = File::create(log)?;
-    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-    let started = Instant::now();
-    let mut child = match command.spawn() {
-        Ok(child) => Supervised(child),
-        Err(error) => return Ok(Err(Setback::Failed(format!("cannot be started: {error}")))),
-    };
-    let mut cost = Cost::default();
-    loop {
-        let status = child.0.try_wait()?;
-        cost.time = started.elapsed();
-        session.limits().check()?;
-        match status {
-            Some(status) if status.success() => return Ok(Ok(cost)),
-            Some(status) => return Ok(Err(failure(status, log))),
-            None if cost.time >= timeout => return Ok(Err(Setback::TimedOut)),
-            None => cost.memory = cost.memory.max(memory::peak(child.0.id())),
-        }
-        thread::sleep((cost.time / 200).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+/// Runs each command in a process group of its own, so that all it starts can be killed with it.
+pub struct Supervisor<'a> {
+    session: &'a Session,
+    /// The terminal's signals do not reach another group, so they are caught and passed on.
+    /// Without a terminal, as under `nohup`, they are left as they are.
+    signals: Option<Signals>,
+}
+
+impl<'a> Supervisor<'a> {
+    pub fn new(session: &'a Session) -> io::Result<Self> {
+        let signals = io::stderr().is_terminal().then(Signals::register).transpose()?;
+        Ok(Self { session, signals })
+    }
+
+    /// Runs `command` with its output in the file `log`. The outer error is a signal to stop.
+    pub fn run(
+        &self,
+        mut command: Command,
+        log: &Path,
+        timeout: Duration,
+    ) -> anyhow::Result<Result<Cost, Failure>> {
+        let output = File::create(log)?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let (started, mut cost) = (Instant::now(), Cost::default());
+        let mut child = match command.spawn() {
+            Ok(child) => KillOnDrop(child),
+            Err(error) => return Ok(Err(Failure::Error(format!("cannot be started: {error}")))),
+        };
+        let status = loop {
+            let status = child.0.try_wait()?;
+            cost.time = started.elapsed();
+            self.session.limits().check()?;
+            match self.signals.as_ref().and_then(Signals::take) {
+                Some(Signal::Suspend) => child.suspend_with_parent()?,
+                Some(Signal::Fatal(number)) => {
+                    drop(child);
+                    return Err(terminal::die_of(number).into());
+                }
+                None => {}
+            }
+            match status {
+                Some(status) if status.success() => return Ok(Ok(cost)),
+                Some(status) => break status,
+                None if cost.time >= timeout => return Ok(Err(Failure::TimedOut)),
+                None => cost.memory = cost.memory.max(peak_memory(child.0.id())),
+            }
+            thread::sleep((cost.time / 200).clamp(MIN_PAUSE, MAX_PAUSE));
+        };
+        let why = last_line(log).map_or(status.to_string(), |line| format!("{line} ({status})"));
+        Ok(Err(Failure::Error(why)))
     }
 }
 
-fn failure(status: ExitStatus, log: &Path) -> Setback {
-    Setback::Failed(match last_words(log) {
-        Some(words) => format!("{words} ({status})"),
-        None => status.to_string(),
-    })
+/// Signalling fails only for a group that has ended meanwhile, so those errors are ignored.
+struct KillOnDrop(Box<dyn ChildWrapper>);
+
+impl KillOnDrop {
+    fn suspend_with_parent(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        let _ = self.0.signal(signal_hook::consts::SIGTSTP);
+        terminal::suspend()?;
+        #[cfg(unix)]
+        let _ = self.0.signal(signal_hook::consts::SIGCONT);
+        Ok(())
+    }
+}
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        if !matches!(self.0.try_wait(), Ok(Some(_))) {
+            let _ = self.0.kill();
+        }
+    }
 }
 
 /// The last line that a process printed.
-pub fn last_words(log: &Path) -> Option<String> {
-    const LONGEST: u64 = 300;
+pub fn last_line(log: &Path) -> Option<String> {
+    const MAX_BYTES: u64 = 300;
     let tail = || -> io::Result<Vec<u8>> {
         let (mut file, mut tail) = (File::open(log)?, Vec::new());
-        file.seek(SeekFrom::Start(fs::metadata(log)?.len().saturating_sub(LONGEST)))?;
-        file.take(LONGEST).read_to_end(&mut tail)?;
+        file.seek(SeekFrom::Start(fs::metadata(log)?.len().saturating_sub(MAX_BYTES)))?;
+        file.take(MAX_BYTES).read_to_end(&mut tail)?;
         Ok(tail)
     };
     let tail = String::from_utf8_lossy(&tail().ok()?).into_owned();
     tail.lines().map(str::trim).rfind(|line| !line.is_empty()).map(str::to_owned)
 }
 
-/// A child that does not outlive this value, and neither do the processes that it started.
-struct Supervised(Child);
+/// The most that `process` and the processes below it have held in memory so far, in bytes.
+#[cfg(target_os = "linux")]
+pub fn peak_memory(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let own = line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10;
+    let children = fs::read_to_string(format!("/proc/{process}/task/{process}/children"));
+    let children = children.unwrap_or_default();
+    Some(
+        own + children
+            .split_whitespace()
+            .filter_map(|id| peak_memory(id.parse().ok()?))
+            .sum::<u64>(),
+    )
+}
 
-impl Drop for Supervised {
-    fn drop(&mut self) {
-        if let Ok(Some(_)) = self.0.try_wait() {
-            return;
-        }
-        // The family is listed first, because orphans cannot be traced.
-        let mut system = System::new().ok();
-        if let Some(system) = &mut system {
-            let nothing = ProcessRefreshKind::nothing().without_tasks();
-            system.refresh_processes_specifics(ProcessesToUpdate::All, false, nothing);
-        }
-        // Killing fails only for a process that has ended meanwhile.
-        let _ = self.0.kill();
-        let mut parents = vec![Pid::from_u32(self.0.id())];
-        while let Some(parent) = parents.pop() {
-            let all = system.iter().flat_map(|system| system.processes().values());
-            for process in all.filter(|process| process.parent() == Some(parent)) {
-                let _ = process.kill();
-                parents.push(process.pid());
-            }
-        }
-        let _ = self.0.wait();
-    }
+/// What `process` holds in memory now, in bytes. Only Linux keeps count of the peak.
+#[cfg(not(target_os = "linux"))]
+pub fn peak_memory(process: u32) -> Option<u64> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+    let (mut system, id) = (System::new().ok()?, Pid::from_u32(process));
+    let memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
+    system.process(id).map(sysinfo::Process::memory).filter(|&bytes| bytes > 0)
 }

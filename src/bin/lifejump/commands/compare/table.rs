@@ -1,10 +1,10 @@
-//! The standings as text, Markdown or JSON.
+//! The results as text, Markdown or JSON.
 
+use comfy_table::{CellAlignment, Table, presets};
 use serde_json::{Value, json};
 
-use super::bisect::Mismatch;
-use super::process::Setback;
-use super::standings::{Entry, Record, Standings};
+use super::process::Failure;
+use super::results::{Entry, Mismatch, Record, Results};
 use crate::report::seconds;
 use crate::text;
 
@@ -22,36 +22,39 @@ const COLUMNS: [(&str, bool); 7] = [
 /// Enough of a digest to tell by eye that two differ.
 const DIGEST_DIGITS: usize = 12;
 
-pub fn plain(standings: &Standings, mismatch: Option<&Mismatch>) -> String {
-    let lines = aligned(rows(standings, text::printable)).map(|row| row.join("  "));
-    let mut lines: Vec<_> = lines.map(|line| line.trim_end().to_owned()).collect();
-    lines.push(String::new());
-    lines.extend(verdict(standings, mismatch, text::printable));
-    lines.join("\n")
+pub fn plain(results: &Results) -> String {
+    let mut table = table(rows(results, text::printable));
+    table.load_style(presets::NOTHING);
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    format!("{}\n\n{}", table.trim_fmt(), verdict(results, text::printable).join("\n"))
 }
 
-pub fn markdown(standings: &Standings, mismatch: Option<&Mismatch>) -> String {
-    let mut rows: Vec<_> = aligned(rows(standings, escape_markdown)).collect();
-    let rule = std::array::from_fn(|column| {
-        let dashes = "-".repeat(rows[0][column].len() - 1);
-        if COLUMNS[column].1 { format!("{dashes}:") } else { format!(":{dashes}") }
-    });
-    rows.insert(1, rule);
-    let table: Vec<_> = rows.iter().map(|row| format!("| {} |", row.join(" | "))).collect();
-    let verdict = verdict(standings, mismatch, escape_markdown);
-    format!("{}\n\n{}", table.join("\n"), verdict.join("\n\n"))
+pub fn markdown(results: &Results) -> String {
+    // The crate's own rule below a header does not say how the columns are aligned.
+    let rule = COLUMNS.map(|(_, right)| if right { "---:" } else { ":---" }.into());
+    let mut table = table([rule].into_iter().chain(rows(results, escape_markdown)));
+    table.load_style(presets::ASCII_MARKDOWN.header_separator(comfy_table::LineStyle::none()));
+    format!("{table}\n\n{}", verdict(results, escape_markdown).join("\n\n"))
 }
 
-pub fn json(standings: &Standings, mismatch: Option<&Mismatch>) -> Value {
+fn table(rows: impl Iterator<Item = [String; 7]>) -> Table {
+    let mut table = Table::new();
+    table.set_header(COLUMNS.map(|(heading, _)| heading)).add_rows(rows);
+    let right = table.column_iter_mut().filter(|column| COLUMNS[column.index].1);
+    right.for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table
+}
+
+pub fn json(results: &Results) -> Value {
     let engine = |entry: &Entry| {
         let record = entry.outcome.as_ref().ok();
-        let answer = record.map(|record| &standings.answers[record.answer]);
+        let answer = record.map(|record| &results.answers[record.answer]);
         json!({
-            "name": entry.contender.name,
-            "status": status(standings, entry).replace(' ', "-"),
+            "name": entry.spec.name,
+            "status": status(results, entry).replace(' ', "-"),
             "seconds": record.map(|record| seconds(record.median())),
             "runs": record.map(|record| record.times.iter().copied().map(seconds).collect::<Vec<_>>()),
-            "relative": record.and_then(|record| relative(standings, record)),
+            "relative": record.and_then(|record| relative(results, record)),
             "peak_memory": record.and_then(|record| record.memory),
             "population": answer.map(|answer| answer.population.to_string()),
             "digest": answer.map(|answer| answer.digest.to_string()),
@@ -60,10 +63,10 @@ pub fn json(standings: &Standings, mismatch: Option<&Mismatch>) -> Value {
         })
     };
     json!({
-        "agree": standings.agree(),
-        "generation": standings.generation.to_string(),
-        "engines": standings.entries.iter().map(engine).collect::<Vec<_>>(),
-        "mismatch": mismatch.map(|mismatch| json!({
+        "agree": results.agree(),
+        "generation": results.generation.to_string(),
+        "engines": results.entries.iter().map(engine).collect::<Vec<_>>(),
+        "mismatch": results.mismatch.as_ref().map(|mismatch| json!({
             "generation": mismatch.generation.to_string(),
             "last_agreed": mismatch.last_agreed.as_ref().map(ToString::to_string),
             "exact": mismatch.exact,
@@ -75,34 +78,32 @@ pub fn json(standings: &Standings, mismatch: Option<&Mismatch>) -> Value {
     })
 }
 
-fn status(standings: &Standings, entry: &Entry) -> &'static str {
-    let usual = standings.reference().map(|(_, record)| record.answer);
+fn status(results: &Results, entry: &Entry) -> &'static str {
+    let usual = results.reference().map(|(_, record)| record.answer);
     match &entry.outcome {
-        Err(Setback::TimedOut) => "timed out",
-        Err(Setback::Failed(_)) => "failed",
-        Ok(_) if standings.finished().count() == 1 => "alone",
-        Ok(record) if Some(record.answer) == usual && standings.votes(record.answer) > 1 => {
-            "agrees"
-        }
+        Err(Failure::TimedOut) => "timed out",
+        Err(Failure::Error(_)) => "failed",
+        Ok(_) if results.finished().count() == 1 => "alone",
+        Ok(record) if Some(record.answer) == usual && results.votes(record.answer) > 1 => "agrees",
         Ok(_) => "differs",
     }
 }
 
 fn failure<'a>(entry: &'a Entry) -> Option<&'a str> {
-    if let Err(Setback::Failed(why)) = &entry.outcome { Some(why) } else { None }
+    if let Err(Failure::Error(why)) = &entry.outcome { Some(why) } else { None }
 }
 
 /// How many times as long as the fastest engine this one took.
-fn relative(standings: &Standings, record: &Record) -> Option<f64> {
-    let times = standings.finished().map(|(_, record)| record.median());
+fn relative(results: &Results, record: &Record) -> Option<f64> {
+    let times = results.finished().map(|(_, record)| record.median());
     let fastest = times.filter(|time| !time.is_zero()).min()?;
     Some((record.median().div_duration_f64(fastest) * 100.0).round() / 100.0)
 }
 
-/// The headings and a row for each engine. `quote` makes a user's text safe.
-fn rows(standings: &Standings, quote: fn(&str) -> String) -> Vec<[String; 7]> {
-    let row = |entry: &Entry| {
-        let (mut name, status) = (quote(&entry.contender.name), status(standings, entry));
+/// A row for each engine. `quote` makes a user's text safe.
+fn rows(results: &Results, quote: fn(&str) -> String) -> impl Iterator<Item = [String; 7]> {
+    results.entries.iter().map(move |entry| {
+        let (mut name, status) = (quote(&entry.spec.name), status(results, entry));
         let Ok(record) = &entry.outcome else {
             return [&name, "-", "-", "-", "-", "-", status].map(String::from);
         };
@@ -113,46 +114,28 @@ fn rows(standings: &Standings, quote: fn(&str) -> String) -> Vec<[String; 7]> {
         if let [shortest, .., longest] = record.times[..] {
             time += &format!(" ({:.3}-{:.3})", shortest.as_secs_f64(), longest.as_secs_f64());
         }
-        let answer = &standings.answers[record.answer];
+        let answer = &results.answers[record.answer];
         [
             name,
             time,
-            relative(standings, record).map_or("-".into(), |times| format!("{times:.2}x")),
+            relative(results, record).map_or("-".into(), |times| format!("{times:.2}x")),
             record.memory.map_or("-".into(), text::bytes),
             text::shorten(&answer.population),
             format!("{:.DIGEST_DIGITS$}", answer.digest),
             status.into(),
         ]
-    };
-    let headings = COLUMNS.map(|(heading, _)| heading.to_owned());
-    std::iter::once(headings).chain(standings.entries.iter().map(row)).collect()
-}
-
-fn aligned(rows: Vec<[String; 7]>) -> impl Iterator<Item = [String; 7]> {
-    let widths: [usize; 7] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    rows.into_iter().map(move |row| {
-        std::array::from_fn(|column| {
-            let (cell, width) = (&row[column], widths[column]);
-            if COLUMNS[column].1 { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
-        })
     })
 }
 
 /// The sentences below the table.
-fn verdict(
-    standings: &Standings,
-    mismatch: Option<&Mismatch>,
-    quote: fn(&str) -> String,
-) -> Vec<String> {
+fn verdict(results: &Results, quote: fn(&str) -> String) -> Vec<String> {
     let failed = |entry: &Entry| {
-        Some(format!("{} failed: {}", quote(&entry.contender.name), quote(failure(entry)?)))
+        Some(format!("{} failed: {}", quote(&entry.spec.name), quote(failure(entry)?)))
     };
-    let mut lines: Vec<_> = standings.entries.iter().filter_map(failed).collect();
-    let (finished, all) = (standings.finished().count(), standings.entries.len());
-    let at = format!("at generation {}", text::shorten(&standings.generation));
-    lines.push(match mismatch {
+    let mut lines: Vec<_> = results.entries.iter().filter_map(failed).collect();
+    let (finished, all) = (results.finished().count(), results.entries.len());
+    let at = format!("at generation {}", text::shorten(&results.generation));
+    lines.push(match &results.mismatch {
         Some(Mismatch { generation, exact, cell, alive_in, dead_in, .. }) => {
             let (alive_in, dead_in) = (quote(alive_in), quote(dead_in));
             let when = if *exact { "first at" } else { "already at" };

@@ -1,18 +1,17 @@
 //! The engines that take part, as named by `--engines` and `--with`.
 
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use lifejump::{Engine, Kernel};
 
-use super::template::Template;
 use crate::text;
 
 pub const GOLLY: &str = "bgolly";
 
 #[derive(Clone)]
-pub struct Contender {
+pub struct EngineSpec {
     pub name: String,
     pub program: Program,
     /// Whether the user asked for it, rather than getting it by default.
@@ -22,7 +21,7 @@ pub struct Contender {
 #[derive(Clone)]
 pub enum Program {
     /// What is not given follows `--kernel` and `--threads`.
-    Own {
+    BuiltIn {
         engine: Engine,
         kernel: Option<Kernel>,
         threads: Option<NonZeroUsize>,
@@ -31,7 +30,7 @@ pub enum Program {
     External(Template),
 }
 
-impl Contender {
+impl EngineSpec {
     /// Parses `NAME=COMMAND`.
     pub fn external(text: &str) -> Result<Self, String> {
         let is_word = |name: &str| !name.is_empty() && !name.contains(['{', '\'', '"']);
@@ -65,9 +64,9 @@ impl Contender {
         }
         chosen.append(&mut externals);
 
-        for (index, contender) in chosen.iter().enumerate() {
-            if chosen[..index].iter().any(|earlier| earlier.name == contender.name) {
-                let name = text::printable(&contender.name);
+        for (index, spec) in chosen.iter().enumerate() {
+            if chosen[..index].iter().any(|earlier| earlier.name == spec.name) {
+                let name = text::printable(&spec.name);
                 bail!("two engines are called '{name}'; to repeat an engine, use --runs");
             }
         }
@@ -101,19 +100,71 @@ impl Contender {
                     bail!("'{}' names two kernels or two thread counts", text::printable(name));
                 }
             }
-            Program::Own { engine, kernel, threads }
+            Program::BuiltIn { engine, kernel, threads }
         };
         Ok(Self { name: name.into(), program, named: true })
     }
 }
 
-/// Whether `program` is the path of a file, or the name of one on the PATH.
 fn is_installed(program: &str) -> bool {
-    let exists =
-        |path: &Path| path.is_file() || cfg!(windows) && path.with_extension("exe").is_file();
-    if program.contains(std::path::is_separator) {
-        return exists(program.as_ref());
+    which::which(program).is_ok()
+}
+
+/// The command of `--with`. It is split into words once, as a shell would split it, and only then
+/// are its placeholders filled in. So a file name stays one word, whatever is in it.
+#[derive(Clone)]
+pub struct Template {
+    /// At least one.
+    words: Vec<String>,
+}
+
+impl Template {
+    pub fn parse(command: &str) -> Result<Self, String> {
+        let words = shlex::split(command).ok_or("the command has a quote that is not closed")?;
+        let template = Self { words };
+        let needed =
+            [["{input}", "{input.rle}"], ["{generations}", "{log2}"], ["{output}", "{output.rle}"]];
+        for [one, other] in needed {
+            if template.has(one) == template.has(other) {
+                return Err(format!("the command needs either {one} or {other}"));
+            }
+        }
+        Ok(template)
     }
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|directory| exists(&directory.join(program)))
+
+    pub fn program(&self) -> &str {
+        &self.words[0]
+    }
+
+    pub fn has(&self, placeholder: &str) -> bool {
+        self.words.iter().any(|word| word.contains(placeholder))
+    }
+
+    /// The words after the program, with each placeholder replaced. Other braces stay as they are.
+    pub fn arguments(&self, values: &[(&str, &OsStr)]) -> Vec<OsString> {
+        let fill = |mut rest: &str| {
+            let mut word = OsString::new();
+            let next = |rest: &str| {
+                let found = values
+                    .iter()
+                    .filter_map(|&(name, value)| Some((rest.find(name)?, name, value)));
+                found.min()
+            };
+            while let Some((at, name, value)) = next(rest) {
+                word.extend([rest[..at].as_ref(), value]);
+                rest = &rest[at + name.len()..];
+            }
+            word.push(rest);
+            word
+        };
+        self.words[1..].iter().map(|word| fill(word)).collect()
+    }
+}
+
+#[test]
+fn a_value_stays_one_word_and_is_not_filled_in_again() {
+    let template = Template::parse("life -c 'f({input}, {x})' -g{generations} {output}").unwrap();
+    let values = [("{input}", "a b; {output}"), ("{generations}", "7"), ("{output}", "$(x)")];
+    let arguments = template.arguments(&values.map(|(name, value)| (name, value.as_ref())));
+    assert_eq!(arguments, ["-c", "f(a b; {output}, {x})", "-g7", "$(x)"]);
 }

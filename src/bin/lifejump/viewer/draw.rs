@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use lifejump::Rect as Cells;
-use num_traits::One;
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -11,11 +10,8 @@ use ratatui::style::{Color, Modifier, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 
-use super::camera::Camera;
-use super::keys::{HELP, HINTS};
-use super::state::{Mode, Question, State};
+use super::state::{HELP, HINTS, Mode, Question, State};
 use crate::text;
-use crate::viewer::look::border_characters;
 
 /// A job that has run for this long is worth mentioning.
 const NOTICEABLE: Duration = Duration::from_millis(300);
@@ -23,12 +19,12 @@ const NOTICEABLE: Duration = Duration::from_millis(300);
 pub fn draw(frame: &mut Frame, state: &mut State) {
     let rows = [Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)];
     let [picture, status, last] = Layout::vertical(rows).areas(frame.area());
-    state.aim((picture.width, picture.height));
-    draw_cells(frame.buffer_mut(), state);
-    if let Some(edges) = &state.snapshot.scene.edges {
-        draw_border(frame.buffer_mut(), &state.camera, edges);
+    state.options.size = (picture.width.into(), picture.height.into());
+    state.camera.aim(&state.snapshot.scene, (picture.width, picture.height));
+    if let Err(error) = draw_cells(frame.buffer_mut(), picture, state) {
+        state.message = Some(error.to_string());
     }
-    if !state.player.is_playing() {
+    if !state.player.is_playing() && state.camera.zoom() >= 0 {
         draw_cursor(frame.buffer_mut(), state);
     }
     frame.render_widget(status_line(state, status.width).reversed(), status);
@@ -38,63 +34,34 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
     }
 }
 
-fn draw_cells(buffer: &mut Buffer, state: &mut State) {
-    let raster = match state.raster() {
-        Ok(raster) => raster,
-        Err(error) => return state.message = Some(error.to_string()),
+/// The picture is worked out again only after a change.
+fn draw_cells(buffer: &mut Buffer, area: Rect, state: &mut State) -> lifejump::Result<()> {
+    let (_, picture) = match state.drawn.take().filter(|(camera, _)| *camera == state.camera) {
+        Some(drawn) => state.drawn.insert(drawn),
+        None => {
+            state.drawn.insert((state.camera.clone(), state.camera.draw(&state.snapshot.scene)?))
+        }
     };
-    let camera = &state.camera;
-    let zoomed_out = !camera.scale().is_one();
-    for line in 0..camera.screen.1 {
-        for column in 0..camera.screen.0 {
-            let glyph =
-                raster.glyph(camera.style, camera.magnification(), column.into(), line.into());
-            let cell = buffer[(column, line)].set_char(glyph.symbol);
-            if let Some(colour) = state.look.colour_of(glyph.shade).filter(|_| zoomed_out) {
-                cell.set_fg(Color::Indexed(colour));
-            }
-        }
+    for at in area.positions() {
+        let glyph = picture.glyph(at.x.into(), at.y.into());
+        let colour = state.options.colour_of(glyph.shade).map_or(Color::Reset, Color::Indexed);
+        buffer[at].set_char(glyph.symbol).set_fg(colour);
     }
-}
-
-/// Frames a finite grid, and blanks what lies outside it.
-fn draw_border(buffer: &mut Buffer, camera: &Camera, edges: &Cells) {
-    let [top_left, top_right, bottom_left, bottom_right, level, upright] =
-        border_characters(camera.style);
-    let ((left, top), (right, bottom)) = camera.characters_of(edges);
-    let (left, top, right, bottom) = (left - 1, top - 1, right + 1, bottom + 1);
-    for line in 0..camera.screen.1 {
-        for column in 0..camera.screen.0 {
-            let symbol = match (i64::from(column), i64::from(line)) {
-                (x, y) if x < left || x > right || y < top || y > bottom => ' ',
-                at if at == (left, top) => top_left,
-                at if at == (right, top) => top_right,
-                at if at == (left, bottom) => bottom_left,
-                at if at == (right, bottom) => bottom_right,
-                (_, y) if y == top || y == bottom => level,
-                (x, _) if x == left || x == right => upright,
-                _ => continue,
-            };
-            buffer[(column, line)].set_char(symbol);
-        }
-    }
+    Ok(())
 }
 
 /// Marks the cell that `t` toggles, in a way that still tells whether it lives.
 fn draw_cursor(buffer: &mut Buffer, state: &State) {
-    let camera = &state.camera;
-    if !camera.scale().is_one() {
-        return;
-    }
-    let alive = state.snapshot.scene.pattern.get(&camera.centre);
-    let cursor = Cells::new(camera.centre.x.clone(), camera.centre.y.clone(), 1, 1);
-    let ((left, top), (right, bottom)) = camera.characters_of(&cursor);
-    for line in top.max(0)..=bottom.min(i64::from(camera.screen.1) - 1) {
-        for column in left.max(0)..=right.min(i64::from(camera.screen.0) - 1) {
-            let cell = &mut buffer[(column as u16, line as u16)];
+    let centre = state.camera.centre();
+    let alive = state.snapshot.scene.pattern().get(centre);
+    let (columns, lines) =
+        state.camera.locate(&Cells::new(centre.x.clone(), centre.y.clone(), 1, 1));
+    for line in lines {
+        for column in columns.clone() {
+            let cell = &mut buffer[(column, line)];
             match cell.symbol() {
-                _ if state.look.colour && alive => drop(cell.set_fg(Color::Indexed(208))),
-                _ if state.look.colour => drop(cell.set_bg(Color::Indexed(61))),
+                _ if state.options.colour && alive => drop(cell.set_fg(Color::Indexed(208))),
+                _ if state.options.colour => drop(cell.set_bg(Color::Indexed(61))),
                 " " | "." => drop(cell.set_char('+')),
                 "█" => drop(cell.set_char('▓')),
                 _ => cell.modifier |= Modifier::UNDERLINED,
@@ -106,14 +73,18 @@ fn draw_cursor(buffer: &mut Buffer, state: &State) {
 /// The generation and population, then as many lesser facts as fit.
 fn status_line(state: &State, width: u16) -> Line<'static> {
     let State { snapshot, player, camera, .. } = state;
-    let scene = &snapshot.scene;
-    let grid = if scene.grid.is_plane() { String::new() } else { format!(":{}", scene.grid) };
+    let (universe, centre) = (snapshot.scene.universe(), camera.centre());
+    let grid =
+        if universe.grid().is_plane() { String::new() } else { format!(":{}", universe.grid()) };
     let facts = [
         (if player.is_playing() { "playing" } else { "paused" }).to_owned(),
         player.speed(),
-        format!("scale {}", camera.ratio()),
-        format!("at ({},{})", text::brief(&camera.centre.x), text::brief(&camera.centre.y)),
-        format!("{}{grid}", scene.rule),
+        match camera.zoom() {
+            zoom @ -16.. => format!("scale {}:{}", 1 << zoom.max(0), 1 << (-zoom).max(0)),
+            zoom => format!("scale 1:2^{}", -zoom),
+        },
+        format!("at ({},{})", text::brief(&centre.x), text::brief(&centre.y)),
+        format!("{}{grid}", universe.rule()),
     ];
     let mut line = format!(" {}", snapshot.caption);
     for fact in facts {

@@ -1,17 +1,21 @@
-//! What each key and click does.
+//! What the viewer knows between two pictures, and what each key and click does to it.
 
 use std::mem;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use anyhow::Result;
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use lifejump::render::TextStyle;
+use lifejump::Error;
+use lifejump::render::{Camera, TextPicture, TextStyle};
 use num_traits::One;
 
-use super::state::{Framing, Mode, Question, State};
-use super::worker::Job;
+use super::worker::{Job, Player, Snapshot};
 use crate::args;
+use crate::frame::TextOptions;
+use crate::session::Reason;
 
 /// The help line, most needed first: a narrow screen drops those at the end.
 pub const HINTS: [(&str, &str); 12] = [
@@ -55,15 +59,61 @@ pub enum Request {
     Save(PathBuf),
 }
 
+/// What the keys mean at present.
+pub enum Mode {
+    Viewing,
+    Help,
+    Typing(Question, String),
+    ConfirmReplace(PathBuf),
+}
+
+#[derive(Clone, Copy)]
+pub enum Question {
+    Generation,
+    FileName,
+}
+
+pub struct State {
+    pub snapshot: Arc<Snapshot>,
+    pub player: Player,
+    pub camera: Camera,
+    /// The size is that of the picture.
+    pub options: TextOptions,
+    pub mode: Mode,
+    /// Shown in place of the help line, until the next key.
+    pub message: Option<String>,
+    pub frames_left: Option<u32>,
+    /// The picture of the snapshot, and the camera that took it.
+    pub drawn: Option<(Camera, TextPicture)>,
+}
+
+impl State {
+    pub fn job_done(&mut self, outcome: Result<()>, snapshot: Arc<Snapshot>) {
+        self.player.job_done();
+        // Earlier usually means smaller, and following only ever zooms out.
+        if snapshot.generation() < self.snapshot.generation() {
+            self.camera.refit();
+        }
+        (self.snapshot, self.drawn) = (snapshot, None);
+        match outcome {
+            Ok(()) => self.frames_left = self.frames_left.map(|left| left.saturating_sub(1)),
+            Err(error) if error.downcast_ref() == Some(&Error::Cancelled) => {}
+            Err(error) => {
+                self.player.stop();
+                let reason = error.downcast_ref().and_then(Reason::of);
+                self.message = Some(reason.map_or(format!("{error:#}"), |why| why.to_string()));
+            }
+        }
+    }
+}
+
 pub fn handle(state: &mut State, event: Event) -> Option<Request> {
     match event {
-        Event::Key(key) if key.kind != KeyEventKind::Release => press(state, key),
-        Event::Mouse(mouse) if matches!(state.mode, Mode::Viewing) => {
-            point(state, mouse);
-            None
-        }
-        _ => None,
+        Event::Key(key) if key.kind != KeyEventKind::Release => return press(state, key),
+        Event::Mouse(mouse) if matches!(state.mode, Mode::Viewing) => point(state, mouse),
+        _ => {}
     }
+    None
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Option<Request> {
@@ -83,7 +133,7 @@ fn press(state: &mut State, key: KeyEvent) -> Option<Request> {
     match (mem::replace(&mut state.mode, Mode::Viewing), key.code) {
         (Mode::Viewing | Mode::Help, KeyCode::Char('q')) => return Some(Request::Quit),
         (Mode::Viewing, _) => command(state, key),
-        (Mode::ConfirmReplace(path), KeyCode::Char('y' | 'Y')) => return Some(save(state, path)),
+        (Mode::ConfirmReplace(path), KeyCode::Char('y' | 'Y')) => return Some(Request::Save(path)),
         (Mode::Help | Mode::ConfirmReplace(_), _) | (Mode::Typing(..), KeyCode::Esc) => {}
         (Mode::Typing(question, text), KeyCode::Enter) => {
             return answer(state, question, text.trim());
@@ -101,16 +151,10 @@ fn press(state: &mut State, key: KeyEvent) -> Option<Request> {
 }
 
 fn command(state: &mut State, key: KeyEvent) {
-    let State { player, camera, framing, mode, .. } = state;
+    let State { player, camera, mode, .. } = state;
     if let Some((across, down)) = direction(key.code) {
         let shifted = key.modifiers.contains(KeyModifiers::SHIFT);
-        if shifted {
-            camera.nudge(across, down)
-        } else {
-            camera.pan(across, down)
-        }
-        *framing = Framing::Manual;
-        return;
+        return if shifted { camera.nudge(across, down) } else { camera.pan(across, down) };
     }
     match key.code {
         KeyCode::Char(' ' | 'p') => player.set_playing(!player.is_playing()),
@@ -121,17 +165,14 @@ fn command(state: &mut State, key: KeyEvent) {
         KeyCode::Esc => player.stop(),
         KeyCode::Char('r') | KeyCode::Home => jump(state, Job::Restart),
         KeyCode::Char('t') => toggle(state, None),
-        KeyCode::Char('+' | '=') => zoom(state, 1),
-        KeyCode::Char('-' | '_') => zoom(state, -1),
-        KeyCode::Char('f') => (*framing, state.may_zoom_out) = (Framing::Fit(None), true),
-        KeyCode::Char('b') => {
-            camera.style = match camera.style {
-                TextStyle::Blocks => TextStyle::Braille,
-                TextStyle::Braille => TextStyle::Ascii,
-                _ => TextStyle::Blocks,
-            };
-            state.refit();
-        }
+        KeyCode::Char('+' | '=') => camera.zoom_by(1),
+        KeyCode::Char('-' | '_') => camera.zoom_by(-1),
+        KeyCode::Char('f') => camera.follow(),
+        KeyCode::Char('b') => camera.set_style(match camera.style() {
+            TextStyle::Blocks => TextStyle::Braille,
+            TextStyle::Braille => TextStyle::Ascii,
+            _ => TextStyle::Blocks,
+        }),
         KeyCode::Char(letter @ ('g' | 's')) => {
             player.set_playing(false);
             let question = if letter == 'g' { Question::Generation } else { Question::FileName };
@@ -142,7 +183,7 @@ fn command(state: &mut State, key: KeyEvent) {
     }
 }
 
-fn direction(code: KeyCode) -> Option<(i64, i64)> {
+fn direction(code: KeyCode) -> Option<(i32, i32)> {
     match code {
         KeyCode::Left | KeyCode::Char('h' | 'H') => Some((-1, 0)),
         KeyCode::Down | KeyCode::Char('j' | 'J') => Some((0, 1)),
@@ -154,18 +195,13 @@ fn direction(code: KeyCode) -> Option<(i64, i64)> {
 
 fn point(state: &mut State, mouse: MouseEvent) {
     match mouse.kind {
-        MouseEventKind::ScrollUp => zoom(state, 1),
-        MouseEventKind::ScrollDown => zoom(state, -1),
-        MouseEventKind::Down(MouseButton::Left) if mouse.row < state.camera.screen.1 => {
+        MouseEventKind::ScrollUp => state.camera.zoom_by(1),
+        MouseEventKind::ScrollDown => state.camera.zoom_by(-1),
+        MouseEventKind::Down(MouseButton::Left) if u32::from(mouse.row) < state.options.size.1 => {
             toggle(state, Some((mouse.column, mouse.row)));
         }
         _ => {}
     }
-}
-
-fn zoom(state: &mut State, doublings: i64) {
-    state.camera.zoom_by(doublings);
-    state.framing = Framing::Manual;
 }
 
 /// Toggles the cell that was clicked, or else the one under the cursor.
@@ -173,7 +209,7 @@ fn toggle(state: &mut State, clicked: Option<(u16, u16)>) {
     let camera = &state.camera;
     let cell = match clicked {
         Some((column, line)) => camera.cell_at(column, line),
-        None => camera.scale().is_one().then(|| camera.centre.clone()),
+        None => (camera.zoom() >= 0).then(|| camera.centre().clone()),
     };
     match cell {
         Some(cell) => state.player.request(Job::Toggle(cell)),
@@ -197,13 +233,8 @@ fn answer(state: &mut State, question: Question, text: &str) -> Option<Request> 
         Question::FileName if text == "-" => state.message = Some("give the name of a file".into()),
         Question::FileName => match PathBuf::from(text) {
             path if path.exists() => state.mode = Mode::ConfirmReplace(path),
-            path => return Some(save(state, path)),
+            path => return Some(Request::Save(path)),
         },
     }
     None
-}
-
-fn save(state: &mut State, path: PathBuf) -> Request {
-    state.message = Some(format!("saving {}", path.display()));
-    Request::Save(path)
 }

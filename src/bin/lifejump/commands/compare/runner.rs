@@ -1,0 +1,247 @@
+//! The starting pattern, and how each kind of engine is asked to advance it.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use anyhow::Context;
+use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions};
+use lifejump::{BigUint, Error, Pattern, RuleSpec, Universe};
+use tempfile::TempDir;
+
+use super::engines::{EngineSpec, GOLLY, Program, Template};
+use super::process::{self, Cost, Failure, Supervisor};
+use crate::args::Evolve;
+use crate::loaded::Loaded;
+use crate::session::Session;
+use crate::{files, text};
+
+/// The starting pattern waits in this file, which leaves the memory to the results.
+const START: &str = "start.mc";
+
+/// What an engine made of the pattern.
+pub struct Run {
+    pub pattern: Pattern,
+    pub cost: Cost,
+    /// For a built-in engine, the one that did the work.
+    pub used: Option<String>,
+}
+
+/// The outer error ends the whole comparison.
+pub type Outcome = anyhow::Result<Result<Run, Failure>>;
+
+pub struct Runner<'a> {
+    pub timeout: Duration,
+    /// The generation of the starting pattern.
+    pub start: BigUint,
+    session: &'a Session,
+    options: &'a Evolve,
+    supervisor: Supervisor<'a>,
+    metadata: Metadata,
+    directory: TempDir,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        session: &'a Session,
+        options: &'a Evolve,
+        universe: Universe,
+        timeout: Duration,
+    ) -> anyhow::Result<Self> {
+        let mut metadata = universe.metadata();
+        (metadata.name, metadata.comments) = Default::default();
+        // Programs differ on whether a count includes the file's generation, so the file has
+        // none, unless it is needed to tell the phase of a B0 background.
+        metadata.generation %= if universe.background().is_some() { 2u8 } else { 1 };
+        let directory = tempfile::Builder::new().prefix("lifejump-compare-").tempdir();
+        let runner = Self {
+            timeout,
+            start: universe.generation().clone(),
+            session,
+            options,
+            supervisor: Supervisor::new(session)?,
+            metadata,
+            directory: directory.context("cannot make a temporary directory")?,
+        };
+        runner.write(universe.pattern(), START)?;
+        Ok(runner)
+    }
+
+    /// Has `spec` advance the starting pattern by `generations`.
+    pub fn advance(&self, spec: &EngineSpec, generations: &BigUint) -> Outcome {
+        let mut run = match &spec.program {
+            &Program::BuiltIn { engine, kernel, threads } => {
+                let (kernel, threads) =
+                    (kernel.unwrap_or(self.options.kernel), threads.or(self.options.threads));
+                let mut command = Command::new(std::env::current_exe()?);
+                command.args(["compare", "-q", "-g", &generations.to_string()]);
+                command.args([format!("--engine={engine}"), format!("--kernel={kernel}")]);
+                command.args(threads.map(|threads| format!("--threads={threads}")));
+                command.args(self.options.memory.map(|bytes| format!("--memory={bytes}")));
+                self.built_in(command)?
+            }
+            Program::Golly => self.golly(generations)?,
+            Program::External(template) => self.external(template, generations)?,
+        };
+        if let Ok(run) = &mut run
+            && let Some(size) = &self.options.fold
+        {
+            run.pattern = run.pattern.fold(&size.width, &size.height)?;
+        }
+        Ok(run)
+    }
+
+    fn built_in(&self, mut command: Command) -> Outcome {
+        let (input, output) = (self.fresh_input()?, self.path("output.mc"));
+        command.arg("--worker").arg(&output).arg(input);
+        let mut run = self.run(command, &output, self.timeout)?;
+        let report = process::last_line(&self.path("log")).and_then(|line| parse_report(&line));
+        if let (Ok(run), Some((engine, peak))) = (&mut run, report) {
+            run.used = Some(engine);
+            run.cost.memory = run.cost.memory.max(Some(peak).filter(|&peak| peak > 0));
+        }
+        Ok(run)
+    }
+
+    /// Golly's HashLife, the only one of its algorithms whose output keeps the cells in place.
+    fn golly(&self, generations: &BigUint) -> Outcome {
+        if self.metadata.rule.births_from_nothing() {
+            return Ok(Err(Failure::Error("B0 rules cannot be compared with Golly".into())));
+        }
+        let (input, output) = (self.fresh_input()?, self.path("output.mc"));
+        let step = generations.max(&1u8.into()).to_string();
+        let megabytes = (self.session.limits().memory_limit() >> 20).clamp(10, 1 << 20).to_string();
+        let mut command = Command::new(GOLLY);
+        command.args(["-q", "-q", "-a", "HashLife", "-M", &megabytes]);
+        command.args(["-m", &generations.to_string(), "-i", &step, "-o"]).arg(&output).arg(input);
+        self.run(command, &output, self.timeout)
+    }
+
+    /// A command with `{log2}` runs once for each bit of `generations`, each time on the last result.
+    fn external(&self, template: &Template, generations: &BigUint) -> Outcome {
+        let by_bits = template.has("{log2}");
+        let bits = (0..generations.bits()).rev().filter(|&bit| by_bits && generations.bit(bit));
+        let counts =
+            bits.map(|bit| bit.to_string()).chain((!by_bits).then(|| generations.to_string()));
+        let input = if template.has("{input.rle}") { "input.rle" } else { "input.mc" };
+        let output =
+            self.path(if template.has("{output.rle}") { "output.rle" } else { "output.mc" });
+        let rule = self.rule();
+
+        let (mut pattern, mut total) = (self.read(File::open(self.path(START))?)?, Cost::default());
+        for count in counts {
+            let input = match self.write(&pattern, input) {
+                Ok(input) => input,
+                Err(error) => return Ok(Err(Failure::Error(format!("{error:#}")))),
+            };
+            drop(pattern);
+            let mut command = Command::new(template.program());
+            command.args(template.arguments(&[
+                ("{input}", input.as_ref()),
+                ("{input.rle}", input.as_ref()),
+                ("{output}", output.as_ref()),
+                ("{output.rle}", output.as_ref()),
+                ("{generations}", count.as_ref()),
+                ("{log2}", count.as_ref()),
+                ("{rule}", rule.as_ref()),
+            ]));
+            let part = match self.run(command, &output, self.timeout.saturating_sub(total.time))? {
+                Ok(part) => part,
+                failure => return Ok(failure),
+            };
+            pattern = part.pattern;
+            total.time += part.cost.time;
+            total.memory = total.memory.max(part.cost.memory);
+        }
+        Ok(Ok(Run { pattern, cost: total, used: None }))
+    }
+
+    fn run(&self, command: Command, output: &Path, timeout: Duration) -> Outcome {
+        // One engine's file must never pass for the next one's.
+        if output.symlink_metadata().is_ok() {
+            fs::remove_file(output)?;
+        }
+        let log = self.path("log");
+        let cost = match self.supervisor.run(command, &log, timeout)? {
+            Ok(cost) => cost,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let Ok(file) = File::open(output) else {
+            let said =
+                process::last_line(&log).map_or(String::new(), |it| format!(", and said: {it}"));
+            return Ok(Err(Failure::Error(format!("it wrote no result{said}"))));
+        };
+        match self.read(file) {
+            Ok(pattern) => Ok(Ok(Run { pattern, cost, used: None })),
+            // Our own limits are no fault of the engine's.
+            Err(ReadError::Pattern(error @ (Error::OutOfMemory { .. } | Error::Cancelled))) => {
+                Err(error.into())
+            }
+            Err(error) => Ok(Err(Failure::Error(format!("its result cannot be read: {error}")))),
+        }
+    }
+
+    fn read(&self, file: File) -> Result<Pattern, ReadError> {
+        // The grid decides what a file's coordinates mean, and not every program writes it back.
+        let rule: RuleSpec =
+            self.rule().parse().expect("a rule and a grid read as they are spelled");
+        let options = ReadOptions::default().limits(self.session.limits().clone()).rule(rule);
+        Ok(format::read(file, &options)?.pattern)
+    }
+
+    /// Each run gets a copy of the start, in case the one before wrote to its input.
+    fn fresh_input(&self) -> anyhow::Result<PathBuf> {
+        let path = self.path("input.mc");
+        fs::copy(self.path(START), &path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    fn write(&self, pattern: &Pattern, name: &str) -> anyhow::Result<PathBuf> {
+        let path = self.path(name);
+        let format = if name.ends_with(".rle") { Format::Rle } else { Format::Macrocell };
+        let write = || -> anyhow::Result<()> {
+            let mut file = BufWriter::new(File::create(&path)?);
+            format::write(&mut file, pattern, &self.metadata, format)?;
+            Ok(file.flush()?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    fn rule(&self) -> String {
+        let Metadata { rule, grid, .. } = &self.metadata;
+        if grid.is_plane() { rule.to_string() } else { format!("{rule}:{grid}") }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+}
+
+/// A built-in engine as a child process. It is `run -o`, but ends by telling its own peak memory,
+/// which a parent that only looks now and then could miss in a run of a few milliseconds.
+pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> anyhow::Result<ExitCode> {
+    let session = Session::new(options)?;
+    let mut loaded = Loaded::new(&session, options, input)?;
+    loaded.universe.advance_to(loaded.target.clone())?;
+    let engine = loaded.universe.stats().engine;
+    loaded.universe.make_room();
+    lifejump::fs::Output::macrocell(files::destination(output))
+        .write(loaded.universe.pattern(), &loaded.universe.metadata())?;
+    text::print(format_args!(
+        "{engine} {}",
+        process::peak_memory(std::process::id()).unwrap_or(0)
+    ))?;
+    loaded.leak();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The engine that did the work and the peak memory, from the line that [`worker`] prints.
+fn parse_report(line: &str) -> Option<(String, u64)> {
+    let (engine, peak) = line.split_once(' ')?;
+    Some((engine.into(), peak.parse().ok()?))
+}

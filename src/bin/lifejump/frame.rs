@@ -1,0 +1,254 @@
+//! One generation printed as lines of text or as JSON. Each is written as it is made, as the text
+//! can be far larger than the pattern.
+
+use std::borrow::Borrow;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, Result, ensure};
+use lifejump::render::{Raster, Scene, TextPicture, TextStyle, Viewport};
+use lifejump::{BigUint, Limits, Point, Rect, Universe};
+use num_traits::One;
+use serde_json::json;
+
+use crate::args::Size;
+use crate::loaded::Loaded;
+use crate::{report, terminal, text};
+
+/// The size of a picture that goes to a file or a pipe.
+const PLAIN_SIZE: (u32, u32) = (100, 54);
+
+/// From sparse to full, among the 256 colours. Each is legible on black and on white.
+const SHADE_COLOURS: [u8; 7] = [61, 32, 37, 35, 106, 178, 208];
+
+const MAX_MATRIX_CELLS: u32 = 1 << 24;
+
+/// A matrix is drawn this many cells at a time.
+const TILE_CELLS: u32 = 1 << 16;
+
+/// The lines of the screen that the caption and the next prompt need.
+const OTHER_LINES: u32 = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Style {
+    /// Half blocks, two dots a character
+    Blocks,
+    /// Braille, eight dots a character
+    Braille,
+    /// O and . for cells, :+o*#@ for density
+    Ascii,
+    /// Every row as [0, 1, 0], never scaled
+    Matrix,
+}
+
+impl Style {
+    /// `None` for the matrix, which is not made of dots.
+    pub fn text(self) -> Option<TextStyle> {
+        match self {
+            Self::Blocks => Some(TextStyle::Blocks),
+            Self::Braille => Some(TextStyle::Braille),
+            Self::Ascii => Some(TextStyle::Ascii),
+            Self::Matrix => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct TextOptions {
+    pub style: Style,
+    /// Columns and lines of characters.
+    pub size: (u32, u32),
+    pub colour: bool,
+}
+
+impl TextOptions {
+    /// What suits standard output, with the user's `style` if there is one.
+    pub fn detect(style: Option<Style>) -> Self {
+        let usual = if terminal::has_unicode() { Style::Blocks } else { Style::Ascii };
+        let size = terminal::size().unwrap_or(PLAIN_SIZE);
+        Self { style: style.unwrap_or(usual), size, colour: terminal::has_colour() }
+    }
+
+    /// The colour of a zoomed-out character, if it has one.
+    pub fn colour_of(&self, shade: u8) -> Option<u8> {
+        let index = usize::from(shade) * SHADE_COLOURS.len() / 256;
+        (self.colour && shade > 0).then_some(SHADE_COLOURS[index])
+    }
+}
+
+/// The present generation, folded if `--fold` asks for that.
+pub fn scene<U: Borrow<Universe>>(universe: U, fold: Option<&Size>) -> lifejump::Result<Scene<U>> {
+    match fold {
+        Some(Size { width, height }) => Scene::folded(universe, width, height),
+        None => Ok(Scene::new(universe)),
+    }
+}
+
+/// `generation 9, population 5`, and a warning if the picture is a negative.
+pub fn caption(scene: &Scene<impl Borrow<Universe>>) -> String {
+    let universe = scene.universe();
+    let population = report::population(&scene.pattern().population(), universe.background_alive());
+    format!("generation {}, population {population}", text::shorten(universe.generation()))
+}
+
+/// Has `universe` drop its remembered results if they leave no room for a picture of this `size`,
+/// in characters or in pixels.
+pub fn make_room(universe: &mut Universe, limits: &Limits, (width, height): (u32, u32)) {
+    const BYTES_EACH: usize = 8;
+    let bytes = (width as usize).saturating_mul(height as usize).saturating_mul(BYTES_EACH);
+    let _picture = limits.reserve(bytes.min(limits.memory_available()));
+    universe.make_room();
+}
+
+/// Saves and says how to resume if it was a limit that stopped a picture, as for a jump.
+pub fn stop(loaded: &mut Loaded, error: anyhow::Error) -> anyhow::Error {
+    error.downcast().map_or_else(|other| other, |error| loaded.stop(error))
+}
+
+pub struct Frame<'a> {
+    scene: &'a Scene<&'a Universe>,
+    options: TextOptions,
+    /// The cells shown; none for an empty plane.
+    rect: Option<&'a Rect>,
+    /// A matrix has none.
+    picture: Option<TextPicture>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(
+        scene: &'a Scene<&Universe>,
+        rect: Option<&'a Rect>,
+        options: TextOptions,
+    ) -> Result<Self> {
+        let room = (options.size.0, options.size.1.saturating_sub(OTHER_LINES));
+        let mut picture = None;
+        match (rect, options.style.text()) {
+            (Some(rect), Some(style)) => {
+                picture = Some(TextPicture::fit(scene, rect, style, room)?)
+            }
+            (Some(rect), None) => ensure!(
+                (&rect.width).max(&BigUint::one()) * (&rect.height).max(&BigUint::one())
+                    <= MAX_MATRIX_CELLS.into(),
+                "a matrix of {} is too large: the limit is {} cells; choose a part with --rect, \
+                 or another --style",
+                size(rect),
+                text::shorten(&MAX_MATRIX_CELLS.into()),
+            ),
+            (None, _) => {}
+        }
+        Ok(Self { scene, options, rect, picture })
+    }
+
+    /// The facts about the scene and the picture, on one line if that fits the screen.
+    pub fn caption(&self) -> String {
+        let caption = caption(self.scene);
+        let Some(rect) = self.rect else { return caption };
+        let (x, y, scale) =
+            (text::brief(&rect.x), text::brief(&rect.y), text::brief(&self.scale()));
+        let place = format!("{} at ({x},{y}), scale 1:{scale}", size(rect));
+        let fits = caption.len() + place.len() + 2 <= self.options.size.0 as usize;
+        format!("{caption}{}{place}", if fits { ", " } else { "\n" })
+    }
+
+    pub fn print(&self) -> Result<()> {
+        to_stdout(|out| self.write_text(out))
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> Result<()> {
+        if self.write_lines(out, ["", "\n"])? { Ok(writeln!(out)?) } else { Ok(()) }
+    }
+
+    pub fn print_json(&self) -> Result<()> {
+        let universe = self.scene.universe();
+        let mut object = json!({
+            "generation": universe.generation().to_string(),
+            "population": self.scene.pattern().population().to_string(),
+            "rect": self.rect,
+            "scale": self.rect.map(|_| self.scale().to_string()),
+            "lines": [],
+        });
+        if let Some(alive) = universe.background() {
+            object["background"] = if alive { "alive" } else { "dead" }.into();
+        }
+        let object = object.to_string();
+        let (before, after) = object.split_at(object.find(']').expect("the lines are a list"));
+        to_stdout(|out| {
+            write!(out, "{before}")?;
+            // Without colour, no character of a picture needs an escape.
+            let any = self.write_lines(out, ["\"", "\",\""])?;
+            Ok(writeln!(out, "{}{after}", if any { "\"" } else { "" })?)
+        })
+    }
+
+    fn scale(&self) -> BigUint {
+        self.picture.as_ref().map_or(1u8.into(), |picture| picture.scale().clone())
+    }
+
+    /// Writes one prefix before the first line and the other before the rest. Says if there were any.
+    fn write_lines(&self, out: &mut impl Write, prefixes: [&str; 2]) -> Result<bool> {
+        let prefix = |line: u32| prefixes[usize::from(line > 0)];
+        let Some(rect) = self.rect else { return Ok(false) };
+        match &self.picture {
+            Some(picture) => (0..picture.size().1).try_for_each(|line| {
+                write!(out, "{}", prefix(line))?;
+                self.write_line(out, picture, line)
+            })?,
+            None => self.write_matrix(out, rect, prefix)?,
+        }
+        Ok(self.picture.as_ref().map_or(rect.height != BigUint::ZERO, |it| it.size().1 > 0))
+    }
+
+    /// One line, without its trailing spaces.
+    fn write_line(&self, out: &mut impl Write, picture: &TextPicture, line: u32) -> io::Result<()> {
+        let last = (0..picture.size().0).rfind(|&column| picture.glyph(column, line).symbol != ' ');
+        let mut current = None;
+        for glyph in (0..last.map_or(0, |last| last + 1)).map(|column| picture.glyph(column, line))
+        {
+            match self.options.colour_of(glyph.shade) {
+                colour if std::mem::replace(&mut current, colour) == colour => {}
+                Some(colour) => write!(out, "\x1b[38;5;{colour}m")?,
+                None => write!(out, "\x1b[39m")?,
+            }
+            write!(out, "{}", glyph.symbol)?;
+        }
+        current.map_or(Ok(()), |_| write!(out, "\x1b[39m"))
+    }
+
+    /// A tile is several whole rows or a part of one, so the cells come in reading order.
+    fn write_matrix<'p>(
+        &self,
+        out: &mut impl Write,
+        rect: &Rect,
+        prefix: impl Fn(u32) -> &'p str,
+    ) -> Result<()> {
+        let (width, height) = (u32::try_from(&rect.width)?, u32::try_from(&rect.height)?);
+        if width == 0 {
+            return Ok((0..height).try_for_each(|y| write!(out, "{}[]", prefix(y)))?);
+        }
+        let tile_rows = (TILE_CELLS / width).max(1);
+        for top in (0..height).step_by(tile_rows as usize) {
+            for left in (0..width).step_by(TILE_CELLS as usize) {
+                let (columns, rows) = (TILE_CELLS.min(width - left), tile_rows.min(height - top));
+                let tile =
+                    Viewport::new(&rect.corner() + &Point::new(left, top), 1u8, columns, rows)?;
+                let raster = Raster::try_new(self.scene.pattern(), &tile)?;
+                for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
+                    if left + x == 0 {
+                        write!(out, "{}[", prefix(top + y))?;
+                    }
+                    out.write_all(if raster.shade(x, y) > 0 { b"1" } else { b"0" })?;
+                    out.write_all(if left + x + 1 == width { b"]" } else { b", " })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn to_stdout(write: impl FnOnce(&mut BufWriter<io::Stdout>) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout());
+    write(&mut out).and_then(|()| Ok(out.flush()?)).context("cannot write to standard output")
+}
+
+fn size(rect: &Rect) -> String {
+    format!("{}x{}", text::brief(&rect.width), text::brief(&rect.height))
+}

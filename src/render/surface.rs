@@ -1,0 +1,241 @@
+//! What an image is drawn on. It is described once, to a [`Surface`]: a [`PixelBuffer`] for PNG
+//! and GIF, or an [`Svg`].
+
+use std::convert::Infallible;
+use std::io::{self, Write};
+
+use base64::prelude::BASE64_STANDARD;
+use base64::write::EncoderWriter;
+use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_9X15_BOLD};
+use embedded_graphics::pixelcolor::Gray8;
+use embedded_graphics::prelude::*;
+use embedded_graphics::text::{Baseline, Text};
+
+use super::layout::{CHARACTER, PixelRect};
+use super::options::{DEAD, LABEL, LIVE, PaletteIndex, Theme, colour_of};
+use super::raster::Raster;
+use crate::{Limits, Reservation};
+
+/// The most that the PNG encoder holds: a compressor, and a few rows.
+const PNG_ENCODER_BYTES: usize = 512 << 10;
+
+pub(super) trait Surface {
+    fn fill(
+        &mut self,
+        areas: impl IntoIterator<Item = PixelRect>,
+        colour: PaletteIndex,
+    ) -> io::Result<()>;
+
+    /// Draws the dots of `raster` in `area`, as squares of side `zoom`.
+    fn dots(&mut self, area: PixelRect, zoom: u32, raster: &Raster) -> io::Result<()>;
+
+    /// Writes printable ASCII, centred on `middle`.
+    fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()>;
+}
+
+/// Compresses a PNG as `fill_row` gives its rows, from the top.
+fn write_png(
+    out: impl Write,
+    (width, height): (u32, u32),
+    theme: Theme,
+    limits: &Limits,
+    mut fill_row: impl FnMut(u32, &mut [PaletteIndex]),
+) -> io::Result<()> {
+    let _memory = limits.reserve(PNG_ENCODER_BYTES).map_err(io::Error::other)?;
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(theme.palette().as_flattened().to_vec());
+    encoder.set_filter(png::Filter::NoFilter);
+    let (mut writer, mut row) = (encoder.write_header()?, vec![DEAD; width as usize]);
+    let mut stream = writer.stream_writer_with_size(1 << 15)?;
+    for y in 0..height {
+        limits.check().map_err(io::Error::other)?;
+        fill_row(y, &mut row);
+        stream.write_all(&row)?;
+    }
+    stream.finish()?;
+    Ok(writer.finish()?)
+}
+
+pub(super) struct PixelBuffer {
+    width: u32,
+    height: u32,
+    pub pixels: Vec<PaletteIndex>,
+    _memory: Reservation,
+}
+
+impl PixelBuffer {
+    pub(super) fn new(width: u32, height: u32, limits: &Limits) -> crate::Result<Self> {
+        let (mut pixels, mut memory) = (Vec::new(), limits.reserve(0)?);
+        let count = width as usize * height as usize;
+        memory.grow(&mut pixels, count)?;
+        pixels.resize(count, DEAD);
+        Ok(Self { width, height, pixels, _memory: memory })
+    }
+
+    pub(super) fn write_png(
+        &self,
+        out: impl Write,
+        theme: Theme,
+        limits: &Limits,
+    ) -> io::Result<()> {
+        write_png(out, (self.width, self.height), theme, limits, |y, row| {
+            row.copy_from_slice(&self.pixels[(y * self.width) as usize..][..row.len()]);
+        })
+    }
+
+    /// The pixels of row `y` from `x` on, up to `length` of them; none outside the buffer.
+    fn run(&mut self, x: u32, y: u32, length: u32) -> &mut [PaletteIndex] {
+        if x >= self.width || y >= self.height {
+            return &mut [];
+        }
+        &mut self.pixels[(y * self.width + x) as usize..][..length.min(self.width - x) as usize]
+    }
+}
+
+impl Surface for PixelBuffer {
+    fn fill(
+        &mut self,
+        areas: impl IntoIterator<Item = PixelRect>,
+        colour: PaletteIndex,
+    ) -> io::Result<()> {
+        for PixelRect { x, y, width, height } in areas {
+            (y..y + height).for_each(|y| self.run(x, y, width).fill(colour));
+        }
+        Ok(())
+    }
+
+    fn dots(&mut self, area: PixelRect, zoom: u32, raster: &Raster) -> io::Result<()> {
+        for y in 0..area.height {
+            let squares = self.run(area.x, area.y + y, area.width).chunks_mut(zoom as usize);
+            for (square, &shade) in squares.zip(raster.row(y / zoom)) {
+                if shade > 0 {
+                    square.fill(colour_of(shade));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()> {
+        let left = middle.saturating_sub(text.len() as u32 * CHARACTER.0 / 2);
+        let style = MonoTextStyle::new(&FONT_9X15_BOLD, Gray8::new(LABEL));
+        let corner = Point::new(left as i32, top as i32);
+        let Ok(_) = Text::with_baseline(text, corner, style, Baseline::Top).draw(self);
+        Ok(())
+    }
+}
+
+/// For the font. Its "grey level" is a palette index.
+impl DrawTarget for PixelBuffer {
+    type Color = Gray8;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Gray8>>>(
+        &mut self,
+        pixels: I,
+    ) -> Result<(), Infallible> {
+        for Pixel(at, colour) in pixels {
+            self.run(at.x as u32, at.y as u32, 1).fill(colour.luma());
+        }
+        Ok(())
+    }
+}
+
+impl OriginDimensions for PixelBuffer {
+    fn size(&self) -> Size {
+        Size::new(self.width, self.height)
+    }
+}
+
+/// Cells become one path, with a rectangle for each run of live cells. A zoomed-out frame has no
+/// shapes worth keeping, so it goes in as an embedded PNG.
+pub(super) struct Svg<W> {
+    out: W,
+    theme: Theme,
+    palette: Box<[[u8; 3]; 256]>,
+    limits: Limits,
+}
+
+impl<W: Write> Svg<W> {
+    pub(super) fn begin(
+        mut out: W,
+        width: u32,
+        height: u32,
+        theme: Theme,
+        limits: &Limits,
+    ) -> io::Result<Self> {
+        writeln!(
+            out,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
+             width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
+             shape-rendering=\"crispEdges\">"
+        )?;
+        Ok(Self { out, theme, palette: Box::new(theme.palette()), limits: limits.clone() })
+    }
+
+    pub(super) fn end(mut self) -> io::Result<W> {
+        writeln!(self.out, "</svg>")?;
+        Ok(self.out)
+    }
+
+    fn colour(&self, colour: PaletteIndex) -> String {
+        let [red, green, blue] = self.palette[usize::from(colour)];
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+
+    fn embed(&mut self, area: PixelRect, raster: &Raster) -> io::Result<()> {
+        let PixelRect { x, y, width, height } = area;
+        write!(
+            self.out,
+            "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
+             style=\"image-rendering:pixelated\" xlink:href=\"data:image/png;base64,"
+        )?;
+        let mut base64 = EncoderWriter::new(&mut self.out, &BASE64_STANDARD);
+        write_png(&mut base64, (width, height), self.theme, &self.limits, |y, row| {
+            row.iter_mut().zip(raster.row(y)).for_each(|(pixel, &shade)| *pixel = colour_of(shade));
+        })?;
+        writeln!(base64.finish()?, "\"/>")
+    }
+}
+
+impl<W: Write> Surface for Svg<W> {
+    fn fill(
+        &mut self,
+        areas: impl IntoIterator<Item = PixelRect>,
+        colour: PaletteIndex,
+    ) -> io::Result<()> {
+        write!(self.out, "<path fill=\"{}\" d=\"", self.colour(colour))?;
+        for (PixelRect { x, y, width, height }, count) in areas.into_iter().zip(1u64..) {
+            let gap = if count % 8 == 0 { "\n" } else { "" };
+            write!(self.out, "M{x} {y}h{width}v{height}h-{width}z{gap}")?;
+        }
+        writeln!(self.out, "\"/>")
+    }
+
+    fn dots(&mut self, area: PixelRect, zoom: u32, raster: &Raster) -> io::Result<()> {
+        if raster.is_zoomed_out() {
+            return self.embed(area, raster);
+        }
+        let runs = (0..raster.rows()).flat_map(|row| {
+            let mut end = area.x;
+            raster.row(row).chunk_by(|a, b| a == b).filter_map(move |run| {
+                let (x, width) = (end, run.len() as u32 * zoom);
+                end += width;
+                (run[0] > 0).then_some(PixelRect { x, y: area.y + row * zoom, width, height: zoom })
+            })
+        });
+        self.fill(runs, LIVE)
+    }
+
+    fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()> {
+        let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        writeln!(
+            self.out,
+            "<text x=\"{middle}\" y=\"{}\" fill=\"{}\" font-family=\"monospace\" font-size=\"14\" \
+             text-anchor=\"middle\">{text}</text>",
+            top + CHARACTER.1 - 3,
+            self.colour(LABEL),
+        )
+    }
+}
