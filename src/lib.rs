@@ -41,6 +41,7 @@ pub mod direct;
 mod edit;
 mod engine;
 mod error;
+mod escape;
 pub mod expression;
 pub mod format;
 #[cfg(feature = "fs")]

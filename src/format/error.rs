@@ -2,7 +2,9 @@
 
 use std::{fmt, io};
 
-use super::Format;
+use super::kind::Format;
+
+pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 /// Why a file was not read. No pattern is ever made from part of a file.
 #[derive(Debug, thiserror::Error)]
@@ -19,19 +21,30 @@ pub enum ReadError {
     Invalid {
         /// What is wrong, and what was expected.
         cause: String,
-        /// Where, unless the fault is with the file as a whole.
+        /// Where, unless the error concerns the file as a whole.
         place: Option<Place>,
     },
 
-    /// The pattern does not fit the memory limit, or its own grid.
+    /// The pattern does not fit the memory limit or its own grid, or the reading was stopped.
     #[error(transparent)]
     Pattern(#[from] crate::Error),
 }
 
 impl ReadError {
-    /// A fault with the file as a whole.
+    /// An error about the file as a whole.
     pub(super) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid { cause: cause.into(), place: None }
+    }
+
+    /// The refusal of a file that is something else.
+    pub(super) fn not_a_pattern(kind: &str) -> Self {
+        let formats = Format::list(|_| true);
+        Self::invalid(format!("this is {kind}, not a pattern; the formats read are {formats}"))
+    }
+
+    /// Unwraps an error that has passed through [`io::Read`], or else wraps the input's own.
+    pub(super) fn from_input(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
     }
 }
 
@@ -73,6 +86,10 @@ pub enum WriteError {
         /// The limit that the pattern is past.
         reason: String,
     },
+
+    /// The writer's tables do not fit the pattern's memory limit, maybe after part of the file.
+    #[error(transparent)]
+    Pattern(#[from] crate::Error),
 }
 
 impl WriteError {
@@ -80,8 +97,3 @@ impl WriteError {
         Self::Unfit { format, reason: reason.into() }
     }
 }
-
-/// A word that names no [`Format`].
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a format; the formats are {all}", all = Format::list(|_| true))]
-pub struct UnknownFormat(pub(super) String);

@@ -1,18 +1,40 @@
 //! Images with one pixel a cell, dark for alive: PNG, and PBM as text (P1) or bits (P4).
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use png::{Decoder, DecodingError, Limits, Transformations};
 
-use super::input::{Canvas, Draft, Result};
-use super::text::{first_line, split_while};
-use super::{Document, ReadError};
+use super::builder::DocumentBuilder;
+use super::error::{ReadError, Result};
+use super::kind::Format;
+use super::text::{CHUNK, MAX_TEXT, first_line, split_while};
+use crate::pattern::Tree;
+use crate::pattern::builder::TreeBuilder;
 use crate::{Error, Point};
 
 const MAX_SIDE: u64 = 1 << 24;
 const MAX_PIXELS: u64 = 1 << 30;
 
-pub(super) fn read_png(file: &[u8], mut draft: Draft) -> Result<Document> {
+pub(super) fn read(
+    input: &mut dyn Read,
+    document: &mut DocumentBuilder,
+    format: Format,
+) -> Result<Tree> {
+    let (mut file, mut memory) = (Vec::new(), document.store.budget().charge(0));
+    while file.len() <= MAX_TEXT {
+        memory.grow(&mut file, CHUNK)?;
+        if input.take(CHUNK as u64).read_to_end(&mut file).map_err(ReadError::from_input)? < CHUNK {
+            return if format == Format::Png {
+                read_png(&file, document)
+            } else {
+                read_pbm(&file, document)
+            };
+        }
+    }
+    Err(Error::too_large("the image file", "1 GiB").into())
+}
+
+fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     let damaged = |error| match error {
         DecodingError::IoError(_) => ReadError::invalid("truncated PNG image: it ends early"),
         error => ReadError::invalid(format!("damaged PNG image: {error}")),
@@ -30,10 +52,10 @@ pub(super) fn read_png(file: &[u8], mut draft: Draft) -> Result<Document> {
 
     // An interlaced image has no row complete until its last pass.
     let rows_at_once = if reader.info().interlaced { height as usize } else { 1 };
-    let held = (rows_at_once + 8).saturating_mul(row_bytes).saturating_add(file.len());
-    draft.charge(held)?;
+    // The decoder holds a few rows of its own, at up to 16 bits a sample.
+    let _memory = document.store.budget().reserve((rows_at_once + 12).saturating_mul(row_bytes))?;
     let mut pixels = vec![0; rows_at_once * row_bytes];
-    let (mut canvas, mut has_greys) = (Canvas::default(), false);
+    let (mut builder, mut has_greys) = (TreeBuilder::new(&document.store), false);
     for _ in (0..height).step_by(rows_at_once) {
         match reader.info().interlaced {
             true => _ = reader.next_frame(&mut pixels).map_err(damaged)?,
@@ -44,20 +66,20 @@ pub(super) fn read_png(file: &[u8], mut draft: Draft) -> Result<Document> {
                 let darkness = darkness(pixel);
                 has_greys |= (64..192).contains(&darkness);
                 if darkness >= 128 {
-                    canvas.paint_cell(&mut draft, held, x)?;
+                    builder.paint_cell(&document.store, x)?;
                 }
             }
-            canvas.descend(&mut draft.store, 1)?;
+            builder.move_down(&mut document.store, 1)?;
+            builder.check_limits(&document.store)?;
         }
     }
     reader.finish().map_err(damaged)?;
     if has_greys {
-        draft
+        document
             .warnings
             .push("the image is not black and white: pixels darker than half are alive".into());
     }
-    let tree = canvas.finish(&mut draft.store, Point::default())?;
-    draft.finish(tree)
+    Ok(builder.finish(&mut document.store, Point::default())?)
 }
 
 /// How dark a pixel looks on white paper, from 0 to 255.
@@ -73,7 +95,7 @@ fn darkness(pixel: &[u8]) -> u32 {
     (255 - brightness) * opacity / 255
 }
 
-pub(super) fn read_pbm(file: &[u8], mut draft: Draft) -> Result<Document> {
+fn read_pbm(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     let sized = size(&file[2..]).and_then(|(width, rest)| Some((width, size(rest)?)));
     let Some((width, (height, rest))) = sized.filter(|&(width, (height, _))| width.min(height) > 0)
     else {
@@ -83,7 +105,7 @@ pub(super) fn read_pbm(file: &[u8], mut draft: Draft) -> Result<Document> {
     let (width, is_text) = (width as usize, file[1] == b'1');
     // Exactly one byte of white space precedes the bits, which may look like more of it.
     let mut rest = if is_text { rest } else { rest.get(1..).unwrap_or_default() };
-    let mut canvas = Canvas::default();
+    let mut builder = TreeBuilder::new(&document.store);
     for y in 0..height {
         let truncated =
             || ReadError::invalid(format!("truncated PBM image: it has {y} of {height} rows"));
@@ -100,7 +122,7 @@ pub(super) fn read_pbm(file: &[u8], mut draft: Draft) -> Result<Document> {
             };
             match bit {
                 0 => {}
-                1 => canvas.paint_cell(&mut draft, file.len(), x)?,
+                1 => builder.paint_cell(&document.store, x)?,
                 _ => {
                     return Err(ReadError::invalid(format!(
                         "damaged PBM image: pixel ({x},{y}) is not 0 or 1"
@@ -109,15 +131,14 @@ pub(super) fn read_pbm(file: &[u8], mut draft: Draft) -> Result<Document> {
             }
         }
         rest = &rest[if is_text { 0 } else { width.div_ceil(8) }..];
-        canvas.descend(&mut draft.store, 1)?;
+        builder.move_down(&mut document.store, 1)?;
     }
     if !skip_blanks(rest).is_empty() {
         return Err(ReadError::invalid(format!(
             "the PBM image has more than its {width}x{height} pixels"
         )));
     }
-    let tree = canvas.finish(&mut draft.store, Point::default())?;
-    draft.finish(tree)
+    Ok(builder.finish(&mut document.store, Point::default())?)
 }
 
 /// The next number in a PBM header, and what follows it.

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::UnknownFormat;
-
 /// A file format. It displays as, and parses from, a short name such as `rle` or `macrocell`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -116,3 +114,8 @@ impl FromStr for Format {
         named.or_else(|| Self::from_extension(&word)).ok_or_else(|| UnknownFormat(text.into()))
     }
 }
+
+/// A word that names no [`Format`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not a format; the formats are {all}", all = Format::list(|_| true))]
+pub struct UnknownFormat(String);

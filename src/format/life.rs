@@ -7,18 +7,23 @@
 //! *.*               1 0
 //! ```
 
-use super::input::{CellList, Draft, Number, Result, Source};
+use super::builder::{CellList, DocumentBuilder, Number};
+use super::cellwise::Listing;
+use super::document::Metadata;
+use super::error::{Result, WriteError};
+use super::kind::Format;
 use super::numbers;
-use super::output::{self, Listing, Sink};
-use super::text::{after, lines, quote_first, value_of};
-use super::{Document, Format, Metadata};
+use super::sink::{Sink, comment_lines, rule_and_grid};
+use super::source::Source;
+use super::text::{after, filled_lines, quote_first, value_of};
 use crate::Pattern;
+use crate::pattern::Tree;
 
-pub(super) fn read_105(source: &Source, mut draft: Draft) -> Result<Document> {
-    let mut cells = CellList::default();
+pub(super) fn read_105(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
+    let mut cells = CellList::new(&document.store);
     let (mut left, mut top, mut row) = (Number::Small(0), Number::Small(0), 0);
     let mut is_first_block = true;
-    for line in lines(source.text()).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
+    for line in filled_lines(source.text()) {
         let place =
             after(line, "#P").filter(|rest| !rest.first().is_some_and(u8::is_ascii_alphabetic));
         if let Some(place) = place {
@@ -27,51 +32,49 @@ pub(super) fn read_105(source: &Source, mut draft: Draft) -> Result<Document> {
             }
             (row, is_first_block) = (0, false);
         } else if line.starts_with(b"#") {
-            hash_line(source, &mut draft, line)?;
+            hash_line(source, document, line)?;
         } else {
             for (x, byte) in line.iter().enumerate() {
                 match byte {
                     b'.' => {}
-                    b'*' | b'O' | b'o' => {
-                        cells.add(source, &mut draft, left.plus(x), top.plus(row))?
-                    }
+                    b'*' | b'O' | b'o' => cells.add(left.plus(x), top.plus(row))?,
                     _ => {
                         let found = quote_first(&line[x..]);
                         let cause = format!("found {found} in a Life 1.05 block; expected . or *");
-                        return Err(source.fault(&line[x..], cause));
+                        return Err(source.error_at(&line[x..], cause));
                     }
                 }
             }
             (row, is_first_block) = (row + 1, false);
         }
     }
-    let tree = cells.finish(source, &mut draft)?;
-    draft.finish_centred(tree)
+    let tree = cells.finish(&mut document.store)?;
+    Ok(document.centred(tree))
 }
 
-pub(super) fn read_106(source: &Source, mut draft: Draft) -> Result<Document> {
-    let mut cells = CellList::default();
-    for line in lines(source.text()).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
+pub(super) fn read_106(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
+    let mut cells = CellList::new(&document.store);
+    for line in filled_lines(source.text()) {
         if line.starts_with(b"#") {
-            hash_line(source, &mut draft, line)?;
+            hash_line(source, document, line)?;
         } else {
             let (x, y) = numbers::pair(source, line)?;
-            cells.add(source, &mut draft, x, y)?;
+            cells.add(x, y)?;
         }
     }
-    let tree = cells.finish(source, &mut draft)?;
-    draft.finish_centred(tree)
+    let tree = cells.finish(&mut document.store)?;
+    Ok(document.centred(tree))
 }
 
-fn hash_line(source: &Source, draft: &mut Draft, line: &[u8]) -> Result<()> {
+fn hash_line(source: &Source, document: &mut DocumentBuilder, line: &[u8]) -> Result<()> {
     let rule = after(line, "#R").filter(|rest| !rest.first().is_some_and(u8::is_ascii_lowercase));
     if let Some(rule) = rule {
-        draft.set_rule(source, rule.trim_ascii())?;
+        document.set_rule(source, rule.trim_ascii())?;
     } else if value_of(line, "#D").is_some() {
-        draft.comment_or_name(&line[2..]);
+        document.comment_or_name(&line[2..])?;
     } else if after(line, "#Life").is_none() {
         // A bare #N means the normal rule, which is the default.
-        draft.hash_comment(line);
+        document.hash_comment(line)?;
     }
     Ok(())
 }
@@ -80,13 +83,13 @@ pub(super) fn write_106(
     sink: &mut Sink,
     pattern: &Pattern,
     metadata: &Metadata,
-) -> output::Result<()> {
+) -> Result<(), WriteError> {
     let listing = Listing::of(pattern, metadata.grid.file_offset(), Format::Life106)?;
     sink.line("#Life 1.06")?;
     sink.name("#D Name:", metadata)?;
-    sink.comments("#D", output::comment_lines(metadata))?;
+    sink.comments("#D", comment_lines(metadata))?;
     if !metadata.rule.is_life() || !metadata.grid.is_plane() {
-        sink.line(format_args!("#R {}", output::rule_and_grid(metadata)))?;
+        sink.line(format_args!("#R {}", rule_and_grid(metadata)))?;
     }
     listing.write(sink, ["", " ", "\n"], "")
 }

@@ -2,7 +2,8 @@
 //!
 //! A reader takes whatever has exactly one meaning and refuses the rest, saying where and why. It
 //! tells the format, the compression and the text encoding from the content, so it needs no file
-//! name. A writer's output depends only on the cells and the [`Metadata`].
+//! name. A writer's output depends on the cells and the [`Metadata`]. Only a macrocell file also
+//! depends on the memory that is free: with too little, it repeats some lines.
 //!
 //! ```
 //! use lifejump::format::{self, Format};
@@ -17,26 +18,228 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// This file chooses the reader or the writer. The way in is
+//
+//     gzip  ->  source     ->  detect      ->  a reader  ->  builder
+//     bytes     plain lines    the format      a tree        rule, grid, comments
+//
+// RLE and macrocell files can be huge, so they pass through a chunk at a time. The other formats
+// are told apart only by their whole text, which is then held in memory.
+//
+// A writer checks its format's limits, then fills a `sink`. It sees the pattern through a view
+// placed where the format needs one, so it copies no nodes, and nothing that it writes depends on
+// how the tree happens to be laid out.
+
 mod apgcode;
+mod builder;
+mod cellwise;
+mod detect;
 mod document;
 mod error;
+mod gzip;
 mod image;
-mod input;
 mod kind;
 mod life;
 mod macrocell;
 mod mcell;
 mod numbers;
 mod options;
-mod output;
 mod plaintext;
 mod rle;
+mod sink;
+mod source;
 mod text;
 
+use std::io::{Read, Write};
+use std::str::FromStr;
+
+use builder::DocumentBuilder;
+use detect::Found;
 pub use document::{Document, Metadata};
-pub use error::{Place, ReadError, UnknownFormat, WriteError};
-pub use input::{parse, read};
-pub use kind::Format;
+use error::Result;
+pub use error::{Place, ReadError, WriteError};
+use gzip::{GzipWriter, Unpacked};
+pub use kind::{Format, UnknownFormat};
+use numbers::Reading;
 pub use options::ReadOptions;
-pub use output::{write, write_gzip};
-pub use text::harmless as escape_control;
+use sink::Sink;
+use source::Source;
+
+pub use crate::escape::escape_control;
+use crate::pattern::Tree;
+use crate::{Limits, Pattern};
+
+/// Reads a pattern in any [`Format`], gzipped or not, up to the end of `input`.
+///
+/// The input needs no buffering.
+///
+/// ```no_run
+/// use lifejump::format::{self, ReadOptions};
+///
+/// let file = std::fs::File::open("gemini.mc.gz")?;
+/// let document = format::read(file, &ReadOptions::default())?;
+/// println!("{} cells under {}", document.pattern.population(), document.metadata.rule);
+/// # Ok::<(), format::ReadError>(())
+/// ```
+pub fn read(mut input: impl Read, options: &ReadOptions) -> Result<Document> {
+    read_any(&mut input, options)
+}
+
+/// Reads a pattern from text in any [`Format`]. It gets the usual memory limit,
+/// [`Pattern::DEFAULT_MEMORY_LIMIT`].
+///
+/// ```
+/// let blinker = lifejump::format::parse("x = 3, y = 1, rule = B36/S23\n3o!")?;
+/// assert_eq!(blinker.pattern.population(), 3u32.into());
+/// assert_eq!(blinker.metadata.rule.to_string(), "B36/S23");
+/// # Ok::<(), lifejump::format::ReadError>(())
+/// ```
+pub fn parse(text: &str) -> Result<Document> {
+    read(text.as_bytes(), &ReadOptions::default().limits(Limits::default()))
+}
+
+/// The cells of a text in any [`Format`], without its rule or other [`Metadata`].
+impl FromStr for Pattern {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(parse(text)?.pattern)
+    }
+}
+
+fn read_any(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
+    let limits = options.limits.inherit();
+    let mut document = DocumentBuilder::new(options, &limits);
+    let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, &limits)?;
+    let mut parse = |bytes: &mut dyn Read| read_text(bytes, &mut document, options.format);
+    let tree = match (detect::image_format(&head)?, options.format) {
+        (Some(found), Some(wanted)) if found != wanted => {
+            let (found, wanted) = (found.title(), wanted.title());
+            Err(ReadError::invalid(format!("this is a {found} image, not {wanted}")))
+        }
+        (Some(format), _) => image::read(&mut bytes, &mut document, format),
+        (None, _) if is_gzipped && options.threads > 1 => {
+            gzip::parse_in_parallel(&mut bytes, &limits.budget, parse)
+        }
+        (None, _) => parse(&mut bytes),
+    }?;
+    drop(bytes);
+    document.finish(tree)
+}
+
+fn read_text(
+    input: &mut dyn Read,
+    document: &mut DocumentBuilder,
+    wanted: Option<Format>,
+) -> Result<Tree> {
+    let source = &mut Source::new(input, document.store.budget());
+    let tree = match detect::text_format(source, wanted, &mut document.warnings)? {
+        Found::RleWithHeader => rle::read(source, document, true),
+        Found::Numbers => numbers::read(source, document, None),
+        Found::Other(format) => match format {
+            Format::Rle => rle::read(source, document, false),
+            Format::Macrocell => macrocell::read(source, document),
+            Format::Plaintext => plaintext::read(source, document),
+            Format::Life105 => life::read_105(source, document),
+            Format::Life106 => life::read_106(source, document),
+            Format::MCell => mcell::read(source, document),
+            Format::Apgcode => apgcode::read(source, document),
+            Format::Csv | Format::Json => {
+                numbers::read(source, document, Some(Reading::Coordinates))
+            }
+            Format::Matrix => numbers::read(source, document, Some(Reading::Matrix)),
+            Format::Png | Format::Pbm => {
+                Err(ReadError::invalid(format!("this is text, not a {} image", format.title())))
+            }
+        },
+    };
+    // A gzip file's checksum comes last, and a failed check explains any error found earlier.
+    if let Ok(_) | Err(ReadError::Invalid { .. }) = tree {
+        source.skip_rest(tree.is_ok())?;
+    }
+    tree
+}
+
+/// Writes a pattern, and gives a warning if the format has no room for its rule or grid.
+///
+/// The output needs no buffering, and is flushed at the end. If the format cannot hold the pattern
+/// ([`WriteError::Unfit`]), nothing is written; [`Format::Macrocell`] holds any pattern.
+///
+/// The writer takes its memory from what the pattern's [`Limits`] have left. Their deadline and
+/// handle do not stop it, so a job that they have stopped can still be saved.
+///
+/// ```
+/// use lifejump::format::{self, Format, Metadata};
+///
+/// let blinker = lifejump::Pattern::from_cells([(0, 0), (1, 0), (2, 0)])?;
+/// let mut file = Vec::new();
+/// format::write(&mut file, &blinker, &Metadata::default(), Format::Rle)?;
+/// assert_eq!(String::from_utf8(file)?, "x = 3, y = 1, rule = B3/S23\n3o!\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn write(
+    mut output: impl Write,
+    pattern: &Pattern,
+    metadata: &Metadata,
+    format: Format,
+) -> Result<Vec<String>, WriteError> {
+    let warnings = write_any(&mut output, pattern, metadata, format)?;
+    output.flush()?;
+    Ok(warnings)
+}
+
+/// Like [`write()`], but compresses with gzip.
+pub fn write_gzip(
+    mut output: impl Write,
+    pattern: &Pattern,
+    metadata: &Metadata,
+    format: Format,
+) -> Result<Vec<String>, WriteError> {
+    let mut packed = GzipWriter::new(&mut output, pattern.store.budget());
+    let warnings = write_any(&mut packed, pattern, metadata, format)?;
+    packed.finish()?;
+    output.flush()?;
+    Ok(warnings)
+}
+
+fn write_any(
+    output: &mut dyn Write,
+    pattern: &Pattern,
+    metadata: &Metadata,
+    format: Format,
+) -> Result<Vec<String>, WriteError> {
+    let sink = &mut Sink::new(output, pattern.store.budget());
+    sink.warnings.extend(what_is_lost(metadata, format));
+    match format {
+        Format::Macrocell => macrocell::write(sink, pattern, metadata)?,
+        Format::Rle => rle::write(sink, pattern, metadata)?,
+        Format::Plaintext => plaintext::write(sink, pattern, metadata)?,
+        Format::Life106 => life::write_106(sink, pattern, metadata)?,
+        Format::Apgcode => apgcode::write(sink, pattern, metadata)?,
+        Format::Csv => numbers::write_csv(sink, pattern)?,
+        Format::Json => numbers::write_json(sink, pattern)?,
+        Format::Matrix => numbers::write_matrix(sink, pattern, metadata)?,
+        Format::Life105 | Format::MCell | Format::Png | Format::Pbm => {
+            return Err(WriteError::unfit(format, "that format is only read"));
+        }
+    }
+    sink.drain()?;
+    Ok(std::mem::take(&mut sink.warnings))
+}
+
+/// A warning of what `format` leaves out that changes how the cells evolve.
+fn what_is_lost(metadata: &Metadata, format: Format) -> Option<String> {
+    let Metadata { rule, grid, generation, .. } = metadata;
+    let has_generation = matches!(format, Format::Rle | Format::Macrocell);
+    let has_rule = has_generation || format == Format::Life106;
+    // Under such a rule the background blinks, and the generation says which way it is now.
+    let blinks = rule.background_blinks() && !grid.is_finite();
+    let lost = [
+        (!has_rule && !rule.is_life()).then(|| format!("the rule {rule}")),
+        (!has_rule && !grid.is_plane()).then(|| format!("the grid {grid}")),
+        (!has_generation && blinks && generation.bit(0)).then(|| "the odd generation".into()),
+    ];
+    let lost = lost.into_iter().flatten().collect::<Vec<String>>().join(" or ");
+    let title = format.title();
+    (!lost.is_empty()).then(|| format!("{title} has no room for {lost}; RLE and macrocell have"))
+}

@@ -1,6 +1,6 @@
 //! The choices that a caller can make for a reader.
 
-use super::Format;
+use super::kind::Format;
 use crate::limits::Budget;
 use crate::{Limits, RuleSpec};
 
@@ -53,7 +53,8 @@ impl ReadOptions {
         self
     }
 
-    /// Counts the reading against `limits`, which can also stop it. The pattern keeps them.
+    /// Counts the reading against `limits`, whose deadline and handle stop it within one chunk of
+    /// input. The pattern keeps them.
     #[must_use]
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;

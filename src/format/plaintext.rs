@@ -7,10 +7,18 @@
 //! OOO
 //! ```
 
-use super::input::{Canvas, Draft, Result, Source};
-use super::output::{self, Picture, Sink};
-use super::text::{lines, quote_first};
-use super::{Document, Format, Metadata, ReadError};
+use bstr::ByteSlice;
+
+use super::builder::DocumentBuilder;
+use super::cellwise::Picture;
+use super::document::Metadata;
+use super::error::{ReadError, Result, WriteError};
+use super::kind::Format;
+use super::sink::{Sink, comment_lines};
+use super::source::Source;
+use super::text::quote_first;
+use crate::pattern::Tree;
+use crate::pattern::builder::TreeBuilder;
 use crate::{Pattern, Point};
 
 pub(super) fn is_alive(byte: u8) -> bool {
@@ -27,12 +35,12 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
     line.starts_with(b"!") || (line.starts_with(b"#") && !is_row(line))
 }
 
-pub(super) fn read(source: &Source, mut draft: Draft) -> Result<Document> {
-    let all = lines(source.text()).map(<[u8]>::trim_ascii_end);
+pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
+    let all = source.text().lines().map(<[u8]>::trim_ascii_end);
     for line in all.clone().map(<[u8]>::trim_ascii).filter(|line| is_comment(line)) {
         match line[0] {
-            b'!' => draft.comment_or_name(&line[1..]),
-            _ => draft.hash_comment(line),
+            b'!' => document.comment_or_name(&line[1..])?,
+            _ => document.hash_comment(line)?,
         }
     }
     let rows = all.clone().filter(|line| !is_comment(line.trim_ascii()));
@@ -43,41 +51,48 @@ pub(super) fn read(source: &Source, mut draft: Draft) -> Result<Document> {
         return Err(ReadError::invalid("there is no picture in it, only comments"));
     }
     if has(&|byte| byte == b'#') && has(&|byte| byte != b'#' && is_alive(byte)) {
-        draft.warnings.push("the picture has # beside other live cells; all count as alive".into());
+        document
+            .warnings
+            .push("the picture has # beside other live cells; all count as alive".into());
     }
     let indents =
         all.filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_ascii_start().len());
     let indent = indents.min().unwrap_or(0);
 
-    let mut canvas = Canvas::default();
+    let mut builder = TreeBuilder::new(&document.store);
     for row in rows {
         let mut x = 0;
         for (index, &byte) in row.iter().enumerate().skip(indent) {
             match byte {
                 b' ' | b'\t' if has_dots => continue,
                 b' ' | b'.' => {}
-                _ if is_alive(byte) => canvas.paint_cell(&mut draft, source.bytes(), x)?,
+                _ if is_alive(byte) => builder.paint_cell(&document.store, x)?,
                 b'\t' => {
-                    return Err(source
-                        .fault(&row[index..], "a tab has no width; expected . for a dead cell"));
+                    return Err(source.error_at(
+                        &row[index..],
+                        "a tab has no width; expected . for a dead cell",
+                    ));
                 }
                 _ => {
                     let found = quote_first(&row[index..]);
                     let cause = format!("found {found} in a plaintext picture; expected . or O");
-                    return Err(source.fault(&row[index..], cause));
+                    return Err(source.error_at(&row[index..], cause));
                 }
             }
             x += 1;
         }
-        canvas.descend(&mut draft.store, 1)?;
+        builder.move_down(&mut document.store, 1)?;
     }
-    let tree = canvas.finish(&mut draft.store, Point::default())?;
-    draft.finish(tree)
+    Ok(builder.finish(&mut document.store, Point::default())?)
 }
 
-pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> output::Result<()> {
+pub(super) fn write(
+    sink: &mut Sink,
+    pattern: &Pattern,
+    metadata: &Metadata,
+) -> Result<(), WriteError> {
     let picture = Picture::of(pattern, metadata, Format::Plaintext, 1)?;
     sink.name("!Name:", metadata)?;
-    sink.comments("!", output::comment_lines(metadata))?;
+    sink.comments("!", comment_lines(metadata))?;
     picture.draw(sink, ["", "", ""], *b".O")
 }

@@ -1,1 +1,362 @@
-//! Building a tree from rows.
+//! Builds a tree from runs of live cells that arrive row by row, from the top.
+//!
+//! Only 32 rows are ever held as cells: the [`Band`]. They become a strip, which is one row of
+//! nodes of one level. Strips 2n and 2n+1 make strip n of the level above, like the carries of a
+//! binary counter, so each level has at most one strip waiting for its partner. Equal neighbours
+//! are stored once, which is why a run of 10^12 cells costs a few nodes a level.
+
+use std::ops::Range;
+
+use super::Tree;
+use crate::leaf::{Leaf, Op};
+use crate::limits::Reservation;
+use crate::store::{Full, Id, Quad, Store, Writer};
+use crate::{Point, Result};
+
+/// Runs that start before this column and are no longer than a leaf are painted directly.
+const NEAR: u128 = 1 << 18;
+
+/// How many squares are worth adding together.
+pub(crate) const BATCH: usize = 64;
+
+pub(crate) struct TreeBuilder {
+    band: Band,
+    strips: Strips,
+    y: u128,
+    cells_painted: u64,
+    memory: Reservation,
+}
+
+impl TreeBuilder {
+    /// An empty builder, which counts against the budget of `store`.
+    pub fn new(store: &Store) -> Self {
+        let (band, strips) = Default::default();
+        Self { band, strips, y: 0, cells_painted: 0, memory: store.budget().charge(0) }
+    }
+
+    /// The current row.
+    pub fn y(&self) -> u128 {
+        self.y
+    }
+
+    /// Brings `length` cells to life in the current row, from column `x`. Runs must not overlap.
+    #[inline]
+    pub fn paint(&mut self, x: u128, length: u64) {
+        self.band.paint(x, self.y as usize % 32, length);
+    }
+
+    /// Paints runs, each a distance from column `left` and a length, in order from the left.
+    #[inline]
+    pub fn paint_all(&mut self, left: u128, runs: &[(u32, u32)]) {
+        self.band.paint_all(left, self.y as usize % 32, runs);
+    }
+
+    /// Paints one cell, and now and then checks the limits.
+    pub fn paint_cell(&mut self, store: &Store, x: usize) -> Result<()> {
+        self.paint(x as u128, 1);
+        self.cells_painted += 1;
+        if self.cells_painted.is_multiple_of(4096) { self.check_limits(store) } else { Ok(()) }
+    }
+
+    /// Moves down by `rows`.
+    #[inline]
+    pub fn move_down(&mut self, store: &mut Store, rows: u64) -> Result<()> {
+        let y = self.y + u128::from(rows);
+        if y >> Leaf::LEVEL != self.y >> Leaf::LEVEL {
+            self.flush(store)?;
+        }
+        self.y = y;
+        Ok(())
+    }
+
+    /// Fails if the work must stop, or has outgrown the budget. Painting runs cannot fail, so call
+    /// this after every few thousand.
+    pub fn check_limits(&mut self, store: &Store) -> Result<()> {
+        store.interrupt.check()?;
+        self.memory.resize(self.band.bytes() + self.strips.bytes())
+    }
+
+    /// The tree of all that was painted, with its (0,0) at `corner`.
+    pub fn finish(mut self, store: &mut Store, corner: Point) -> Result<Tree> {
+        self.check_limits(store)?;
+        self.flush(store)?;
+        let (root, height) = self.strips.finish(store)?;
+        Ok(Tree { root, level: Leaf::LEVEL + height, corner })
+    }
+
+    fn flush(&mut self, store: &mut Store) -> Result<()> {
+        let leaves = self.band.take(store)?;
+        self.strips.push(store, 0, self.y >> Leaf::LEVEL, leaves)
+    }
+}
+
+/// Thirty-two rows of any width, on their way to becoming leaves.
+///
+/// Short runs near the left edge, which is nearly all of them, are painted straight into leaves.
+/// Any other run is kept as its two ends. At the end one sweep from left to right flips a row at
+/// each end, and between two ends every leaf is the same.
+#[derive(Default)]
+struct Band {
+    near: Vec<Leaf>,
+    /// 1 for each of the near leaves that may have been painted.
+    touched: Vec<u8>,
+    /// The ends of the other runs, as 32 * column + row.
+    ends: Vec<u128>,
+}
+
+impl Band {
+    /// Paints runs, each a distance from column `left` and a length, in order from the left.
+    #[inline]
+    fn paint_all(&mut self, left: u128, row: usize, runs: &[(u32, u32)]) {
+        let Some(&(last, _)) = runs.last() else { return };
+        if left + u128::from(last) >= NEAR {
+            return runs
+                .iter()
+                .for_each(|&(x, length)| self.paint(left + u128::from(x), row, length.into()));
+        }
+        self.widen(left as usize + last as usize);
+        for &(x, length) in runs {
+            match length {
+                ..=32 => self.paint_near(left as usize + x as usize, row, length),
+                _ => self.paint(left + u128::from(x), row, length.into()),
+            }
+        }
+    }
+
+    fn paint(&mut self, x: u128, row: usize, length: u64) {
+        if x >= NEAR || length > 32 {
+            return self.ends.extend([x, x + u128::from(length)].map(|x| 32 * x + row as u128));
+        }
+        self.widen(x as usize);
+        self.paint_near(x as usize, row, length as u32);
+    }
+
+    /// Makes room for a short run that starts at `x`.
+    #[inline]
+    fn widen(&mut self, x: usize) {
+        if x / 32 + 2 > self.near.len() {
+            self.near.resize(x / 32 + 2, Leaf::EMPTY);
+            self.touched.resize(x / 32 + 2, 0);
+        }
+    }
+
+    #[inline]
+    fn paint_near(&mut self, x: usize, row: usize, length: u32) {
+        let (index, cells) = (x / 32, ((1u64 << length) - 1) << (x % 32));
+        self.near[index].bit_rows_mut()[row] |= cells as u32;
+        self.near[index + 1].bit_rows_mut()[row] |= (cells >> 32) as u32;
+        self.touched[index..index + 2].fill(1);
+    }
+
+    /// The memory in use, and that the strip will take at most.
+    fn bytes(&self) -> usize {
+        let spans = self.near.len() + 2 * self.ends.len();
+        size_of_val(&self.near[..]) + size_of_val(&self.ends[..]) + spans * size_of::<Span>()
+    }
+
+    /// The leaves painted so far, which leaves the band empty.
+    fn take(&mut self, store: &mut Store) -> Result<Strip> {
+        let column_of = |end: u128| end / (32 * 32);
+        self.ends.sort_unstable();
+        let mut ends = self.ends.drain(..).peekable();
+        let mut touched = memchr::memchr_iter(1, &self.touched).map(|i| i as u128).peekable();
+        let (mut strip, mut swept) = (StripBuilder::new(), 0);
+        // The rows that a long run is passing through.
+        let mut passing = Leaf::EMPTY;
+        loop {
+            let next_end = ends.peek().map(|&end| column_of(end));
+            let Some(column) = next_end.into_iter().chain(touched.peek().copied()).min() else {
+                break;
+            };
+            if column > swept && passing != Leaf::EMPTY {
+                strip.push(store, swept..column, passing)?;
+            }
+            let mut leaf = passing;
+            while let Some(end) = ends.next_if(|&end| column_of(end) == column) {
+                let row = end as usize % 32;
+                leaf.bit_rows_mut()[row] ^= u32::MAX << (end / 32 % 32);
+                passing.bit_rows_mut()[row] ^= u32::MAX;
+            }
+            if touched.next_if_eq(&column).is_some() {
+                let painted = std::mem::replace(&mut self.near[column as usize], Leaf::EMPTY);
+                leaf = leaf.combine(&painted, Op::Union);
+            }
+            swept = column + 1;
+            strip.push(store, column..swept, leaf)?;
+        }
+        self.touched.fill(0);
+        strip.finish(store)
+    }
+}
+
+/// One non-empty node, repeated over some columns.
+struct Span {
+    columns: Range<u128>,
+    node: Id,
+}
+
+/// Spans from left to right.
+type Strip = Vec<Span>;
+
+/// Makes a strip from squares that are not yet in the store, given from left to right.
+struct StripBuilder<S> {
+    strip: Strip,
+    columns: Vec<Range<u128>>,
+    squares: Vec<S>,
+}
+
+impl<S: Batched> StripBuilder<S> {
+    fn new() -> Self {
+        Self { strip: Strip::new(), columns: Vec::new(), squares: Vec::new() }
+    }
+
+    fn push(&mut self, store: &mut Store, columns: Range<u128>, square: S) -> Result<()> {
+        self.columns.push(columns);
+        self.squares.push(square);
+        if self.squares.len() == BATCH { self.flush(store) } else { Ok(()) }
+    }
+
+    fn finish(mut self, store: &mut Store) -> Result<Strip> {
+        self.flush(store)?;
+        Ok(self.strip)
+    }
+
+    fn flush(&mut self, store: &mut Store) -> Result<()> {
+        let mut ids = Vec::new();
+        S::add_all(store, &self.squares, &mut ids)?;
+        self.squares.clear();
+        for (columns, node) in self.columns.drain(..).zip(ids) {
+            match self.strip.last_mut() {
+                Some(last) if last.node == node && last.columns.end == columns.start => {
+                    last.columns.end = columns.end;
+                }
+                _ if node.is_empty() => {}
+                _ => self.strip.push(Span { columns, node }),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The strips that wait for their partners.
+#[derive(Default)]
+struct Strips {
+    /// For each height above the leaves, the waiting strip and its row.
+    waiting: Vec<Option<(u128, Strip)>>,
+}
+
+impl Strips {
+    fn bytes(&self) -> usize {
+        // A strip's parent is made while the strip is still there.
+        2 * self.waiting.iter().flatten().map(|(_, strip)| size_of_val(&strip[..])).sum::<usize>()
+    }
+
+    /// Adds a strip below all earlier ones of its height.
+    fn push(&mut self, store: &mut Store, height: usize, row: u128, strip: Strip) -> Result<()> {
+        if strip.is_empty() {
+            return Ok(());
+        }
+        if height == self.waiting.len() {
+            self.waiting.push(None);
+        }
+        match self.waiting[height].take() {
+            Some((above, upper)) if above / 2 == row / 2 => {
+                let joined = join(store, &upper, &strip)?;
+                return self.push(store, height + 1, row / 2, joined);
+            }
+            Some((above, upper)) => self.lift_alone(store, height, above, &upper)?,
+            None => {}
+        }
+        self.waiting[height] = Some((row, strip));
+        Ok(())
+    }
+
+    /// The root and its height above the leaves.
+    fn finish(mut self, store: &mut Store) -> Result<(Id, u32)> {
+        let mut height = 0;
+        while height < self.waiting.len() {
+            if let Some((row, strip)) = self.waiting[height].take() {
+                let is_top = height + 1 == self.waiting.len();
+                if let [only] = &strip[..]
+                    && (is_top && row == 0 && only.columns == (0..1))
+                {
+                    return Ok((only.node, height as u32));
+                }
+                self.lift_alone(store, height, row, &strip)?;
+            }
+            height += 1;
+        }
+        Ok((Id::EMPTY, 0))
+    }
+
+    /// Takes up a level a strip whose partner is empty.
+    fn lift_alone(
+        &mut self,
+        store: &mut Store,
+        height: usize,
+        row: u128,
+        strip: &[Span],
+    ) -> Result<()> {
+        let joined =
+            if row.is_multiple_of(2) { join(store, strip, &[]) } else { join(store, &[], strip) };
+        self.push(store, height + 1, row / 2, joined?)
+    }
+}
+
+/// The strip of the level above whose nodes have `upper` and `lower` as their halves.
+fn join(store: &mut Store, mut upper: &[Span], mut lower: &[Span]) -> Result<Strip> {
+    let (mut joined, mut column) = (StripBuilder::new(), 0);
+    loop {
+        let (nw, upper_end) = node_at(&mut upper, 2 * column);
+        let (sw, lower_end) = node_at(&mut lower, 2 * column);
+        if upper.is_empty() && lower.is_empty() {
+            return joined.finish(store);
+        }
+        let (ne, _) = node_at(&mut upper, 2 * column + 1);
+        let (se, _) = node_at(&mut lower, 2 * column + 1);
+        let end = (upper_end.min(lower_end) / 2).max(column + 1);
+        joined.push(store, column..end, [nw, ne, sw, se])?;
+        column = end;
+    }
+}
+
+/// The node at `column`, and the column where the strip next changes. Drops the spans before it.
+fn node_at(strip: &mut &[Span], column: u128) -> (Id, u128) {
+    while let [first, rest @ ..] = *strip {
+        match &first.columns {
+            columns if column < columns.start => return (Id::EMPTY, columns.start),
+            columns if column < columns.end => return (first.node, columns.end),
+            _ => *strip = rest,
+        }
+    }
+    (Id::EMPTY, u128::MAX)
+}
+
+/// A leaf's cells or a node's children, added to the store many at a time so that their cache
+/// misses overlap.
+pub(crate) trait Batched: Sized {
+    fn try_add(writer: &mut Writer, squares: &[Self], ids: &mut Vec<Id>) -> Result<(), Full>;
+
+    /// Replaces the contents of `ids` by the id of each square.
+    fn add_all(store: &mut Store, squares: &[Self], ids: &mut Vec<Id>) -> Result<()> {
+        loop {
+            ids.clear();
+            if Self::try_add(&mut store.writer(), squares, ids).is_ok() {
+                return Ok(());
+            }
+            store.grow()?;
+        }
+    }
+}
+
+impl Batched for Leaf {
+    fn try_add(writer: &mut Writer, leaves: &[Self], ids: &mut Vec<Id>) -> Result<(), Full> {
+        writer.add_leaves(leaves, ids)
+    }
+}
+
+impl Batched for Quad {
+    fn try_add(writer: &mut Writer, quads: &[Self], ids: &mut Vec<Id>) -> Result<(), Full> {
+        writer.join_all(quads, ids)
+    }
+}

@@ -1,12 +1,14 @@
 //! Cutting the same cells into other squares.
 //!
-//! A square placed anywhere overlaps at most four squares of its size in a tree. Each of its
-//! quadrants then overlaps four of their sixteen children, and so on down to the leaves, where
-//! rows are shifted. The offset is the same all over one level, so the four nodes are the
-//! whole question, and its answer is remembered.
+//! Wherever a square lies, it overlaps at most 2x2 of a tree's nodes of its size: its [`Overlap`].
+//! Their children make a 4x4 grid in which the square's quarters are again 2x2 each, and one bit of
+//! the offset between the two corners says which. So it goes down to the leaves, where rows are
+//! shifted. The offset is the same all over one level, so the four nodes decide the square's cells.
+//!
+//! A [`View`] walks these squares without making any. [`Tree::realign`] makes them.
 
 use num_bigint::BigInt;
-use num_traits::One;
+use num_traits::ToPrimitive;
 
 use super::Tree;
 use super::memo::Memo;
@@ -23,21 +25,8 @@ impl Tree {
         if self.is_empty() {
             return Ok(frame);
         }
-        let mut source = self.clone();
-        while source.level < level {
-            source.root = store.join([source.root, Id::EMPTY, Id::EMPTY, Id::EMPTY])?;
-            source.level += 1;
-        }
-
-        let side = BigInt::one() << level;
-        let overlapped = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(across, down)| {
-            let point = corner + &Point::new(&side * across, &side * down);
-            source.offset_of(&point).map_or(Id::EMPTY, |at| source.descend(store, &at, level))
-        });
-        let (distance, mask) = (corner - &self.corner, side - 1);
-        let offset = Offset::new(Point::new(distance.x & &mask, distance.y & &mask));
-        let mut window = Window::new(store, offset.expect("masked bits are not negative"));
-        Ok(frame.with_root(window.cut(store, overlapped, level)?))
+        let view = View::new(store, self, corner, level);
+        Ok(frame.with_root(view.build(store, &mut Memo::new(store), view.root, level)?))
     }
 
     /// The same cells in a square not much larger than they need. No leaf is cut anew.
@@ -60,50 +49,128 @@ impl Tree {
     }
 }
 
-/// Cuts squares that lie at one offset from the tree's own.
-struct Window {
-    offset: Offset,
-    /// Up to these levels the window's columns, or rows, line up with the tree's.
-    aligned: (u64, u64),
-    known: Memo<Quad, Id>,
+/// The nodes that one square of a view overlaps: nw, ne, sw, se.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Overlap {
+    nodes: Quad,
+    /// Which of them is larger than the whole tree and has it in its top-left corner, if any.
+    around_root: Option<u8>,
 }
 
-impl Window {
-    fn new(store: &Store, offset: Offset) -> Self {
-        let [x, y] = [&offset.x, &offset.y].map(|n| n.trailing_zeros().unwrap_or(u64::MAX));
-        Self { offset, aligned: (x, y), known: Memo::new(store) }
+impl Overlap {
+    const EMPTY: Self = Self { nodes: [Id::EMPTY; 4], around_root: None };
+
+    /// Whether the nodes are empty. If not, the square may still miss all their cells.
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
     }
 
-    /// The square that starts at the offset in `quad[0]` and reaches into its neighbours.
-    fn cut(&mut self, store: &mut Store, mut quad: Quad, level: u32) -> Result<Id> {
-        match (self.aligned.0 >= level.into(), self.aligned.1 >= level.into()) {
-            (true, true) => return Ok(quad[0]),
-            (true, false) => (quad[1], quad[3]) = (Id::EMPTY, Id::EMPTY),
-            (false, true) => (quad[2], quad[3]) = (Id::EMPTY, Id::EMPTY),
-            (false, false) => {}
+    /// What decides the square's cells, unless it is one of the few that cannot recur.
+    pub fn key(self) -> Option<Quad> {
+        self.around_root.is_none().then_some(self.nodes)
+    }
+}
+
+/// A tree seen as a quadtree with another corner. Each method takes the tree's store.
+pub(crate) struct View {
+    tree_root: Id,
+    tree_level: u32,
+    /// How far the view's corner is right of and below a node's.
+    offset: Offset,
+    /// The highest level at which the two trees line up, in x and y.
+    aligned: [u64; 2],
+    pub root: Overlap,
+}
+
+impl View {
+    /// The view of `tree` whose root is the square of `level` at `corner`.
+    pub fn new(store: &Store, tree: &Tree, corner: &Point, level: u32) -> Self {
+        let top = level.max(tree.level) + 1;
+        let distance = corner - &tree.corner;
+        let [(column, x), (row, y)] = [distance.x, distance.y].map(|distance| {
+            let whole: BigInt = &distance >> top;
+            let rest = distance - (&whole << top);
+            ((-whole).to_u8().filter(|&place| place < 2), rest.into_parts().1)
+        });
+        let around_root = column.zip(row).map(|(column, row)| column + 2 * row);
+        let mut view = Self {
+            tree_root: tree.root,
+            tree_level: tree.level,
+            aligned: [&x, &y].map(|offset| offset.trailing_zeros().unwrap_or(u64::MAX)),
+            offset: Offset { x, y },
+            root: Overlap { around_root, ..Overlap::EMPTY },
+        };
+        for level in (level.max(Leaf::LEVEL) + 1..=top).rev() {
+            view.root = view.quarters(store, view.root, level)[0];
         }
-        if quad == [Id::EMPTY; 4] {
-            return Ok(Id::EMPTY);
+        view
+    }
+
+    /// Whether each square up to `level` is exactly one of the tree's nodes, or holds the whole tree.
+    pub fn is_aligned(&self, level: u32) -> bool {
+        self.aligned.iter().all(|&aligned| aligned >= level.into())
+    }
+
+    /// The quarters of a square of `level`, which is larger than a leaf.
+    #[inline]
+    pub fn quarters(&self, store: &Store, square: Overlap, level: u32) -> [Overlap; 4] {
+        let first = self.offset.quadrant(level - 1);
+        let (dx, dy) = (first % 2, first / 2);
+        // Where the trees line up, a square does not reach into a second node.
+        let [wide, tall] = self.aligned.map(|aligned| aligned < u64::from(level - 1));
+        let mut children = square.nodes.map(|node| store.children(node));
+        let mut around_root = square.around_root.map(usize::from);
+        if let Some(place) = around_root.take_if(|_| level - 1 == self.tree_level) {
+            children[place][0] = self.tree_root;
         }
-        if let Some(node) = self.known.get(&quad) {
-            return Ok(node);
+        std::array::from_fn(|quarter| {
+            let mut part = Overlap::EMPTY;
+            for (place, reached) in [true, wide, tall, wide && tall].into_iter().enumerate() {
+                let (x, y) = (dx + quarter % 2 + place % 2, dy + quarter / 2 + place / 2);
+                let (node, child) = (x / 2 + 2 * (y / 2), x % 2 + 2 * (y % 2));
+                if reached {
+                    part.nodes[place] = children[node][child];
+                    if around_root == Some(node) && child == 0 {
+                        part.around_root = Some(place as u8);
+                    }
+                }
+            }
+            part
+        })
+    }
+
+    /// The cells of a square the size of a leaf.
+    #[inline]
+    pub fn leaf(&self, store: &Store, square: Overlap) -> Leaf {
+        let (x, y) = self.offset.within_leaf();
+        Leaf::window(square.nodes.map(|node| store.leaf(node)), x, y)
+    }
+
+    /// Adds a square of the view to the store.
+    fn build(
+        &self,
+        store: &mut Store,
+        built: &mut Memo<Quad, Id>,
+        square: Overlap,
+        level: u32,
+    ) -> Result<Id> {
+        if let Some(nodes) = square.key() {
+            if square.is_empty() || self.is_aligned(level) {
+                return Ok(nodes[0]);
+            }
+            if let Some(node) = built.get(&nodes) {
+                return Ok(node);
+            }
         }
         let node = if level == Leaf::LEVEL {
-            let (x, y) = self.offset.within_leaf();
-            let leaf = Leaf::window(quad.map(|leaf| store.leaf(leaf)), x, y);
-            store.add_leaf(&leaf)?
+            store.add_leaf(&self.leaf(store, square))?
         } else {
-            let sixteen = quad.map(|node| store.children(node));
-            let at = |x: usize, y: usize| sixteen[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
-            let first = self.offset.quadrant(level - 1);
             let mut children = [Id::EMPTY; 4];
-            for (quadrant, child) in children.iter_mut().enumerate() {
-                let (x, y) = (first % 2 + quadrant % 2, first / 2 + quadrant / 2);
-                let overlapped = [at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)];
-                *child = ensure_stack(|| self.cut(store, overlapped, level - 1))?;
+            for (child, quarter) in children.iter_mut().zip(self.quarters(store, square, level)) {
+                *child = ensure_stack(|| self.build(store, built, quarter, level - 1))?;
             }
             store.join(children)?
         };
-        self.known.insert(quad, node)
+        square.key().map_or(Ok(node), |nodes| built.insert(nodes, node))
     }
 }

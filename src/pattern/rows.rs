@@ -1,1 +1,131 @@
-//! Reading a tree row by row.
+//! The live cells in reading order, as runs.
+//!
+//! A strip of squares splits into an upper and a lower strip of smaller ones, down to a strip of
+//! leaves, whose 32 rows are then read across. Equal neighbours stay one entry, so neither a gap
+//! nor a solid run costs anything for its length.
+
+use std::ops::Range;
+
+use num_traits::ToPrimitive;
+
+use super::Pattern;
+use super::realign::{Overlap, View};
+use crate::leaf::Leaf;
+use crate::limits::{Budget, Reservation};
+use crate::{Error, Rect, Result};
+
+/// One square, repeated over some columns of squares.
+type Repeated<T> = (Range<u64>, T);
+
+impl Pattern {
+    /// Calls `visit` with the row and the columns of each run of live cells, in reading order.
+    ///
+    /// Both count from the corner of `frame`, which holds every live cell and has sides below 2^64.
+    /// The strips count against `budget`.
+    pub(crate) fn for_each_run<E: From<Error>>(
+        &self,
+        frame: &Rect,
+        budget: &Budget,
+        mut visit: impl FnMut(u64, Range<u64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let longest = (&frame.width).max(&frame.height).to_u64().unwrap_or(u64::MAX);
+        let top = (u64::BITS - longest.leading_zeros()).max(Leaf::LEVEL);
+        let view = View::new(&self.store, &self.tree, &frame.corner(), top);
+        let (mut memory, mut leaves) =
+            (budget.reserve(size_of::<Repeated<Overlap>>())?, Vec::new());
+        let mut strips = vec![(top, 0, vec![(0..1, view.root)])];
+        while let Some((level, y, strip)) = strips.pop() {
+            if level > Leaf::LEVEL && !strip.is_empty() {
+                let quarters = |square| view.quarters(&self.store, square, level);
+                let [upper, lower] = split(&strip, quarters, &mut memory)?;
+                strips.extend([(level - 1, y + (1 << (level - 1)), lower), (level - 1, y, upper)]);
+            } else if !strip.is_empty() {
+                leaves.clear();
+                memory.grow(&mut leaves, strip.len())?;
+                let leaf = |square| view.leaf(&self.store, square);
+                leaves
+                    .extend(strip.iter().map(|(columns, square)| (columns.clone(), leaf(*square))));
+                for row in 0..Leaf::SIDE {
+                    read_across(&leaves, row, |run| visit(y + row as u64, run))?;
+                }
+            }
+            memory.set(memory.bytes() - strip.capacity() * size_of::<Repeated<Overlap>>());
+        }
+        Ok(())
+    }
+}
+
+/// The upper and lower halves of a strip.
+fn split(
+    strip: &[Repeated<Overlap>],
+    quarters: impl Fn(Overlap) -> [Overlap; 4],
+    memory: &mut Reservation,
+) -> Result<[Vec<Repeated<Overlap>>; 2]> {
+    let mut append = |half: &mut Vec<Repeated<Overlap>>, columns: Range<u64>, square: Overlap| {
+        match half.last_mut() {
+            Some((last, same)) if last.end == columns.start && *same == square => {
+                last.end = columns.end
+            }
+            _ if square.is_empty() => {}
+            _ => {
+                if half.len() == half.capacity() {
+                    memory.grow(half, 2 * strip.len())?;
+                }
+                half.push((columns, square));
+            }
+        }
+        Ok::<_, Error>(())
+    };
+    let mut halves = [Vec::new(), Vec::new()];
+    for (columns, square) in strip {
+        let [nw, ne, sw, se] = quarters(*square);
+        for (half, [west, east]) in halves.iter_mut().zip([[nw, ne], [sw, se]]) {
+            if west == east {
+                append(half, 2 * columns.start..2 * columns.end, west)?;
+                continue;
+            }
+            for column in columns.clone() {
+                append(half, 2 * column..2 * column + 1, west)?;
+                append(half, 2 * column + 1..2 * column + 2, east)?;
+            }
+        }
+    }
+    Ok(halves)
+}
+
+/// Calls `visit` with each run in one row of a strip of leaves.
+#[inline]
+fn read_across<E>(
+    leaves: &[Repeated<Leaf>],
+    row: usize,
+    mut visit: impl FnMut(Range<u64>) -> Result<(), E>,
+) -> Result<(), E> {
+    // The latest run, which the next leaf may extend.
+    let mut run = 0..0;
+    for (columns, leaf) in leaves {
+        let cells = u64::from(leaf.bit_rows()[row]);
+        // A full row is one run, however often it is repeated.
+        let merged = match cells {
+            0 => continue,
+            0xffff_ffff => columns.end - columns.start - 1,
+            _ => 0,
+        };
+        for column in columns.start..columns.end - merged {
+            // A bit for each cell that differs from the one on its left.
+            let mut edges = cells ^ cells << 1;
+            while edges != 0 {
+                let start = 32 * column + u64::from(edges.trailing_zeros());
+                edges &= edges - 1;
+                if start != run.end {
+                    if !run.is_empty() {
+                        visit(run.clone())?;
+                    }
+                    run.start = start;
+                }
+                run.end = 32 * (column + merged) + u64::from(edges.trailing_zeros());
+                edges &= edges - 1;
+            }
+        }
+    }
+    if run.is_empty() { Ok(()) } else { visit(run) }
+}

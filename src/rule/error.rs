@@ -1,5 +1,7 @@
 //! Why a rule string was refused.
 
+use crate::escape::excerpt;
+
 const SPELLINGS: &str = "write a two-state rule such as B3/S23, 23/3, B2-a/S12, B2/S34H, \
                          B13/S012V, W110 or MAP...";
 
@@ -38,8 +40,5 @@ pub enum RuleError {
 
 /// `text` as it is safe to show in a one-line message.
 pub(crate) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 120;
-    let shown: String = text.chars().take(LONGEST).flat_map(char::escape_debug).collect();
-    let cut = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
-    format!("\"{shown}{cut}\"")
+    format!("\"{}\"", excerpt(text, 120))
 }

@@ -10,22 +10,246 @@
 //!
 //! The last node is the root. The format fixes its place: with h half its side, it covers the
 //! columns -h to h-1 and the rows -h+1 to h.
+//!
+//! This file reads the lines, straight into the store.
 
-mod line;
+mod layout;
 mod nodes;
-mod numbering;
-mod read;
-mod seal;
 mod write;
 
-use num_bigint::BigInt;
-pub(super) use read::read;
+use layout::{Eight, FIRST_LINE, TruncationCheck, root_corner};
+use nodes::Nodes;
 pub(super) use write::write;
 
-use crate::Point;
+use super::builder::DocumentBuilder;
+use super::error::Result;
+use super::source::Source;
+use super::text::{CHUNK, after, first_line, quote, quote_first, value_of, words};
+use crate::leaf::Leaf;
+use crate::pattern::Tree;
+use crate::store::MAX_LEVEL;
 
-/// The top-left cell of a root of this level.
-fn root_corner(level: u32) -> Point {
-    let half = BigInt::from(1) << (level - 1);
-    Point::new(-&half, 1 - half)
+struct Reader<'a, 'b> {
+    document: &'a mut DocumentBuilder<'b>,
+    nodes: Nodes,
+    /// The numbers of the latest node that has them.
+    last: [u32; 5],
+    check: Option<TruncationCheck>,
+    /// A timeline holds several roots, so its last does not reach every node.
+    is_timeline: bool,
+}
+
+pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Result<Tree> {
+    source.whole_line()?;
+    let first = first_line(source.text()).trim_ascii();
+    let is_ours = first.len() > "[M2]".len() && FIRST_LINE.as_bytes().starts_with(first);
+    let nodes = Nodes::new(&document.store);
+    let mut reader = Reader { document, nodes, last: [0; 5], check: None, is_timeline: false };
+    if after(first, "[M2]").is_some() {
+        source.consume(source.offset_of(first) + first.len());
+    }
+    while source.whole_line()? > 0 {
+        reader.nodes.reserve(source.text().len().min(CHUNK) / 2 + 1)?;
+        let taken = reader.block(source)?;
+        source.consume(taken);
+        reader.nodes.build(&mut reader.document.store)?;
+    }
+    if let Some(cause) = reader.truncation(is_ours) {
+        return Err(source.error_at_end(cause));
+    }
+    let Reader { document, nodes, .. } = reader;
+    let (root, level) = nodes.root(&mut document.store)?;
+    let corner = if level == 0 { Default::default() } else { root_corner(level) };
+    Ok(document.centred(Tree { root, level: level.max(Leaf::LEVEL), corner }))
+}
+
+impl Reader<'_, '_> {
+    /// Reads whole lines from the start of the source, and gives the bytes taken.
+    fn block(&mut self, source: &Source) -> Result<usize> {
+        let (text, mut taken) = (source.text(), 0);
+        while taken < CHUNK {
+            let rest = &text[taken..];
+            if let Some((numbers, length)) = quick_numbers(rest) {
+                self.parent(source, rest, numbers)?;
+                taken += length;
+            } else if let Some(end) = memchr::memchr(b'\n', rest) {
+                self.line(source, rest[..end].trim_ascii())?;
+                taken += end + 1;
+            } else {
+                break;
+            }
+        }
+        Ok(taken)
+    }
+
+    fn line(&mut self, source: &Source, line: &[u8]) -> Result<()> {
+        let error = |(part, cause): LineError| source.error_at(part, cause);
+        match line.first() {
+            None => {}
+            Some(b'.' | b'*' | b'$') => self.nodes.add_cells(3, picture(line).map_err(error)?),
+            Some(b'0'..=b'9') => self.parent(source, line, numbers(line).map_err(error)?)?,
+            Some(b'#') => self.hash_line(source, line)?,
+            Some(_) => {
+                let expected = "expected a macrocell node: five numbers, or a leaf of ., * and $";
+                return Err(error((line, format!("found {}; {expected}", quote_first(line)))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Defines the node whose five numbers stand at the start of `text`.
+    #[inline]
+    fn parent(&mut self, source: &Source, text: &[u8], numbers: [u32; 5]) -> Result<()> {
+        let error = |word, cause| source.error_at(words(text).nth(word).unwrap_or(text), cause);
+        let [level, quarters @ ..] = numbers;
+        self.last = numbers;
+        if level == 1 {
+            let mut cells = 0;
+            for (i, (state, bit)) in quarters.into_iter().zip([0, 1, 8, 9]).enumerate() {
+                let alive = self.document.is_alive(state).map_err(|cause| error(i + 1, cause))?;
+                cells |= u64::from(alive) << bit;
+            }
+            self.nodes.add_cells(level, cells);
+            return Ok(());
+        }
+        if !(2..=MAX_LEVEL).contains(&level) {
+            return Err(error(0, format!("the level is {level}; expected 1 to {MAX_LEVEL}")));
+        }
+        let added = self.nodes.add_parent(&self.document.store, level, quarters);
+        added.map_err(|place| error(place + 1, self.bad_child(quarters[place], level - 1)))
+    }
+
+    #[cold]
+    fn bad_child(&self, child: u32, needed: u32) -> String {
+        let this = self.nodes.count() + 1;
+        match self.nodes.level(child) {
+            Some(found) => {
+                format!("child node {child} has level {found} where level {needed} is needed")
+            }
+            None => format!("node {child} is not yet defined: this line is node {this}"),
+        }
+    }
+
+    fn hash_line(&mut self, source: &Source, line: &[u8]) -> Result<()> {
+        // Golly needs no space after these two tags.
+        let tight = line.get(2).is_some_and(|next| !next.is_ascii_lowercase());
+        let setting = |tag| value_of(line, tag).or(after(line, tag).filter(|_| tight));
+        if let Some(rule) = setting("#R") {
+            self.document.set_rule(source, rule.trim_ascii())?;
+        } else if let Some(digits) = setting("#G") {
+            self.document.set_generation(source, digits.trim_ascii())?;
+        } else if line.starts_with(b"#FRAME") {
+            self.is_timeline = true;
+        } else if let Some(comment) =
+            value_of(line, "#C").filter(|text| TruncationCheck::is_meant_by(text))
+        {
+            self.check = TruncationCheck::parse(comment);
+        } else {
+            self.document.hash_comment(line)?;
+        }
+        Ok(())
+    }
+
+    /// The evidence that the file was cut short, if there is any.
+    fn truncation(&self, is_ours: bool) -> Option<String> {
+        let nodes = self.nodes.count();
+        match self.check {
+            Some(check) if is_ours => check.mismatch(TruncationCheck { nodes, root: self.last }),
+            None if is_ours && nodes == 0 => Some("truncated macrocell: no nodes follow".into()),
+            _ => None,
+        }
+        .or_else(|| {
+            let orphans = if self.is_timeline { 0 } else { self.nodes.orphans() };
+            (orphans > 0).then(|| {
+                format!(
+                    "truncated macrocell: the last of its {nodes} nodes does not reach all the \
+                     others, so fetch or save it again"
+                )
+            })
+        })
+    }
+}
+
+/// The part of a line that is wrong, and why.
+type LineError<'a> = (&'a [u8], String);
+
+/// The level and four children at the start of `text`, and the length of their line, if it is laid
+/// out as programs write it. No branch depends on how long a number is.
+#[inline]
+fn quick_numbers(text: &[u8]) -> Option<([u32; 5], usize)> {
+    const EACH_BYTE: u64 = u64::MAX / 255;
+    let text: &[u8; 48] = text.first_chunk()?;
+    let (mut numbers, mut at, mut is_regular) = ([0; 5], 0, true);
+    for (number, separator) in numbers.iter_mut().zip(*b"    \n") {
+        let values = u64::from_le_bytes(*text[at..].first_chunk()?) ^ (0x30 * EACH_BYTE);
+        let not_digits = (values.wrapping_add(0x76 * EACH_BYTE) | values) & (0x80 * EACH_BYTE);
+        let length = not_digits.trailing_zeros() / 8;
+        at += length as usize;
+        is_regular &= (length > 0) & (text[at] == separator);
+        at += 1;
+        // Push the digits to the top, then add neighbours: to pairs, to fours, to all eight.
+        let digits = values.wrapping_shl(64 - 8 * length);
+        let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+        *number = (fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as u32;
+    }
+    is_regular.then_some((numbers, at))
+}
+
+/// The level and four children on a line, however it is spaced.
+fn numbers(line: &[u8]) -> Result<[u32; 5], LineError<'_>> {
+    let (mut words, mut numbers) = (words(line), [0; 5]);
+    for (found, number) in numbers.iter_mut().enumerate() {
+        let Some(word) = words.next() else {
+            let cause = format!("truncated macrocell: the line has {found} of a node's 5 numbers");
+            return Err((&line[line.len()..], cause));
+        };
+        let parsed = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+        let expected = || format!("found {}; expected a number below 2^32", quote(word));
+        *number = parsed.ok_or_else(|| (word, expected()))?;
+    }
+    match words.next() {
+        Some(extra) => Err((extra, "a node is 5 numbers; expected the end of the line".into())),
+        None => Ok(numbers),
+    }
+}
+
+/// The cells of an 8x8 picture.
+fn picture(line: &[u8]) -> Result<Eight, LineError<'_>> {
+    let (mut cells, mut x, mut y) = (0, 0, 0);
+    for (index, &byte) in line.iter().enumerate() {
+        let ends_row = byte == b'$';
+        if !(ends_row | (byte == b'.') | (byte == b'*')) {
+            let found = quote_first(&line[index..]);
+            return Err((&line[index..], format!("found {found} in a leaf; expected ., * or $")));
+        }
+        if (y >= 8) | (!ends_row & (x >= 8)) {
+            return Err((&line[index..], "a leaf has at most 8 rows of 8 cells".into()));
+        }
+        cells |= u64::from(byte == b'*').wrapping_shl(8 * y + x);
+        x = (x + 1) * u32::from(!ends_row);
+        y += u32::from(ends_row);
+    }
+    Ok(cells)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_parser_agrees_with_the_plain_one_or_declines() {
+        let pieces =
+            ["0", "7", "42", "90817", "1234567", "98765432", "123456789", "", "4x", "é", ":"];
+        let mut accepted = 0;
+        for choice in 0..pieces.len().pow(5) {
+            let piece = |i| pieces[choice / pieces.len().pow(i) % pieces.len()];
+            let line = [0, 1, 2, 3, 4].map(piece).join(" ");
+            if let Some((quick, length)) = quick_numbers(format!("{line}\n{:48}", 1).as_bytes()) {
+                assert_eq!((Ok(quick), length), (numbers(line.as_bytes()), line.len() + 1));
+                accepted += 1;
+            }
+        }
+        assert_eq!(accepted, 6usize.pow(5), "every line of numbers up to eight digits is quick");
+    }
 }

@@ -1,87 +1,100 @@
 //! Writes the smallest root that the format allows around the cells, and every node below it.
 //!
+//! The walk goes depth first, north-west to south-east, and a square takes its line number when it
+//! is first complete. So the numbers depend on the cells alone, as long as there is memory.
+//!
+//! Where little repeats, the tables of squares seen are several times the size of the pattern. When
+//! they outgrow their room they are emptied, and a square that comes again gets a second line,
+//! which the format allows. Only large squares are never forgotten: walking those again would
+//! cost their area, which has no bound.
+//!
 //! The header counts the lines, so they are all numbered first. If there is no memory to keep them
 //! meanwhile, they are numbered a second time as they are written.
 
+use std::hash::Hash;
+
 use num_bigint::BigInt;
 
-use super::numbering::{Line, for_each_batch};
-use super::root_corner;
-use super::seal::{FIRST_LINE, Seal};
-use crate::format::output::{self, Result, Sink, View};
-use crate::format::{Format, Metadata, WriteError};
+use super::layout::{FIRST_LINE, Sixteen, TruncationCheck, eights_in, root_corner, sixteen_in};
+use crate::format::document::Metadata;
+use crate::format::error::WriteError;
+use crate::format::kind::Format;
+use crate::format::sink::{Sink, comment_lines, rule_and_grid};
 use crate::leaf::Leaf;
-use crate::store::{MAX_LEVEL, Quad};
-use crate::{Pattern, Point, Rect};
+use crate::pattern::realign::{Overlap, View};
+use crate::store::{MAX_LEVEL, Quad, Store};
+use crate::{Pattern, Point, Rect, Reservation};
+
+type Result<T> = std::result::Result<T, WriteError>;
 
 /// Golly loads a root that is a lone 8x8 leaf as empty.
-const SMALLEST_ROOT: u64 = 4;
-/// What the store spends on a square beside its content, generously.
-const INDEX_BYTES: usize = 16;
-/// With smaller tables, even the commonest squares would be written over and over.
-const LEAST_ROOM: usize = 512 << 10;
+const MIN_ROOT_LEVEL: u64 = 4;
+/// The level of the largest squares that may be forgotten.
+const MAX_FORGOTTEN_LEVEL: u32 = Leaf::LEVEL + 2;
+/// About how many lines are handed over at a time.
+const BATCH: usize = 1 << 10;
 
-pub(in crate::format) fn write(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<()> {
+/// One line of the file: a level, then four children or, at level 3, the two halves of a picture.
+type NodeLine = [u32; 5];
+
+pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> Result<()> {
     let offset = metadata.grid.file_offset();
-    let Some(bounds) = pattern.bounds() else { return header(sink, metadata, Seal::default()) };
+    let Some(bounds) = pattern.bounds() else {
+        return header(sink, metadata, TruncationCheck::default());
+    };
     let level = root_level(&bounds, &offset)?;
-    let view = View::new(pattern, &(&root_corner(level) + &offset), level);
-    let room = room_for_tables(pattern);
+    let view = &View::new(&pattern.store, &pattern.tree, &(&root_corner(level) + &offset), level);
 
-    let mut seal = Seal::default();
-    let most_kept = pattern.memory_limit().saturating_sub(pattern.memory()) / 4 / size_of::<Line>();
-    let mut kept = Some(Vec::new());
-    for_each_batch(&view, level, room, |lines| {
-        seal.nodes += lines.len();
-        seal.root = lines.last().map_or(seal.root, |line| line.0);
-        match &mut kept {
-            Some(kept) if seal.nodes <= most_kept => kept.push(lines.to_vec()),
-            _ => kept = None,
+    // The room decides the file's content. It is rounded, so that the small differences between
+    // one run and the next seldom do.
+    let budget = sink.budget.clone();
+    let quarter = (budget.available() / 4).max(1);
+    let room = 1 << (3 * quarter).ilog2();
+    let for_each_batch = |take: &mut dyn FnMut(&[NodeLine]) -> Result<()>| {
+        let (tables, memory) = (Tables::default(), budget.charge(0));
+        let one_to_one = view.is_aligned((level - 1).max(Leaf::LEVEL));
+        Numbering { store: &pattern.store, view, one_to_one, tables, room, memory }.run(level, take)
+    };
+
+    let mut check = TruncationCheck::default();
+    let mut kept = Some((Vec::new(), budget.part(quarter).charge(0)));
+    for_each_batch(&mut |lines| {
+        check.nodes += lines.len();
+        check.root = lines.last().copied().unwrap_or(check.root);
+        kept.take_if(|(_, memory)| memory.resize(check.nodes * size_of::<NodeLine>()).is_err());
+        if let Some((batches, _)) = &mut kept {
+            batches.push(lines.to_vec());
         }
         Ok(())
     })?;
-    header(sink, metadata, seal)?;
+    header(sink, metadata, check)?;
     match kept {
-        Some(kept) => kept.iter().try_for_each(|lines| nodes(sink, lines)),
-        None => for_each_batch(&view, level, room, |lines| nodes(sink, lines)),
+        Some((batches, _memory)) => batches.iter().try_for_each(|lines| nodes(sink, lines)),
+        None => for_each_batch(&mut |lines| nodes(sink, lines)),
     }
 }
 
-/// The bytes for the tables of squares. They decide the file's content, so they are reckoned from
-/// the pattern's own squares: what else its store holds depends on how threads happened to run.
-fn room_for_tables(pattern: &Pattern) -> usize {
-    let (leaves, nodes) = pattern.tree.count_squares(&pattern.store);
-    let own =
-        leaves * (size_of::<Leaf>() + INDEX_BYTES) + nodes * (size_of::<Quad>() + INDEX_BYTES);
-    (pattern.memory_limit().saturating_sub(own) / 4 * 3).max(LEAST_ROOM)
-}
-
-fn header(sink: &mut Sink, metadata: &Metadata, seal: Seal) -> Result<()> {
+fn header(sink: &mut Sink, metadata: &Metadata, check: TruncationCheck) -> Result<()> {
     sink.line(FIRST_LINE)?;
-    sink.line(format_args!("#R {}", output::rule_and_grid(metadata)))?;
+    sink.line(format_args!("#R {}", rule_and_grid(metadata)))?;
     if metadata.generation.bits() > 0 {
         sink.line(format_args!("#G {}", metadata.generation))?;
     }
     sink.name("#N", metadata)?;
     let comments =
-        output::comment_lines(metadata).filter(|line| !Seal::is_meant_by(line.as_bytes()));
+        comment_lines(metadata).filter(|line| !TruncationCheck::is_meant_by(line.as_bytes()));
     sink.comments("#C", comments)?;
-    // The seal comes last, so that no cut can lose a line above it unnoticed.
-    Ok(sink.line(seal)?)
+    // The check comes last, so that no cut can lose a line above it unnoticed.
+    Ok(sink.line(check)?)
 }
 
-fn nodes(sink: &mut Sink, lines: &[Line]) -> Result<()> {
-    for line in lines {
-        if let Some(cells) = line.picture() {
-            picture(sink, cells);
+fn nodes(sink: &mut Sink, lines: &[NodeLine]) -> Result<()> {
+    for &[level, ref children @ ..] in lines {
+        if level == 3 {
+            picture(sink, u64::from(children[1]) << 32 | u64::from(children[0]));
         } else {
-            let [level, children @ ..] = line.0;
             sink.number(level.into());
-            for child in children {
+            for &child in children {
                 sink.byte(b' ');
                 sink.number(child.into());
             }
@@ -97,7 +110,7 @@ fn root_level(bounds: &Rect, origin: &Point) -> Result<u32> {
     // Half the side must be more than each of these.
     let reaches = [-start.x - 1, end.x - 1, -start.y, end.y - 2];
     let bits = reaches.map(|reach: BigInt| reach.max(BigInt::ZERO).bits());
-    let level = bits.into_iter().fold(SMALLEST_ROOT, |level, bits| level.max(bits + 1));
+    let level = bits.into_iter().fold(MIN_ROOT_LEVEL, |level, bits| level.max(bits + 1));
     u32::try_from(level).ok().filter(|&level| level <= MAX_LEVEL).ok_or_else(|| {
         let reason = format!("it reaches more than 2^{} cells from the origin", MAX_LEVEL - 1);
         WriteError::unfit(Format::Macrocell, reason)
@@ -111,5 +124,201 @@ fn picture(sink: &mut Sink, mut cells: u64) {
         sink.first_of::<8>(drawn, 8 - row.leading_zeros() as usize);
         sink.byte(b'$');
         cells >>= 8;
+    }
+}
+
+/// The line numbers of the squares of one kind that have been seen.
+type Numbers<K> = hashbrown::HashMap<K, u32, ahash::RandomState>;
+
+/// The most memory that a table takes while one more leaf is numbered.
+fn peak_bytes<K: Hash + Eq>(table: &Numbers<K>) -> usize {
+    // While it grows, the old table and one of twice its size exist together.
+    table.allocation_size() * if table.capacity() - table.len() <= 16 { 3 } else { 1 }
+}
+
+#[derive(Default)]
+struct Tables {
+    lines: Lines,
+    small: SmallSquares,
+    /// The squares that are never forgotten, by where their cells come from.
+    large: Numbers<Quad>,
+}
+
+/// What is known of the squares that may be forgotten.
+#[derive(Default)]
+struct SmallSquares {
+    /// By their upper and lower halves.
+    eights: Numbers<(u32, u32)>,
+    sixteens: Numbers<Sixteen>,
+    /// Larger squares, by their children's numbers.
+    parents: Numbers<[u32; 4]>,
+    /// Larger squares, by where their cells come from, so that none is walked twice.
+    overlaps: Numbers<Quad>,
+}
+
+#[derive(Default)]
+struct Lines {
+    count: u32,
+    batch: Vec<NodeLine>,
+}
+
+impl Lines {
+    fn add(&mut self, level: u32, [a, b, c, d]: [u32; 4]) -> u32 {
+        self.batch.push([level, a, b, c, d]);
+        self.count += 1;
+        self.count
+    }
+}
+
+/// Gives each distinct square of a view its line. The same room gives the same lines.
+struct Numbering<'a> {
+    store: &'a Store,
+    view: &'a View,
+    /// Whether each overlap is one node, so that a new overlap is sure to be a new square.
+    one_to_one: bool,
+    tables: Tables,
+    /// The bytes at which small squares are forgotten.
+    room: usize,
+    memory: Reservation,
+}
+
+/// A square whose quarters are being numbered.
+struct Visit {
+    square: Overlap,
+    quarters: [Overlap; 4],
+    children: [u32; 4],
+    done: usize,
+}
+
+impl Numbering<'_> {
+    /// Hands `take` all the lines for the view's root, which is of level `top`.
+    fn run(mut self, top: u32, take: &mut dyn FnMut(&[NodeLine]) -> Result<()>) -> Result<()> {
+        let root = self.view.root;
+        match top {
+            ..Leaf::LEVEL => _ = self.sixteen(sixteen_in(&self.view.leaf(self.store, root), 0)),
+            Leaf::LEVEL => _ = self.leaf(root),
+            _ => self.tree(top, take)?,
+        }
+        take(&self.tables.lines.batch)
+    }
+
+    /// Keeps its own stack, since a tree can be a million levels deep.
+    fn tree(&mut self, top: u32, take: &mut dyn FnMut(&[NodeLine]) -> Result<()>) -> Result<()> {
+        let mut path = vec![self.visit(self.view.root, top)];
+        while let Some(&Visit { square, ref quarters, children, done }) = path.last() {
+            let level = top - path.len() as u32;
+            let number = match quarters.get(done).copied() {
+                None => {
+                    path.pop();
+                    let number = self.parent(level + 1, children);
+                    self.remember(square, level + 1, number, path.len())?
+                }
+                Some(quarter) if quarter.is_empty() => 0,
+                Some(quarter) => match quarter.key().and_then(|key| self.overlaps(level).get(&key))
+                {
+                    Some(&number) => number,
+                    None if level == Leaf::LEVEL => {
+                        let number = self.leaf(quarter);
+                        self.remember(quarter, level, number, path.len())?
+                    }
+                    None => {
+                        if path.len().is_multiple_of(BATCH) {
+                            self.keep_within_room(path.len() + BATCH)?;
+                        }
+                        path.push(self.visit(quarter, level));
+                        continue;
+                    }
+                },
+            };
+            if let Some(parent) = path.last_mut() {
+                parent.children[parent.done] = number;
+                parent.done += 1;
+            }
+            let lines = &mut self.tables.lines;
+            if lines.batch.len() >= BATCH {
+                if lines.count > u32::MAX - 2 * BATCH as u32 {
+                    return Err(WriteError::unfit(
+                        Format::Macrocell,
+                        "it would take 2^32 lines or more",
+                    ));
+                }
+                take(&lines.batch)?;
+                lines.batch.clear();
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&self, square: Overlap, level: u32) -> Visit {
+        Visit {
+            square,
+            quarters: self.view.quarters(self.store, square, level),
+            children: [0; 4],
+            done: 0,
+        }
+    }
+
+    fn overlaps(&mut self, level: u32) -> &mut Numbers<Quad> {
+        let Tables { large, small, .. } = &mut self.tables;
+        if level > MAX_FORGOTTEN_LEVEL { large } else { &mut small.overlaps }
+    }
+
+    /// Notes the number of a new square, `depth` levels below the root, and hands it back.
+    fn remember(&mut self, square: Overlap, level: u32, number: u32, depth: usize) -> Result<u32> {
+        if let Some(key) = square.key() {
+            self.overlaps(level).insert(key, number);
+        }
+        self.keep_within_room(depth)?;
+        Ok(number)
+    }
+
+    /// Pays for the tables and for a path of `depth` squares, forgetting small squares if need be.
+    fn keep_within_room(&mut self, depth: usize) -> Result<()> {
+        let SmallSquares { eights, sixteens, parents, overlaps } = &self.tables.small;
+        let mut small =
+            peak_bytes(eights) + peak_bytes(sixteens) + peak_bytes(parents) + peak_bytes(overlaps);
+        let large = peak_bytes(&self.tables.large) + depth * size_of::<Visit>();
+        // Small squares always get a share, or even the commonest would be written over and over.
+        if small > self.room.saturating_sub(large).max(self.room / 8) {
+            (self.tables.small, small) = (SmallSquares::default(), 0);
+        }
+        // Memory that has once been used seldom goes back to the system.
+        if small + large > self.memory.bytes() {
+            self.memory.resize(small + large)?;
+        }
+        Ok(())
+    }
+
+    fn leaf(&mut self, square: Overlap) -> u32 {
+        let leaf = self.view.leaf(self.store, square);
+        let children = [0, 1, 2, 3].map(|quarter| self.sixteen(sixteen_in(&leaf, quarter)));
+        self.parent(Leaf::LEVEL, children)
+    }
+
+    #[inline]
+    fn sixteen(&mut self, rows: Sixteen) -> u32 {
+        if rows == [0; 16] {
+            return 0;
+        }
+        let Tables { lines, small: SmallSquares { eights, sixteens, .. }, .. } = &mut self.tables;
+        *sixteens.entry(rows).or_insert_with(|| {
+            let children =
+                eights_in(&rows).map(|cells| match (cells as u32, (cells >> 32) as u32) {
+                    (0, 0) => 0,
+                    (upper, lower) => *eights
+                        .entry((upper, lower))
+                        .or_insert_with(|| lines.add(3, [upper, lower, 0, 0])),
+                });
+            lines.add(4, children)
+        })
+    }
+
+    fn parent(&mut self, level: u32, children: [u32; 4]) -> u32 {
+        let Tables { lines, small, .. } = &mut self.tables;
+        match children {
+            [0, 0, 0, 0] => 0,
+            _ if self.one_to_one => lines.add(level, children),
+            _ => *small.parents.entry(children).or_insert_with(|| lines.add(level, children)),
+        }
     }
 }

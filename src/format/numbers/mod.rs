@@ -1,14 +1,275 @@
 //! Rows of numbers: a list of coordinates, or a matrix of 0 and 1.
 //!
-//! Both come from spreadsheets and programs in many spellings, so the text is first cut into rows
-//! of fields, by [`brackets`] or by [`table`] lines. Only then is it decided which of the two it is.
+//! Both come from spreadsheets and programs in many spellings, so [`scan`] first cuts the text into
+//! rows of fields. One pass over those decides which of the two it is, and a second builds it.
+//!
+//! What is written is numbers and nothing else, so that any program can take it.
 
-mod brackets;
-mod field;
-mod read;
 mod row;
-mod table;
-mod write;
+mod scan;
 
-pub(super) use read::{Reading, pair, read, resembles};
-pub(super) use write::{write_csv, write_json, write_matrix};
+use row::{Coordinate, Row, Titles};
+
+use super::builder::{CellList, DocumentBuilder, Number};
+use super::cellwise::{Listing, Picture};
+use super::document::Metadata;
+use super::error::{ReadError, Result, WriteError};
+use super::kind::Format;
+use super::sink::Sink;
+use super::source::Source;
+use super::text::quote;
+use crate::pattern::Tree;
+use crate::pattern::builder::TreeBuilder;
+use crate::{Pattern, Point, Rect};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Coordinates,
+    Matrix,
+}
+
+type Scan =
+    for<'a, 'b> fn(&'a Source<'b>, &mut dyn FnMut(Row<'a>) -> Result<()>) -> Result<Titles<'a>>;
+
+/// Whether a line suggests that its text is rows of numbers.
+pub(super) fn resembles(line: &[u8]) -> bool {
+    let mut pieces = line.split(|byte| b"[](){}#".contains(byte)).map(Row);
+    let is_numbers =
+        |row: Row| !row.content().is_empty() && (!row.is_title() || row.keyed().is_some());
+    matches!(line, b"[]" | b"[[]]" | b"[" | b"#{}")
+        || Row(line).header().is_some()
+        || pieces.any(is_numbers)
+}
+
+/// The two numbers that make up `text`, a slice of the source.
+pub(super) fn pair(source: &Source, text: &[u8]) -> Result<(Number, Number)> {
+    let mut fields = Row(text).fields();
+    let mut next = || match fields.next() {
+        Some(field) => number(source, field),
+        None => Err(source.error_at(&text[text.len()..], "a number is missing; expected x and y")),
+    };
+    let cell = (next()?, next()?);
+    match fields.next() {
+        Some(extra) => {
+            Err(source.error_at(extra, format!("found {}; expected only x and y", quote(extra))))
+        }
+        None => Ok(cell),
+    }
+}
+
+pub(super) fn read(
+    source: &Source,
+    document: &mut DocumentBuilder,
+    wanted: Option<Reading>,
+) -> Result<Tree> {
+    let in_brackets = scan::has_brackets(source.text());
+    let scan: Scan = if in_brackets { scan::brackets } else { scan::table };
+    let mut summary = RowSummary { bare_digits: !in_brackets, ..RowSummary::default() };
+    let titles = scan(source, &mut |row| summary.add(source, row))?;
+    let reading = summary.decide(source, &titles, wanted)?;
+    if let Some(title) = titles.doubtful_title {
+        document
+            .warnings
+            .push(format!("the line {} was taken for a title", quote(title.0.trim_ascii())));
+    }
+
+    if reading == Reading::Coordinates {
+        let mut cells = CellList::new(&document.store);
+        scan(source, &mut |row| {
+            let (x, y) = match row.keyed() {
+                _ if summary.columns == 0 => return Ok(()),
+                Some([x, y]) => (number(source, x)?, number(source, y)?),
+                None if titles.first_axis == Some(Coordinate::Y) => {
+                    pair(source, row.0).map(|(y, x)| (x, y))?
+                }
+                None => pair(source, row.0)?,
+            };
+            cells.add(x, y)
+        })?;
+        cells.finish(&mut document.store)
+    } else {
+        let mut builder = TreeBuilder::new(&document.store);
+        scan(source, &mut |row| {
+            let mut paint = |(x, alive)| {
+                if alive { builder.paint_cell(&document.store, x) } else { Ok(()) }
+            };
+            if summary.bare_digits {
+                row.content()
+                    .iter()
+                    .map(|&digit| digit == b'1')
+                    .enumerate()
+                    .try_for_each(&mut paint)?;
+            } else {
+                let is_one = |field| row::number(field) == Ok(Number::Small(1));
+                row.fields().map(is_one).enumerate().try_for_each(&mut paint)?;
+            }
+            Ok(builder.move_down(&mut document.store, 1)?)
+        })?;
+        Ok(builder.finish(&mut document.store, Point::default())?)
+    }
+}
+
+fn number(source: &Source, field: &[u8]) -> Result<Number> {
+    let found = |expected| format!("found {}; expected {expected}", quote(field));
+    row::number(field).map_err(|expected| source.error_at(field, found(expected)))
+}
+
+/// What the first pass learns.
+#[derive(Default)]
+struct RowSummary<'a> {
+    first_row: Option<Row<'a>>,
+    columns: usize,
+    keyed: bool,
+    /// Whether each row is one word of 0 and 1.
+    bare_digits: bool,
+    /// The first row whose text is not as long as the first row's, and the first that differs.
+    other_length: Option<Row<'a>>,
+    other_text: Option<Row<'a>>,
+    first_non_bit: Option<&'a [u8]>,
+    has_zero: bool,
+    /// Which of the four rows of two bits have been seen, and whether one came twice.
+    pairs_seen: u8,
+    has_repeat: bool,
+    maybe_thousands: Option<&'a [u8]>,
+    has_plain_integer: bool,
+}
+
+impl<'a> RowSummary<'a> {
+    fn add(&mut self, source: &Source, row: Row<'a>) -> Result<()> {
+        let first = *self.first_row.get_or_insert(row);
+        let is_first = std::ptr::eq(first.0, row.0);
+        self.bare_digits &= row.content().iter().all(|digit| b"01".contains(digit));
+        self.other_length =
+            self.other_length.or((row.content().len() != first.content().len()).then_some(row));
+        self.other_text =
+            self.other_text.or((row.0.trim_ascii_end() != first.0.trim_ascii_end()).then_some(row));
+        let (mut columns, mut bits) = (0, 0u8);
+        if self.bare_digits {
+            columns = 1;
+            self.has_zero |= row.0.contains(&b'0');
+            let is_bit = row.content().len() == 1;
+            self.first_non_bit = self.first_non_bit.or((!is_bit).then_some(row.0));
+        } else if row.keyed().is_some() {
+            (columns, self.keyed) = (2, true);
+        } else {
+            for field in row.fields() {
+                let value = number(source, field)?;
+                let (zero, one) = (value == Number::Small(0), value == Number::Small(1));
+                self.has_zero |= zero;
+                self.first_non_bit = self.first_non_bit.or((!zero && !one).then_some(field));
+                let doubtful = !zero && row::may_be_thousands(field);
+                self.maybe_thousands = self.maybe_thousands.or(doubtful.then_some(field));
+                self.has_plain_integer |= !field.iter().any(|byte| b".,".contains(byte));
+                (columns, bits) = (columns + 1, (2 * bits + u8::from(one)) % 4);
+            }
+        }
+        self.has_repeat |= self.pairs_seen >> bits & 1 == 1;
+        self.pairs_seen |= 1 << bits;
+        if is_first {
+            self.columns = columns;
+        } else if columns != self.columns {
+            return Err(uneven(source, row, columns, self.columns));
+        }
+        Ok(())
+    }
+
+    fn decide(&self, source: &Source, titles: &Titles, wanted: Option<Reading>) -> Result<Reading> {
+        if let Some(field) = self.maybe_thousands.filter(|_| self.has_plain_integer) {
+            let cause = format!(
+                "{} is ambiguous: write it with no decimals or thousands mark",
+                quote(field)
+            );
+            return Err(source.error_at(field, cause));
+        }
+        let is_list = self.keyed || titles.first_axis.is_some();
+        let Some(first) = self.first_row else {
+            let no_rows = || ReadError::invalid("there is no pattern in it, only titles");
+            return titles.ends_in_header.then_some(Reading::Coordinates).ok_or_else(no_rows);
+        };
+        let reading = match wanted {
+            _ if self.keyed || self.columns == 0 => Reading::Coordinates,
+            Some(reading) => reading,
+            None if is_list => Reading::Coordinates,
+            None if self.columns != 2 => Reading::Matrix,
+            None if self.first_non_bit.is_some() => Reading::Coordinates,
+            None if self.has_repeat => Reading::Matrix,
+            None => {
+                let cause = "ambiguous: two columns of 0 and 1 may be a coordinate list or a matrix \
+                             two cells wide; name the input's format, csv or matrix, or add an \
+                             x,y header, or write the matrix as bare digits";
+                return Err(source.error_at(first.content(), cause));
+            }
+        };
+        if reading == Reading::Matrix {
+            self.check_matrix(source, first)?;
+        }
+        Ok(reading)
+    }
+
+    fn check_matrix(&self, source: &Source, first: Row) -> Result<()> {
+        if let Some(row) = self.other_length.filter(|_| self.bare_digits) {
+            return Err(uneven(source, row, row.content().len(), first.content().len()));
+        }
+        if let Some(field) = self.first_non_bit.filter(|_| !self.bare_digits) {
+            let (found, columns) = (quote(field), self.columns);
+            let cause = format!(
+                "found {found} in {columns} columns; expected 0 or 1 in a matrix, or two columns of coordinates"
+            );
+            return Err(source.error_at(field, cause));
+        }
+        // Ones that are placed by blanks alone would all slide to the left.
+        match self.other_text.filter(|_| !self.has_zero) {
+            Some(row) => Err(source
+                .error_at(row.0, "the matrix has blanks and no 0; expected 0 for each dead cell")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn uneven(source: &Source, row: Row, found: usize, expected: usize) -> ReadError {
+    let cause =
+        format!("uneven rows: this one has length {found}; expected {expected}, as in the first");
+    source.error_at(row.content(), cause)
+}
+
+pub(super) fn write_csv(sink: &mut Sink, pattern: &Pattern) -> Result<(), WriteError> {
+    let listing = Listing::of(pattern, Point::default(), Format::Csv)?;
+    sink.line("x,y")?;
+    listing.write(sink, ["", ",", "\n"], "")
+}
+
+pub(super) fn write_json(sink: &mut Sink, pattern: &Pattern) -> Result<(), WriteError> {
+    let listing = Listing::of(pattern, Point::default(), Format::Json)?;
+    if listing
+        .bounds
+        .as_ref()
+        .is_some_and(|bounds| bounds.hull(&Rect::new(0, 0, 2, 2)) == Rect::new(0, 0, 2, 2))
+    {
+        warn_of_ambiguity(sink, Format::Json);
+    }
+    sink.byte(b'[');
+    listing.write(sink, ["[", ", ", "]"], ",\n ")?;
+    Ok(sink.line("]")?)
+}
+
+pub(super) fn write_matrix(
+    sink: &mut Sink,
+    pattern: &Pattern,
+    metadata: &Metadata,
+) -> Result<(), WriteError> {
+    let picture = Picture::of(pattern, metadata, Format::Matrix, "0, ".len())?;
+    let Rect { x, y, width, height, .. } = &picture.frame;
+    if let (Ok(2u8), Ok(height @ ..=4u8)) = (width.try_into(), height.try_into()) {
+        let bits = |row: u8| [0, 1].map(|column| pattern.get((x + column, y + row)));
+        if (0..height).all(|row| (0..row).all(|above| bits(above) != bits(row))) {
+            warn_of_ambiguity(sink, Format::Matrix);
+        }
+    }
+    picture.draw(sink, ["[", ", ", "]"], *b"01")
+}
+
+/// Rows of two bits, all different, are a list of cells as well as a matrix.
+fn warn_of_ambiguity(sink: &mut Sink, format: Format) {
+    sink.warnings
+        .push(format!("so short a text is ambiguous: to read it back, name its format, {format}"));
+}

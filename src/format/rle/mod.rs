@@ -5,13 +5,256 @@
 //! x = 3, y = 3, rule = B3/S23     the frame's size, and the rule
 //! bo$2bo$3o!                      b is dead, o is alive, $ ends a row, ! ends the pattern
 //! ```
+//!
+//! This file reads the lines around the body, and decides where the body goes.
 
-mod body;
-mod header;
-mod read;
+mod runs;
 mod write;
 
-pub(super) use body::Body;
-pub(super) use header::Header;
-pub(super) use read::read;
+use num_bigint::{BigInt, BigUint};
+pub(super) use runs::RunParser;
 pub(super) use write::write;
+
+use super::builder::DocumentBuilder;
+use super::error::{ReadError, Result};
+use super::source::Source;
+use super::text::{after, first_line, integer, quote, split_while, value_of, words};
+use crate::escape::escape_control;
+use crate::pattern::Tree;
+use crate::{Grid, Point, RuleSpec};
+
+/// What the lines outside the body say about it.
+#[derive(Default)]
+struct Frame {
+    size: Option<(u128, u128)>,
+    position: Option<Point>,
+    names_rule: bool,
+    /// The refusal of an `#r` line, which counts only if the header has no rule.
+    bad_old_rule: Option<ReadError>,
+    /// A rule on an `#R` line, where only a position belongs.
+    misplaced_rule: Option<String>,
+}
+
+/// Reads RLE. If it `has_header`, then whatever is above that and no comment is prose.
+pub(super) fn read(
+    source: &mut Source,
+    document: &mut DocumentBuilder,
+    has_header: bool,
+) -> Result<Tree> {
+    let mut frame = Frame::default();
+    frame.read_preamble(source, document, has_header)?;
+    let mut body = RunParser::new(&document.store);
+    while !body.closed {
+        source.fetch_up_to(1)?;
+        match source.text() {
+            [] => break,
+            [b'#', ..] => frame.read_inner_comment(source, document)?,
+            text => {
+                let taken = body.feed(source, document, text)?;
+                source.consume(taken);
+            }
+        }
+    }
+    if !body.closed {
+        frame.check_complete(source, &mut body)?;
+        document.warnings.push("the RLE has no final !, so its end may be missing".into());
+    }
+    if let Some(rule) = frame.misplaced_rule.take().filter(|_| !frame.names_rule) {
+        let rule = escape_control(&rule);
+        document
+            .warnings
+            .push(format!("'#R {rule}' was ignored: RLE names its rule in the header"));
+    }
+    let tree = body.builder.finish(&mut document.store, frame.corner(&document.metadata.grid))?;
+    Ok(document.centred(tree))
+}
+
+impl Frame {
+    fn read_preamble(
+        &mut self,
+        source: &mut Source,
+        document: &mut DocumentBuilder,
+        has_header: bool,
+    ) -> Result<()> {
+        loop {
+            source.fetch_up_to(1)?;
+            // A body without a header may be one endless line, and need not be held whole.
+            if !has_header && source.text().first().is_none_or(|byte| !b"# \t\n".contains(byte)) {
+                break;
+            }
+            if source.whole_line()? == 0 {
+                break;
+            }
+            let whole = first_line(source.text());
+            let line = whole.trim_ascii();
+            if let Some(header) = Header::parse(line) {
+                self.size = Some((header.width, header.height));
+                if let Some(rule) = header.rule {
+                    document.set_rule(source, rule)?;
+                    (self.names_rule, self.bad_old_rule) = (true, None);
+                }
+                source.consume(source.offset_of(header.rest));
+                break;
+            } else if line.starts_with(b"#") {
+                self.hash_line(source, document, line)?;
+            } else if !has_header && !line.is_empty() {
+                break;
+            }
+            source.consume(whole.len() + 1);
+        }
+        self.bad_old_rule.take().map_or(Ok(()), Err)
+    }
+
+    /// Reads a comment below the header. In the middle of a line it could swallow cells unnoticed.
+    fn read_inner_comment(
+        &mut self,
+        source: &mut Source,
+        document: &mut DocumentBuilder,
+    ) -> Result<()> {
+        source.whole_line()?;
+        let line = first_line(source.text());
+        if !source.is_at_line_start() {
+            return Err(
+                source.error_at(line, "a comment must start its line; expected b, o, $ or !")
+            );
+        }
+        self.hash_line(source, document, line.trim_ascii())?;
+        source.consume(line.len());
+        self.bad_old_rule.take().map_or(Ok(()), Err)
+    }
+
+    fn hash_line(
+        &mut self,
+        source: &Source,
+        document: &mut DocumentBuilder,
+        line: &[u8],
+    ) -> Result<()> {
+        if let Some(settings) = value_of(line, "#CXRLE") {
+            return self.extension(source, document, settings);
+        }
+        match (value_of(line, "#R"), value_of(line, "#P")) {
+            (Some(rule), _) if line[1] == b'r' => {
+                if !self.names_rule && !rule.is_empty() {
+                    self.bad_old_rule = document.set_rule(source, rule).err();
+                }
+            }
+            (Some(hint), _) => {
+                let is_rule =
+                    |text: &String| text.contains('/') && text.parse::<RuleSpec>().is_ok();
+                let short = Some(hint).filter(|hint| hint.len() < 100);
+                self.misplaced_rule =
+                    short.map(|hint| String::from_utf8_lossy(hint).into_owned()).filter(is_rule);
+            }
+            (_, Some(_)) => {}
+            _ => document.hash_comment(line)?,
+        }
+        Ok(())
+    }
+
+    /// Reads `Pos=x,y Gen=n`, with or without spaces around the punctuation.
+    fn extension(
+        &mut self,
+        source: &Source,
+        document: &mut DocumentBuilder,
+        settings: &[u8],
+    ) -> Result<()> {
+        let pieces = words(settings).flat_map(|word| word.split(|&byte| byte == b'='));
+        let mut pieces = pieces.filter(|piece| !piece.is_empty());
+        let end = &settings[settings.len()..];
+        while let Some(key) = pieces.next() {
+            if after(key, "Gen").is_some_and(<[u8]>::is_empty) {
+                document.set_generation(source, pieces.next().unwrap_or(end))?;
+            } else if after(key, "Pos").is_some_and(<[u8]>::is_empty) {
+                let numbers = pieces.by_ref().flat_map(|piece| piece.split(|&byte| byte == b','));
+                let mut numbers = numbers.filter(|number| !number.is_empty());
+                let mut coordinate = || {
+                    let number = numbers.next().unwrap_or(end);
+                    integer(number).map_err(|expected| {
+                        let found = quote(number);
+                        source.error_at(number, format!("Pos=x,y has {found}; expected {expected}"))
+                    })
+                };
+                self.position = Some(Point::new(coordinate()?, coordinate()?));
+            }
+        }
+        Ok(())
+    }
+
+    /// Decides whether a body without its `!` is whole all the same.
+    fn check_complete(&self, source: &Source, body: &mut RunParser) -> Result<()> {
+        let whole = body.ends_whole();
+        let found = body.rows_seen;
+        let cause = match self.size {
+            Some((_, rows)) if found < rows => format!("only {found} of the {rows} rows promised"),
+            _ if !whole => "the last run is incomplete".into(),
+            _ if found == 0 => "no cells".into(),
+            _ => return Ok(()),
+        };
+        Err(source.error_at_end(format!("truncated RLE: no final !, and {cause}")))
+    }
+
+    /// The frame's top-left cell, in the file's coordinates.
+    fn corner(self, grid: &Grid) -> Point {
+        let (width, height) = self.size.unwrap_or_default();
+        let fits = |size: u128, side: Option<&BigUint>| {
+            size > 0 && side.is_none_or(|side| BigUint::from(size) <= *side)
+        };
+        match self.position {
+            Some(position) => position,
+            None if !grid.is_plane()
+                && fits(width, grid.width())
+                && fits(height, grid.height()) =>
+            {
+                Point::new(-BigInt::from(width / 2), -BigInt::from(height / 2))
+            }
+            None => -&grid.file_offset(),
+        }
+    }
+}
+
+/// The parts of the line `x = 3, y = 3, rule = B3/S23`, as people and programs really write it.
+pub(super) struct Header<'a> {
+    /// The size that the header claims, which may be wrong. Saturates.
+    pub width: u128,
+    pub height: u128,
+    pub rule: Option<&'a [u8]>,
+    /// What follows on the line: the body, if line breaks were lost.
+    pub rest: &'a [u8],
+}
+
+impl<'a> Header<'a> {
+    /// Takes a line apart, if it is a header.
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let (width, rest) = size(line, "x")?;
+        let (height, rest) = size(skip_separators(rest), "y")?;
+        let rest = skip_separators(rest);
+        let Some(value) = assigned(rest, "rule") else {
+            return Some(Self { width, height, rule: None, rest });
+        };
+        // A rule may hold spaces and commas, but a body always shows itself by $ or !.
+        let (rule, rest) = match memchr::memchr2(b'$', b'!', value) {
+            Some(_) => split_while(value, |byte| !byte.is_ascii_whitespace()),
+            None => value.split_at(value.len()),
+        };
+        let rule = rule.trim_ascii_end();
+        let rule = rule.strip_suffix(b",").unwrap_or(rule);
+        Some(Self { width, height, rule: Some(rule).filter(|rule| !rule.is_empty()), rest })
+    }
+}
+
+/// What follows `name =`.
+fn assigned<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    let rest = after(text.trim_ascii_start(), name)?.trim_ascii_start();
+    Some(rest.strip_prefix(b"=")?.trim_ascii_start())
+}
+
+fn size<'a>(text: &'a [u8], name: &str) -> Option<(u128, &'a [u8])> {
+    let (digits, rest) = split_while(assigned(text, name)?, |byte| byte.is_ascii_digit());
+    let append =
+        |size: u128, digit: &u8| size.saturating_mul(10).saturating_add((digit - b'0').into());
+    (!digits.is_empty()).then(|| (digits.iter().fold(0, append), rest))
+}
+
+fn skip_separators(text: &[u8]) -> &[u8] {
+    split_while(text, |byte| matches!(byte, b' ' | b'\t' | b',' | b';')).1
+}

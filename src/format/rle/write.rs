@@ -1,26 +1,29 @@
 //! Writes the bounding box as RLE, in lines of at most 70 columns.
 
-use std::convert::Infallible;
 use std::io;
 
-use crate::format::output::{self, Result, Sink, for_each_row};
-use crate::format::{Format, Metadata, WriteError};
+use crate::format::document::Metadata;
+use crate::format::error::{Result, WriteError};
+use crate::format::kind::Format;
+use crate::format::sink::{Sink, comment_lines, rule_and_grid};
+use crate::limits::Budget;
 use crate::{Pattern, Point, Rect};
 
 const LINE_WIDTH: usize = 70;
 /// A pattern of up to this many cells is always written...
 const MAX_CELLS: u32 = 1_000_000_000;
-/// ...and a larger one if they lie in so few runs that a trial finds them in this many steps.
-const TRIAL_EFFORT: u64 = 1 << 21;
+/// ...and a larger one if a trial finds no more runs than this, within this much memory.
+const MAX_TRIAL_RUNS: u32 = 1 << 21;
+const MAX_TRIAL_BYTES: usize = 256 << 20;
 
-pub(in crate::format) fn write(
+pub(crate) fn write(
     sink: &mut Sink,
     pattern: &Pattern,
     metadata: &Metadata,
-) -> Result<()> {
-    let bounds = pattern.bounds();
+) -> Result<(), WriteError> {
+    let (bounds, budget) = (pattern.bounds(), sink.budget.clone());
     if let Some(bounds) = &bounds {
-        check_size(pattern, bounds)?;
+        check_size(pattern, bounds, &budget)?;
     }
     // Golly honours this line only at the very top.
     let mut extension = String::new();
@@ -37,38 +40,40 @@ pub(in crate::format) fn write(
         sink.line(format_args!("#CXRLE{extension}"))?;
     }
     sink.name("#N", metadata)?;
-    sink.comments("#C", output::comment_lines(metadata))?;
+    sink.comments("#C", comment_lines(metadata))?;
 
     let frame = bounds.unwrap_or(Rect::new(0, 0, 0, 0));
-    let rule = output::rule_and_grid(metadata);
+    let rule = rule_and_grid(metadata);
     sink.line(format_args!("x = {}, y = {}, rule = {rule}", frame.width, frame.height))?;
-    let (mut items, mut last_row) = (Items { sink, column: 0 }, 0);
-    for_each_row(pattern, &frame, u64::MAX, |y, runs| {
-        items.add(y - last_row, b'$')?;
-        last_row = y;
-        let mut x = 0;
-        for run in runs {
-            items.add(run.start - x, b'b')?;
-            items.add(run.end - run.start, b'o')?;
-            x = run.end;
+    let (mut items, mut x, mut y) = (Items { sink, column: 0 }, 0, 0);
+    pattern.for_each_run(&frame, &budget, |row, run| {
+        if row != y {
+            items.add(row - y, b'$')?;
+            (x, y) = (0, row);
         }
-        io::Result::Ok(())
+        items.add(run.start - x, b'b')?;
+        x = run.end;
+        items.add(run.end - run.start, b'o').map_err(WriteError::Io)
     })?;
     items.add(1, b'!')?;
     Ok(sink.end_line()?)
 }
 
-fn check_size(pattern: &Pattern, bounds: &Rect) -> Result<()> {
+fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> Result<(), WriteError> {
     if bounds.width.bits().max(bounds.height.bits()) > 64 {
         let reason = "it is 2^64 cells or more across, which is the limit of a run count";
         return Err(WriteError::unfit(Format::Rle, reason));
     }
-    let trial = || for_each_row(pattern, bounds, TRIAL_EFFORT, |_, _| Ok::<_, Infallible>(()));
-    let small = &bounds.width * &bounds.height <= MAX_CELLS.into();
-    if small || pattern.population() <= MAX_CELLS.into() || trial() == Ok(true) {
+    if &bounds.width * &bounds.height <= MAX_CELLS.into()
+        || pattern.population() <= MAX_CELLS.into()
+    {
         return Ok(());
     }
-    Err(WriteError::unfit(Format::Rle, "it has more live cells than the limit of 10^9"))
+    let too_many =
+        || WriteError::unfit(Format::Rle, "it has more live cells than the limit of 10^9");
+    let mut runs_left = 0..MAX_TRIAL_RUNS;
+    let count = |_, _| runs_left.next().map(drop).ok_or_else(too_many);
+    pattern.for_each_run(bounds, &budget.part(MAX_TRIAL_BYTES), count).map_err(|_| too_many())
 }
 
 /// The body, wrapped between items.
@@ -83,10 +88,12 @@ impl Items<'_, '_> {
         if count == 0 {
             return Ok(());
         }
-        if let Some(&(digits, width)) = SHORT_COUNTS.get(count.min(1000) as usize) {
-            self.make_room(usize::from(width) + 1)?;
-            let item = digits | u32::from(tag) << (8 * width);
-            self.sink.first_of(item.to_le_bytes(), usize::from(width) + 1);
+        if count < 10 {
+            // A count of 1 is left out. That is as likely as not, so it is done without a branch.
+            let digits = usize::from(count > 1);
+            self.make_room(digits + 1)?;
+            let item = u16::from_le_bytes([b'0' + count as u8, tag]) >> (8 - 8 * digits);
+            self.sink.first_of(item.to_le_bytes(), digits + 1);
         } else {
             self.make_room(count.ilog10() as usize + 2)?;
             self.sink.number(count);
@@ -105,18 +112,3 @@ impl Items<'_, '_> {
         Ok(())
     }
 }
-
-/// The digits of each count below 1000, the first lowest, and their number. A count of 1 has none.
-static SHORT_COUNTS: [(u32, u8); 1000] = {
-    let mut table = [(0, 0); 1000];
-    let mut count = 2;
-    while count < 1000 {
-        let (mut rest, entry) = (count as u32, &mut table[count]);
-        while rest > 0 {
-            *entry = (entry.0 << 8 | (b'0' as u32 + rest % 10), entry.1 + 1);
-            rest /= 10;
-        }
-        count += 1;
-    }
-    table
-};

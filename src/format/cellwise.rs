@@ -2,14 +2,14 @@
 //!
 //! Their size is known beforehand, and they refuse to write more than a reader would take.
 
-use std::io;
-
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::{Result, Sink, for_each_row};
-use crate::format::text::MAX_TEXT;
-use crate::format::{Format, Metadata, WriteError};
+use super::document::Metadata;
+use super::error::{Result, WriteError};
+use super::kind::Format;
+use super::sink::Sink;
+use super::text::MAX_TEXT;
 use crate::{Pattern, Point, Rect};
 
 /// The most cells in a list that is 2^64 or more across, and is therefore sorted in memory.
@@ -18,7 +18,7 @@ const MAX_SCATTERED_CELLS: u32 = 100_000;
 /// What stands before, between and after the items of one row or pair.
 type Punctuation = [&'static str; 3];
 
-fn check_size(bytes: BigUint, format: Format) -> Result<()> {
+fn check_size(bytes: BigUint, format: Format) -> Result<(), WriteError> {
     // The rest is room for comments.
     if bytes > (MAX_TEXT - MAX_TEXT / 64).into() {
         let reason = format!("cell by cell it would pass the limit of {} GiB", MAX_TEXT >> 30);
@@ -27,9 +27,9 @@ fn check_size(bytes: BigUint, format: Format) -> Result<()> {
     Ok(())
 }
 
-pub(in crate::format) struct Picture<'a> {
+pub(crate) struct Picture<'a> {
     pattern: &'a Pattern,
-    frame: Rect,
+    pub frame: Rect,
 }
 
 impl<'a> Picture<'a> {
@@ -39,7 +39,7 @@ impl<'a> Picture<'a> {
         metadata: &Metadata,
         format: Format,
         cell_bytes: usize,
-    ) -> Result<Self> {
+    ) -> Result<Self, WriteError> {
         let frame = match (metadata.grid.rect(), pattern.bounds()) {
             (Some(grid), Some(bounds)) => grid.hull(&bounds),
             (grid, bounds) => grid.or(bounds).unwrap_or(Rect::new(0, 0, 1, 1)),
@@ -48,44 +48,48 @@ impl<'a> Picture<'a> {
         Ok(Self { pattern, frame })
     }
 
-    /// Writes one line a row, with `symbols` for a dead and a live cell.
+    /// Writes one line a row, with one symbol for a dead cell and one for a live cell.
     pub fn draw(
         &self,
         sink: &mut Sink,
         [before, between, after]: Punctuation,
-        symbols: [u8; 2],
-    ) -> Result<()> {
+        [dead, alive]: [u8; 2],
+    ) -> Result<(), WriteError> {
         let [width, height] =
             [&self.frame.width, &self.frame.height].map(|side| side.to_u64().unwrap_or(0));
-        let mut row = |runs: &[std::ops::Range<u64>]| {
-            let mut runs = runs.iter().peekable();
-            for x in 0..width {
-                runs.next_if(|run| run.end == x);
-                sink.bytes(if x == 0 { before } else { between }.as_bytes());
-                sink.byte(symbols[usize::from(runs.peek().is_some_and(|run| run.start <= x))]);
+        // Positions are (y, x), which compare in reading order.
+        let mut next = (0, 0);
+        let budget = sink.budget.clone();
+        let mut fill = |end: (u64, u64), symbol: u8| -> Result<(), WriteError> {
+            while next < end {
+                sink.bytes(if next.1 == 0 { before } else { between }.as_bytes());
+                sink.byte(symbol);
+                next.1 += 1;
+                if next.1 == width {
+                    sink.line(after)?;
+                    next = (next.0 + 1, 0);
+                }
                 sink.spill()?;
             }
-            sink.line(after)
+            Ok(())
         };
-        let mut rows_done = 0;
-        for_each_row(self.pattern, &self.frame, u64::MAX, |y, runs| {
-            (rows_done..y).try_for_each(|_| row(&[]))?;
-            rows_done = y + 1;
-            row(runs)
+        self.pattern.for_each_run(&self.frame, &budget, |y, run| {
+            fill((y, run.start), dead)?;
+            fill((y, run.end), alive)
         })?;
-        Ok((rows_done..height).try_for_each(|_| row(&[]))?)
+        fill((height, 0), dead)
     }
 }
 
-pub(in crate::format) struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     pattern: &'a Pattern,
     /// The cell that is written as (0,0).
     origin: Point,
-    bounds: Option<Rect>,
+    pub bounds: Option<Rect>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn of(pattern: &'a Pattern, origin: Point, format: Format) -> Result<Self> {
+    pub fn of(pattern: &'a Pattern, origin: Point, format: Format) -> Result<Self, WriteError> {
         let bounds = pattern.bounds();
         if let Some(bounds) = &bounds {
             let (start, end) = (&bounds.corner() - &origin, &bounds.end() - &origin);
@@ -110,9 +114,9 @@ impl<'a> Listing<'a> {
         sink: &mut Sink,
         [before, between, after]: Punctuation,
         separator: &str,
-    ) -> Result<()> {
+    ) -> Result<(), WriteError> {
         let Some(bounds) = &self.bounds else { return Ok(()) };
-        let mut lead = "";
+        let (mut lead, budget) = ("", sink.budget.clone());
         let mut pair = |x: &str, y: &str| {
             for piece in [std::mem::replace(&mut lead, separator), before, x, between, y, after] {
                 sink.bytes(piece.as_bytes());
@@ -120,6 +124,11 @@ impl<'a> Listing<'a> {
             sink.spill()
         };
         if !fits_words(bounds) {
+            let corners = [&bounds.corner() - &self.origin, &bounds.end() - &self.origin];
+            let bits = corners.iter().map(|corner| corner.x.bits() + corner.y.bits()).sum::<u64>();
+            // The allocator gives each of the two numbers 32 bytes at least.
+            let bytes = self.pattern.population() * (size_of::<Point>() as u64 + 64 + bits / 8);
+            let _memory = budget.reserve(bytes.to_usize().unwrap_or(usize::MAX))?;
             let mut cells: Vec<Point> =
                 self.pattern.cells().map(|cell| &cell - &self.origin).collect();
             cells.sort_unstable_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
@@ -129,14 +138,16 @@ impl<'a> Listing<'a> {
         }
         let corner = &bounds.corner() - &self.origin;
         let (left, mut digits) = (corner.x.to_i64(), itoa::Buffer::new());
-        for_each_row(self.pattern, bounds, u64::MAX, |row, runs| -> io::Result<()> {
-            let y = (&corner.y + row).to_string();
-            runs.iter().cloned().flatten().try_for_each(|column| match left {
+        let (mut last_row, mut y) = (None, String::new());
+        self.pattern.for_each_run(bounds, &budget, |row, mut run| {
+            if last_row.replace(row) != Some(row) {
+                y = (&corner.y + row).to_string();
+            }
+            Ok(run.try_for_each(|column| match left {
                 Some(left) => pair(digits.format(i128::from(left) + i128::from(column)), &y),
                 None => pair(&(&corner.x + column).to_string(), &y),
-            })
-        })?;
-        Ok(())
+            })?)
+        })
     }
 }
 

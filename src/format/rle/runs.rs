@@ -1,19 +1,22 @@
 //! The runs of an RLE body, taken in pieces that may be cut anywhere, even inside a count.
 //!
-//! [`Body::step`] is the whole grammar, one byte at a time. Nearly every byte of a large file is a
-//! digit, `b` or `o`, in an order that no processor can predict, so [`Body::skim`] takes stretches
+//! [`RunParser::step`] is the whole grammar, one byte at a time. Nearly every byte of a large file is a
+//! digit, `b` or `o`, in an order that no processor can predict, so [`RunParser::skim`] takes stretches
 //! of those without a branch on which it is.
 
-use crate::format::input::{Canvas, Draft, Result, Source};
-use crate::format::text::{quote, quote_first, split_while};
+use crate::format::builder::DocumentBuilder;
+use crate::format::error::Result;
+use crate::format::source::Source;
+use crate::format::text::{CHUNK, quote, quote_first, split_while};
+use crate::pattern::builder::TreeBuilder;
+use crate::store::Store;
 
 /// The most bytes skimmed at once, and the largest count. Their product fits 32 bits.
 const STRETCH: usize = 255;
 const SMALL_COUNT: u32 = 1 << 23;
 
-#[derive(Default)]
-pub(in crate::format) struct Body {
-    pub canvas: Canvas,
+pub(crate) struct RunParser {
+    pub builder: TreeBuilder,
     x: u128,
     /// The count that waits for its tag.
     count: Option<u64>,
@@ -25,19 +28,34 @@ pub(in crate::format) struct Body {
     pub closed: bool,
 }
 
-impl Body {
+impl RunParser {
+    pub fn new(store: &Store) -> Self {
+        let builder = TreeBuilder::new(store);
+        Self { builder, x: 0, count: None, prefix: None, rows_seen: 0, closed: false }
+    }
+
     /// Takes `text`, a slice of the source, up to a `#` or through the `!`. Gives the bytes taken.
-    pub fn feed(&mut self, source: &Source, draft: &mut Draft, text: &[u8]) -> Result<usize> {
+    pub fn feed(
+        &mut self,
+        source: &Source,
+        document: &mut DocumentBuilder,
+        text: &[u8],
+    ) -> Result<usize> {
         let mut runs = [(0, 0); STRETCH + 1];
-        let mut taken = 0;
+        let (mut taken, mut checked) = (0, 0);
         while !self.closed {
+            if taken - checked >= CHUNK {
+                self.builder.check_limits(&document.store)?;
+                checked = taken;
+            }
             taken += self.skim(&text[taken..], &mut runs);
             if text.get(taken).is_none_or(|&byte| byte == b'#') {
                 break;
             }
-            self.step(source, draft, &text[taken..])?;
+            self.step(source, document, &text[taken..])?;
             taken += 1;
         }
+        self.builder.check_limits(&document.store)?;
         Ok(taken)
     }
 
@@ -70,7 +88,7 @@ impl Body {
             live_runs += class.alive;
             (x, count, taken) = (x + length, next_count, taken + 1);
         }
-        self.canvas.paint_all(self.x, &runs[..usize::from(live_runs)]);
+        self.builder.paint_all(self.x, &runs[..usize::from(live_runs)]);
         if x > 0 {
             self.run(x.into(), false);
         }
@@ -79,29 +97,29 @@ impl Body {
     }
 
     /// Takes the first byte of `text`.
-    fn step(&mut self, source: &Source, draft: &mut Draft, text: &[u8]) -> Result<()> {
+    fn step(&mut self, source: &Source, document: &mut DocumentBuilder, text: &[u8]) -> Result<()> {
         let byte = text[0];
         if byte.is_ascii_whitespace() {
             return Ok(());
         }
-        let fault = |cause: String| source.fault(text, cause);
+        let error = |cause: String| source.error_at(text, cause);
         let letter = || u32::from(byte - b'A') + 1;
         let state = match (self.prefix.take(), byte) {
             (Some(prefix), b'A'..=b'X') => 24 * u32::from(prefix - b'o') + letter(),
             (Some(b'x' | b'y'), _) => {
-                let length = self.take_count().map_err(fault)?;
+                let length = self.take_count().map_err(error)?;
                 self.run(length, true);
-                return self.step(source, draft, text);
+                return self.step(source, document, text);
             }
-            (Some(prefix), _) => return Err(fault(not_a_tag(&[prefix]))),
+            (Some(prefix), _) => return Err(error(not_a_tag(&[prefix]))),
             (None, b'0'..=b'9') => return self.digit(source, text),
             (None, b'$') => {
-                let rows = self.take_count().map_err(fault)?;
+                let rows = self.take_count().map_err(error)?;
                 self.x = 0;
-                return Ok(self.canvas.descend(&mut draft.store, rows)?);
+                return Ok(self.builder.move_down(&mut document.store, rows)?);
             }
             (None, b'!') if self.count.is_some() => {
-                return Err(fault("a run count stands before the final !; expected a tag".into()));
+                return Err(error("a run count stands before the final !; expected a tag".into()));
             }
             (None, b'!') => {
                 self.closed = true;
@@ -113,12 +131,12 @@ impl Body {
             }
             (None, b'b' | b'.') => 0,
             (None, b'o' | b'z') => 1,
-            (None, b'B' | b'O') if !draft.has_marks() => u32::from(byte == b'O'),
+            (None, b'B' | b'O') if !document.has_marks() => u32::from(byte == b'O'),
             (None, b'A'..=b'X') => letter(),
-            (None, _) => return Err(fault(not_a_tag(text))),
+            (None, _) => return Err(error(not_a_tag(text))),
         };
-        let alive = draft.is_alive(state).map_err(fault)?;
-        let length = self.take_count().map_err(fault)?;
+        let alive = document.is_alive(state).map_err(error)?;
+        let length = self.take_count().map_err(error)?;
         self.run(length, alive);
         Ok(())
     }
@@ -131,12 +149,12 @@ impl Body {
             let rest = split_while(text, |byte| byte.is_ascii_digit()).0;
             let number = quote(&[count.to_string().as_bytes(), rest].concat());
             let cause = format!("the run count {number} is too large: the limit is {}", u64::MAX);
-            return Err(source.fault(text, cause));
+            return Err(source.error_at(text, cause));
         }
         Ok(())
     }
 
-    fn take_count(&mut self) -> std::result::Result<u64, String> {
+    fn take_count(&mut self) -> Result<u64, String> {
         match self.count.take() {
             Some(0) => Err(format!("the run count is 0; expected 1 to {}", u64::MAX)),
             count => Ok(count.unwrap_or(1)),
@@ -145,10 +163,10 @@ impl Body {
 
     fn run(&mut self, length: u64, alive: bool) {
         if alive {
-            self.canvas.paint(self.x, length);
+            self.builder.paint(self.x, length);
         }
         self.x += u128::from(length);
-        self.rows_seen = self.canvas.y() + 1;
+        self.rows_seen = self.builder.y() + 1;
     }
 }
 

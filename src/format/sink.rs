@@ -1,27 +1,36 @@
-//! An output buffer that takes small pieces without a check or a call for each.
+//! The part of writing that is the same for every format: a buffer that takes small pieces without
+//! a check or a call for each, comments, and the memory that a writer may use.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::short_lines;
-use crate::format::Metadata;
+use super::document::Metadata;
+use super::text::CHUNK;
+use crate::RuleSpec;
+use crate::escape::escape_control;
+use crate::limits::{Budget, Reservation};
 
-const CHUNK: usize = 1 << 16;
+/// Golly reads a line in pieces of a fixed size, and would take the second piece for cells.
+const MAX_COMMENT_CHARACTERS: usize = 2000;
 
-pub(in crate::format) struct Sink<'a> {
+/// A writer gets this much even from a spent budget, since that is when saving matters most.
+const MIN_WRITER_BYTES: usize = 1 << 20;
+
+pub(crate) struct Sink<'a> {
     output: &'a mut dyn Write,
     buffer: Vec<u8>,
-    has_drained: bool,
+    _memory: Reservation,
+    /// For the writer's own tables.
+    pub budget: Budget,
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(output: &'a mut dyn Write) -> Self {
-        Self { output, buffer: Vec::new(), has_drained: false }
-    }
-
-    /// All that has been written, if it is still here.
-    pub fn all_text(&self) -> Option<&[u8]> {
-        (!self.has_drained).then_some(&self.buffer)
+    pub fn new(output: &'a mut dyn Write, budget: &Budget) -> Self {
+        let _memory = budget.charge(2 * CHUNK);
+        let is_spent = budget.available() < MIN_WRITER_BYTES;
+        let budget = if is_spent { Budget::shared(MIN_WRITER_BYTES) } else { budget.clone() };
+        Self { output, buffer: Vec::new(), _memory, budget, warnings: Vec::new() }
     }
 
     #[inline]
@@ -41,6 +50,7 @@ impl<'a> Sink<'a> {
         self.buffer.truncate(length);
     }
 
+    /// Adds a number. For one below 10^8 this takes half the time of `itoa`, having no branches.
     #[inline]
     pub fn number(&mut self, number: u64) {
         if number >= 100_000_000 {
@@ -76,7 +86,7 @@ impl<'a> Sink<'a> {
 
     pub fn comments(&mut self, tag: &str, lines: impl Iterator<Item = String>) -> io::Result<()> {
         for line in lines {
-            self.line(format!("{tag} {line}").trim_end())?;
+            self.line(format!("{tag} {line}").trim_ascii_end())?;
         }
         Ok(())
     }
@@ -90,9 +100,26 @@ impl<'a> Sink<'a> {
     pub fn drain(&mut self) -> io::Result<()> {
         self.output.write_all(&self.buffer)?;
         self.buffer.clear();
-        self.has_drained = true;
         Ok(())
     }
+}
+
+/// The rule string with its grid suffix.
+pub(super) fn rule_and_grid(metadata: &Metadata) -> RuleSpec {
+    RuleSpec::new(metadata.rule.clone(), metadata.grid.clone())
+}
+
+/// The comments as lines that are short, and hold nothing that could end a line.
+pub(super) fn comment_lines(metadata: &Metadata) -> impl Iterator<Item = String> {
+    metadata.comments.iter().flat_map(|comment| comment.split('\n')).flat_map(short_lines)
+}
+
+fn short_lines(text: &str) -> impl Iterator<Item = String> + use<> {
+    let text = escape_control(text.trim_ascii_end());
+    let starts = text.char_indices().step_by(MAX_COMMENT_CHARACTERS).map(|(start, _)| start);
+    let ends: Vec<usize> = starts.skip(1).chain([text.len()]).collect();
+    ends.into_iter()
+        .scan(0, move |start, end| Some(text[std::mem::replace(start, end)..end].into()))
 }
 
 #[cfg(test)]
@@ -103,7 +130,7 @@ mod tests {
     fn numbers_are_written_as_the_standard_library_writes_them() {
         let edges = (0..20).flat_map(|power| [0, 1].map(|less| 10u64.pow(power) - less));
         let mut nowhere = io::sink();
-        let mut sink = Sink::new(&mut nowhere);
+        let mut sink = Sink::new(&mut nowhere, &Budget::shared(0));
         for number in (0..10_000).flat_map(|n| [n, n * 10_000, n * 10_001]).chain(edges) {
             sink.buffer.clear();
             sink.number(number);

@@ -1,47 +1,51 @@
-//! A sliding window on a file's text, in which every line ends in one line feed.
+//! A sliding window on a file's text, as UTF-8 in which every line ends in one line feed.
 //!
-//! Readers never count lines. They name a fault by a slice of the window, and only then is its line
-//! and column worked out.
+//! Readers never count lines. They place an error by a slice of the window, and only then is its
+//! line and column worked out.
 
 use std::io::{self, Read};
 
-use super::{Result, detect, unpack};
-use crate::Error;
-use crate::format::text::{MAX_TEXT, character_start, decode, first_line, harmless};
-use crate::format::{Place, ReadError};
+use bstr::ByteSlice;
+use encoding_rs_io::DecodeReaderBytes;
 
-const CHUNK: usize = 1 << 16;
-/// How many bytes an excerpt shows on each side of a fault.
+use super::error::{Place, ReadError, Result};
+use super::text::{CHUNK, MAX_TEXT, first_line, show};
+use crate::Error;
+use crate::limits::{Budget, Reservation};
+
+/// How many characters an excerpt shows on each side of an error.
 const CONTEXT: usize = 36;
-/// How far past a fault to look for gzip damage that would explain it.
+/// How far past an error to look for gzip damage that would explain it.
 const SEARCH_FOR_DAMAGE: u64 = 64 << 20;
 
-pub(in crate::format) struct Source<'a> {
-    input: &'a mut dyn Read,
-    memory_limit: usize,
+pub(crate) struct Source<'a> {
+    input: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
     buffer: Vec<u8>,
-    /// The window is `buffer[start..end]`. A byte after it waits to see what follows.
+    memory: Reservation,
+    /// The window is `buffer[start..end]`. One more byte is held back if its meaning depends on the
+    /// next chunk, as that of a carriage return does.
     start: usize,
     end: usize,
     ended: bool,
+    /// Where in the buffer the window's last line starts.
+    last_line: usize,
     /// The lines, and the bytes of the current line, that have left the buffer.
     lines_dropped: u64,
     columns_dropped: u64,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(input: &'a mut dyn Read, memory_limit: usize) -> Self {
-        let (start, end, lines_dropped, columns_dropped) = (0, 0, 0, 0);
-        let buffer = Vec::new();
+    pub fn new(input: &'a mut dyn Read, budget: &Budget) -> Self {
         Self {
-            input,
-            memory_limit,
-            buffer,
-            start,
-            end,
+            input: DecodeReaderBytes::new(input),
+            buffer: Vec::new(),
+            memory: budget.charge(0),
+            start: 0,
+            end: 0,
             ended: false,
-            lines_dropped,
-            columns_dropped,
+            last_line: 0,
+            lines_dropped: 0,
+            columns_dropped: 0,
         }
     }
 
@@ -53,11 +57,6 @@ impl<'a> Source<'a> {
     /// Whether the window reaches the end of the text.
     pub fn has_ended(&self) -> bool {
         self.ended
-    }
-
-    /// The memory that the window takes, beyond the first chunks that any input needs.
-    pub fn bytes(&self) -> usize {
-        self.buffer.len().saturating_sub(2 * CHUNK)
     }
 
     pub fn consume(&mut self, count: usize) {
@@ -104,17 +103,22 @@ impl<'a> Source<'a> {
             return Ok(false);
         }
         self.drop_consumed();
-        if self.bytes() > MAX_TEXT {
+        if self.buffer.len() > MAX_TEXT {
             let limit = format!("{} GiB, except for RLE and macrocell", MAX_TEXT >> 30);
             return Err(Error::too_large("the text", limit).into());
         }
-        if self.bytes() > self.memory_limit || self.buffer.try_reserve(CHUNK + 1).is_err() {
+        // The first chunk may be only a few bytes, so it is counted once its size is known.
+        if !self.buffer.is_empty() {
+            self.memory.resize(self.memory.bytes().max(self.buffer.len() + CHUNK))?;
+        }
+        if self.buffer.try_reserve(CHUNK + 1).is_err() {
             return Err(Error::OutOfMemory { needed: self.buffer.len() as u64 }.into());
         }
-        let fetched = self.input.take(CHUNK as u64).read_to_end(&mut self.buffer);
-        self.ended = fetched.map_err(unpack::explain)? < CHUNK;
+        let fetched = self.input.by_ref().take(CHUNK as u64).read_to_end(&mut self.buffer);
+        self.ended = fetched.map_err(ReadError::from_input)? < CHUNK;
+        self.memory.set(self.memory.bytes().max(self.buffer.len()));
         if memchr::memchr(0, &self.buffer[self.end..]).is_some() {
-            return Err(detect::not_a_pattern("binary data"));
+            return Err(ReadError::not_a_pattern("binary data"));
         }
         if self.ended {
             // DOS ended a text file with Ctrl-Z.
@@ -124,32 +128,41 @@ impl<'a> Source<'a> {
                 self.buffer.push(b'\n');
             }
         }
-        self.tidy();
+        self.normalize();
         Ok(true)
     }
 
-    /// Takes the new bytes into the window, with plain line ends and plain spaces.
-    fn tidy(&mut self) {
+    /// Takes the new bytes into the window, with plain line ends. A no-break space becomes a plain
+    /// one, except in the text of a comment.
+    fn normalize(&mut self) {
         let buffer = &mut self.buffer;
-        let (mut from, mut to) = (self.end, self.end);
-        let waits = !self.ended && matches!(buffer.last(), Some(b'\r' | 0xc2 | 0x1a));
-        let stop = buffer.len() - usize::from(waits);
-        while let Some(gap) = memchr::memchr3(b'\r', 0xc2, 0xa0, &buffer[from..stop]) {
+        let (mut from, mut to, mut searched) = (self.end, self.end, self.end);
+        let held_back =
+            usize::from(!self.ended && matches!(buffer.last(), Some(b'\r' | 0xc2 | 0x1a)));
+        let stop = buffer.len() - held_back;
+        let mut last_line_of = |text: &[u8]| {
+            self.last_line =
+                text[searched..].rfind_byte(b'\n').map_or(self.last_line, |end| searched + end + 1);
+            searched = text.len();
+            self.last_line
+        };
+        while let Some(gap) = memchr::memchr2(b'\r', 0xc2, &buffer[from..stop]) {
             buffer.copy_within(from..from + gap, to);
             (from, to) = (from + gap, to + gap);
             let (byte, length) = match buffer[from..stop] {
                 [b'\r', b'\n', ..] => (b'\n', 2),
                 [b'\r', ..] => (b'\n', 1),
-                [0xc2, 0xa0, ..] => (b' ', 2),
-                // Latin-1's no-break space, since UTF-8 has this byte only inside a character.
-                [0xa0, ..] if buffer[..to].last().is_none_or(u8::is_ascii) => (b' ', 1),
+                [0xc2, 0xa0, ..] if !opens_comment(&buffer[last_line_of(&buffer[..to])..to]) => {
+                    (b' ', 2)
+                }
                 _ => (buffer[from], 1),
             };
             buffer[to] = byte;
             (from, to) = (from + length, to + 1);
         }
         buffer.drain(to..from);
-        self.end = buffer.len() - usize::from(waits);
+        self.end = buffer.len() - held_back;
+        last_line_of(&buffer[..self.end]);
     }
 
     /// Frees the consumed text, but for the little that an excerpt may show.
@@ -163,14 +176,16 @@ impl<'a> Source<'a> {
         };
         self.buffer.drain(..count);
         (self.start, self.end) = (self.start - count, self.end - count);
+        self.last_line = self.last_line.saturating_sub(count);
     }
 
-    /// Reads past the rest of the input to let its wrappers check it: to the very end, or else for
+    /// Reads past the rest of the input to let gzip check it: to the very end, or else for
     /// a moment only.
     pub fn skip_rest(&mut self, to_the_end: bool) -> Result<()> {
         if !self.ended {
-            let mut rest = self.input.take(if to_the_end { u64::MAX } else { SEARCH_FOR_DAMAGE });
-            io::copy(&mut rest, &mut io::sink()).map_err(unpack::explain)?;
+            let mut rest =
+                self.input.by_ref().take(if to_the_end { u64::MAX } else { SEARCH_FOR_DAMAGE });
+            io::copy(&mut rest, &mut io::sink()).map_err(ReadError::from_input)?;
         }
         Ok(())
     }
@@ -180,16 +195,16 @@ impl<'a> Source<'a> {
         part.as_ptr().addr().wrapping_sub(self.text().as_ptr().addr()).min(self.text().len())
     }
 
-    /// The error for a fault at the start of `part`, a slice of [`Self::text`].
+    /// An error at the start of `part`, a slice of [`Self::text`].
     #[cold]
-    pub fn fault(&self, part: &[u8], cause: impl Into<String>) -> ReadError {
+    pub fn error_at(&self, part: &[u8], cause: impl Into<String>) -> ReadError {
         let place = self.place(self.start + self.offset_of(part));
         ReadError::Invalid { cause: cause.into(), place: Some(place) }
     }
 
-    /// The error for a fault just after the last visible character, once all text is consumed.
+    /// An error just after the last visible character, once all text is consumed.
     #[cold]
-    pub fn fault_at_end(&self, cause: impl Into<String>) -> ReadError {
+    pub fn error_at_end(&self, cause: impl Into<String>) -> ReadError {
         let place = self.place(self.buffer.trim_ascii_end().len());
         ReadError::Invalid { cause: cause.into(), place: Some(place) }
     }
@@ -200,19 +215,23 @@ impl<'a> Source<'a> {
             Some(last) => (&earlier[last + 1..], 0),
             None => (earlier, self.columns_dropped),
         };
-        let right = first_line(later);
-        let from = character_start(left, left.len().saturating_sub(CONTEXT));
-        let to =
-            character_start(right, right.len().min(2 * CONTEXT - (left.len() - from).min(CONTEXT)));
-        let show = |bytes| harmless(&decode(bytes)).replace('\t', " ");
-        let dots = |hidden| if hidden { "..." } else { "" };
-        let lead = format!("{}{}", dots(from > 0), show(&left[from..]));
-        let characters = str::from_utf8(left).map_or(left.len(), |left| left.chars().count());
+        let from = left.char_indices().nth_back(CONTEXT - 1).map_or(0, |(start, ..)| start);
+        let lead = format!("{}{}", if from > 0 { "..." } else { "" }, show(&left[from..], CONTEXT));
+        let right = show(first_line(later), 2 * CONTEXT - left[from..].chars().count());
         Place {
             line: self.lines_dropped + memchr::memchr_iter(b'\n', earlier).count() as u64 + 1,
-            column: dropped + characters as u64 + 1,
-            excerpt: format!("{lead}{}{}", show(&right[..to]), dots(to < right.len())),
+            column: dropped + left.chars().count() as u64 + 1,
+            excerpt: format!("{lead}{right}").replace('\t', " "),
             indent: lead.chars().count(),
         }
+    }
+}
+
+/// Whether the start of a line is the tag of a comment or a name, and maybe some of its text.
+fn opens_comment(line: &[u8]) -> bool {
+    // Looking past an endless indent, for each of its spaces, would take quadratic time.
+    match line[..line.len().min(256)].trim_ascii_start() {
+        [b'#', tag, b' ', ..] => b"CDN".contains(&tag.to_ascii_uppercase()),
+        line => line.starts_with(b"!"),
     }
 }

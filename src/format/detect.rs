@@ -1,14 +1,19 @@
-//! Tells the format of a text, and narrows the source to the part that holds the pattern.
+//! Tells the format of a file, and narrows a text to the part that holds the pattern.
 //!
-//! Most formats have a *landmark*: a line that only they contain. The search stops at the first, so
-//! a large file is not fetched whole. A text without one is told by the characters that it uses.
+//! Most text formats have a signature: a line that only they contain. The search stops at the
+//! first, so a large file is not fetched whole. A text without one is told by its characters.
 
 use std::ops::Range;
 
-use super::{Result, Source, fence};
-use crate::format::rle::Header;
-use crate::format::text::{after, is_prose, lines, value_of, words};
-use crate::format::{Format, ReadError, apgcode, numbers, plaintext};
+use bstr::ByteSlice;
+use memchr::{memchr, memchr_iter, memchr2_iter};
+
+use super::error::{ReadError, Result};
+use super::kind::Format;
+use super::rle::Header;
+use super::source::Source;
+use super::text::{after, filled_lines, first_line, value_of, words};
+use super::{apgcode, numbers, plaintext};
 
 /// The reader that a text needs. Only RLE and macrocell leave any of it unfetched.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,33 +25,58 @@ pub(super) enum Found {
     Other(Format),
 }
 
-enum Landmark {
+enum Signature {
     Of(Format),
     Fence,
 }
 
-pub(super) fn format(
+/// The format of a file that starts with `head` if it is an image, or `None` if it may be text.
+pub(super) fn image_format(head: &[u8]) -> Result<Option<Format>> {
+    let other_kind = match head {
+        [0x89, b'P', b'N', b'G', ..] => return Ok(Some(Format::Png)),
+        // "P4 oscillator" may open a forum post.
+        [b'P', b'1' | b'4', b'\n' | b'\r' | b' ' | b'\t', rest @ ..]
+            if matches!(rest.trim_ascii_start(), [b'0'..=b'9' | b'#', ..]) =>
+        {
+            return Ok(Some(Format::Pbm));
+        }
+        [b'P', b'K', 3 | 5 | 7, ..] => "a zip archive or a spreadsheet (unpack or export it first)",
+        [b'B', b'Z', b'h', ..] => "bzip2 data (unpack it first)",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz data (unpack it first)",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd data (unpack it first)",
+        [b'G', b'I', b'F', b'8', ..] => "a GIF image",
+        [0xff, 0xd8, 0xff, ..] => "a JPEG image",
+        [b'B', b'M', _, _, _, 0, ..] => "a BMP image",
+        [b'P', b'2' | b'3' | b'5' | b'6', b'\n' | b'\r', ..] => "a grey or colour Netpbm image",
+        [b'%', b'P', b'D', b'F', ..] => "a PDF document",
+        _ => return Ok(None),
+    };
+    Err(ReadError::not_a_pattern(other_kind))
+}
+
+pub(super) fn text_format(
     source: &mut Source,
     wanted: Option<Format>,
     warnings: &mut Vec<String>,
 ) -> Result<Found> {
-    let mut mind_fences = true;
-    let landmark = loop {
+    let mut look_for_fences = true;
+    let signature = loop {
         source.fetch_up_to(2 * source.text().len() + 1)?;
-        match landmark(source.text(), mind_fences) {
-            Some((line, Landmark::Fence)) => {
+        match signature(source.text(), look_for_fences) {
+            Some((line, Signature::Fence)) => {
                 let start = source.offset_of(line);
                 source.fetch_up_to(usize::MAX)?;
-                fence::narrow(source, start);
-                mind_fences = false;
+                narrow_to_fence(source, start);
+                look_for_fences = false;
             }
-            Some((line, Landmark::Of(format))) => break Some((source.offset_of(line), format)),
+            Some((line, Signature::Of(format))) => break Some((source.offset_of(line), format)),
             None if source.has_ended() => break None,
             None => {}
         }
     };
     refuse_other_documents(source.text())?;
-    let found = match landmark.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format)) {
+    let found = match signature.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format))
+    {
         Some((_, Format::Rle)) => return Ok(Found::RleWithHeader),
         Some((start, format)) => {
             source.consume(start);
@@ -66,23 +96,19 @@ pub(super) fn format(
     }
 }
 
-/// The refusal of a file that is something else.
-pub(super) fn not_a_pattern(kind: &str) -> ReadError {
-    let formats = Format::list(|_| true);
-    ReadError::invalid(format!("this is {kind}, not a pattern; the formats read are {formats}"))
-}
-
-fn landmark(text: &[u8], mind_fences: bool) -> Option<(&[u8], Landmark)> {
+fn signature(text: &[u8], look_for_fences: bool) -> Option<(&[u8], Signature)> {
     let mut below_comment = false;
-    lines(text).map(<[u8]>::trim_ascii).find_map(|line| {
-        let landmark = match line.first()? {
-            b'#' if !std::mem::replace(&mut below_comment, true) => Landmark::Of(announced(line)?),
+    text.lines().map(<[u8]>::trim_ascii).find_map(|line| {
+        let signature = match line.first()? {
+            b'#' if !std::mem::replace(&mut below_comment, true) => Signature::Of(announced(line)?),
             b'#' | b'!' => return None,
-            b'[' if after(line, "[M2]").is_some() => Landmark::Of(Format::Macrocell),
-            b'x' | b'X' if Header::parse(line).is_some() => Landmark::Of(Format::Rle),
-            _ => mind_fences.then(|| fence::opening(line)).flatten().map(|_| Landmark::Fence)?,
+            b'[' if after(line, "[M2]").is_some() => Signature::Of(Format::Macrocell),
+            b'x' | b'X' if Header::parse(line).is_some() => Signature::Of(Format::Rle),
+            _ => {
+                look_for_fences.then(|| opening_fence(line)).flatten().map(|_| Signature::Fence)?
+            }
         };
-        Some((line, landmark))
+        Some((line, signature))
     })
 }
 
@@ -98,12 +124,12 @@ fn announced(line: &[u8]) -> Option<Format> {
 fn refuse_other_documents(text: &[u8]) -> Result<()> {
     match text.trim_ascii_start() {
         [] => Err(ReadError::invalid("it is empty: there is no pattern in it")),
-        [b'<', ..] => Err(not_a_pattern("an HTML page or other markup")),
+        [b'<', ..] => Err(ReadError::not_a_pattern("an HTML page or other markup")),
         text if text.starts_with(b"{\\rtf") => {
-            Err(not_a_pattern("rich text (save it as plain text)"))
+            Err(ReadError::not_a_pattern("rich text (save it as plain text)"))
         }
         text if after(text, "@RULE").is_some() => {
-            Err(not_a_pattern("a rule table (@RULE), which is not supported"))
+            Err(ReadError::not_a_pattern("a rule table (@RULE), which is not supported"))
         }
         _ => Ok(()),
     }
@@ -112,14 +138,14 @@ fn refuse_other_documents(text: &[u8]) -> Result<()> {
 /// The lines that are neither blank nor comments, trimmed.
 fn data_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let is_data = |line: &&[u8]| line.starts_with(b"#{") || !plaintext::is_comment(line);
-    lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).filter(is_data)
+    filled_lines(text).filter(is_data)
 }
 
 fn by_characters(source: &mut Source, warnings: &mut Vec<String>) -> Result<Found> {
     let text = source.text();
     let starts_block = |line: &[u8]| value_of(line.trim_ascii(), "#P").is_some();
     let in_stars = |line: &[u8]| line.iter().all(|byte| b".*".contains(byte));
-    if data_lines(text).all(in_stars) && lines(text).any(starts_block) {
+    if data_lines(text).all(in_stars) && text.lines().any(starts_block) {
         return Ok(Found::Other(Format::Life105));
     }
     if let Some(format) = drawing(text) {
@@ -150,16 +176,22 @@ fn drawing_amid_prose(source: &Source) -> Option<(Range<usize>, Format)> {
     is_telling.then_some((part, format))
 }
 
-/// The format that a text comes closest to. If it is faulty, that reader can point at the fault.
+/// Whether a line is words, and can be neither damaged cells nor a setting such as a rule.
+fn is_prose(line: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() && !b"boxBOX".contains(byte);
+    let letters = line.iter().filter(|byte| is_letter(byte)).count();
+    letters >= 2.max(line.len() / 4) && !line.iter().any(|byte| b"$=/".contains(byte))
+}
+
+/// The format that a text comes closest to. If it is faulty, that reader can say where.
 fn nearest(source: &Source) -> Result<Found> {
     let data = data_lines(source.text());
     let assigns_x = |line: &&[u8]| {
         after(line, "x").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"="))
     };
     if let Some(line) = data.clone().find(assigns_x).filter(|_| source.text().contains(&b'!')) {
-        return Err(
-            source.fault(line, "a faulty RLE header; expected x = WIDTH, y = HEIGHT, rule = RULE")
-        );
+        return Err(source
+            .error_at(line, "a faulty RLE header; expected x = WIDTH, y = HEIGHT, rule = RULE"));
     }
     let mostly = |alphabet: &[u8]| {
         let bytes = || data.clone().flatten();
@@ -172,7 +204,7 @@ fn nearest(source: &Source) -> Result<Found> {
     } else if mostly(b".Oo*Xx# ") {
         Ok(Found::Other(Format::Plaintext))
     } else {
-        Err(not_a_pattern("unrecognised text"))
+        Err(ReadError::not_a_pattern("unrecognised text"))
     }
 }
 
@@ -190,8 +222,8 @@ fn drawing(text: &[u8]) -> Option<Format> {
 
 fn is_rle_body(text: &[u8]) -> bool {
     let (mut tagged_lines, mut has_runs, mut has_rows) = (0, false, false);
-    for line in lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"#")) {
-        let end = memchr::memchr(b'!', line);
+    for line in text.lines().map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"#")) {
+        let end = memchr(b'!', line);
         let items = &line[..end.unwrap_or(line.len())];
         if !items.iter().all(|byte| {
             matches!(
@@ -210,4 +242,44 @@ fn is_rle_body(text: &[u8]) -> bool {
         }
     }
     tagged_lines > 0 && has_rows
+}
+
+/// What forums and Markdown put around a pattern: `[code]` tags, or three backticks.
+enum Fence {
+    Tags,
+    Backticks,
+}
+
+/// The first fence that opens on `line`, and the index just after its opening.
+fn opening_fence(line: &[u8]) -> Option<(Fence, usize)> {
+    memchr2_iter(b'[', b'`', line).find_map(|start| {
+        let rest = &line[start..];
+        if let Some(tag @ [b']' | b'=', ..]) = after(rest, "[code") {
+            let end = memchr(b']', &tag[..tag.len().min(80)])?;
+            return Some((Fence::Tags, start + "[code".len() + end + 1));
+        }
+        let ticks = rest
+            .starts_with(b"```")
+            .then(|| rest.iter().take_while(|&&byte| byte == b'`').count())?;
+        let word = rest[ticks..].trim_ascii();
+        let names_language = word.iter().all(u8::is_ascii_alphabetic)
+            && word.iter().any(|byte| !b"boxBOX".contains(byte));
+        Some((Fence::Backticks, if names_language { line.len() } else { start + ticks }))
+    })
+}
+
+/// Keeps only the inside of the fence that opens on the line at `start`, if it ever closes.
+fn narrow_to_fence(source: &mut Source, start: usize) {
+    let Some((fence, opened)) = opening_fence(first_line(&source.text()[start..])) else { return };
+    let inside = &source.text()[start + opened..];
+    let length = match fence {
+        Fence::Tags => {
+            memchr_iter(b'[', inside).find(|&i| after(&inside[i..], "[/code]").is_some())
+        }
+        Fence::Backticks => inside.find("```"),
+    };
+    if let Some(length) = length {
+        source.consume(start + opened);
+        source.cut(length);
+    }
 }

@@ -1,11 +1,63 @@
-//! Rows as innermost brackets, the way programs print lists: JSON, Python, Clojure, C, MATLAB.
+//! Cuts a text into rows. They are lines, the way spreadsheets save them, or innermost brackets, the
+//! way programs print lists: JSON, Python, Clojure, C, MATLAB.
 
-use super::field::Axis;
-use super::row::{Layout, Row, is_separator};
-use crate::format::input::{Result, Source};
-use crate::format::text::{first_line, lines, quote_first, split_while};
+use bstr::ByteSlice;
+
+use super::row::{Coordinate, Row, Titles, is_padding, is_separator};
+use crate::format::error::Result;
+use crate::format::source::Source;
+use crate::format::text::{first_line, quote_first, split_while};
 
 const MAX_DEPTH: usize = 16;
+
+/// Calls `visit` with each row of a table, which may stand below titles and a header.
+pub(super) fn table<'a>(
+    source: &'a Source,
+    visit: &mut dyn FnMut(Row<'a>) -> Result<()>,
+) -> Result<Titles<'a>> {
+    let mut titles = Titles::default();
+    // How many empty columns the first row has on its left.
+    let mut margin = None;
+    for line in source.text().lines().filter(|&line| !Row(line).content().is_empty()) {
+        let comment = Row(line).content().strip_prefix(b"#");
+        if let Some(comment) = comment.filter(|_| !Row(line).is_faulty_data()) {
+            // numpy writes its header as a comment.
+            if margin.is_none() && Row(comment).fields().count() == 2 {
+                titles.first_axis = Row(comment).header().or(titles.first_axis);
+            }
+        } else if margin.is_none() && is_title(Row(line), &titles) {
+            titles.add(Row(line));
+        } else {
+            let blank = split_while(line, is_separator).0;
+            let columns = blank.iter().filter(|&&byte| !is_padding(byte)).count();
+            let shifted = (*margin.get_or_insert(columns) != columns).then_some(line);
+            if let Some(gap) = shifted.or_else(|| empty_field(Row(line))) {
+                return Err(
+                    source.error_at(gap, "a field is empty; expected a number in each column")
+                );
+            }
+            visit(Row(line))?;
+        }
+    }
+    Ok(titles)
+}
+
+/// Whether a line above the first row is no row itself. Skipping a faulty one would lose a cell.
+fn is_title(line: Row, above: &Titles) -> bool {
+    let follows_header = (above.first_axis.is_some() && line.0.iter().any(u8::is_ascii_digit))
+        || (above.ends_in_header && line.0.iter().any(u8::is_ascii_alphabetic));
+    line.header().is_some() || (line.is_title() && !line.is_faulty_data() && !follows_header)
+}
+
+/// The place of an empty field between two others, which would move the later ones to the left.
+fn empty_field(row: Row<'_>) -> Option<&[u8]> {
+    let mut after_delimiter = false;
+    let gap = row.content().iter().position(|&byte| {
+        let is_delimiter = is_separator(byte);
+        !is_padding(byte) && std::mem::replace(&mut after_delimiter, is_delimiter) && is_delimiter
+    });
+    gap.map(|index| &row.content()[index..])
+}
 
 fn is_opening(byte: u8) -> bool {
     matches!(byte, b'[' | b'(' | b'{')
@@ -21,9 +73,9 @@ fn is_comment(text: &[u8]) -> bool {
 
 /// Whether the rows of `text` are in brackets. A table's titles may have brackets too, but then a
 /// line of numbers stands outside them all.
-pub(super) fn are_used(text: &[u8]) -> bool {
+pub(super) fn has_brackets(text: &[u8]) -> bool {
     let (mut depth, mut found) = (0usize, false);
-    for line in lines(text).map(<[u8]>::trim_ascii).filter(|line| !is_comment(line)) {
+    for line in text.lines().map(<[u8]>::trim_ascii).filter(|line| !is_comment(line)) {
         let mut brackets = line.iter().filter(|&&byte| is_bracket(byte)).peekable();
         let is_plain = brackets.peek().is_none();
         if is_plain && depth == 0 && !Row(line).content().is_empty() && !Row(line).is_title() {
@@ -36,12 +88,12 @@ pub(super) fn are_used(text: &[u8]) -> bool {
     found
 }
 
-/// Calls `visit` with each row, from the first.
-pub(super) fn scan<'a>(
+/// Calls `visit` with each innermost bracket, from the first.
+pub(super) fn brackets<'a>(
     source: &'a Source,
     visit: &mut dyn FnMut(Row<'a>) -> Result<()>,
-) -> Result<Layout<'a>> {
-    let mut layout = Layout::default();
+) -> Result<Titles<'a>> {
+    let mut titles = Titles::default();
     let mut open: Vec<&[u8]> = Vec::new();
     let (mut has_rows, mut list_ended) = (false, false);
     let mut rest = source.text();
@@ -52,9 +104,10 @@ pub(super) fn scan<'a>(
             && open.last().is_some_and(|opening| opening.len() == rest.len() + 1)
             && !bracket.first().is_some_and(|&byte| is_opening(byte));
         if is_first {
-            lines(between)
+            between
+                .lines()
                 .filter(|line| !line.contains(&b'='))
-                .for_each(|line| layout.title(Row(line)));
+                .for_each(|line| titles.add(Row(line)));
         } else if !is_row {
             check_between(source, between, has_rows)?;
         }
@@ -63,13 +116,13 @@ pub(super) fn scan<'a>(
         if is_opening(byte) {
             if open.len() == MAX_DEPTH || list_ended {
                 return Err(
-                    source.fault(bracket, "a second list starts; expected one list of rows")
+                    source.error_at(bracket, "a second list starts; expected one list of rows")
                 );
             }
             let is_set = byte == b'{' && between.ends_with(b"#");
             let tuple_in_braces = byte == b'(' && open.last().is_some_and(|outer| outer[0] == b'{');
             if is_set || tuple_in_braces {
-                layout.first_axis.get_or_insert(Axis::X);
+                titles.first_axis.get_or_insert(Coordinate::X);
             }
             open.push(bracket);
             continue;
@@ -78,7 +131,7 @@ pub(super) fn scan<'a>(
             (open.pop().map(|opening| opening[0]), byte),
             (Some(b'['), b']') | (Some(b'('), b')') | (Some(b'{'), b'}')
         ) {
-            return Err(source.fault(
+            return Err(source.error_at(
                 bracket,
                 format!("this {} closes no bracket of its kind", char::from(byte)),
             ));
@@ -92,7 +145,7 @@ pub(super) fn scan<'a>(
             {
                 visit(Row(between))?;
             }
-            layout.title(Row(between));
+            titles.add(Row(between));
         } else {
             has_rows = true;
             let content = Row(between).content();
@@ -100,8 +153,10 @@ pub(super) fn scan<'a>(
         }
     }
     match open.last() {
-        Some(opening) => Err(source.fault(opening, "truncated list: this bracket is never closed")),
-        None => Ok(layout),
+        Some(opening) => {
+            Err(source.error_at(opening, "truncated list: this bracket is never closed"))
+        }
+        None => Ok(titles),
     }
 }
 
@@ -127,7 +182,7 @@ fn check_between(source: &Source, mut text: &[u8], has_rows: bool) -> Result<()>
             _ => {
                 let cause =
                     format!("found {} outside a row; expected a bracket", quote_first(word));
-                return Err(source.fault(word, cause));
+                return Err(source.error_at(word, cause));
             }
         };
     }

@@ -1,0 +1,128 @@
+//! Files that hold one apgcode, such as `xq4_153`. [`crate::apgcode`] explains the spelling.
+
+use super::builder::{CellList, DocumentBuilder, Number};
+use super::document::Metadata;
+use super::error::{ReadError, Result, WriteError};
+use super::kind::Format;
+use super::sink::Sink;
+use super::source::Source;
+use super::text::{after, filled_lines, quote, quote_first, split_while};
+use crate::Pattern;
+use crate::apgcode::{self, Cell, DIGITS, Period};
+use crate::pattern::Tree;
+
+const MAX_CELLS: u32 = 10_000;
+const MAX_SIDE: u32 = 10_000;
+const MAX_PERIOD: usize = 10_000;
+/// The most cells in all phases together.
+const MAX_PHASE_CELLS: usize = 500_000;
+
+/// Whether a trimmed line is one word that starts like an apgcode, of a kind with cells or not.
+pub(super) fn resembles(line: &[u8]) -> bool {
+    let numbered =
+        ["xs", "xp", "xq", "yl"].iter().find_map(|kind| after(line, kind)).is_some_and(|rest| {
+            let (number, rest) = split_while(rest, |byte| byte.is_ascii_digit());
+            !number.is_empty() && rest.starts_with(b"_")
+        });
+    let named = ["zz_", "ov_"].iter().any(|kind| after(line, kind).is_some());
+    (numbered || named) && !line.iter().any(u8::is_ascii_whitespace)
+}
+
+/// The prefix is checked where that needs no rule.
+pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
+    let mut data = filled_lines(source.text()).filter(|line| !b"#!".contains(&line[0]));
+    let code = data.next().ok_or_else(|| ReadError::invalid("there is no apgcode in it"))?;
+    if let Some(other) = Some(code).filter(|code| !resembles(code)).or(data.next()) {
+        return Err(
+            source.error_at(other, "expected one apgcode, such as xq4_153, and nothing else")
+        );
+    }
+    let refuse =
+        |part, reason: &str| source.error_at(part, format!("the apgcode {} {reason}", quote(code)));
+    let (prefix, rest) = split_while(code, |byte| byte != b'_');
+    if after(prefix, "x").is_none() {
+        return Err(refuse(
+            code,
+            "names a kind of growth and holds no cells; expected xs, xp or xq",
+        ));
+    }
+
+    let (mut cells, mut population) = (CellList::new(&document.store), 0u64);
+    let (mut x, mut y, mut rest) = (0, 0, &rest[1..]);
+    let value = |text: &[u8]| match text.first() {
+        None => Err("is truncated: y needs one more character".to_string()),
+        Some(b'_') => Err("has a second _, so it has more than two states".into()),
+        Some(byte) => (DIGITS.iter().position(|digit| *digit == byte.to_ascii_lowercase()))
+            .ok_or_else(|| format!("has {}; expected a digit or a letter", quote_first(text))),
+    };
+    while !rest.is_empty() {
+        match value(rest).map_err(|reason| refuse(rest, &reason))? {
+            column @ ..32 => {
+                for row in (0..5).filter(|row| column >> row & 1 == 1) {
+                    cells.add(Number::Small(x), Number::Small(y + row))?;
+                    population += 1;
+                }
+                x += 1;
+            }
+            32 => x += 2,
+            33 => x += 3,
+            34 => {
+                rest = &rest[1..];
+                x += 4 + value(rest).map_err(|reason| refuse(rest, &reason))? as i64;
+            }
+            _ => (x, y) = (0, y + 5),
+        }
+        rest = &rest[1..];
+    }
+    if population == 0 {
+        return Err(refuse(code, "has no cells"));
+    }
+    let promised = after(prefix, "xs").map(String::from_utf8_lossy);
+    if promised.is_some_and(|promised| promised.parse() != Ok(population)) {
+        return Err(refuse(
+            code,
+            &format!("has {population} cells, which is not its number after xs"),
+        ));
+    }
+    cells.finish(&mut document.store)
+}
+
+/// The prefix states a period, so the cells are stepped to find it.
+pub(super) fn write(
+    sink: &mut Sink,
+    pattern: &Pattern,
+    metadata: &Metadata,
+) -> Result<(), WriteError> {
+    let unfit = |reason: &str| WriteError::unfit(Format::Apgcode, reason);
+    let Some(bounds) = pattern.bounds().filter(|_| !metadata.rule.births_from_nothing()) else {
+        return Err(unfit("there is none for an empty pattern, or under a B0 rule"));
+    };
+    if *(&bounds.width).max(&bounds.height) > MAX_SIDE.into()
+        || pattern.population() > MAX_CELLS.into()
+    {
+        return Err(unfit(&format!(
+            "the limit is {MAX_CELLS} live cells, {MAX_SIDE} cells across"
+        )));
+    }
+    let mut first = Vec::new();
+    pattern.for_each_run(&bounds, &sink.budget, |y, run| {
+        first.extend(run.map(|x| (x as i64, y as i64)));
+        Ok::<_, WriteError>(())
+    })?;
+    first.sort_unstable();
+    let no_object = |reason: &str| {
+        unfit(&format!("that names a still life, oscillator or spaceship, and this {reason}"))
+    };
+    let (mut total, mut memory) = (first.len(), sink.budget.charge(0));
+    let period = apgcode::find_period(&metadata.rule, first, |phases, next| {
+        total += next.len();
+        if phases.len() >= MAX_PERIOD || total > MAX_PHASE_CELLS {
+            return Err(no_object(&format!("did not recur in {} generations", phases.len())));
+        }
+        memory.resize(memory.bytes() + 2 * size_of_val(next) + size_of::<Vec<Cell>>())?;
+        Ok(true)
+    })?;
+    let Period { phases, shift } = period.ok_or_else(|| no_object("dies"))?;
+    let spelling = apgcode::best_spelling(&phases, &apgcode::symmetries(&metadata.rule));
+    Ok(sink.line(format_args!("x{}_{spelling}", apgcode::prefix(&phases, shift != (0, 0))))?)
+}
