@@ -1,10 +1,14 @@
 //! Huge patterns in small files cost little, and small files cannot ask for much.
 
 use std::fmt::Write;
-use std::io::Read;
+use std::io::{self, Read};
+use std::time::Instant;
 
 use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError};
-use lifejump::{BigInt, BigUint, Error, Pattern, Rect, Settings, Universe};
+use lifejump::{
+    BigInt, BigUint, CancelHandle, Error, Limits, Pattern, Rect, Settings, Universe, catalog,
+    direct,
+};
 
 use super::support::*;
 
@@ -86,23 +90,163 @@ fn endless_input_stops_at_the_memory_limit() {
     }
 }
 
+/// Cancels `handle` when it is read.
+struct Canceller(CancelHandle);
+
+impl Read for Canceller {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.cancel();
+        Ok(0)
+    }
+}
+
 #[test]
-fn a_gzip_bomb_is_refused() {
-    let (start, filler) = (gzip("x = 1, y = 1\no!"), gzip(vec![b' '; 1 << 20]));
-    let error = read_within(4 << 20, start.chain(Endless(&filler, 0))).unwrap_err();
+fn a_gzip_bomb_is_not_held_and_stops_when_cancelled() {
+    let (spaces, nothing) = (gzip(vec![b' '; 1 << 20]), gzip(""));
+    for (start, filler) in
+        [("x = 1, y = 1\no!", &spaces), ("x = 1, y = 1\n", &spaces), ("o!", &nothing)]
+    {
+        for (memory, threads) in [(1 << 20, 1), (1 << 30, 2)] {
+            let (handle, start) = (CancelHandle::new(), [gzip(start), filler.repeat(8)].concat());
+            let bomb = start.chain(Canceller(handle.clone())).chain(Endless(filler, 0));
+            let limits = Limits::new(memory).cancel_handle(handle);
+            let result =
+                format::read(bomb, &ReadOptions::default().limits(limits).threads(threads));
+            assert!(matches!(result, Err(ReadError::Pattern(Error::Cancelled))), "{result:?}");
+        }
+    }
+    let late = ReadOptions::default().limits(Limits::default().deadline(Some(Instant::now())));
+    let result = format::read(Endless(&nothing, 0), &late);
+    assert!(matches!(result, Err(ReadError::Pattern(Error::TimedOut))), "{result:?}");
+}
+
+#[test]
+fn a_bomb_of_several_layers_is_refused_with_no_limits_set() {
+    let (start, filler) = (gzip(gzip("x = 1, y = 1\no!")), gzip(gzip(vec![b' '; 1 << 20])));
+    let error = format::read(start.chain(Endless(&filler, 0)), &Default::default()).unwrap_err();
     assert!(error.to_string().contains("inflates past the limit"), "{error}");
     assert_refused((0..5).fold(b"o!".to_vec(), |file, _| gzip(file)), "layers deep");
 }
 
 #[test]
-fn our_own_gzip_never_looks_like_a_bomb() {
-    let apart = cells(&[(0, 0), (3999, 3999)]);
-    let mut file = Vec::new();
+fn gzip_may_pack_as_tightly_as_it_can() {
+    let file = [gzip("x = 1, y = 1\no!"), gzip(vec![b' '; 1 << 20]).repeat(100)].concat();
+    assert_reads(file, &[(0, 0)]);
+
+    let (apart, mut file) = (cells(&[(0, 0), (1999, 1999)]), Vec::new());
     format::write_gzip(&mut file, &apart, &Metadata::default(), Format::Plaintext).unwrap();
-    let mut text = Vec::new();
-    flate2::read::GzDecoder::new(&file[..]).read_to_end(&mut text).unwrap();
-    assert_eq!(text.len(), 4001 * 4000);
-    assert!(text.len() < 130 * file.len(), "{} bytes", file.len());
+    assert!(file.len() < 2001 * 2000 / 200, "{} bytes", file.len());
+    assert_eq!(read(file).pattern, apart);
+}
+
+#[test]
+fn parsed_patterns_have_the_usual_memory_limit() {
+    let line: Pattern = "1000000000000o!".parse().unwrap();
+    let result = direct::advance(&line, &Default::default(), &Default::default(), 1);
+    assert!(matches!(result, Err(Error::OutOfMemory { .. })));
+    let others = [format::parse("o!").unwrap().pattern, catalog::find("glider").unwrap().pattern()];
+    assert_eq!(others.map(|it| it.memory_limit()), [Pattern::DEFAULT_MEMORY_LIMIT; 2]);
+    assert_eq!(read("o!").pattern.memory_limit(), usize::MAX);
+}
+
+#[test]
+fn readers_share_the_budget_and_return_what_they_took() {
+    let soup = Pattern::soup(300, 300, 1, 0.5).unwrap();
+    let texts =
+        [Format::Csv, Format::Plaintext].map(|format| written(&soup, &Metadata::default(), format));
+    let image = format!("P1 300 300\n{}", "1 0 ".repeat(45_000));
+    let comments = format!("{}x = 1, y = 1\no!", "#C a\n".repeat(5000));
+    for file in texts.iter().chain([&image, &comments]) {
+        let limits = Limits::new(8 << 20);
+        let options = ReadOptions::default().limits(limits.clone());
+        format::read(file.as_bytes(), &options).unwrap();
+        assert_eq!(limits.memory_available(), 8 << 20);
+        let _taken = limits.reserve((8 << 20) - (80 << 10)).unwrap();
+        let result = format::read(file.as_bytes(), &options);
+        assert!(matches!(result, Err(ReadError::Pattern(Error::OutOfMemory { .. }))), "{result:?}");
+    }
+}
+
+#[test]
+fn a_macrocell_file_reloads_under_the_limit_that_it_was_saved_under() {
+    // The leaves take more than half of the limit.
+    let limit = 2 << 20;
+    for density in [0.5, 0.03] {
+        let mut soup = Pattern::soup(2900, 2900, 1, density).unwrap();
+        let roomy = written(&soup, &Metadata::default(), Format::Macrocell);
+        soup.set_limits(Limits::new(limit));
+        for file in [written(&soup, &Metadata::default(), Format::Macrocell), roomy] {
+            assert_eq!(read_within(limit, file.as_bytes()).unwrap(), soup);
+        }
+    }
+}
+
+#[test]
+fn a_reader_short_of_memory_takes_nodes_in_any_order() {
+    // Every 2x2 square, then levels of 4096 nodes, each made from those of the level below.
+    let mut file = String::from("[M2]\n");
+    (0..16).for_each(|n| {
+        writeln!(file, "1 {} {} {} {}", n & 1, n >> 1 & 1, n >> 2 & 1, n >> 3).unwrap()
+    });
+    let (mut random, mut below) = (fastrand::Rng::with_seed(1), 1..17);
+    for level in 2..=11 {
+        let count = 4096.min(1 << (2 * (11 - level)));
+        let mut children: Vec<u32> = below.clone().cycle().take(4 * count).collect();
+        random.shuffle(&mut children);
+        for &[nw, ne, sw, se] in children.as_chunks().0 {
+            writeln!(file, "{level} {nw} {ne} {sw} {se}").unwrap();
+        }
+        below = below.end..below.end + count as u32;
+    }
+    assert_eq!(read_within(1400 << 10, file.as_bytes()).unwrap(), read(file).pattern);
+}
+
+/// Notes the least memory that `limits` had left at any write.
+struct Gauge<'a>(&'a Limits, usize);
+
+impl io::Write for Gauge<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1 = self.1.min(self.0.memory_available());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_writer_takes_only_what_the_budget_has_left() {
+    let (limits, mut soup) = (Limits::new(1 << 30), Pattern::soup(2000, 2000, 1, 0.5).unwrap());
+    soup.set_limits(limits.clone());
+    let _taken = limits.reserve(limits.memory_available() - (2 << 20)).unwrap();
+    let mut gauge = Gauge(&limits, usize::MAX);
+    format::write(&mut gauge, &soup, &Metadata::default(), Format::Macrocell).unwrap();
+    assert!((1..3 << 19).contains(&gauge.1), "{} bytes were left", gauge.1);
+    assert_eq!(limits.memory_available(), 2 << 20);
+}
+
+#[test]
+fn a_writer_whose_tables_cannot_fit_says_so() {
+    let wide = cells(&[(0, 0)]).tile(1u32 << 20, 1u8, (96, 0)).unwrap();
+    let deep = read(tower(100_000, "0 0 n 0")).pattern;
+    for (mut pattern, format) in [(wide, Format::Rle), (deep, Format::Macrocell)] {
+        pattern.set_memory_limit(pattern.memory() + (2 << 20));
+        let result = format::write(io::sink(), &pattern, &Metadata::default(), format);
+        assert!(matches!(result, Err(WriteError::Pattern(Error::OutOfMemory { .. }))), "{format}");
+    }
+}
+
+#[test]
+fn a_stopped_job_can_still_be_saved() {
+    let (handle, mut glider) = (CancelHandle::new(), cells(&GLIDER));
+    handle.cancel();
+    glider.set_limits(Limits::new(0).cancel_handle(handle).deadline(Some(Instant::now())));
+    for &format in Format::ALL.iter().filter(|format| format.is_writable()) {
+        let [stopped, free] =
+            [&glider, &cells(&GLIDER)].map(|it| written(it, &Metadata::default(), format));
+        assert_eq!(stopped, free);
+    }
 }
 
 #[test]

@@ -36,12 +36,12 @@ fn every_format_survives_every_mess() {
         for bytes in [
             utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{sample}"), u16::to_be_bytes),
-            utf16(sample, u16::to_le_bytes),
             gzip(gzip(&windows)),
             [gzip(head), gzip(tail)].concat(),
         ] {
             assert_reads(bytes, &GLIDER);
         }
+        assert_refused(utf16(sample, u16::to_le_bytes), "binary data");
     }
 }
 
@@ -59,11 +59,24 @@ fn prose_around_a_pattern_is_skipped() {
 }
 
 #[test]
-fn comments_are_decoded_and_made_harmless() {
+fn comments_are_decoded_and_escaped() {
     let comment = |bytes: &[u8]| read([b"#C ", bytes, b"\no!"].concat()).metadata.comments;
     assert_eq!(comment("voilà ✓".as_bytes()), ["voilà ✓"]);
-    assert_eq!(comment(b"caf\xe9\xa0\x93x\x94"), ["café\u{a0}“x”"]);
+    assert_eq!(comment(b"caf\xe9\xa0\x93x\x94"), ["caf\u{fffd}x\u{fffd}"]);
     assert_eq!(comment("\x1b[2J\u{9b}\u{202e}".as_bytes()), [r"\u{1b}[2J\u{9b}\u{202e}"]);
+}
+
+#[test]
+fn a_no_break_space_in_a_comment_comes_back() {
+    let mut about = Metadata::default();
+    about.name = Some("No.\u{a0}1".into());
+    // Enough of them to cross several chunks.
+    about.comments = vec!["\u{a0}5\u{a0}km\u{a0}".repeat(100); 200];
+    for format in [Format::Rle, Format::Macrocell, Format::Life106, Format::Plaintext] {
+        let file = written(&cells(&GLIDER), &about, format);
+        assert_eq!(read(file.replace('\n', "\r\n")).metadata, about, "{format}");
+        assert_eq!(read(file).metadata, about, "{format}");
+    }
 }
 
 /// Large inputs arrive in chunks of 64 KiB, which can split anything.

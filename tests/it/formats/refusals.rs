@@ -115,7 +115,7 @@ fn faulty_drawings_and_codes_are_refused() {
 #[test]
 fn doubtful_numbers_are_refused() {
     assert_all_refused(&[
-        ("0,0\n1,0\n1,1", "--from csv or --from matrix"),
+        ("0,0\n1,0\n1,1", "name the input's format, csv or matrix"),
         ("[[0,1],[1,0]]", "ambiguous"),
         ("1,2\n3,4,5", "line 2, column 1: uneven rows"),
         ("010\n01\n111", "line 2, column 1: uneven rows"),

@@ -1,7 +1,9 @@
 //! Files that version 1.0 saved. Every later version must open them, so they are never edited.
 
-use lifejump::format::{Format, Metadata};
-use lifejump::{BigInt, Pattern};
+use std::fs;
+
+use lifejump::format::{Document, Format, Metadata};
+use lifejump::{BigInt, Pattern, Universe};
 
 use super::support::*;
 
@@ -28,6 +30,44 @@ fn saved_files_still_open() {
     ] {
         let document = read(file);
         assert_eq!((document.pattern, document.metadata), expected);
+    }
+}
+
+/// Each is the glider after some generations.
+#[test]
+fn saved_files_of_other_rules_and_grids_still_open_and_go_on() {
+    const MAP: &str =
+        "MAPAAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////wAAAAD/////AAAAAAAAAAAAAAAAAAAAAA";
+    for (name, rule, generation) in [
+        ("b0-odd", "B03/S23", 3),
+        ("hensel", "B2-a/S12", 5),
+        ("map", MAP, 4),
+        ("plane", "B3/S23:P9,7", 12),
+        ("tube", "B3/S23:T0,7", 40),
+        ("shifted-torus", "B3/S23:T9+2,7", 30),
+        ("klein", "B3/S23:K9*,7", 30),
+        ("cross-surface", "B3/S23:C9,7", 10),
+        ("sphere", "B3/S23:S8", 6),
+    ] {
+        let later = |document: Document, generation: u128| {
+            let mut universe = Universe::from_document(document).unwrap();
+            universe.advance_to(generation).unwrap();
+            universe.pattern().clone()
+        };
+        let start = Document::new(cells(&GLIDER), metadata(rule, 0));
+        for format in [Format::Macrocell, Format::Rle] {
+            let path = format!("tests/it/formats/saved/{name}.{}", format.extensions()[0]);
+            let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+            let saved = read(&text);
+            assert_eq!(saved.metadata, metadata(rule, generation), "{path}");
+            assert_eq!(saved.pattern, later(start.clone(), generation), "{path}");
+            assert_eq!(written(&saved.pattern, &saved.metadata, format), text, "{path}");
+            assert_eq!(
+                later(saved, generation + 3),
+                later(start.clone(), generation + 3),
+                "{path}"
+            );
+        }
     }
 }
 

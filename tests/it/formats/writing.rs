@@ -63,9 +63,25 @@ fn losing_what_changes_the_meaning_is_warned_of() {
         assert_eq!(warnings(&glider, &about, format), "");
     }
     assert!(warnings(&glider, &metadata("B03/S23", 1), Format::Life106).contains("odd generation"));
-    let domino = cells(&[(0, 0), (1, 0)]);
-    assert!(warnings(&domino, &Metadata::default(), Format::Json).contains("--from json"));
-    assert!(warnings(&domino, &Metadata::default(), Format::Matrix).contains("--from matrix"));
+}
+
+#[test]
+fn a_text_that_cannot_be_read_back_unaided_is_warned_of() {
+    let (mut warned, about) = (0, Metadata::default());
+    for bits in 0..1 << 10 {
+        let list: Vec<_> = (0..10).filter(|i| bits >> i & 1 == 1).map(|i| (i % 2, i / 2)).collect();
+        for format in [Format::Json, Format::Matrix] {
+            let is_warned = warnings(&cells(&list), &about, format)
+                .contains(&format!("name its format, {format}"));
+            assert_eq!(
+                is_warned,
+                try_read(written(&cells(&list), &about, format)).is_err(),
+                "{list:?}"
+            );
+            warned += usize::from(is_warned);
+        }
+    }
+    assert!(warned > 15);
 }
 
 #[test]

@@ -1,0 +1,8 @@
+[M2] (lifejump)
+#R B3/S23:P9,7
+#G 12
+#C lifejump-check nodes=4 root=4,0,1,2,3
+$$$$$$$*$
+$.......*$
+.*$**$
+4 0 1 2 3
