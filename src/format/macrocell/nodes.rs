@@ -154,6 +154,8 @@ impl Nodes {
 
     /// Builds the nodes defined since the last call, from the smallest up.
     pub fn build(&mut self, store: &mut Store) -> Result<()> {
+        // A store that grows near the limit takes all that is left, and the marks must grow with it.
+        let for_marks = store.budget().charge(store.budget().available() / 4);
         let mut queues = std::mem::take(&mut self.queues);
         let (mut leaves, mut quads, mut ids) = (Vec::new(), Vec::<Quad>::new(), Vec::new());
         let groups = queues.iter().flat_map(|queue| queue.chunk_by(|a, b| a.level == b.level));
@@ -181,6 +183,7 @@ impl Nodes {
         }
         queues.iter_mut().for_each(Vec::clear);
         self.queues = queues;
+        drop(for_marks);
         if self.unpacked_bytes() > store.budget().available() / 4 {
             self.pack(store)?;
         }

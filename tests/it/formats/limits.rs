@@ -183,14 +183,14 @@ fn a_macrocell_file_reloads_under_the_limit_that_it_was_saved_under() {
 
 #[test]
 fn a_reader_short_of_memory_takes_nodes_in_any_order() {
-    // Every 2x2 square, then levels of 4096 nodes, each made from those of the level below.
+    // Every 2x2 square, then one whole level after another, each made from the level below.
     let mut file = String::from("[M2]\n");
     (0..16).for_each(|n| {
         writeln!(file, "1 {} {} {} {}", n & 1, n >> 1 & 1, n >> 2 & 1, n >> 3).unwrap()
     });
     let (mut random, mut below) = (fastrand::Rng::with_seed(1), 1..17);
-    for level in 2..=11 {
-        let count = 4096.min(1 << (2 * (11 - level)));
+    for level in 2..=10 {
+        let count = 16_384.min(1 << (2 * (10 - level)));
         let mut children: Vec<u32> = below.clone().cycle().take(4 * count).collect();
         random.shuffle(&mut children);
         for &[nw, ne, sw, se] in children.as_chunks().0 {
@@ -198,7 +198,7 @@ fn a_reader_short_of_memory_takes_nodes_in_any_order() {
         }
         below = below.end..below.end + count as u32;
     }
-    assert_eq!(read_within(1400 << 10, file.as_bytes()).unwrap(), read(file).pattern);
+    assert_eq!(read_within(2 << 20, file.as_bytes()).unwrap(), read(file).pattern);
 }
 
 /// Notes the least memory that `limits` had left at any write.

@@ -62,7 +62,7 @@ fn prose_around_a_pattern_is_skipped() {
 fn comments_are_decoded_and_escaped() {
     let comment = |bytes: &[u8]| read([b"#C ", bytes, b"\no!"].concat()).metadata.comments;
     assert_eq!(comment("voilà ✓".as_bytes()), ["voilà ✓"]);
-    assert_eq!(comment(b"caf\xe9\xa0\x93x\x94"), ["caf\u{fffd}x\u{fffd}"]);
+    assert_eq!(comment(b"caf\xe9 \xa0\x93x\x94"), ["caf\u{fffd} \u{fffd}\u{fffd}x\u{fffd}"]);
     assert_eq!(comment("\x1b[2J\u{9b}\u{202e}".as_bytes()), [r"\u{1b}[2J\u{9b}\u{202e}"]);
 }
 
