@@ -3,8 +3,10 @@
 //! The proofs look at many objects of a few cells, one generation at a time. For that a list of
 //! machine words is quicker than a tree. Every list here is sorted by x, then y.
 
-use super::sets::Sets;
+use num_traits::ToPrimitive;
+
 pub(super) use crate::apgcode::{Cell, moved, neighbourhood, neighbourhood_bit, step, translation};
+use crate::{BigInt, Pattern, Point};
 
 /// Two cells *touch* if neither coordinate differs by more than this. Only then can one 3x3
 /// neighbourhood hold both, so objects that do not touch cannot affect each other.
@@ -44,7 +46,7 @@ impl Bounds {
         })
     }
 
-    /// How many steps of a king it is from this box to a cell.
+    /// The distance from this box to a cell, along the axis on which it is greater.
     pub fn distance(self, (x, y): Cell) -> i64 {
         let along = |axis: usize, at: i64| (self.low[axis] - at).max(at - self.high[axis]);
         along(0, x).max(along(1, y)).max(0)
@@ -86,7 +88,7 @@ pub(super) fn touch(a: &[Cell], b: &[Cell], offset: Cell) -> bool {
 
 /// The smallest pieces of which no two touch.
 pub(super) fn pieces(cells: &[Cell]) -> Vec<Vec<Cell>> {
-    let mut sets = Sets::new(cells.len());
+    let mut sets = UnionFind::new(cells.len());
     // Where the cells that touch the current one start, in its own column and the next two.
     let mut starts = [0; TOUCH as usize + 1];
     for (index, &(x, y)) in cells.iter().enumerate() {
@@ -101,4 +103,114 @@ pub(super) fn pieces(cells: &[Cell]) -> Vec<Vec<Cell>> {
         }
     }
     sets.gather(cells.iter().copied())
+}
+
+/// Disjoint sets of indices, for gathering cells into objects.
+#[derive(Clone)]
+pub(super) struct UnionFind {
+    /// Each index points to a smaller one in its set, or to itself if it is the smallest.
+    parents: Vec<usize>,
+}
+
+impl UnionFind {
+    pub fn new(len: usize) -> Self {
+        Self { parents: (0..len).collect() }
+    }
+
+    /// The smallest member of the set that holds `index`.
+    pub fn find(&mut self, mut index: usize) -> usize {
+        while self.parents[index] != index {
+            self.parents[index] = self.parents[self.parents[index]];
+            index = self.parents[index];
+        }
+        index
+    }
+
+    pub fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.parents[a.max(b)] = a.min(b);
+    }
+
+    /// The number of sets.
+    pub fn count(&self) -> usize {
+        self.parents.iter().enumerate().filter(|&(index, &parent)| index == parent).count()
+    }
+
+    /// For each index, the number of its set, counting sets in order of their smallest members.
+    pub fn labels(&self) -> Vec<usize> {
+        let (mut labels, mut count) = (Vec::with_capacity(self.parents.len()), 0);
+        for (index, &parent) in self.parents.iter().enumerate() {
+            labels.push(if parent == index { count } else { labels[parent] });
+            count += usize::from(parent == index);
+        }
+        labels
+    }
+
+    /// Puts one item per index into one list per set, keeping their order.
+    pub fn gather<T>(&self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
+        let mut lists: Vec<Vec<T>> = (0..self.count()).map(|_| Vec::new()).collect();
+        for (label, item) in self.labels().into_iter().zip(items) {
+            lists[label].push(item);
+        }
+        lists
+    }
+}
+
+/// Far more than the size of any object.
+pub(super) const MAX_GAP: i64 = 1 << 32;
+
+/// Coordinate compression: a pattern's cells in machine words, however far apart they lie.
+///
+/// Any run of empty columns or rows longer than [`MAX_GAP`] is shortened to that. So every object
+/// keeps its shape, and pieces that were far apart still are.
+#[derive(Default)]
+pub(super) struct Coordinates {
+    axes: [CompressedAxis; 2],
+}
+
+/// Where each unbroken stretch starts, compressed and on the plane. Empty if nothing moved.
+#[derive(Default)]
+struct CompressedAxis(Vec<(i64, BigInt)>);
+
+impl Coordinates {
+    /// Lists the cells, of which there must be fewer than 2^24.
+    pub fn compress(pattern: &Pattern) -> (Self, Vec<Cell>) {
+        let is_near = |&(x, y): &Cell| x.unsigned_abs().max(y.unsigned_abs()) < 1 << 56;
+        if let Some(cells) = pattern.small_cells().filter(|cells| cells.iter().all(is_near)) {
+            return (Self::default(), sorted(cells));
+        }
+        let (xs, ys): (Vec<_>, Vec<_>) = pattern.cells().map(|cell| (cell.x, cell.y)).unzip();
+        let ((across, xs), (down, ys)) =
+            (CompressedAxis::shorten(&xs), CompressedAxis::shorten(&ys));
+        (Self { axes: [across, down] }, sorted(xs.into_iter().zip(ys)))
+    }
+
+    /// Where one of the listed cells is on the plane.
+    pub fn locate(&self, (x, y): Cell) -> Point {
+        Point::new(self.axes[0].locate(x), self.axes[1].locate(y))
+    }
+}
+
+impl CompressedAxis {
+    fn shorten(places: &[BigInt]) -> (Self, Vec<i64>) {
+        let mut order: Vec<usize> = (0..places.len()).collect();
+        order.sort_unstable_by_key(|&index| &places[index]);
+        let (mut stretches, mut short) = (Vec::new(), vec![0; places.len()]);
+        let (mut at, mut previous) = (0, None);
+        for index in order {
+            let place = &places[index];
+            let gap = previous.replace(place).and_then(|previous| (place - previous).to_i64());
+            at += gap.map_or(MAX_GAP, |gap| gap.min(MAX_GAP));
+            if gap.is_none_or(|gap| gap > MAX_GAP) {
+                stretches.push((at, place.clone()));
+            }
+            short[index] = at;
+        }
+        (Self(stretches), short)
+    }
+
+    fn locate(&self, at: i64) -> BigInt {
+        let begun = &self.0[..self.0.partition_point(|&(start, _)| start <= at)];
+        begun.last().map_or_else(|| at.into(), |(start, place)| place + (at - start))
+    }
 }

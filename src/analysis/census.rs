@@ -1,34 +1,46 @@
 //! Counting objects by apgcode, the name that the Life community's catalogues use.
+//!
+//! What counts as one object is each of the most parts that evolve alone just as they do in the
+//! whole. So a bi-block and a traffic light come apart, while a pulsar, whose quarters need each
+//! other, does not.
+//!
+//! A live cell belongs with the cells of its neighbourhood one generation before; following that
+//! through a period gives *islands*. Islands meet only in neighbourhoods whose centre stays dead,
+//! so a part stands alone unless its own share of such a neighbourhood would give a birth. It must
+//! then take in another island there. Mostly there is one to take; otherwise each is tried.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::body::Body;
-use super::budget::Budget;
-use super::orbit::Orbit;
-use super::{CensusEntry, names, split};
+use super::cells::{self, Cell, UnionFind};
+use super::object::{PeriodicObject, PlacedObject};
+use super::verdict::CensusEntry;
 use crate::apgcode::{self, symmetries};
-use crate::{Result, Rule, Symmetry};
+use crate::{Limits, Reservation, Result, Rule, Symmetry};
 
 /// An object wider than this gets only its kind and period, as `ov_p120`.
-const WIDEST: i64 = 1024;
+const MAX_SPELLED_SIZE: i64 = 1024;
 
-pub(super) fn take(rule: &Rule, bodies: &[Body], budget: &Budget) -> Result<Vec<CensusEntry>> {
+pub(super) fn take(
+    rule: &Rule,
+    objects: &[PlacedObject],
+    limits: &Limits,
+) -> Result<Vec<CensusEntry>> {
     let mut counts = BTreeMap::<&str, u64>::new();
-    for Body { orbit, .. } in bodies {
-        if orbit.parts.get().is_none() {
-            let (parts, symmetries) = (split::parts(rule, orbit, budget)?, symmetries(rule));
-            let codes = parts.iter().map(|part| code(part, &symmetries, budget));
+    for PlacedObject { periodic, .. } in objects {
+        if periodic.parts.get().is_none() {
+            let (parts, symmetries) = (parts(rule, periodic, limits)?, symmetries(rule));
+            let codes = parts.iter().map(|part| code(part, &symmetries, limits));
             let codes = codes.collect::<Result<_>>()?;
-            orbit.parts.get_or_init(|| codes);
+            periodic.parts.get_or_init(|| codes);
         }
-        for code in orbit.parts.get().into_iter().flatten() {
+        for code in periodic.parts.get().into_iter().flatten() {
             *counts.entry(code).or_default() += 1;
         }
     }
     let entry = |(code, count): (&str, _)| CensusEntry {
         apgcode: code.into(),
-        name: names::of(code),
+        name: NAMES.iter().find(|(known, _)| *known == code).map(|&(_, name)| name),
         count,
     };
     let mut census: Vec<_> = counts.into_iter().map(entry).collect();
@@ -36,13 +48,211 @@ pub(super) fn take(rule: &Rule, bodies: &[Body], budget: &Budget) -> Result<Vec<
     Ok(census)
 }
 
-fn code(orbit: &Orbit, symmetries: &[Symmetry], budget: &Budget) -> Result<String> {
-    let prefix = apgcode::prefix(&orbit.phases, !orbit.velocity.is_zero());
-    if orbit.reach.size() > WIDEST {
+fn code(periodic: &PeriodicObject, symmetries: &[Symmetry], limits: &Limits) -> Result<String> {
+    let prefix = apgcode::prefix(&periodic.phases, !periodic.velocity.is_zero());
+    if periodic.envelope.size() > MAX_SPELLED_SIZE {
         return Ok(format!("ov_{prefix}"));
     }
-    let phases = orbit.phases.iter().take_while(|_| budget.check().is_ok());
+    let phases = periodic.phases.iter().take_while(|_| limits.check().is_ok());
     let spelling = apgcode::best_spelling(phases, symmetries);
-    budget.check()?;
+    limits.check()?;
     Ok(format!("x{prefix}_{spelling}"))
 }
+
+/// After this many alternatives the first choice is taken, which may leave the parts too coarse.
+const MAX_ALTERNATIVES: usize = 256;
+
+/// About what splitting takes for each cell of each phase.
+const BYTES_PER_CELL: usize = 64;
+
+/// The islands around one dead cell in one generation, each with its bits of the neighbourhood.
+type SharedNeighbourhood = Vec<(usize, u16)>;
+
+/// The independent parts, each over its own least period.
+fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<PeriodicObject>> {
+    let cells: usize = periodic.phases.iter().map(Vec::len).sum();
+    let mut memory = limits.reserve(cells * BYTES_PER_CELL)?;
+    let (count, islands) = islands(periodic, limits)?;
+    let shared = if count > 1 {
+        shared_neighbourhoods(periodic, &islands, &mut memory, limits)?
+    } else {
+        Vec::new()
+    };
+    let mut splitter = Splitter { rule, shared, alternatives: MAX_ALTERNATIVES, limits };
+    let sets = splitter.finest(UnionFind::new(count))?;
+    let part_of = sets.labels();
+    let mut parts = vec![vec![Vec::new(); periodic.phases.len()]; sets.count()];
+    for (time, (phase, islands)) in periodic.phases.iter().zip(&islands).enumerate() {
+        for (&cell, &island) in phase.iter().zip(islands) {
+            parts[part_of[island]][time].push(cell);
+        }
+    }
+    let shortened = |mut phases: Vec<Vec<Cell>>| {
+        let mut returns = (1..phases.len())
+            .filter_map(|time| Some((time, cells::translation(&phases[0], &phases[time])?)));
+        let (period, shift) = returns.next().unwrap_or((phases.len(), periodic.shift));
+        phases.truncate(period);
+        PeriodicObject::new(phases, shift)
+    };
+    Ok(parts.into_iter().map(shortened).collect())
+}
+
+/// The number of islands, and the island of each cell of each phase.
+fn islands(periodic: &PeriodicObject, limits: &Limits) -> Result<(usize, Vec<Vec<usize>>)> {
+    let mut starts = vec![0];
+    for phase in &periodic.phases {
+        starts.push(starts[starts.len() - 1] + phase.len());
+    }
+    let mut sets = UnionFind::new(starts[periodic.phases.len()]);
+    for (time, parents) in periodic.phases.iter().enumerate() {
+        limits.check()?;
+        let next = (time + 1) % periodic.phases.len();
+        let shift = if next == 0 { periodic.shift } else { (0, 0) };
+        for (child, cell) in cells::moved(&periodic.phases[next], shift).enumerate() {
+            for parent in cells::near(parents, cell, 1) {
+                sets.join(starts[time] + parent, starts[next] + child);
+            }
+        }
+    }
+    let labels = sets.labels();
+    Ok((sets.count(), starts.windows(2).map(|ends| labels[ends[0]..ends[1]].to_vec()).collect()))
+}
+
+fn shared_neighbourhoods(
+    periodic: &PeriodicObject,
+    islands: &[Vec<usize>],
+    memory: &mut Reservation,
+    limits: &Limits,
+) -> Result<Vec<SharedNeighbourhood>> {
+    let mut shared = Vec::new();
+    for (phase, islands) in periodic.phases.iter().zip(islands) {
+        limits.check()?;
+        let mut centres =
+            cells::sorted(cells::neighbourhood().flat_map(|offset| cells::moved(phase, offset)));
+        centres.dedup();
+        for (x, y) in centres {
+            let share = |index: usize| {
+                (islands[index], cells::neighbourhood_bit((phase[index].0 - x, phase[index].1 - y)))
+            };
+            let around: SharedNeighbourhood = cells::near(phase, (x, y), 1).map(share).collect();
+            if around.iter().any(|&(island, _)| island != around[0].0) {
+                memory.resize(memory.bytes() + 2 * size_of_val(&around[..]) + 64)?;
+                shared.push(around);
+            }
+        }
+    }
+    shared.sort_unstable();
+    shared.dedup();
+    Ok(shared)
+}
+
+struct Splitter<'a> {
+    rule: &'a Rule,
+    shared: Vec<SharedNeighbourhood>,
+    alternatives: usize,
+    limits: &'a Limits,
+}
+
+impl Splitter<'_> {
+    /// The most parts that stand alone and keep together what `sets` has joined.
+    fn finest(&mut self, mut sets: UnionFind) -> Result<UnionFind> {
+        let mut best: Option<UnionFind> = None;
+        while let Some((unstable, stabilisers)) = self.join_forced(&mut sets)? {
+            for &stabiliser in &stabilisers[1..] {
+                let Some(left) = self.alternatives.checked_sub(1) else { break };
+                self.alternatives = left;
+                let mut other = sets.clone();
+                other.join(unstable, stabiliser);
+                best = best.into_iter().chain([self.finest(other)?]).max_by_key(UnionFind::count);
+            }
+            sets.join(unstable, stabilisers[0]);
+        }
+        Ok(best.filter(|best| best.count() > sets.count()).unwrap_or(sets))
+    }
+
+    /// Joins every unstable part to its only possible stabiliser. Returns a part that is still
+    /// unstable, with the parts that it can choose from.
+    fn join_forced(&self, sets: &mut UnionFind) -> Result<Option<(usize, Vec<usize>)>> {
+        loop {
+            self.limits.check()?;
+            let (mut choice, mut joined) = (None, false);
+            for around in &self.shared {
+                let shares: SharedNeighbourhood =
+                    around.iter().map(|&(island, bit)| (sets.find(island), bit)).collect();
+                let own = |part| shares.iter().filter(|s| s.0 == part).map(|s| s.1).sum::<u16>();
+                let mut present: Vec<usize> = shares.iter().map(|&(part, _)| part).collect();
+                present.sort_unstable();
+                present.dedup();
+                let Some(at) = present.iter().position(|&part| self.rule.next(own(part))) else {
+                    continue;
+                };
+                let unstable = present.remove(at);
+                if let [only] = present[..] {
+                    sets.join(unstable, only);
+                    joined = true;
+                } else {
+                    choice = Some((unstable, present));
+                }
+            }
+            if !joined {
+                return Ok(choice);
+            }
+        }
+    }
+}
+
+/// The common names of the objects that turn up most often.
+pub(super) const NAMES: &[(&str, &str)] = &[
+    ("xs4_33", "block"),
+    ("xs6_696", "beehive"),
+    ("xs7_2596", "loaf"),
+    ("xs5_253", "boat"),
+    ("xs6_356", "ship"),
+    ("xs4_252", "tub"),
+    ("xs8_6996", "pond"),
+    ("xs7_25ac", "long boat"),
+    ("xs12_g8o653z11", "ship-tie"),
+    ("xs6_25a4", "barge"),
+    ("xs14_g88m952z121", "half-bakery"),
+    ("xs8_69ic", "mango"),
+    ("xs7_178c", "eater 1"),
+    ("xs8_25ak8", "long barge"),
+    ("xs6_39c", "aircraft carrier"),
+    ("xs14_69bqic", "paperclip"),
+    ("xs8_35ac", "long ship"),
+    ("xs9_31ego", "integral sign"),
+    ("xs8_3pm", "shillelagh"),
+    ("xs10_g8o652z01", "boat-tie"),
+    ("xs6_bd", "snake"),
+    ("xs14_g88b96z123", "big S"),
+    ("xs16_g88m996z1221", "bipond"),
+    ("xs9_178ko", "trans-boat with tail"),
+    ("xs9_178kc", "cis-boat with tail"),
+    ("xs11_g8o652z11", "boat tie ship"),
+    ("xs9_4aar", "hat"),
+    ("xs8_178k8", "tub with tail"),
+    ("xs12_raar", "table on table"),
+    ("xs7_3lo", "long snake"),
+    ("xs8_312ko", "canoe"),
+    ("xs9_25ako", "very long boat"),
+    ("xs10_35ako", "very long ship"),
+    ("xs18_rhe0ehr", "dead spark coil"),
+    ("xs10_69ar", "loop"),
+    ("xs14_69bo8a6", "fourteener"),
+    ("xs8_32qk", "hook with tail"),
+    ("xs10_32qr", "block on table"),
+    ("xp2_7", "blinker"),
+    ("xp2_7e", "toad"),
+    ("xp2_318c", "beacon"),
+    ("xp2_2a54", "clock"),
+    ("xp2_31ago", "bipole"),
+    ("xp2_g0k053z11", "quadpole"),
+    ("xp2_rhewehr", "spark coil"),
+    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
+    ("xp8_gk2gb3z11", "figure eight"),
+    ("xp15_4r4z4r4", "pentadecathlon"),
+    ("xq4_153", "glider"),
+    ("xq4_6frc", "lightweight spaceship"),
+    ("xq4_27dee6", "middleweight spaceship"),
+    ("xq4_27deee6", "heavyweight spaceship"),
+];

@@ -8,15 +8,15 @@
 //! is still a period gives the least. Once a generation is in the cycle so are all later ones, so
 //! bisection finds the first. Digests only suggest where to look; the cells decide.
 
+use ahash::AHashMap;
 use num_traits::{One, Zero};
 
-use super::budget::Budget;
-use super::timeline::Timeline;
-use super::{Analysis, Fate};
-use crate::{BigInt, BigUint, Digest, Point, Result, Universe};
+use super::timeline::{Timeline, advance};
+use super::verdict::{Analysis, Fate};
+use crate::{BigInt, BigUint, Digest, Limits, Point, Reservation, Result, Universe};
 
 /// Primes are looked for up to here, which factors any period below 2^40 and most others.
-const LARGEST_TRIAL: u32 = 1 << 20;
+const MAX_TRIAL_DIVISOR: u32 = 1 << 20;
 
 /// Equal for universes that are the same but for an allowed move, and nearly only for those.
 #[derive(PartialEq, Eq, Hash)]
@@ -35,19 +35,23 @@ impl Fingerprint {
 }
 
 /// The allowed move that makes `before` into `after`, if there is one.
-pub(super) fn displacement(before: &Universe, after: &Universe) -> Option<Point> {
+fn displacement(before: &Universe, after: &Universe, limits: &Limits) -> Result<Option<Point>> {
     if before.background_alive() != after.background_alive() {
-        return None;
+        return Ok(None);
     }
     let (from, to) = match (before.pattern().bounds(), after.pattern().bounds()) {
-        (None, None) => return Some(Point::default()),
-        (from, to) => (from?, to?),
+        (None, None) => return Ok(Some(Point::default())),
+        (Some(from), Some(to)) => (from, to),
+        _ => return Ok(None),
     };
     let (by, grid) = (&to.corner() - &from.corner(), before.grid());
     let allowed =
         (grid.width().is_none() || by.x.is_zero()) && (grid.height().is_none() || by.y.is_zero());
-    let same_size = (from.width, from.height) == (to.width, to.height);
-    (allowed && same_size && before.pattern().clone().shift(&by) == *after.pattern()).then_some(by)
+    if !allowed || (from.width, from.height) != (to.width, to.height) {
+        return Ok(None);
+    }
+    let moved = before.pattern().copy_within(limits)?.shift(&by);
+    Ok(moved.same_cells(after.pattern())?.then_some(by))
 }
 
 /// The verdict, if generation `from` really comes back after `multiple` generations.
@@ -55,28 +59,29 @@ pub(super) fn prove(
     timeline: &Timeline,
     from: &BigUint,
     multiple: &BigUint,
-    budget: &Budget,
+    limits: &Limits,
 ) -> Result<Option<Analysis>> {
-    let base = timeline.at(from, budget)?;
+    let base = timeline.at(from, limits)?;
     let returns =
-        |period: &BigUint| Ok(displacement(&base, &timeline.at(&(from + period), budget)?));
+        |period: &BigUint| displacement(&base, &timeline.at(&(from + period), limits)?, limits);
     let Some(shift) = returns(multiple)? else { return Ok(None) };
     let (period, is_least) = reduce(multiple, |period| Ok(returns(period)?.is_some()))?;
-    let laps = BigInt::from(multiple / &period);
-    let shift = Point::new(shift.x / &laps, shift.y / &laps);
+    let periods = BigInt::from(multiple / &period);
+    let shift = Point::new(shift.x / &periods, shift.y / &periods);
 
     // With B0 an empty grid can fill again, and each phase of the background needs a look.
     let dies =
-        base.pattern().is_empty() && timeline.at(&(from + 1_u8), budget)?.pattern().is_empty();
-    let lifespan = timeline.first(timeline.start(), from, budget, |universe| {
+        base.pattern().is_empty() && timeline.at(&(from + 1_u8), limits)?.pattern().is_empty();
+    drop(base);
+    let lifespan = timeline.first(timeline.start(), from, limits, |universe| {
         if dies {
             return Ok(universe.pattern().is_empty());
         }
-        let mut later = universe.fork();
-        budget.advance(&mut later, period.clone())?;
-        Ok(displacement(universe, &later).is_some())
+        let mut later = timeline.fork(universe)?;
+        advance(&mut later, period.clone(), limits)?;
+        Ok(displacement(universe, &later, limits)?.is_some())
     })?;
-    let population = timeline.at(&lifespan, budget)?.population();
+    let population = timeline.at(&lifespan, limits)?.population();
     let verdict = if dies {
         Analysis::proven(Fate::Dies, lifespan, population)
     } else {
@@ -92,7 +97,7 @@ pub(super) fn reduce(
     mut is_period: impl FnMut(&BigUint) -> Result<bool>,
 ) -> Result<(BigUint, bool)> {
     let (mut factors, mut rest) = (Vec::new(), multiple.clone());
-    let mut trials = (2..LARGEST_TRIAL).filter(|trial| trial % 2 == 1 || *trial == 2);
+    let mut trials = (2..MAX_TRIAL_DIVISOR).filter(|trial| trial % 2 == 1 || *trial == 2);
     let rest_is_prime = loop {
         let Some(trial) = trials.next() else { break false };
         if rest < BigUint::from(u64::from(trial).pow(2)) {
@@ -112,7 +117,7 @@ pub(super) fn reduce(
         period /= &rest;
     }
     for (prime, power) in factors {
-        // Dividing by prime^spare leaves a period. Try one first: mostly there is none to spare.
+        // Dividing by prime^spare leaves a period. Mostly even one is too many, so that goes first.
         let (mut spare, mut too_many) = (0, power + 1);
         while spare + 1 < too_many {
             let trial = if spare == 0 { 1 } else { u32::midpoint(spare, too_many) };
@@ -125,4 +130,99 @@ pub(super) fn reduce(
         period /= prime.pow(spare);
     }
     Ok((period, rest_dropped || rest_is_prime))
+}
+
+/// Enough for periods up to 287.
+const FIRST_STRIDE: usize = 16;
+
+/// About what one baby step takes in the table.
+const BYTES_PER_BABY_STEP: usize = 256;
+
+/// The search for a period of any length, by baby steps and giant steps.
+///
+/// It records B consecutive generations, then jumps B at a time: a cycle of up to B * B generations
+/// lands on a recorded one, after at most 2B steps. Each round doubles B and starts from a recent
+/// generation, so that it leaves behind whatever came before the cycle.
+pub(super) struct Scan {
+    stride: usize,
+    max_stride: usize,
+    round: Option<Round>,
+    /// Whether a round has covered every period that fits before the last generation allowed.
+    pub is_exhausted: bool,
+}
+
+struct Round {
+    universe: Universe,
+    start: BigUint,
+    baby_steps: AHashMap<Fingerprint, usize>,
+    steps: usize,
+    _memory: Reservation,
+}
+
+impl Scan {
+    /// A scan whose table takes up to `bytes`.
+    pub fn new(bytes: usize) -> Self {
+        let max_stride = 1 << (bytes / BYTES_PER_BABY_STEP).max(FIRST_STRIDE).ilog2();
+        Self { stride: FIRST_STRIDE, max_stride, round: None, is_exhausted: false }
+    }
+
+    /// Frees the memory of the round under way, which will start again.
+    pub fn abandon_round(&mut self) {
+        self.round = None;
+    }
+
+    /// How many times longer the pattern should run than be scanned. Most periods are short, so the
+    /// first round is the most worthwhile.
+    pub fn run_time_ratio(&self) -> u32 {
+        if self.stride == FIRST_STRIDE { 1 } else { 4 }
+    }
+
+    /// Takes one step. Returns an earlier generation and a later one that seem to be the same,
+    /// having put the later one on the timeline. Goes no further than generation `last`.
+    pub fn step(
+        &mut self,
+        timeline: &mut Timeline,
+        reached: &BigUint,
+        last: Option<&BigUint>,
+        limits: &Limits,
+    ) -> Result<Option<(BigUint, BigUint)>> {
+        let round = match &mut self.round {
+            Some(round) => round,
+            none => {
+                let length = BigUint::from(self.stride).pow(2) + self.stride;
+                let latest = last.map(|last| last.max(&(timeline.start() + &length)) - &length);
+                let start = latest.as_ref().map_or(reached, |latest| latest.min(reached)).clone();
+                let universe = timeline.at(&start, limits)?;
+                let _memory = limits.reserve(self.stride * BYTES_PER_BABY_STEP)?;
+                none.insert(Round {
+                    universe,
+                    start,
+                    baby_steps: AHashMap::new(),
+                    steps: 0,
+                    _memory,
+                })
+            }
+        };
+        let (fingerprint, now) = (Fingerprint::of(&round.universe), round.universe.generation());
+        if let Some(&offset) = round.baby_steps.get(&fingerprint) {
+            timeline.keep(&round.universe);
+            let seen = (&round.start + offset, now.clone());
+            self.round = None;
+            return Ok(Some(seen));
+        }
+        if round.steps < self.stride {
+            round.baby_steps.insert(fingerprint, round.steps);
+        }
+        round.steps += 1;
+        let step = BigUint::from(if round.steps < self.stride { 1 } else { self.stride });
+        let step = last.map(|last| last - now).into_iter().fold(step, BigUint::min);
+        if step == BigUint::ZERO || round.steps > 2 * self.stride {
+            self.is_exhausted = step == BigUint::ZERO && round.start == *timeline.start();
+            self.stride = (2 * self.stride).min(self.max_stride);
+            self.round = None;
+        } else {
+            advance(&mut round.universe, step, limits)?;
+        }
+        Ok(None)
+    }
 }

@@ -21,26 +21,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// The arguments are in `cycle`; in `orbit`, `body`, `clash` and `settle`; and in `source`. The
-// guesswork, in `search`, `scan` and `survey`, only decides when they are tried.
-mod body;
-mod budget;
+// The proofs are in `cycle`; in `object` and `ash`; and in `growth`. The heuristics, in `search`
+// and `separation`, only decide when they are tried.
+mod ash;
+mod batch;
 mod cells;
 mod census;
-mod chart;
-mod clash;
 mod cycle;
 mod growth;
-mod names;
-mod orbit;
-mod prove;
-mod scan;
+mod object;
 mod search;
-mod sets;
-mod settle;
-mod source;
-mod split;
-mod survey;
+mod separation;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -51,16 +42,9 @@ use std::time::{Duration, Instant};
 
 pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Searched, Trend};
 
-use crate::{BigUint, Error, Result, Universe};
-use budget::Budget;
-use orbit::Bestiary;
-use scan::Scan;
-use search::{Log, Search};
-use timeline::Timeline;
-
-/// The most cells held in lists at once, and about what each takes with its share of a proof.
-const MOST_LISTED: usize = 1 << 22;
-const BYTES_PER_LISTED: usize = 64;
+use crate::{BigUint, Error, Limits, Result, Settings, Universe};
+use object::ObjectCache;
+use search::{Prover, Search};
 
 /// Analyses a universe with the default limits; see [`Analyzer::analyze`].
 pub fn analyze(universe: &Universe) -> Result<Analysis> {
@@ -82,63 +66,71 @@ pub fn analyze(universe: &Universe) -> Result<Analysis> {
 /// ```
 #[must_use]
 pub struct Analyzer {
-    patience: Option<Duration>,
+    options: Options,
+    cache: ObjectCache,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Options {
+    search_time: Option<Duration>,
     generations: Option<BigUint>,
+    last_generation: Option<BigUint>,
     period: Option<BigUint>,
-    bestiary: Bestiary,
 }
 
 impl Analyzer {
     /// How long a search lasts unless told otherwise.
-    pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(15);
+    pub const DEFAULT_PATIENCE: Duration = search::DEFAULT_SEARCH_TIME;
 
     /// Searches for [`Self::DEFAULT_PATIENCE`], through any number of generations.
     pub fn new() -> Self {
-        let patience = Some(Self::DEFAULT_PATIENCE);
-        Self { patience, generations: None, period: None, bestiary: Bestiary::default() }
+        Self { options: Options::default(), cache: ObjectCache::new() }
+            .patience(Some(Self::DEFAULT_PATIENCE))
     }
 
     /// Gives up the search after this long, or never. A verdict found in time is worked out in
     /// full, however long that takes; for a strict limit give the universe a deadline.
-    pub fn patience(self, patience: Option<Duration>) -> Self {
-        Self { patience, ..self }
+    pub fn patience(mut self, patience: Option<Duration>) -> Self {
+        self.options.search_time = patience;
+        self
     }
 
     /// Searches no more than this many generations ahead.
-    pub fn generations(self, generations: impl Into<BigUint>) -> Self {
-        Self { generations: Some(generations.into()), ..self }
+    pub fn generations(mut self, generations: impl Into<BigUint>) -> Self {
+        self.options.generations = Some(generations.into());
+        self
+    }
+
+    /// Searches no further than this generation, as the universe itself counts them.
+    pub fn last_generation(mut self, generation: impl Into<BigUint>) -> Self {
+        self.options.last_generation = Some(generation.into());
+        self
     }
 
     /// First checks, in jumps and with no limit on patience, whether the pattern comes back after
     /// `period` generations. If it does not, the usual search follows. Either way, the period
     /// reported is the least.
-    pub fn period(self, period: impl Into<BigUint>) -> Self {
-        Self { period: Some(period.into()), ..self }
+    pub fn period(mut self, period: impl Into<BigUint>) -> Self {
+        self.options.period = Some(period.into());
+        self
     }
 
     /// Says what becomes of `universe`, working on copies with its rule, grid and settings.
     ///
-    /// Running out of time or memory is no error: the verdict is then not proven, and says how far
-    /// the search went.
+    /// They all count against the universe's [`Limits`], and each may take a quarter of the memory
+    /// that is free. Running out of time or memory is no error: the verdict is then not proven, and
+    /// says how far the search went.
     ///
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
-        if self.period == Some(BigUint::ZERO) {
+        let Options { search_time, generations, last_generation, period } = &self.options;
+        if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
         }
-        // Up to three universes work at once, beside the copies kept and the lists of cells.
-        let settings = universe.settings();
-        let memory = universe.pattern().memory_limit();
-        let share = settings.clone().memory_limit(memory / 4).threads(settings.thread_count());
-        let runner = universe.fork().with_settings(share);
-        let mut timeline = Timeline::new(runner.fork(), memory / 8);
-        let listed = (memory / 8 / BYTES_PER_LISTED).min(MOST_LISTED);
-        self.bestiary.prepare(universe.rule().against_background(false), listed);
-
-        let budget = Budget(settings.interrupt.clone());
-        if let Some(period) = &self.period {
-            match search::check_claim(&mut timeline, period, &mut self.bestiary, &budget) {
+        let mut prover = Prover::new(universe, &mut self.cache);
+        if let Some(period) = period {
+            match prover.check_claim(period) {
                 Ok(Some(verdict)) => return Ok(verdict),
                 Ok(None) | Err(Error::TimedOut | Error::OutOfMemory { .. }) => {}
                 Err(error) => return Err(error),
@@ -146,21 +138,64 @@ impl Analyzer {
         }
 
         // A tenth of a strict limit is kept for describing what was seen.
-        let now = Instant::now();
-        let strict =
-            budget.deadline().map(|deadline| deadline.saturating_duration_since(now) / 10 * 9);
-        let patience = self.patience.into_iter().chain(strict).min();
-        let search = Search {
-            last: self.generations.as_ref().map(|generations| runner.generation() + generations),
-            runner,
-            timeline,
-            bestiary: &mut self.bestiary,
-            scan: Scan::new(memory / 16),
-            search: budget.until(patience.and_then(|patience| now.checked_add(patience))),
-            budget,
-            log: Log::default(),
+        let deadline = universe.settings().interrupt.deadline;
+        let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+        let time = search_time.iter().copied().chain(left.map(|left| left / 10 * 9)).min();
+        let start = universe.generation();
+        let ends = [generations.as_ref().map(|ahead| start + ahead), last_generation.clone()];
+        let last = ends.into_iter().flatten().min().map(|last| last.max(start.clone()));
+        match Search::new(prover, last, time) {
+            Ok(search) => search.verdict(),
+            Err(Error::OutOfMemory { .. }) => {
+                let searched =
+                    Searched { generation: start.clone(), limit: Limit::Memory, trend: None };
+                Ok(Analysis::unknown(universe.population(), searched))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Analyses many patterns on up to `threads` threads, and calls `report` for each, in order.
+    ///
+    /// 0 threads means one for each core, and little memory means fewer. Each thread has a fixed
+    /// part of `limits`, so no verdict depends on what the others hold. `load` is given that part,
+    /// and makes a pattern's universe within it; the universe itself should use one thread.
+    ///
+    /// ```
+    /// use lifejump::analysis::Analyzer;
+    /// use lifejump::{Error, Limits, Pattern, Settings, Universe};
+    ///
+    /// let load = |&seed: &u64, limits: &Limits| -> Result<Universe, Error> {
+    ///     let settings = Settings::new().threads(1).limits(limits.clone());
+    ///     Ok(Universe::new(Pattern::soup(16, 16, seed, 0.5)?).with_settings(settings))
+    /// };
+    /// let mut lifespans = Vec::new();
+    /// Analyzer::new().analyze_each(1..=3, 0, &Limits::new(1 << 30), load, |_seed, analysis| {
+    ///     lifespans.extend(analysis?.lifespan);
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(lifespans, [2201_u32, 55, 2089].map(Into::into));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If no thread can be started, or `report` fails. The analyses under way are then finished
+    /// first, unless `report` has cancelled them. The error of one pattern goes to `report`.
+    pub fn analyze_each<P: Send, E: From<Error> + Send>(
+        &self,
+        patterns: impl IntoIterator<Item = P, IntoIter: Send>,
+        threads: usize,
+        limits: &Limits,
+        load: impl Fn(&P, &Limits) -> Result<Universe, E> + Sync,
+        report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let new_worker = |part: Limits| {
+            let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
+            let load = &load;
+            move |pattern: &P| Ok(analyzer.analyze(&load(pattern, &part)?)?)
         };
-        search.verdict()
+        let threads = Settings::new().threads(threads).thread_count();
+        batch::run(patterns.into_iter(), threads, limits, new_worker, report)
     }
 }
 
@@ -172,10 +207,6 @@ impl Default for Analyzer {
 
 impl fmt::Debug for Analyzer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Analyzer")
-            .field("patience", &self.patience)
-            .field("generations", &self.generations)
-            .field("period", &self.period)
-            .finish_non_exhaustive()
+        f.debug_struct("Analyzer").field("options", &self.options).finish_non_exhaustive()
     }
 }

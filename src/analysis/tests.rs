@@ -3,14 +3,12 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::body::Body;
-use super::budget::Budget;
-use super::cells::{self, Cell};
-use super::chart::Chart;
-use super::clash::{self, Clash};
-use super::orbit::Bestiary;
-use super::{analyze, cycle, names};
-use crate::{BigInt, BigUint, Grid, Pattern, Point, Rule, Symmetry, Universe, direct};
+use super::ash::{Collision, first_collision};
+use super::cells::{self, Cell, Coordinates};
+use super::object::{ObjectCache, PlacedObject};
+use super::timeline::Timeline;
+use super::{analyze, census, cycle};
+use crate::{BigInt, BigUint, Grid, Limits, Pattern, Point, Rule, Symmetry, Universe, direct};
 
 fn config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() }
@@ -25,29 +23,29 @@ fn scattered(side: i64) -> impl Strategy<Value = Vec<Cell>> {
 }
 
 /// Still lifes, oscillators and ships, in any orientation and phase, near the origin.
-fn body() -> impl Strategy<Value = Body> {
+fn object() -> impl Strategy<Value = PlacedObject> {
     let codes = ["xs4_33", "xs7_178c", "xp2_7", "xq4_153", "xq4_153", "xq4_6frc", "xq4_27deee6"];
     let choices = (prop::sample::select(codes.to_vec()), 0..8_usize, 0..4, -16..16, -16..16);
     choices.prop_map(|(code, turn, phase, x, y)| {
         let turned = code.parse::<Pattern>().unwrap().transform(Symmetry::ALL[turn]).unwrap();
         let cells = (0..phase).fold(list(&turned), |cells, _| cells::step(&Rule::life(), &cells));
-        let mut bestiary = Bestiary::default();
-        bestiary.prepare(Rule::life(), 1000);
-        let orbit = bestiary.orbit(&cells, 4, &Budget::default()).unwrap().unwrap();
-        Body::new(orbit, Point::new(x, y))
+        let mut cache = ObjectCache::new();
+        cache.prepare(Rule::life(), &Limits::default());
+        let periodic = cache.find(&cells, 4, &Limits::default()).unwrap().unwrap();
+        PlacedObject::new(periodic, Point::new(x, y))
     })
 }
 
-impl std::fmt::Debug for Body {
+impl std::fmt::Debug for PlacedObject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:?} at {}", self.orbit.phases[0], self.origin)
+        write!(f, "{:?} at {}", self.periodic.phases[0], self.origin)
     }
 }
 
-fn placed(bodies: &[Body], time: i64) -> Vec<Cell> {
-    let cells = bodies.iter().flat_map(|body| {
-        let (cells, place) = body.at(&time.into());
-        cells::moved(cells, super::body::small(&place).unwrap())
+fn placed(objects: &[PlacedObject], time: i64) -> Vec<Cell> {
+    let cells = objects.iter().flat_map(|object| {
+        let (cells, place) = object.at(&time.into());
+        cells::moved(cells, super::object::small(&place).unwrap())
     });
     cells::sorted(cells)
 }
@@ -82,16 +80,16 @@ proptest! {
     }
 
     #[test]
-    fn a_chart_gives_back_every_cell(places in prop::collection::vec((0..4_u32, 0..4_u32, -3..3), 1..20)) {
+    fn compressed_coordinates_give_back_every_cell(places in prop::collection::vec((0..4_u32, 0..4_u32, -3..3), 1..20)) {
         let far = |step: u32| (BigInt::from(-7) << 29_u8).pow(step);
         let pattern = Pattern::from_cells(places.iter().map(|&(x, y, d)| (far(x) + d, far(y) - d))).unwrap();
-        let (chart, cells) = Chart::draw(&pattern);
-        prop_assert_eq!(Pattern::from_cells(cells.iter().map(|&cell| chart.locate(cell))).unwrap(), pattern);
+        let (coordinates, cells) = Coordinates::compress(&pattern);
+        prop_assert_eq!(Pattern::from_cells(cells.iter().map(|&cell| coordinates.locate(cell))).unwrap(), pattern);
     }
 
     #[test]
-    fn a_period_is_reduced_to_the_least(least in 1..5000_u64, laps in 1..5000_u64, twos in 0..200_u32) {
-        let multiple = BigUint::from(least * laps) << twos;
+    fn a_period_is_reduced_to_the_least(least in 1..5000_u64, periods in 1..5000_u64, twos in 0..200_u32) {
+        let multiple = BigUint::from(least * periods) << twos;
         let reduced = cycle::reduce(&multiple, |period| Ok(period % least == BigUint::ZERO));
         prop_assert_eq!(reduced, Ok((least.into(), true)));
     }
@@ -101,28 +99,28 @@ proptest! {
     #![proptest_config(config(1500))]
 
     #[test]
-    fn bodies_touch_just_when_watching_them_says_so(a in body(), mut b in body(), delay in -9..9_i64) {
+    fn objects_touch_just_when_watching_them_says_so(a in object(), mut b in object(), delay in -9..9_i64) {
         b.epoch = delay.into();
         let pair = [a, b];
         let seen = (0..400).any(|time| are_close(&placed(&pair[..1], time), &placed(&pair[1..], time)));
-        prop_assert_eq!(pair[0].ever_touches(&pair[1], &BigInt::ZERO, &Budget::default()), Ok(seen));
+        prop_assert_eq!(pair[0].ever_touches(&pair[1], &BigInt::ZERO, &Limits::default()), Ok(seen));
     }
 
     #[test]
-    fn the_first_clash_is_when_stepping_first_differs(all in prop::collection::vec(body(), 2..5)) {
-        let (budget, rule, mut bodies) = (Budget::default(), Rule::life(), Vec::<Body>::new());
-        for body in all {
-            let is_apart = |other: &Body| match other.velocity() == body.velocity() {
-                true => !other.ever_touches(&body, &BigInt::ZERO, &budget).unwrap(),
-                false => other.clearance(&body, &BigInt::ZERO) > 0,
+    fn the_first_collision_is_when_stepping_first_differs(all in prop::collection::vec(object(), 2..5)) {
+        let (limits, rule, mut objects) = (Limits::default(), Rule::life(), Vec::<PlacedObject>::new());
+        for object in all {
+            let is_apart = |other: &PlacedObject| match other.velocity() == object.velocity() {
+                true => !other.ever_touches(&object, &BigInt::ZERO, &limits).unwrap(),
+                false => other.clearance(&object, &BigInt::ZERO) > 0,
             };
-            if bodies.iter().all(is_apart) {
-                bodies.push(body);
+            if objects.iter().all(is_apart) {
+                objects.push(object);
             }
         }
-        let differs = |&time: &i64| cells::step(&rule, &placed(&bodies, time)) != placed(&bodies, time + 1);
-        let expected = (0..400).find(differs).map_or(Clash::Never, |time| Clash::At(time.into()));
-        prop_assert_eq!(clash::first(&rule, &bodies, &BigInt::ZERO, &budget), Ok(expected));
+        let differs = |&time: &i64| cells::step(&rule, &placed(&objects, time)) != placed(&objects, time + 1);
+        let expected = (0..400).find(differs).map_or(Collision::Never, |time| Collision::At(time.into()));
+        prop_assert_eq!(first_collision(&rule, &objects, &BigInt::ZERO, &limits), Ok(expected));
     }
 }
 
@@ -135,8 +133,19 @@ fn a_period_with_a_factor_too_large_to_split_is_not_called_least() {
 }
 
 #[test]
+fn copies_are_kept_and_made_after_the_deadline() {
+    let start = Universe::new(Pattern::soup(300, 300, 1, 0.5).unwrap());
+    let mut later = start.fork();
+    later.step().unwrap();
+    let overdue = Limits::new(1 << 30).deadline(Some(std::time::Instant::now()));
+    let mut timeline = Timeline::new(&start, &overdue, 1 << 30);
+    timeline.keep(&later);
+    assert_eq!(timeline.at(later.generation(), &overdue).unwrap().pattern(), later.pattern());
+}
+
+#[test]
 fn every_named_object_is_one_object_with_that_code() {
-    for &(code, name) in names::NAMES {
+    for &(code, name) in census::NAMES {
         let pattern = code.parse::<Pattern>().unwrap().transform(Symmetry::Rotate90).unwrap();
         let analysis = analyze(&Universe::new(pattern)).unwrap();
         let census = analysis.census.unwrap();

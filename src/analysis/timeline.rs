@@ -1,51 +1,105 @@
 //! Copies of the universe at some past generations, so that any other is a short run away.
+//!
+//! Every copy that an analysis makes comes from here. A running universe fills whatever budget it
+//! has with remembered results, so each gets only a part of the whole.
 
 use std::collections::BTreeMap;
 
-use super::budget::Budget;
-use crate::{BigUint, Result, Universe};
+use crate::{BigUint, Limits, Result, Universe};
 
-const MOST_COPIES: usize = 64;
+const MAX_COPIES: usize = 64;
 
-pub(super) struct Timeline {
-    /// Always holds the starting generation.
-    copies: BTreeMap<BigUint, Universe>,
-    /// The bytes that the copies may take.
-    room: usize,
+/// Up to three universes run at once, beside the copies kept and the lists of cells. So each may
+/// take one part in this many of the memory.
+const RUNNING_SHARE: usize = 4;
+/// The copies kept are thinned out when they take more than one part in this many.
+const KEPT_SHARE: usize = 8;
+
+/// Advances a copy until the deadline of `limits`, which need not be that of its earlier runs.
+pub(super) fn advance(
+    universe: &mut Universe,
+    generations: impl Into<BigUint>,
+    limits: &Limits,
+) -> Result<()> {
+    limits.check()?;
+    universe.set_deadline(limits.interrupt.deadline);
+    universe.advance(generations)
 }
 
-impl Timeline {
-    pub fn new(start: Universe, room: usize) -> Self {
-        Self { copies: BTreeMap::from([(start.generation().clone(), start)]), room }
+pub(super) struct Timeline<'a> {
+    start: &'a Universe,
+    /// Generations after the start.
+    copies: BTreeMap<BigUint, Universe>,
+    /// With no deadline, so that copies can still be made to describe a search that timed out.
+    limits: Limits,
+    /// The bytes that the whole analysis has.
+    pub memory: usize,
+    /// Found once, as asking the system takes longer than a small run.
+    threads: usize,
+}
+
+impl<'a> Timeline<'a> {
+    /// The copies count against `limits`, of which the analysis has `memory` bytes.
+    pub fn new(start: &'a Universe, limits: &Limits, memory: usize) -> Self {
+        let (limits, threads) = (limits.clone().deadline(None), start.settings().thread_count());
+        Self { start, copies: BTreeMap::new(), limits, memory, threads }
     }
 
     pub fn start(&self) -> &BigUint {
-        self.copies.keys().next().expect("the start is kept")
+        self.start.generation()
     }
 
-    /// Keeps a copy. When there are too many, every other one goes, but never the first or last.
+    /// A copy to run, with its own share of the memory.
+    pub fn fork(&self, universe: &Universe) -> Result<Universe> {
+        let copy = universe.fork_within(&self.limits.part(self.memory / RUNNING_SHARE))?;
+        let settings = copy.settings().clone().threads(self.threads);
+        Ok(copy.with_settings(settings))
+    }
+
+    /// Drops what a universe remembers, if that takes memory which other copies may need.
+    pub fn shrink(&self, universe: &mut Universe) {
+        if universe.pattern().memory() > self.memory / RUNNING_SHARE / 8 {
+            universe.forget_results();
+        }
+    }
+
+    /// Keeps a copy if there is room: without one, the generation only takes longer to reach.
+    /// When there are too many, every other one goes, but never the last.
     pub fn keep(&mut self, universe: &Universe) {
-        self.copies.entry(universe.generation().clone()).or_insert_with(|| universe.fork());
-        while self.copies.len() > 2 && (self.copies.len() > MOST_COPIES || self.bytes() > self.room)
+        let generation = universe.generation();
+        if generation != self.start()
+            && !self.copies.contains_key(generation)
+            && let Ok(copy) = universe.fork_within(&self.limits)
         {
+            self.copies.insert(generation.clone(), copy);
+        }
+        while self.copies.len() > 1 && (self.copies.len() >= MAX_COPIES || self.is_too_large()) {
             let (mut index, count) = (0, self.copies.len());
             self.copies.retain(|_, _| {
                 index += 1;
-                index % 2 == 1 || index == count
+                index % 2 == 0 || index == count
             });
         }
     }
 
-    fn bytes(&self) -> usize {
-        self.copies.values().map(|copy| copy.pattern().memory()).sum()
+    fn is_too_large(&self) -> bool {
+        let bytes: usize = self.copies.values().map(|copy| copy.pattern().memory()).sum();
+        bytes > self.memory / KEPT_SHARE
+    }
+
+    /// The latest universe kept that is not after `generation`.
+    fn before(&self, generation: &BigUint) -> &Universe {
+        self.copies.range(..=generation).next_back().map_or(self.start, |(_, copy)| copy)
     }
 
     /// The universe at a generation no earlier than the start.
-    pub fn at(&self, generation: &BigUint, budget: &Budget) -> Result<Universe> {
-        let (kept, copy) = self.copies.range(..=generation).next_back().expect("after the start");
-        let mut universe = copy.fork();
-        if kept < generation {
-            budget.advance(&mut universe, generation - kept)?;
+    pub fn at(&self, generation: &BigUint, limits: &Limits) -> Result<Universe> {
+        let kept = self.before(generation);
+        let mut universe = self.fork(kept)?;
+        if kept.generation() < generation {
+            advance(&mut universe, generation - kept.generation(), limits)?;
+            // A caller that runs it on has little use for the results of the run to here.
+            self.shrink(&mut universe);
         }
         Ok(universe)
     }
@@ -57,18 +111,16 @@ impl Timeline {
         &self,
         earliest: &BigUint,
         known: &BigUint,
-        budget: &Budget,
+        limits: &Limits,
         mut holds: impl FnMut(&Universe) -> Result<bool>,
     ) -> Result<BigUint> {
         let mut known = known.clone();
+        let mut failing = self.before(earliest);
         let opening;
-        let mut failing = match self.copies.get(earliest) {
-            Some(copy) => copy,
-            None => {
-                opening = self.at(earliest, budget)?;
-                &opening
-            }
-        };
+        if failing.generation() < earliest {
+            opening = self.at(earliest, limits)?;
+            failing = &opening;
+        }
         if *earliest == known || holds(failing)? {
             return Ok(earliest.clone());
         }
@@ -83,13 +135,14 @@ impl Timeline {
                 between = &between[between.len() / 2 + 1..];
             }
         }
-        let mut failing = failing.fork();
+        let mut failing = self.fork(failing)?;
         loop {
             let unknown = &known - failing.generation() - 1_u8;
             // A power of two is one jump.
             let Some(exponent) = unknown.bits().checked_sub(1) else { return Ok(known) };
-            let mut probe = failing.fork();
-            budget.advance(&mut probe, BigUint::from(1_u8) << exponent)?;
+            let mut probe = self.fork(&failing)?;
+            advance(&mut probe, BigUint::from(1_u8) << exponent, limits)?;
+            self.shrink(&mut probe);
             if holds(&probe)? {
                 known.clone_from(probe.generation());
             } else {

@@ -43,6 +43,9 @@ impl fmt::Display for Fate {
 
 /// The result of analysing one pattern. Generations are the universe's own, not counted from where
 /// the analysis began.
+///
+/// With the feature `serde` it serializes as `analyze --json` prints it: keys that do not apply are
+/// left out, and integers that can be huge are strings.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Analysis {
@@ -84,6 +87,7 @@ pub struct Growth {
 
 /// One kind of object, and how many of it there are.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct CensusEntry {
     /// The object's canonical code, such as `xq4_153`.
@@ -161,6 +165,12 @@ impl Analysis {
         }
     }
 
+    /// Whether the pattern, once in its cycle, comes back after `period` generations.
+    pub fn confirms_period(&self, period: &BigUint) -> bool {
+        let least = self.period.as_ref().filter(|_| self.fate != Fate::LinearGrowth);
+        least.is_some_and(|least| period.is_multiple_of(least))
+    }
+
     /// A verdict with nothing proved.
     pub(super) fn new(fate: Fate, population: BigUint) -> Self {
         Self {
@@ -175,6 +185,10 @@ impl Analysis {
             emits: None,
             searched: None,
         }
+    }
+
+    pub(super) fn unknown(population: BigUint, searched: Searched) -> Self {
+        Self { searched: Some(searched), ..Self::new(Fate::Unknown, population) }
     }
 
     pub(super) fn proven(fate: Fate, lifespan: BigUint, population: BigUint) -> Self {
@@ -194,5 +208,70 @@ impl Analysis {
         };
         let verdict = Self::proven(fate, lifespan, population);
         Self { period: Some(period), displacement: Some(by), ..verdict }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::ser::{Serialize, SerializeMap, Serializer};
+
+    use super::{Analysis, Growth, Searched, Trend};
+
+    impl Serialize for Analysis {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut map = to.serialize_map(None)?;
+            map.serialize_entry("fate", &self.fate.to_string())?;
+            map.serialize_entry("proven", &self.proven)?;
+            let texts = [
+                ("lifespan", self.lifespan.as_ref().map(ToString::to_string)),
+                ("period", self.period.as_ref().map(ToString::to_string)),
+                ("dx", self.displacement.as_ref().map(|by| by.x.to_string())),
+                ("dy", self.displacement.as_ref().map(|by| by.y.to_string())),
+                ("speed", self.speed()),
+                ("population", Some(self.population.to_string())),
+            ];
+            texts.iter().try_for_each(|(key, text)| optional(&mut map, key, text))?;
+            optional(&mut map, "growth", &self.growth)?;
+            optional(&mut map, "census", &self.census)?;
+            optional(&mut map, "emits", &self.emits)?;
+            optional(&mut map, "searched", &self.searched)?;
+            map.end()
+        }
+    }
+
+    fn optional<M: SerializeMap>(
+        map: &mut M,
+        key: &str,
+        value: &Option<impl Serialize>,
+    ) -> Result<(), M::Error> {
+        value.as_ref().map_or(Ok(()), |value| map.serialize_entry(key, value))
+    }
+
+    impl Serialize for Growth {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let entries = [("cells", &self.cells), ("per", &self.per), ("from", &self.from)];
+            to.collect_map(entries.map(|(key, number)| (key, number.to_string())))
+        }
+    }
+
+    impl Serialize for Searched {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut map = to.serialize_map(Some(3))?;
+            map.serialize_entry("generation", &self.generation.to_string())?;
+            map.serialize_entry("limit", &self.limit.to_string())?;
+            map.serialize_entry("trend", &self.trend)?;
+            map.end()
+        }
+    }
+
+    impl Serialize for Trend {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut map = to.serialize_map(Some(3))?;
+            map.serialize_entry("from", &self.from.to_string())?;
+            map.serialize_entry("population", &self.population.to_string())?;
+            // Two decimals are all that the estimate is worth. Adding zero turns -0 into 0.
+            map.serialize_entry("exponent", &((self.exponent * 100.0).round() / 100.0 + 0.0))?;
+            map.end()
+        }
     }
 }

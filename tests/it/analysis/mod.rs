@@ -4,6 +4,7 @@
 mod command;
 mod fates;
 mod growth;
+mod limits;
 mod oracle;
 mod random;
 

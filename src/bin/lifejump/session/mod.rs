@@ -15,12 +15,13 @@ use lifejump::{CancelHandle, Limits, Pattern, Settings};
 
 use crate::args::Evolve;
 use crate::{files, text};
-pub use memory::library_limit;
+use memory::library_limit;
 use progress::Progress;
 pub use stop::Reason;
 use stop::{GRACE, StopListener};
 
 /// The limits, signals and progress line that the options ask for.
+#[derive(Clone)]
 pub struct Session {
     pub progress: Progress,
     limits: Limits,
@@ -54,6 +55,13 @@ impl Session {
     /// The one memory budget of the command, its deadline, and the handle that signals cancel.
     pub fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    /// The session of one worker, whose patterns count against `part` of the limits.
+    pub fn within(&self, part: &Limits) -> Self {
+        let settings = self.settings().limits(part.clone());
+        let reading = self.reading.clone().limits(part.clone());
+        Self { limits: part.clone(), settings, reading, ..self.clone() }
     }
 
     /// The options as settings for a universe, with the limits.

@@ -18,6 +18,7 @@ const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(200);
 
 /// The progress line, or nothing if standard error is no terminal.
+#[derive(Clone)]
 pub struct Progress(Option<Arc<Mutex<State>>>);
 
 /// While one of these lives, the line may be drawn.

@@ -1,21 +1,22 @@
 //! `analyze`: what becomes of a pattern, or of thousands.
 
-mod batch;
 mod patterns;
 mod report;
 
 use std::ffi::{OsStr, OsString};
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::bail;
-use lifejump::BigUint;
 use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
+use lifejump::{BigUint, Universe};
+use serde_json::json;
 
 use crate::args::{self, Evolve, PATTERN_HELP};
 use crate::loaded::Loaded;
 use crate::session::{Reason, Session};
-use crate::text;
+use crate::{exit, text};
 use patterns::Patterns;
 use report::Report;
 
@@ -65,19 +66,72 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         bail!("--checkpoint and --stats describe one run, and analyze makes many; see `run`");
     }
     let patterns = Patterns::parse(&args.patterns)?;
-    let Some(pattern) = patterns.only() else { return batch::run(&args, patterns) };
+    let Some(pattern) = patterns.only() else { return run_batch(&args, patterns) };
 
     let session = Session::new(&Evolve { timeout: None, ..args.evolve.clone() })?;
-    let report = Worker::new(&args, &session).analyze(pattern)?;
-    if *json {
-        text::print(report.json())?;
-    } else {
-        text::print(&report)?;
-    }
-    Ok(args.status(&report.analysis).into())
+    let analysis = args.analyzer().analyze(&args.load(&session, pattern)?)?;
+    let report = Report::new(pattern, &analysis, args.period.as_ref());
+    text::print(if *json { serde_json::to_string(&report)? } else { report.to_string() })?;
+    Ok(args.status(&analysis).into())
+}
+
+/// Prints a line of JSON for each pattern. Bad input decides the exit status before a search that
+/// was cut short does.
+fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
+    // Every soup of a range would bring the same warning about the background.
+    let has_b0 = args.evolve.rule.as_ref().is_some_and(|it| it.rule.births_from_nothing());
+    let quiet = args.evolve.quiet || (has_b0 && patterns.has_range());
+    let threads = Some(NonZeroUsize::MIN);
+    let session = Session::new(&Evolve { timeout: None, threads, quiet, ..args.evolve.clone() })?;
+    patterns.shorten_invalid(|soup| args.load(&session, soup.as_ref()).is_ok());
+
+    let cancel = session.cancel_handle();
+    let (mut failure, mut status) = (None, 0);
+    let mut print = |pattern: OsString, result: anyhow::Result<Analysis>| match result {
+        Ok(analysis) => {
+            status = status.max(args.status(&analysis));
+            let report = Report::new(&pattern, &analysis, args.period.as_ref());
+            text::print(serde_json::to_string(&report)?)
+        }
+        Err(error) if cancel.is_cancelled() => Err(error),
+        Err(error) => {
+            let message = format!("{error:#}");
+            text::print(json!({"pattern": pattern.to_string_lossy(), "error": message}))?;
+            failure = failure.or(Some(exit::after_error(&error)));
+            Ok(())
+        }
+    };
+    args.analyzer().analyze_each(
+        patterns.each(),
+        args.evolve.thread_count(),
+        session.limits(),
+        |pattern, part| args.load(&session.within(part), pattern),
+        |pattern, result| print(pattern, result).inspect_err(|_| cancel.cancel()),
+    )?;
+    Ok(failure.unwrap_or(status.into()))
 }
 
 impl Args {
+    fn analyzer(&self) -> Analyzer {
+        let Evolve { generations, to, timeout, .. } = &self.evolve;
+        let mut analyzer = match (generations, to) {
+            (_, Some(to)) => Analyzer::new().last_generation(to.clone()),
+            (Some(generations), None) => Analyzer::new().generations(generations.clone()),
+            (None, None) => Analyzer::new(),
+        };
+        if generations.is_some() || to.is_some() || timeout.is_some() {
+            analyzer = analyzer.patience(None);
+        }
+        self.period.iter().cloned().fold(analyzer, Analyzer::period)
+    }
+
+    /// The session has no deadline, as each pattern has its own.
+    fn load(&self, session: &Session, pattern: &OsStr) -> anyhow::Result<Universe> {
+        let mut universe = Loaded::new(session, &self.evolve, pattern)?.universe;
+        universe.set_deadline(self.evolve.timeout.and_then(|it| Instant::now().checked_add(it)));
+        Ok(universe)
+    }
+
     /// An unknown fate is an answer, unless it was a limit set by the user that cut the search short.
     fn status(&self, analysis: &Analysis) -> u8 {
         let limit = analysis.searched.as_ref().filter(|_| analysis.fate == Fate::Unknown);
@@ -86,42 +140,5 @@ impl Args {
             Some(Limit::Memory) => Reason::Memory { needed: 0 }.status(),
             _ => 0,
         }
-    }
-}
-
-/// Analyses one pattern after another. Workers load through the session, which has
-/// no deadline, as each pattern has its own.
-struct Worker<'a> {
-    args: &'a Args,
-    session: &'a Session,
-    analyzer: Analyzer,
-}
-
-impl<'a> Worker<'a> {
-    fn new(args: &'a Args, session: &'a Session) -> Self {
-        let mut analyzer = Analyzer::new();
-        let Evolve { generations, to, timeout, .. } = &args.evolve;
-        if generations.is_some() || to.is_some() || timeout.is_some() {
-            analyzer = analyzer.patience(None);
-        }
-        if let Some(period) = &args.period {
-            analyzer = analyzer.period(period.clone());
-        }
-        Self { args, session, analyzer }
-    }
-
-    fn analyze(&mut self, pattern: &OsStr) -> anyhow::Result<Report> {
-        let Evolve { generations, to, timeout, .. } = &self.args.evolve;
-        let mut loaded = Loaded::new(self.session, &self.args.evolve, pattern)?;
-        if generations.is_some() || to.is_some() {
-            self.analyzer = std::mem::take(&mut self.analyzer).generations(loaded.remaining());
-        }
-        let universe = &mut loaded.universe;
-        universe.set_deadline(timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
-        Ok(Report {
-            pattern: pattern.to_string_lossy().into_owned(),
-            analysis: self.analyzer.analyze(universe)?,
-            claimed_period: self.args.period.clone(),
-        })
     }
 }

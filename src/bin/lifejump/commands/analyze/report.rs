@@ -1,80 +1,42 @@
 //! A verdict as text for people, and as JSON for scripts.
 
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fmt;
 
-use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit, Searched};
+use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit};
 use lifejump::{BigUint, Point};
-use serde_json::{Map, Value, json};
 
 use crate::text::{brief, shorten};
 
 /// The text lists no more kinds of object than this; the JSON has them all.
-const MOST_KINDS: usize = 40;
+const MAX_KINDS: usize = 40;
 
-pub struct Report {
-    pub pattern: String,
-    pub analysis: Analysis,
-    pub claimed_period: Option<BigUint>,
+#[derive(serde::Serialize)]
+pub struct Report<'a> {
+    pattern: Cow<'a, str>,
+    #[serde(flatten)]
+    analysis: &'a Analysis,
+    #[serde(skip)]
+    claimed_period: Option<&'a BigUint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period_confirmed: Option<bool>,
 }
 
-impl Report {
-    /// Keys that do not apply are left out. Integers that can be huge are strings.
-    pub fn json(&self) -> Value {
-        let analysis = &self.analysis;
-        let growth = analysis.growth.as_ref().map(|growth| {
-            json!({"cells": digits(&growth.cells), "per": digits(&growth.per), "from": digits(&growth.from)})
-        });
-        let entries = [
-            ("pattern", Some(self.pattern.as_str().into())),
-            ("fate", Some(analysis.fate.to_string().into())),
-            ("proven", Some(analysis.proven.into())),
-            ("lifespan", analysis.lifespan.as_ref().map(digits)),
-            ("period", analysis.period.as_ref().map(digits)),
-            ("period_confirmed", self.is_claim_confirmed().map(Value::from)),
-            ("dx", analysis.displacement.as_ref().map(|by| digits(&by.x))),
-            ("dy", analysis.displacement.as_ref().map(|by| digits(&by.y))),
-            ("speed", analysis.speed().map(Value::from)),
-            ("population", Some(digits(&analysis.population))),
-            ("growth", growth),
-            ("census", analysis.census.as_deref().map(census_json)),
-            ("emits", analysis.emits.as_deref().map(census_json)),
-            ("searched", analysis.searched.as_ref().map(searched_json)),
-        ];
-        let present = entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
-        present.collect::<Map<_, _>>().into()
-    }
-
-    /// Whether the pattern, once in its cycle, comes back after `--period` generations.
-    fn is_claim_confirmed(&self) -> Option<bool> {
-        let (claimed, Analysis { fate, period, .. }) =
-            (self.claimed_period.as_ref()?, &self.analysis);
-        let period = period.as_ref().filter(|_| *fate != Fate::LinearGrowth);
-        Some(period.is_some_and(|period| claimed % period == BigUint::ZERO))
+impl<'a> Report<'a> {
+    pub fn new(
+        pattern: &'a OsStr,
+        analysis: &'a Analysis,
+        claimed_period: Option<&'a BigUint>,
+    ) -> Self {
+        let period_confirmed = claimed_period.map(|period| analysis.confirms_period(period));
+        Self { pattern: pattern.to_string_lossy(), analysis, claimed_period, period_confirmed }
     }
 }
 
-fn digits(integer: &impl ToString) -> Value {
-    integer.to_string().into()
-}
-
-fn census_json(census: &[CensusEntry]) -> Value {
-    let entry =
-        |it: &CensusEntry| json!({"apgcode": it.apgcode, "name": it.name, "count": it.count});
-    census.iter().map(entry).collect()
-}
-
-fn searched_json(searched: &Searched) -> Value {
-    let trend = searched.trend.as_ref().map(|trend| {
-        let exponent = (trend.exponent * 100.0).round() / 100.0 + 0.0;
-        json!({"from": digits(&trend.from), "population": digits(&trend.population), "exponent": exponent})
-    });
-    let (generation, limit) = (digits(&searched.generation), searched.limit.to_string());
-    json!({"generation": generation, "limit": limit, "trend": trend})
-}
-
-impl fmt::Display for Report {
+impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let analysis = &self.analysis;
+        let analysis = self.analysis;
         let proof = match (analysis.fate, analysis.proven) {
             (Fate::Unknown, _) => "",
             (_, true) => " (proven)",
@@ -89,7 +51,7 @@ impl fmt::Display for Report {
         {
             line("period", shorten(period))?;
         }
-        if let (Some(claimed), Some(false)) = (&self.claimed_period, self.is_claim_confirmed()) {
+        if let (Some(claimed), Some(false)) = (self.claimed_period, self.period_confirmed) {
             line("claimed", format!("period {} is not confirmed", shorten(claimed)))?;
         }
         if let (Some(speed), Some(Point { x, y, .. })) = (analysis.speed(), &analysis.displacement)
@@ -129,13 +91,12 @@ impl fmt::Display for Report {
 
 fn census_rows(census: &[CensusEntry]) -> impl Iterator<Item = String> {
     let width = census.first().map_or(0, |commonest| commonest.count.to_string().len());
-    let rows =
-        census.iter().take(MOST_KINDS).map(move |CensusEntry { apgcode, name, count, .. }| {
-            match name {
-                Some(name) => format!("{count:>width$} {name} ({apgcode})"),
-                None => format!("{count:>width$} {apgcode}"),
-            }
-        });
-    let hidden = census.len().saturating_sub(MOST_KINDS);
+    let rows = census.iter().take(MAX_KINDS).map(
+        move |CensusEntry { apgcode, name, count, .. }| match name {
+            Some(name) => format!("{count:>width$} {name} ({apgcode})"),
+            None => format!("{count:>width$} {apgcode}"),
+        },
+    );
+    let hidden = census.len().saturating_sub(MAX_KINDS);
     rows.chain((hidden > 0).then(|| format!("and {hidden} more kinds; --json lists them all")))
 }

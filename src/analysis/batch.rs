@@ -1,0 +1,86 @@
+//! Many analyses at once: one thread each, and their results in the order given.
+//!
+//! A worker that takes a pattern first queues the slot in which its result will appear, and the
+//! calling thread waits on those slots in turn. The memory is divided beforehand between the queue
+//! and the workers, so no verdict depends on what another thread holds.
+
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+
+use super::verdict::{Analysis, CensusEntry};
+use crate::{Error, Limits};
+
+/// Fewer workers are started than would leave each with less memory than this.
+const MIN_WORKER_MEMORY: usize = 24 << 20;
+/// What a thread's stack and its share of the allocator take.
+const BYTES_PER_THREAD: usize = 256 << 10;
+
+/// The results that wait for a slow one may take one part in this many of the memory.
+const QUEUE_SHARE: usize = 16;
+const MAX_SLOTS: usize = 4096;
+/// A slot takes half of this when its result has no census.
+const MIN_SLOT_BYTES: usize = 6 << 10;
+
+/// Each thread calls `new_worker` once with its part of `limits`, and gives patterns to the result.
+pub(super) fn run<P: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<Analysis, E>>(
+    patterns: impl Iterator<Item = P> + Send,
+    threads: usize,
+    limits: &Limits,
+    new_worker: impl Fn(Limits) -> W + Sync,
+    mut report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
+) -> Result<(), E> {
+    let memory = limits.memory_available();
+    let workers = threads.min(memory / MIN_WORKER_MEMORY).max(1);
+    let queue_bytes = memory / QUEUE_SHARE;
+    let slots = (queue_bytes / MIN_SLOT_BYTES).clamp(1, MAX_SLOTS);
+    let overhead = limits.reserve(queue_bytes + workers * BYTES_PER_THREAD)?;
+    let share = (memory - overhead.bytes()) / workers;
+
+    let (queue, waiting) = mpsc::sync_channel(slots);
+    let jobs = Mutex::new(Some((patterns, queue)));
+    let work = || {
+        let mut analyze = new_worker(limits.part(share));
+        while let Some((pattern, slot)) = next_job(&jobs) {
+            let result = analyze(&pattern);
+            let is_too_large = result.as_ref().is_ok_and(|it| bytes(it) > queue_bytes / slots);
+            // If the calling thread has stopped, the next job finds that out.
+            let _ = slot.send(Some((pattern, result)));
+            if is_too_large {
+                // A slot holds one message, so this waits until the result is taken. Meanwhile the
+                // result has the worker's part of the memory to itself.
+                let _ = slot.send(None);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        let start = |_| thread::Builder::new().spawn_scoped(scope, work).map(drop);
+        start(0).map_err(|error| Error::Unsupported(format!("cannot start a thread: {error}")))?;
+        // With one thread started, another that the system refuses only costs time.
+        let _ = (1..workers).try_for_each(start);
+        // A slot is left empty only by a worker that panicked, and the scope passes that on.
+        let mut results = waiting.into_iter().map_while(|slot| slot.recv().ok().flatten());
+        results.try_for_each(|(pattern, result)| report(pattern, result))
+    })
+}
+
+type Jobs<I, T> = Mutex<Option<(I, SyncSender<Receiver<T>>)>>;
+
+fn next_job<I: Iterator, T>(jobs: &Jobs<I, T>) -> Option<(I::Item, SyncSender<T>)> {
+    let mut jobs = jobs.lock().ok()?;
+    // Taken, and put back only if there was a job: dropping the queue ends the batch.
+    let (mut patterns, queue) = jobs.take()?;
+    let (pattern, (slot, waiting)) = (patterns.next()?, mpsc::sync_channel(1));
+    queue.send(waiting).ok()?;
+    *jobs = Some((patterns, queue));
+    Some((pattern, slot))
+}
+
+/// About what a result takes while it waits.
+fn bytes(analysis: &Analysis) -> usize {
+    let entries = analysis.census.iter().chain(&analysis.emits).flatten();
+    let entry = |it: &CensusEntry| size_of::<CensusEntry>() + it.apgcode.len() + 32;
+    let numbers = analysis.lifespan.iter().chain([&analysis.population]);
+    let digits: u64 = numbers.map(|number| number.bits() / 8).sum();
+    MIN_SLOT_BYTES / 2 + entries.map(entry).sum::<usize>() + digits as usize
+}
