@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Raster, TextStyle, Viewport};
-use lifejump::{BigInt, BigUint, Pattern, Point, Rect};
+use lifejump::render::{
+    ImageFormat, ImageOptions, ImageWriter, Raster, Scene, TextPicture, TextStyle, Viewport,
+};
+use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Pattern, Point, Rect, Universe};
 use proptest::prelude::*;
 
 use crate::common::cases;
@@ -155,4 +157,49 @@ fn every_small_layout_is_drawn_or_refused() {
         }
     }
     assert!(drawn > 2000, "only {drawn} were drawn");
+}
+
+#[test]
+fn a_tight_budget_changes_no_shade() {
+    let mut soup = Pattern::soup(1300, 1100, 1, 0.2).unwrap();
+    for (scale, side) in [(1u32, 900), (3, 450), (96, 700)] {
+        let viewport = Viewport::new((-7, -50), scale, side, side).unwrap();
+        let whole = Raster::new(&soup, &viewport);
+        // Room for the shades and the exposure, but not for four more bytes a dot.
+        let limits = Limits::new(64 << 20);
+        soup.set_limits(limits.clone());
+        let spare = (side * side) as usize + (900 << 10);
+        let _others = limits.reserve(limits.memory_available() - spare).unwrap();
+        assert!(Raster::try_new(&soup, &viewport).unwrap() == whole, "1:{scale}");
+    }
+}
+
+#[test]
+fn drawing_keeps_to_the_limits_of_the_pattern() {
+    let (mut pattern, handle) = (glider(), CancelHandle::new());
+    pattern.set_limits(Limits::new(1 << 20).cancel_handle(handle.clone()));
+    let draw = |side| Raster::try_new(&pattern, &Viewport::new((0, 0), 1u8, side, side).unwrap());
+    assert!(matches!(draw(2000), Err(Error::OutOfMemory { .. })));
+    assert!(draw(200).is_ok());
+    handle.cancel();
+    assert_eq!(draw(200), Err(Error::Cancelled));
+
+    let options = ImageOptions::new(ImageFormat::Png);
+    let mut image = ImageWriter::new(Vec::new(), &Rect::new(0, 0, 3, 3), &options).unwrap();
+    let error = image.add_frame(&pattern, "").unwrap_err();
+    assert_eq!(error.downcast::<Error>().unwrap(), Error::Cancelled);
+}
+
+#[test]
+fn a_text_picture_shows_nothing_beyond_its_rectangle() {
+    for side in [25, 999, 99_999] {
+        let cells = [(0, 0), (side, 5), (5, side), (-1, side - 1), (side - 1, side - 1)];
+        let scene = Scene::new(Universe::new(Pattern::from_cells(cells).unwrap()));
+        let rect = Rect::new(0, 0, side, side);
+        let picture = TextPicture::fit(&scene, &rect, TextStyle::Ascii, (20, 20)).unwrap();
+        let (columns, lines) = picture.size();
+        let all = (0..lines).flat_map(|y| (0..columns).map(move |x| (x, y)));
+        let lit: Vec<_> = all.filter(|&(x, y)| picture.glyph(x, y).symbol != ' ').collect();
+        assert_eq!(lit, [(0, 0), (columns - 1, lines - 1)], "{side}");
+    }
 }

@@ -27,7 +27,7 @@ impl Terminal {
         let original_modes = modes(&*pair.master);
         let scratch = Scratch::new();
         let mut command = CommandBuilder::new(BINARY);
-        command.args(words.split_whitespace());
+        command.args(shlex::split(words).unwrap());
         command.cwd(scratch.path(""));
         for (name, value) in
             [("TERM", "xterm"), ("LC_ALL", "C.UTF-8"), ("NO_COLOR", "")].iter().chain(variables)

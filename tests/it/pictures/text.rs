@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::support::{Cells, TORUS, evolved};
+use lifejump::{Pattern, Rect};
+
+use super::support::{Cells, TORUS, cells, evolved};
 use crate::common::GOSPER_GUN;
 use crate::harness::Scratch;
 
@@ -108,4 +110,31 @@ fn the_time_limit_cuts_a_delay_short_and_resuming_starts_at_the_frame_reached() 
     let message = output.err;
     assert_eq!(output.status, Some(3));
     assert!(message.contains("--to 8") && message.matches("--to").count() == 1, "{message}");
+}
+
+#[test]
+fn a_matrix_of_any_shape_is_whole_in_json() {
+    // Several rows to a tile, several tiles to a row, and no cells at all.
+    for (width, height) in [(300, 500), (70_000, 2), (0, 2), (2, 0)] {
+        let rect = format!("--rect 0,0,{width},{height}");
+        let report =
+            Scratch::new().json(&format!("show soup:70000x500:1:0.01 {rect} --style matrix"));
+        let lines: Vec<&str> =
+            report["lines"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        assert!(
+            lines.len() == height as usize
+                && lines.iter().all(|it| it.len() == 2.max(3 * width as usize))
+        );
+        let soup = Pattern::soup(70_000, 500, 1, 0.01).unwrap();
+        assert_eq!(matrix(&lines), cells(&soup.crop(&Rect::new(0, 0, width, height)).unwrap()));
+    }
+}
+
+#[test]
+fn a_picture_that_is_over_the_memory_limit_is_a_stop() {
+    let scratch = Scratch::new();
+    for line in ["show glider --size 9000", "render glider -o a.gif --size 3000"] {
+        scratch.run(&format!("{line} --rect 0,0,5000,5000 --memory 30MiB")).expect(3);
+    }
+    assert_eq!(scratch.files(), [""; 0]);
 }

@@ -1,10 +1,15 @@
 //! `watch` and `show` on a terminal.
 
+use std::fs::File;
+use std::sync::mpsc;
+use std::{io, thread};
+
 use nix::sys::signal::Signal;
 
 use super::pty::Terminal;
 use super::support::{Cells, cells, evolved};
 use crate::common::GOSPER_GUN;
+use crate::harness::{Scratch, TIMEOUT};
 
 /// A jump on this grid never ends.
 const ENDLESS: &str = "watch soup:999x999 --torus 2999 --paused";
@@ -181,4 +186,37 @@ fn density_is_coloured_unless_no_color_is_set() {
 #[test]
 fn run_includes_a_small_picture() {
     Terminal::start("run glider", &[]).wait_for("██████");
+}
+
+#[test]
+fn the_copies_of_the_cells_count_against_the_memory_limit() {
+    let mut terminal = Terminal::start("watch soup:9000x9000 --paused --memory 30MiB", &[]);
+    assert_eq!(terminal.finish().exit_code(), 3);
+    terminal.wait_for("stopped at generation 0");
+}
+
+/// An engine has a process group of its own, which the terminal's signals do not reach.
+#[test]
+fn the_keys_that_end_compare_end_its_engine() {
+    for key in ["\x03", "\x1c"] {
+        let scratch = Scratch::new();
+        let pipe = scratch.path("pipe");
+        scratch.shell("mkfifo pipe").expect(0);
+        let engine = "slow=sh -c 'sleep 600 > \"$PIPE\"; true' {input} {generations} {output}";
+        let mut terminal = Terminal::start(
+            &format!("compare glider --with {}", shlex::try_quote(engine).unwrap()),
+            &[("PIPE", pipe.to_str().unwrap()), ("TMPDIR", scratch.path("").to_str().unwrap())],
+        );
+        // Opening the pipe waits for the sleeper to start, and reading it for the sleeper to end.
+        let (sender, news) = mpsc::channel();
+        thread::spawn(move || {
+            let mut pipe = File::open(pipe).unwrap();
+            sender.send("started").unwrap();
+            io::copy(&mut pipe, &mut io::sink()).unwrap();
+            sender.send("ended").unwrap();
+        });
+        assert_eq!(news.recv_timeout(TIMEOUT), Ok("started"));
+        assert!(!terminal.press(key).finish().success());
+        assert_eq!(news.recv_timeout(TIMEOUT), Ok("ended"));
+    }
 }

@@ -9,7 +9,6 @@ mod state;
 mod worker;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -27,7 +26,7 @@ use crate::session::Session;
 use crate::terminal::{self, Screen, Signal, Signals};
 use state::{Mode, Request, State};
 pub use worker::Playback;
-use worker::{Job, Player, Snapshot, Worker};
+use worker::{Answer, Job, Player, Snapshot, Worker};
 
 /// How often signals and the time limit are looked at while nothing else happens.
 const IDLE: Duration = Duration::from_millis(50);
@@ -44,8 +43,8 @@ pub struct Options<'a> {
 
 enum Message {
     Input(io::Result<Event>),
-    /// A job has ended, well or not, and left the universe like this.
-    Done(Result<(Result<()>, Arc<Snapshot>)>),
+    /// A job has ended. Without a copy of the cells to show, the viewer must end too.
+    Done(Result<Answer>),
     Saved(String),
 }
 
@@ -122,9 +121,7 @@ fn interact(
         // Everything that is waiting is handled before the next picture, so held keys never lag.
         for message in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
             match message {
-                Message::Done(done) => {
-                    done.map(|(outcome, snapshot)| state.job_done(outcome, snapshot))?
-                }
+                Message::Done(done) => state.job_done(done?),
                 Message::Saved(report) => state.message = Some(report),
                 Message::Input(event) => match state::handle(&mut state, event?) {
                     Some(Request::Quit) => return Ok(()),

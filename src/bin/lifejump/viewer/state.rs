@@ -4,7 +4,6 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
@@ -12,7 +11,7 @@ use lifejump::Error;
 use lifejump::render::{Camera, TextPicture, TextStyle};
 use num_traits::One;
 
-use super::worker::{Job, Player, Snapshot};
+use super::worker::{Answer, Job, Player, Snapshot};
 use crate::args;
 use crate::frame::TextOptions;
 use crate::session::Reason;
@@ -88,7 +87,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn job_done(&mut self, outcome: Result<()>, snapshot: Arc<Snapshot>) {
+    pub fn job_done(&mut self, (outcome, snapshot): Answer) {
         self.player.job_done();
         // Earlier usually means smaller, and following only ever zooms out.
         if snapshot.generation() < self.snapshot.generation() {

@@ -54,6 +54,9 @@ impl Snapshot {
     }
 }
 
+/// How a job ended, and what the universe is like now.
+pub type Answer = (Result<()>, Arc<Snapshot>);
+
 pub struct Worker<'a> {
     pub universe: &'a mut Universe,
     pub fold: Option<&'a Size>,
@@ -63,8 +66,7 @@ pub struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    /// Says how the job ended, and what the universe is like now.
-    pub fn run(&mut self, job: Job) -> Result<(Result<()>, Arc<Snapshot>)> {
+    pub fn run(&mut self, job: Job) -> Result<Answer> {
         let is_edit = matches!(job, Job::Toggle(_));
         let outcome = self.apply(job);
         let snapshot = Snapshot::of(self.universe, self.fold)?;

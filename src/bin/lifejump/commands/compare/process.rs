@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use anyhow::{Result, bail};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::session::Session;
@@ -24,9 +25,12 @@ pub struct Cost {
     pub memory: Option<u64>,
 }
 
-/// Why an engine has no result.
+/// Why an engine has no result. Any other error ends the whole comparison.
+#[derive(Debug, thiserror::Error)]
 pub enum Failure {
+    #[error("timed out")]
     TimedOut,
+    #[error("{0}")]
     Error(String),
 }
 
@@ -44,13 +48,8 @@ impl<'a> Supervisor<'a> {
         Ok(Self { session, signals })
     }
 
-    /// Runs `command` with its output in the file `log`. The outer error is a signal to stop.
-    pub fn run(
-        &self,
-        mut command: Command,
-        log: &Path,
-        timeout: Duration,
-    ) -> anyhow::Result<Result<Cost, Failure>> {
+    /// Runs `command` with its output in the file `log`.
+    pub fn run(&self, mut command: Command, log: &Path, timeout: Duration) -> Result<Cost> {
         let output = File::create(log)?;
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         let mut command = CommandWrap::from(command);
@@ -59,10 +58,9 @@ impl<'a> Supervisor<'a> {
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
         let (started, mut cost) = (Instant::now(), Cost::default());
-        let mut child = match command.spawn() {
-            Ok(child) => KillOnDrop(child),
-            Err(error) => return Ok(Err(Failure::Error(format!("cannot be started: {error}")))),
-        };
+        let spawned = command.spawn().map(KillOnDrop);
+        let mut child =
+            spawned.map_err(|why| Failure::Error(format!("cannot be started: {why}")))?;
         let status = loop {
             let status = child.0.try_wait()?;
             cost.time = started.elapsed();
@@ -76,15 +74,15 @@ impl<'a> Supervisor<'a> {
                 None => {}
             }
             match status {
-                Some(status) if status.success() => return Ok(Ok(cost)),
+                Some(status) if status.success() => return Ok(cost),
                 Some(status) => break status,
-                None if cost.time >= timeout => return Ok(Err(Failure::TimedOut)),
+                None if cost.time >= timeout => bail!(Failure::TimedOut),
                 None => cost.memory = cost.memory.max(peak_memory(child.0.id())),
             }
             thread::sleep((cost.time / 200).clamp(MIN_PAUSE, MAX_PAUSE));
         };
         let why = last_line(log).map_or(status.to_string(), |line| format!("{line} ({status})"));
-        Ok(Err(Failure::Error(why)))
+        bail!(Failure::Error(why))
     }
 }
 
@@ -113,13 +111,10 @@ impl Drop for KillOnDrop {
 /// The last line that a process printed.
 pub fn last_line(log: &Path) -> Option<String> {
     const MAX_BYTES: u64 = 300;
-    let tail = || -> io::Result<Vec<u8>> {
-        let (mut file, mut tail) = (File::open(log)?, Vec::new());
-        file.seek(SeekFrom::Start(fs::metadata(log)?.len().saturating_sub(MAX_BYTES)))?;
-        file.take(MAX_BYTES).read_to_end(&mut tail)?;
-        Ok(tail)
-    };
-    let tail = String::from_utf8_lossy(&tail().ok()?).into_owned();
+    let (mut file, mut tail) = (File::open(log).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(fs::metadata(log).ok()?.len().saturating_sub(MAX_BYTES))).ok()?;
+    file.take(MAX_BYTES).read_to_end(&mut tail).ok()?;
+    let tail = String::from_utf8_lossy(&tail);
     tail.lines().map(str::trim).rfind(|line| !line.is_empty()).map(str::to_owned)
 }
 

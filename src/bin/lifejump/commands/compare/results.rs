@@ -5,11 +5,12 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anyhow::{Result, bail};
 use lifejump::{BigUint, Digest, Pattern, Point, UpTo};
 
 use super::engines::EngineSpec;
 use super::process::Failure;
-use super::runner::{Outcome, Runner};
+use super::runner::{Run, Runner};
 use crate::exit;
 use crate::session::Reason;
 
@@ -72,13 +73,13 @@ impl<'a> Results<'a> {
         engines: &'a [EngineSpec],
         generations: &BigUint,
         runs: NonZeroUsize,
-    ) -> anyhow::Result<Self> {
+    ) -> Result<Self> {
         let generation = &runner.start + generations;
         let mut results =
             Self { generation, entries: vec![], answers: vec![], patterns: vec![], mismatch: None };
         for spec in engines {
-            let outcome = results.repeat(runs, || runner.advance(spec, generations))?;
-            results.entries.push(Entry { spec, outcome });
+            let outcome = results.repeat(runs, || runner.advance(spec, generations));
+            results.entries.push(Entry { spec, outcome: failure_apart(outcome)? });
         }
         let patterns = std::mem::take(&mut results.patterns);
         if let Some([(first, a), (second, b)]) = results.disagreement() {
@@ -90,27 +91,20 @@ impl<'a> Results<'a> {
         Ok(results)
     }
 
-    fn repeat(
-        &mut self,
-        runs: NonZeroUsize,
-        advance: impl Fn() -> Outcome,
-    ) -> anyhow::Result<Result<Record, Failure>> {
+    fn repeat(&mut self, runs: NonZeroUsize, advance: impl Fn() -> Result<Run>) -> Result<Record> {
         let mut record = Record::default();
         while record.times.len() < runs.get() {
-            let run = match advance()? {
-                Ok(run) => run,
-                Err(failure) => return Ok(Err(failure)),
-            };
+            let run = advance()?;
             let answer = self.index_of(run.pattern)?;
             if !record.times.is_empty() && answer != record.answer {
-                return Ok(Err(Failure::Error("two of its runs gave different cells".into())));
+                bail!(Failure::Error("two of its runs gave different cells".into()));
             }
             (record.answer, record.used) = (answer, run.used);
             record.memory = record.memory.max(run.cost.memory);
             record.times.push(run.cost.time);
         }
         record.times.sort();
-        Ok(Ok(record))
+        Ok(record)
     }
 
     fn index_of(&mut self, pattern: Pattern) -> lifejump::Result<usize> {
@@ -167,6 +161,11 @@ impl<'a> Results<'a> {
     }
 }
 
+/// Tells an engine's failure from the errors that end the comparison.
+fn failure_apart<T>(outcome: Result<T>) -> Result<Result<T, Failure>> {
+    outcome.map(Ok).or_else(|error| error.downcast().map(Err))
+}
+
 /// Finds where two engines begin to differ, given their `difference` after `generations`: tries
 /// 0, 1, 2, 4, ... generations until they differ, then halves the gap.
 ///
@@ -178,7 +177,7 @@ fn bisect(
     [first, second]: [&EngineSpec; 2],
     mut difference: (Point, bool),
     generations: &BigUint,
-) -> anyhow::Result<Mismatch> {
+) -> Result<Mismatch> {
     let started = Instant::now();
     let (mut agreed, mut differs) = (None::<BigUint>, generations.clone());
     let exact = loop {
@@ -192,8 +191,8 @@ fn bisect(
         if started.elapsed() > runner.timeout {
             break false;
         }
-        let (Ok(a), Ok(b)) = (runner.advance(first, &probe)?, runner.advance(second, &probe)?)
-        else {
+        let both = || Ok((runner.advance(first, &probe)?, runner.advance(second, &probe)?));
+        let Ok((a, b)) = failure_apart(both())? else {
             // Some programs refuse to advance by nothing, and need not be asked.
             if agreed.is_none() {
                 agreed = Some(probe);

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use anyhow::Context;
-use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions};
+use anyhow::{Context, Result, bail};
+use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError};
 use lifejump::{BigUint, Error, Pattern, RuleSpec, Universe};
 use tempfile::TempDir;
 
@@ -30,9 +30,6 @@ pub struct Run {
     pub used: Option<String>,
 }
 
-/// The outer error ends the whole comparison.
-pub type Outcome = anyhow::Result<Result<Run, Failure>>;
-
 pub struct Runner<'a> {
     pub timeout: Duration,
     /// The generation of the starting pattern.
@@ -50,7 +47,7 @@ impl<'a> Runner<'a> {
         options: &'a Evolve,
         universe: Universe,
         timeout: Duration,
-    ) -> anyhow::Result<Self> {
+    ) -> Result<Self> {
         let mut metadata = universe.metadata();
         (metadata.name, metadata.comments) = Default::default();
         // Programs differ on whether a count includes the file's generation, so the file has
@@ -71,7 +68,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Has `spec` advance the starting pattern by `generations`.
-    pub fn advance(&self, spec: &EngineSpec, generations: &BigUint) -> Outcome {
+    pub fn advance(&self, spec: &EngineSpec, generations: &BigUint) -> Result<Run> {
         let mut run = match &spec.program {
             &Program::BuiltIn { engine, kernel, threads } => {
                 let (kernel, threads) =
@@ -86,30 +83,28 @@ impl<'a> Runner<'a> {
             Program::Golly => self.golly(generations)?,
             Program::External(template) => self.external(template, generations)?,
         };
-        if let Ok(run) = &mut run
-            && let Some(size) = &self.options.fold
-        {
+        if let Some(size) = &self.options.fold {
             run.pattern = run.pattern.fold(&size.width, &size.height)?;
         }
         Ok(run)
     }
 
-    fn built_in(&self, mut command: Command) -> Outcome {
+    fn built_in(&self, mut command: Command) -> Result<Run> {
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
         command.arg("--worker").arg(&output).arg(input);
         let mut run = self.run(command, &output, self.timeout)?;
-        let report = process::last_line(&self.path("log")).and_then(|line| parse_report(&line));
-        if let (Ok(run), Some((engine, peak))) = (&mut run, report) {
-            run.used = Some(engine);
-            run.cost.memory = run.cost.memory.max(Some(peak).filter(|&peak| peak > 0));
+        let report = process::last_line(&self.path("log")).unwrap_or_default();
+        if let Some((engine, peak)) = report.split_once(' ') {
+            run.used = Some(engine.into());
+            run.cost.memory = run.cost.memory.max(peak.parse().ok().filter(|&peak| peak > 0));
         }
         Ok(run)
     }
 
     /// Golly's HashLife, the only one of its algorithms whose output keeps the cells in place.
-    fn golly(&self, generations: &BigUint) -> Outcome {
+    fn golly(&self, generations: &BigUint) -> Result<Run> {
         if self.metadata.rule.births_from_nothing() {
-            return Ok(Err(Failure::Error("B0 rules cannot be compared with Golly".into())));
+            bail!(Failure::Error("B0 rules cannot be compared with Golly".into()));
         }
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
         let step = generations.max(&1u8.into()).to_string();
@@ -121,7 +116,7 @@ impl<'a> Runner<'a> {
     }
 
     /// A command with `{log2}` runs once for each bit of `generations`, each time on the last result.
-    fn external(&self, template: &Template, generations: &BigUint) -> Outcome {
+    fn external(&self, template: &Template, generations: &BigUint) -> Result<Run> {
         let by_bits = template.has("{log2}");
         let bits = (0..generations.bits()).rev().filter(|&bit| by_bits && generations.bit(bit));
         let counts =
@@ -133,10 +128,11 @@ impl<'a> Runner<'a> {
 
         let (mut pattern, mut total) = (self.read(File::open(self.path(START))?)?, Cost::default());
         for count in counts {
-            let input = match self.write(&pattern, input) {
-                Ok(input) => input,
-                Err(error) => return Ok(Err(Failure::Error(format!("{error:#}")))),
-            };
+            let input =
+                self.write(&pattern, input).map_err(|error| match error.downcast_ref() {
+                    Some(WriteError::Unfit { .. }) => Failure::Error(format!("{error:#}")).into(),
+                    _ => error,
+                })?;
             drop(pattern);
             let mut command = Command::new(template.program());
             command.args(template.arguments(&[
@@ -148,62 +144,52 @@ impl<'a> Runner<'a> {
                 ("{log2}", count.as_ref()),
                 ("{rule}", rule.as_ref()),
             ]));
-            let part = match self.run(command, &output, self.timeout.saturating_sub(total.time))? {
-                Ok(part) => part,
-                failure => return Ok(failure),
-            };
+            let part = self.run(command, &output, self.timeout.saturating_sub(total.time))?;
             pattern = part.pattern;
             total.time += part.cost.time;
             total.memory = total.memory.max(part.cost.memory);
         }
-        Ok(Ok(Run { pattern, cost: total, used: None }))
+        Ok(Run { pattern, cost: total, used: None })
     }
 
-    fn run(&self, command: Command, output: &Path, timeout: Duration) -> Outcome {
+    fn run(&self, command: Command, output: &Path, timeout: Duration) -> Result<Run> {
         // One engine's file must never pass for the next one's.
         if output.symlink_metadata().is_ok() {
             fs::remove_file(output)?;
         }
         let log = self.path("log");
-        let cost = match self.supervisor.run(command, &log, timeout)? {
-            Ok(cost) => cost,
-            Err(failure) => return Ok(Err(failure)),
-        };
+        let cost = self.supervisor.run(command, &log, timeout)?;
         let Ok(file) = File::open(output) else {
             let said =
                 process::last_line(&log).map_or(String::new(), |it| format!(", and said: {it}"));
-            return Ok(Err(Failure::Error(format!("it wrote no result{said}"))));
+            bail!(Failure::Error(format!("it wrote no result{said}")));
         };
-        match self.read(file) {
-            Ok(pattern) => Ok(Ok(Run { pattern, cost, used: None })),
+        let pattern = self.read(file).map_err(|error| match error.downcast_ref() {
             // Our own limits are no fault of the engine's.
-            Err(ReadError::Pattern(error @ (Error::OutOfMemory { .. } | Error::Cancelled))) => {
-                Err(error.into())
-            }
-            Err(error) => Ok(Err(Failure::Error(format!("its result cannot be read: {error}")))),
-        }
+            Some(ReadError::Pattern(Error::OutOfMemory { .. } | Error::Cancelled)) => error,
+            _ => Failure::Error(format!("its result cannot be read: {error}")).into(),
+        })?;
+        Ok(Run { pattern, cost, used: None })
     }
 
-    fn read(&self, file: File) -> Result<Pattern, ReadError> {
+    fn read(&self, file: File) -> Result<Pattern> {
         // The grid decides what a file's coordinates mean, and not every program writes it back.
-        let rule: RuleSpec =
-            self.rule().parse().expect("a rule and a grid read as they are spelled");
+        let rule: RuleSpec = self.rule().parse()?;
         let options = ReadOptions::default().limits(self.session.limits().clone()).rule(rule);
         Ok(format::read(file, &options)?.pattern)
     }
 
     /// Each run gets a copy of the start, in case the one before wrote to its input.
-    fn fresh_input(&self) -> anyhow::Result<PathBuf> {
+    fn fresh_input(&self) -> Result<PathBuf> {
         let path = self.path("input.mc");
-        fs::copy(self.path(START), &path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        fs::copy(self.path(START), &path).context("cannot copy the pattern for an engine")?;
         Ok(path)
     }
 
-    fn write(&self, pattern: &Pattern, name: &str) -> anyhow::Result<PathBuf> {
+    fn write(&self, pattern: &Pattern, name: &str) -> Result<PathBuf> {
         let path = self.path(name);
         let format = if name.ends_with(".rle") { Format::Rle } else { Format::Macrocell };
-        let write = || -> anyhow::Result<()> {
+        let write = || -> Result<()> {
             let mut file = BufWriter::new(File::create(&path)?);
             format::write(&mut file, pattern, &self.metadata, format)?;
             Ok(file.flush()?)
@@ -222,9 +208,9 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// A built-in engine as a child process. It is `run -o`, but ends by telling its own peak memory,
-/// which a parent that only looks now and then could miss in a run of a few milliseconds.
-pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> anyhow::Result<ExitCode> {
+/// A built-in engine as a child process. It is `run -o`, but ends by printing the engine that did
+/// the work and its own peak memory, which a parent that only looks now and then could miss.
+pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> Result<ExitCode> {
     let session = Session::new(options)?;
     let mut loaded = Loaded::new(&session, options, input)?;
     loaded.universe.advance_to(loaded.target.clone())?;
@@ -232,16 +218,8 @@ pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> anyhow::Result<
     loaded.universe.make_room();
     lifejump::fs::Output::macrocell(files::destination(output))
         .write(loaded.universe.pattern(), &loaded.universe.metadata())?;
-    text::print(format_args!(
-        "{engine} {}",
-        process::peak_memory(std::process::id()).unwrap_or(0)
-    ))?;
+    let peak = process::peak_memory(std::process::id()).unwrap_or(0);
+    text::print(format_args!("{engine} {peak}"))?;
     loaded.leak();
     Ok(ExitCode::SUCCESS)
-}
-
-/// The engine that did the work and the peak memory, from the line that [`worker`] prints.
-fn parse_report(line: &str) -> Option<(String, u64)> {
-    let (engine, peak) = line.split_once(' ')?;
-    Some((engine.into(), peak.parse().ok()?))
 }
