@@ -80,12 +80,3 @@ fn bad_engines_are_refused_before_any_runs() {
     refused(&["--with", "a=life '{input} {generations} {output}"], "quote");
     refused(&["--with", "a=no-such-life {input} {generations} {output}"], "no-such-life");
 }
-
-#[test]
-fn the_results_share_one_memory_limit() {
-    // Each engine has room for its one copy, but three are needed to compare two results.
-    let line = "compare soup:5000x5000 --engines hashlife,stream --memory";
-    let scratch = Scratch::new();
-    scratch.run(&format!("{line} 19MiB")).expect(3);
-    scratch.run(&format!("{line} 40MiB")).expect(0);
-}

@@ -112,3 +112,10 @@ fn no_process_or_file_outlives_a_timeout_or_a_signal() {
         assert_eq!(scratch.files().len(), 2, "{:?}", scratch.files());
     }
 }
+
+#[test]
+fn a_result_that_is_over_the_memory_limit_is_not_the_fault_of_its_engine() {
+    let scratch = Scratch::new();
+    let with = engine(&scratch, "large", r#"lifejump run soup:8000x8000 -o "$3""#);
+    scratch.run_with("compare glider --memory 16MiB --with", &[&with]).expect(3);
+}
