@@ -27,7 +27,7 @@ const VISITS_BETWEEN_CHECKS: u32 = 1 << 12;
 
 /// Counts the cells in the dots of a viewport, a band of rows at a time.
 pub(super) struct Sampler<'a> {
-    counter: Counter<'a>,
+    counter: NodeCounter<'a>,
     /// The four nodes around the viewport, each with the block at its corner.
     windows: [(Id, i64, i64); 4],
     /// The side of those nodes is 2^`height` blocks.
@@ -78,7 +78,7 @@ impl<'a> Sampler<'a> {
         }
         scratch.close();
         let tree = cropped.as_ref().unwrap_or(&pattern.tree);
-        let mut counter = Counter {
+        let mut counter = NodeCounter {
             known: Memo::new(&scratch),
             original: &pattern.store,
             cropped: cropped.is_some().then_some(scratch),
@@ -298,7 +298,7 @@ impl Add for ApproxCount {
 }
 
 /// Counts the cells of nodes, each distinct one once.
-struct Counter<'a> {
+struct NodeCounter<'a> {
     original: &'a Store,
     cropped: Option<Store>,
     known: Memo<Id, ApproxCount>,
@@ -307,7 +307,7 @@ struct Counter<'a> {
     memory: Reservation,
 }
 
-impl Counter<'_> {
+impl NodeCounter<'_> {
     fn store(&self) -> &Store {
         self.cropped.as_ref().unwrap_or(self.original)
     }

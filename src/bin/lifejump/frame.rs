@@ -104,7 +104,7 @@ pub fn stop(loaded: &mut Loaded, error: anyhow::Error) -> anyhow::Error {
     error.downcast().map_or_else(|other| other, |error| loaded.stop(error))
 }
 
-pub struct Frame<'a> {
+pub struct TextFrame<'a> {
     scene: &'a Scene<&'a Universe>,
     options: TextOptions,
     /// The cells shown; none for an empty plane.
@@ -113,7 +113,7 @@ pub struct Frame<'a> {
     picture: Option<TextPicture>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> TextFrame<'a> {
     pub fn new(
         scene: &'a Scene<&Universe>,
         rect: Option<&'a Rect>,

@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
     loaded.advance_to(&first)?;
-    let frames = Frames { session: &session, args: &args, first, count: options.frames };
+    let frames = FrameRange { session: &session, args: &args, first, count: options.frames };
 
     let edges = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?.edges().cloned();
     let rect = match args.rect.as_ref().or(edges.as_ref()) {
@@ -160,14 +160,14 @@ fn unwrapped(error: io::Error) -> anyhow::Error {
 }
 
 /// The generations to draw.
-struct Frames<'a> {
+struct FrameRange<'a> {
     session: &'a Session,
     args: &'a Args,
     first: BigUint,
     count: u32,
 }
 
-impl Frames<'_> {
+impl FrameRange<'_> {
     fn generations(&self) -> impl Iterator<Item = BigUint> {
         (0..self.count).map(|frame| &self.first + &self.args.step * frame)
     }

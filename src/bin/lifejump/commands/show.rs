@@ -8,7 +8,7 @@ use lifejump::render::Scene;
 use lifejump::{Rect, Universe};
 
 use crate::args::{self, Evolve};
-use crate::frame::{self, Frame, Style, TextOptions};
+use crate::frame::{self, Style, TextFrame, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     frame::make_room(&mut loaded.universe, session.limits(), options.size);
     session.killable(|| {
         let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
-        let frame = Frame::new(&scene, args.rect.as_ref().or(scene.extent()), options)?;
+        let frame = TextFrame::new(&scene, args.rect.as_ref().or(scene.extent()), options)?;
         if args.evolve.json {
             return frame.print_json();
         }
@@ -71,6 +71,7 @@ pub fn thumbnail(universe: &Universe) -> String {
     options.size = (options.size.0.min(THUMBNAIL.0), options.size.1.min(THUMBNAIL.1));
     let (scene, mut lines) = (Scene::new(universe), Vec::new());
     // The report stands without the picture.
-    let _ = Frame::new(&scene, scene.extent(), options).and_then(|it| it.write_text(&mut lines));
+    let _ =
+        TextFrame::new(&scene, scene.extent(), options).and_then(|it| it.write_text(&mut lines));
     String::from_utf8_lossy(lines.strip_suffix(b"\n").unwrap_or_default()).into()
 }

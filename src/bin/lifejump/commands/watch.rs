@@ -9,7 +9,7 @@ use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
 
 use crate::args::{self, Evolve};
-use crate::frame::{self, Frame, Style, TextOptions};
+use crate::frame::{self, Style, TextFrame, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::{terminal, text, viewer};
@@ -108,7 +108,7 @@ fn print_frames(
         let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
         // The view only grows, so that what moves is seen to move.
         extent = scene.extent_with(extent);
-        let frame = Frame::new(&scene, args.rect.as_ref().or(extent.as_ref()), options)?;
+        let frame = TextFrame::new(&scene, args.rect.as_ref().or(extent.as_ref()), options)?;
         if let Some(since) = last_printed {
             wait(session, since, args.delay.unwrap_or(usual_delay))?;
         }

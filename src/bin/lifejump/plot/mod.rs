@@ -24,6 +24,9 @@ const LINE: RGBColor = RGBColor(0x1f, 0x66, 0xc1);
 const TEXT: RGBColor = RGBColor(0x3d, 0x47, 0x54);
 const MESH: RGBColor = RGBColor(0xe4, 0xe8, 0xed);
 
+/// For the font, the points, and the file before it is written.
+const WORKING_BYTES: usize = 3 << 19;
+
 /// Up to this many rows, each is marked with a dot.
 const MARKED_ROWS: usize = 70;
 
@@ -54,6 +57,7 @@ impl Plot {
         limits: &Limits,
     ) -> Result<()> {
         files::write_atomically(&self.path, |out| {
+            let _memory = limits.reserve(WORKING_BYTES)?;
             let font = epaint_default_fonts::HACK_REGULAR;
             ensure!(register_font(FONT, FontStyle::Normal, font).is_ok(), "the font is damaged");
             if self.format == ImageFormat::Svg {
@@ -61,8 +65,7 @@ impl Plot {
                 draw(SVGBackend::with_string(&mut svg, SIZE), rows, logarithmic)?;
                 Ok(out.write_all(svg.as_bytes())?)
             } else {
-                // The font and the encoder take less than the pixels do.
-                let _memory = limits.reserve(2 * PIXEL_BYTES)?;
+                let _pixels = limits.reserve(PIXEL_BYTES)?;
                 let mut pixels = vec![0; PIXEL_BYTES];
                 draw(BitMapBackend::with_buffer(&mut pixels, SIZE), rows, logarithmic)?;
                 let mut encoder = png::Encoder::new(out, SIZE.0, SIZE.1);

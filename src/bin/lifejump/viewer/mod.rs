@@ -20,16 +20,23 @@ use lifejump::{CancelHandle, Error, Rect};
 
 use crate::args::Size;
 use crate::files;
-use crate::frame::TextOptions;
+use crate::frame::{self, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::terminal::{self, Screen, Signal, Signals};
 use state::{Mode, Request, State};
 pub use worker::Playback;
-use worker::{Answer, Job, Player, Snapshot, Worker};
+use worker::{Job, JobResult, Player, Snapshot, Worker};
 
 /// How often signals and the time limit are looked at while nothing else happens.
 const IDLE: Duration = Duration::from_millis(50);
+
+/// The allocator keeps what a thread has freed for that thread, so the buffers for copying and
+/// counting are held twice. One part in this many of the memory is set aside for that.
+const WORKER_SHARE: usize = 16;
+
+/// ratatui holds the screen twice, and a list of the changes.
+const BYTES_PER_CHARACTER: usize = 128;
 
 pub struct Options<'a> {
     pub text: TextOptions,
@@ -44,7 +51,7 @@ pub struct Options<'a> {
 enum Message {
     Input(io::Result<Event>),
     /// A job has ended. Without a copy of the cells to show, the viewer must end too.
-    Done(Result<Answer>),
+    Done(Result<JobResult>),
     Saved(String),
 }
 
@@ -55,6 +62,12 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
     loaded.universe.set_settings(session.settings().cancel_handle(cancel.clone()));
 
     let (universe, fold) = (&mut loaded.universe, options.fold);
+    let memory_for = |(columns, lines): (u32, u32)| {
+        let screen = (columns as usize * lines as usize).saturating_mul(BYTES_PER_CHARACTER);
+        screen.saturating_add(session.limits().memory_limit() / WORKER_SHARE)
+    };
+    frame::make_room(universe, session.limits(), options.text.size);
+    let mut memory = session.limits().reserve(memory_for(options.text.size))?;
     let start = session.killable(|| Snapshot::of(universe, fold))?;
     let (sender, inbox) = mpsc::channel();
     let (jobs, to_do) = mpsc::channel::<Job>();
@@ -87,8 +100,11 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
         let signals = Signals::register()?;
         let screen = Screen::open().context("cannot take over the terminal")?;
         read_input(sender.clone())?;
-        let check =
-            || if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() };
+        let check = |state: &State| {
+            // After a resize, a jump may hold the memory for a while. The next check asks again.
+            let _ = memory.resize(memory_for(state.options.size));
+            if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() }
+        };
         interact(state, screen, &signals, &inbox, check, save)
     })
 }
@@ -99,12 +115,12 @@ fn interact(
     mut screen: Screen,
     signals: &Signals,
     inbox: &Receiver<Message>,
-    check: impl Fn() -> Result<(), Error>,
+    mut check: impl FnMut(&State) -> Result<(), Error>,
     save: impl Fn(&State, PathBuf),
 ) -> Result<()> {
     loop {
         screen.draw(|frame| draw::draw(frame, &mut state))?;
-        check()?;
+        check(&state)?;
         match signals.take() {
             Some(Signal::Suspend) => screen.suspend()?,
             Some(Signal::Fatal(number)) => {

@@ -11,7 +11,7 @@ use lifejump::Error;
 use lifejump::render::{Camera, TextPicture, TextStyle};
 use num_traits::One;
 
-use super::worker::{Answer, Job, Player, Snapshot};
+use super::worker::{Job, JobResult, Player, Snapshot};
 use crate::args;
 use crate::frame::TextOptions;
 use crate::session::Reason;
@@ -87,7 +87,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn job_done(&mut self, (outcome, snapshot): Answer) {
+    pub fn job_done(&mut self, (outcome, snapshot): JobResult) {
         self.player.job_done();
         // Earlier usually means smaller, and following only ever zooms out.
         if snapshot.generation() < self.snapshot.generation() {

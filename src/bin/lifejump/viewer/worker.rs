@@ -55,7 +55,7 @@ impl Snapshot {
 }
 
 /// How a job ended, and what the universe is like now.
-pub type Answer = (Result<()>, Arc<Snapshot>);
+pub type JobResult = (Result<()>, Arc<Snapshot>);
 
 pub struct Worker<'a> {
     pub universe: &'a mut Universe,
@@ -66,7 +66,7 @@ pub struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    pub fn run(&mut self, job: Job) -> Result<Answer> {
+    pub fn run(&mut self, job: Job) -> Result<JobResult> {
         let is_edit = matches!(job, Job::Toggle(_));
         let outcome = self.apply(job);
         let snapshot = Snapshot::of(self.universe, self.fold)?;

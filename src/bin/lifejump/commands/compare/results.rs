@@ -10,7 +10,7 @@ use lifejump::{BigUint, Digest, Pattern, Point, UpTo};
 
 use super::engines::EngineSpec;
 use super::process::Failure;
-use super::runner::{Run, Runner};
+use super::runner::{EngineRun, Runner};
 use crate::exit;
 use crate::session::Reason;
 
@@ -91,7 +91,11 @@ impl<'a> Results<'a> {
         Ok(results)
     }
 
-    fn repeat(&mut self, runs: NonZeroUsize, advance: impl Fn() -> Result<Run>) -> Result<Record> {
+    fn repeat(
+        &mut self,
+        runs: NonZeroUsize,
+        advance: impl Fn() -> Result<EngineRun>,
+    ) -> Result<Record> {
         let mut record = Record::default();
         while record.times.len() < runs.get() {
             let run = advance()?;

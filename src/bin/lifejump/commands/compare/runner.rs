@@ -23,7 +23,7 @@ use crate::{files, text};
 const START: &str = "start.mc";
 
 /// What an engine made of the pattern.
-pub struct Run {
+pub struct EngineRun {
     pub pattern: Pattern,
     pub cost: Cost,
     /// For a built-in engine, the one that did the work.
@@ -68,7 +68,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Has `spec` advance the starting pattern by `generations`.
-    pub fn advance(&self, spec: &EngineSpec, generations: &BigUint) -> Result<Run> {
+    pub fn advance(&self, spec: &EngineSpec, generations: &BigUint) -> Result<EngineRun> {
         let mut run = match &spec.program {
             &Program::BuiltIn { engine, kernel, threads } => {
                 let (kernel, threads) =
@@ -89,7 +89,7 @@ impl<'a> Runner<'a> {
         Ok(run)
     }
 
-    fn built_in(&self, mut command: Command) -> Result<Run> {
+    fn built_in(&self, mut command: Command) -> Result<EngineRun> {
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
         command.arg("--worker").arg(&output).arg(input);
         let mut run = self.run(command, &output, self.timeout)?;
@@ -102,7 +102,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Golly's HashLife, the only one of its algorithms whose output keeps the cells in place.
-    fn golly(&self, generations: &BigUint) -> Result<Run> {
+    fn golly(&self, generations: &BigUint) -> Result<EngineRun> {
         if self.metadata.rule.births_from_nothing() {
             bail!(Failure::Error("B0 rules cannot be compared with Golly".into()));
         }
@@ -116,7 +116,7 @@ impl<'a> Runner<'a> {
     }
 
     /// A command with `{log2}` runs once for each bit of `generations`, each time on the last result.
-    fn external(&self, template: &Template, generations: &BigUint) -> Result<Run> {
+    fn external(&self, template: &Template, generations: &BigUint) -> Result<EngineRun> {
         let by_bits = template.has("{log2}");
         let bits = (0..generations.bits()).rev().filter(|&bit| by_bits && generations.bit(bit));
         let counts =
@@ -149,10 +149,10 @@ impl<'a> Runner<'a> {
             total.time += part.cost.time;
             total.memory = total.memory.max(part.cost.memory);
         }
-        Ok(Run { pattern, cost: total, used: None })
+        Ok(EngineRun { pattern, cost: total, used: None })
     }
 
-    fn run(&self, command: Command, output: &Path, timeout: Duration) -> Result<Run> {
+    fn run(&self, command: Command, output: &Path, timeout: Duration) -> Result<EngineRun> {
         // One engine's file must never pass for the next one's.
         if output.symlink_metadata().is_ok() {
             fs::remove_file(output)?;
@@ -169,7 +169,7 @@ impl<'a> Runner<'a> {
             Some(ReadError::Pattern(Error::OutOfMemory { .. } | Error::Cancelled)) => error,
             _ => Failure::Error(format!("its result cannot be read: {error}")).into(),
         })?;
-        Ok(Run { pattern, cost, used: None })
+        Ok(EngineRun { pattern, cost, used: None })
     }
 
     fn read(&self, file: File) -> Result<Pattern> {
