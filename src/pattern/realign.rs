@@ -106,7 +106,7 @@ impl View {
         view
     }
 
-    /// Whether each square up to `level` is exactly one of the tree's nodes, or holds the whole tree.
+    /// Whether each square up to `level` is one of the tree's nodes, or holds the whole tree.
     pub fn is_aligned(&self, level: u32) -> bool {
         self.aligned.iter().all(|&aligned| aligned >= level.into())
     }

@@ -8,9 +8,9 @@
 //! their cache misses overlap.
 //!
 //! Any later line may name a small square again, so none can be forgotten, and where little repeats
-//! they take three times the memory of the leaves. When memory is short they are therefore *packed*.
-//! Writers put a new square just above the first leaf that has it, so the one byte of a node can say
-//! where in the next leaf its cells are.
+//! they take three times the memory of the leaves. When memory is short they are therefore
+//! *packed*. Writers put a new square just above the first leaf that has it, so the one byte of a
+//! node can say where in the next leaf its cells are.
 
 use std::array::from_fn;
 
@@ -154,7 +154,7 @@ impl Nodes {
 
     /// Builds the nodes defined since the last call, from the smallest up.
     pub fn build(&mut self, store: &mut Store) -> Result<()> {
-        // A store that grows near the limit takes all that is left, and the marks must grow with it.
+        // Near the limit a growing store takes all that is left, but the marks must grow too.
         let for_marks = store.budget().charge(store.budget().available() / 4);
         let mut queues = std::mem::take(&mut self.queues);
         let (mut leaves, mut quads, mut ids) = (Vec::new(), Vec::<Quad>::new(), Vec::new());

@@ -77,7 +77,7 @@ impl<'a> Row<'a> {
         self.fields().any(is_word)
     }
 
-    /// Whether a row with words in it is a row of numbers all the same, with faults.
+    /// Whether a row with words in it is a row of numbers all the same, with mistakes.
     pub fn is_faulty_data(self) -> bool {
         let is_number = |field: &[u8]| number(trim(field, is_padding)).is_ok();
         let cells = || self.content().split(|byte| b",;\t".contains(byte));

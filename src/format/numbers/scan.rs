@@ -1,5 +1,5 @@
-//! Cuts a text into rows. They are lines, the way spreadsheets save them, or innermost brackets, the
-//! way programs print lists: JSON, Python, Clojure, C, MATLAB.
+//! Cuts a text into rows. They are lines, the way spreadsheets save them, or innermost brackets,
+//! the way programs print lists: JSON, Python, Clojure, C, MATLAB.
 
 use bstr::ByteSlice;
 

@@ -1,8 +1,8 @@
 //! The runs of an RLE body, taken in pieces that may be cut anywhere, even inside a count.
 //!
-//! [`RunParser::step`] is the whole grammar, one byte at a time. Nearly every byte of a large file is a
-//! digit, `b` or `o`, in an order that no processor can predict, so [`RunParser::skim`] takes stretches
-//! of those without a branch on which it is.
+//! [`RunParser::step`] is the whole grammar, one byte at a time. Nearly every byte of a large file
+//! is a digit, `b` or `o`, in an order that no processor can predict, so [`RunParser::skim`] takes
+//! stretches of those without a branch on which it is.
 
 use crate::format::builder::DocumentBuilder;
 use crate::format::error::Result;
@@ -80,7 +80,7 @@ impl RunParser {
         for &byte in &text[..text.len().min(STRETCH)] {
             let class = &CLASSES[usize::from(byte)];
             let next_count = count * class.scale + class.digit;
-            if next_count.wrapping_sub(class.least) >= SMALL_COUNT {
+            if next_count.wrapping_sub(class.min) >= SMALL_COUNT {
                 break;
             }
             let length = count.max(1) & class.tag;
@@ -177,25 +177,25 @@ fn not_a_tag(text: &[u8]) -> String {
 /// What a byte does while skimming, as numbers to compute with.
 #[derive(Clone, Copy)]
 struct Class {
-    /// The count becomes `count * scale + digit`. If that is below `least`, skimming stops.
+    /// The count becomes `count * scale + digit`. If that is below `min`, skimming stops.
     scale: u32,
     digit: u32,
-    least: u32,
+    min: u32,
     /// All ones if the byte ends a run.
     tag: u32,
     alive: u8,
 }
 
 static CLASSES: [Class; 256] = {
-    const STOP: Class = Class { scale: 0, digit: 0, least: 1, tag: 0, alive: 0 };
+    const STOP: Class = Class { scale: 0, digit: 0, min: 1, tag: 0, alive: 0 };
     let mut classes = [STOP; 256];
     let mut byte = 0;
     while byte < 128u8 {
         classes[byte as usize] = match byte {
             b'0'..=b'9' => Class { scale: 10, digit: (byte - b'0') as u32, ..STOP },
-            b'b' | b'.' => Class { least: 0, tag: u32::MAX, ..STOP },
-            b'o' | b'A' => Class { least: 0, tag: u32::MAX, alive: 1, ..STOP },
-            b'\n' | b' ' => Class { scale: 1, least: 0, ..STOP },
+            b'b' | b'.' => Class { min: 0, tag: u32::MAX, ..STOP },
+            b'o' | b'A' => Class { min: 0, tag: u32::MAX, alive: 1, ..STOP },
+            b'\n' | b' ' => Class { scale: 1, min: 0, ..STOP },
             _ => STOP,
         };
         byte += 1;
