@@ -230,8 +230,10 @@ impl Nodes {
             }
         }
         self.packed.count = last;
-        (self.indices, self.ids) = (vec![0], vec![Id::EMPTY]);
-        (self.eights, self.sixteens) = (vec![0], vec![[0; 16]]);
+        keep_first(&mut self.indices);
+        keep_first(&mut self.ids);
+        keep_first(&mut self.eights);
+        keep_first(&mut self.sixteens);
         Ok(())
     }
 
@@ -317,6 +319,12 @@ impl Packed {
             None => sixteen_of(from_fn(|i| from_number(&self.loose, number)[i].1)),
         }
     }
+}
+
+/// Shrinking a table gives its pages back to the system. Replacing it would leave them in the heap.
+fn keep_first<T>(table: &mut Vec<T>) {
+    table.truncate(1);
+    table.shrink_to_fit();
 }
 
 /// The entries of a sorted list from the node `number` on.
