@@ -288,6 +288,8 @@ fn a_file_saved_short_of_memory_is_the_same_for_any_thread_count() {
         let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
         let mut universe = Universe::new(soup).with_settings(settings);
         universe.advance(8u8).unwrap();
+        // The remembered results vary from run to run, and the writer gets only what they leave.
+        universe.make_room();
         written(universe.pattern(), &Metadata::default(), Format::Macrocell)
     });
     assert!(one == two);
