@@ -18,7 +18,7 @@ const MAX_PERIOD: usize = 10_000;
 const MAX_PHASE_CELLS: usize = 500_000;
 
 /// Whether a trimmed line is one word that starts like an apgcode, of a kind with cells or not.
-pub(super) fn resembles(line: &[u8]) -> bool {
+pub(crate) fn resembles(line: &[u8]) -> bool {
     let numbered =
         ["xs", "xp", "xq", "yl"].iter().find_map(|kind| after(line, kind)).is_some_and(|rest| {
             let (number, rest) = split_while(rest, |byte| byte.is_ascii_digit());

@@ -30,7 +30,7 @@
 // placed where the format needs one, so it copies no nodes, and nothing that it writes depends on
 // how the tree happens to be laid out.
 
-mod apgcode;
+pub(crate) mod apgcode;
 mod builder;
 mod cellwise;
 mod detect;

@@ -121,15 +121,10 @@ fn soup(recipe: &str, options: &ReadOptions) -> Result<Document, Error> {
     Ok(Document::new(pattern, metadata))
 }
 
+/// Whether `word` is an apgcode rather than the name of a file that is missing.
 fn is_apgcode(word: &str) -> bool {
-    let Some((prefix, cells)) = word.split_once('_') else {
-        return false;
-    };
-    let kind = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
-    // Codes that start with yl, zz or ov hold no cells, as the reader will say.
-    let is_known = ["xs", "xp", "xq", "yl"].contains(&kind) && kind != prefix;
-    (is_known || ["zz", "ov"].contains(&prefix))
-        && cells.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    format::apgcode::resembles(word.as_bytes())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether `word` is RLE rather than the name of a file that is missing.

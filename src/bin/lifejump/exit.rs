@@ -12,7 +12,7 @@ use lifejump::fs::{LoadError, SaveError};
 
 use crate::resume::{Invocation, Stopped};
 use crate::session::Reason;
-use crate::{args, text};
+use crate::{args, files, text};
 
 /// `diff`, `compare` or `run --verify` found a difference.
 pub const DIFFERENT: u8 = 1;
@@ -32,11 +32,14 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
     let causes = || error.chain().flat_map(|it| std::iter::successors(Some(it), |&it| inner(it)));
     if let Some(reason) = causes().find_map(|cause| Reason::of(cause.downcast_ref()?)) {
         let while_loading = causes().any(|cause| cause.is::<ReadError>());
-        let rest = match reason {
-            Reason::Memory { .. } if while_loading => {
-                "; that is for the part read so far, and the whole file may need far more"
+        let rest = match (reason, error.downcast_ref()) {
+            (_, Some(SaveError::Rescue { rescued: Some(path), .. })) => {
+                format!("; the result is saved as macrocell in {} instead", files::name_of(path))
             }
-            _ => "",
+            (Reason::Memory { .. }, _) if while_loading => {
+                "; that is for the part read so far, and the whole file may need far more".into()
+            }
+            _ => String::new(),
         };
         text::note(format_args!("stopped: {reason}{rest}"));
         return reason.status().into();
@@ -86,8 +89,11 @@ fn inner<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'stati
     match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
         (Some(LoadError::Read { cause, .. }), ..) => Some(cause),
         (Some(LoadError::Soup { cause, .. }), ..) => Some(cause),
-        (_, Some(SaveError::Write { cause, .. }), ..) => Some(cause),
+        (_, Some(SaveError::Write { cause, .. } | SaveError::Rescue { cause, .. }), ..) => {
+            Some(cause)
+        }
         (.., Some(ReadError::Pattern(cause)), _) => Some(cause),
+        (.., Some(WriteError::Pattern(cause))) => Some(cause),
         (.., Some(WriteError::Io(cause))) => Some(cause),
         _ => None,
     }
