@@ -175,7 +175,7 @@ fn running_out_of_memory_says_how_much_is_needed_and_saves_what_was_reached() {
 #[test]
 fn a_file_too_large_to_load_does_not_promise_that_a_little_more_will_do() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.run("run soup:3000x3000 -o big.mc").status, Some(0));
+    assert_eq!(scratch.run("run soup:5000x5000 -o big.mc").status, Some(0));
     let outcome = scratch.run("population big.mc --memory 12M");
     assert!(outcome.status == Some(3) && outcome.err.contains("may need far more"), "{outcome:?}");
 }
