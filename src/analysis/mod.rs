@@ -117,9 +117,9 @@ impl Analyzer {
 
     /// Says what becomes of `universe`, working on copies with its rule, grid and settings.
     ///
-    /// They all count against the universe's [`Limits`], and each may take a quarter of the memory
-    /// that is free. Running out of time or memory is no error: the verdict is then not proven, and
-    /// says how far the search went.
+    /// They all count against the universe's [`Limits`], and each may take a quarter of what the
+    /// rest of the job leaves. Running out of time or memory is no error: the verdict is then not
+    /// proven, and says how far the search went.
     ///
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.

@@ -32,16 +32,17 @@ pub(super) struct Timeline<'a> {
     copies: BTreeMap<BigUint, Universe>,
     /// With no deadline, so that copies can still be made to describe a search that timed out.
     limits: Limits,
-    /// The bytes that the whole analysis has.
+    /// The bytes that the whole analysis has, with those of the start.
     pub memory: usize,
     /// Found once, as asking the system takes longer than a small run.
     threads: usize,
 }
 
 impl<'a> Timeline<'a> {
-    /// The copies count against `limits`, of which the analysis has `memory` bytes.
+    /// The copies count against `limits`, of which `memory` bytes are free.
     pub fn new(start: &'a Universe, limits: &Limits, memory: usize) -> Self {
         let (limits, threads) = (limits.clone().deadline(None), start.settings().thread_count());
+        let memory = memory.saturating_add(start.pattern().memory()).min(limits.memory_limit());
         Self { start, copies: BTreeMap::new(), limits, memory, threads }
     }
 
