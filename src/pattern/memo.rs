@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
-use crate::limits::{Interrupt, Reservation};
+use crate::limits::{Interrupt, Limits, Reservation};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -19,7 +19,11 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     const CHECK_EVERY: usize = 1 << 12;
 
     pub fn new(store: &Store) -> Self {
-        let (memory, interrupt) = (store.budget().charge(0), store.interrupt.clone());
+        Self::within(&store.limits())
+    }
+
+    pub fn within(limits: &Limits) -> Self {
+        let (memory, interrupt) = (limits.budget.charge(0), limits.interrupt.clone());
         Self { map: AHashMap::new(), memory, interrupt }
     }
 

@@ -63,7 +63,7 @@ impl<'a> Sampler<'a> {
         let (top, mut down) = DotAxis::new(&offset.y, block_level, height, per_dot, rows);
 
         // Where blocks are cells, cropping only narrows the view. Larger ones must be cut in a copy.
-        let (mut scratch, mut cropped) = (Store::new(limits), None);
+        let (mut tree, mut cropped) = (pattern.tree.clone(), None);
         let cuts = |rect: &Rect| pattern.bounds().is_some_and(|all| all.intersection(rect) != all);
         match &viewport.crop {
             Some(rect) if block_level == 0 => {
@@ -72,30 +72,30 @@ impl<'a> Sampler<'a> {
                 down.visible.end = down.start + cells(&rect.height);
             }
             Some(rect) if cuts(rect) => {
-                cropped = Some(pattern.tree.crop_from(&mut scratch, Some(&pattern.store), rect)?);
+                let store = cropped.insert(Store::new(limits));
+                tree = tree.crop_from(store, Some(&pattern.store), rect)?;
+                store.close();
             }
             _ => {}
         }
-        scratch.close();
-        let tree = cropped.as_ref().unwrap_or(&pattern.tree);
         let mut counter = NodeCounter {
-            known: Memo::new(&scratch),
+            known: Memo::within(limits),
             original: &pattern.store,
-            cropped: cropped.is_some().then_some(scratch),
+            cropped,
             pending: Vec::new(),
             memory: limits.reserve(0)?,
         };
 
         let window_level = block_level + u64::from(height);
         let windows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y): (i64, i64)| {
-            let node = node_at(counter.store(), tree, window_level, &(&left + x), &(&top + y));
+            let node = node_at(counter.store(), &tree, window_level, &(&left + x), &(&top + y));
             (node, x << height, y << height)
         });
         let mut unit = ApproxCount::from(1);
         if block_level > 0 {
-            unit = windows
-                .iter()
-                .try_fold(unit, |sum, window| counter.count(window.0).map(|it| sum + it))?;
+            for (node, ..) in windows {
+                unit = unit + counter.count(node)?;
+            }
         }
         // The bands are as large as suits the budget, since several must each be counted twice.
         let band_dots = (limits.memory_available() / 4 / size_of::<f32>()).min(MAX_BAND_DOTS);
@@ -164,13 +164,8 @@ impl<'a> Sampler<'a> {
         } else {
             let half = side / 2;
             for (child, quarter) in self.counter.store().children(id).into_iter().zip(0..) {
-                self.visit(
-                    down,
-                    child,
-                    height - 1,
-                    x + quarter % 2 * half,
-                    y + quarter / 2 * half,
-                )?;
+                let (x, y) = (x + quarter % 2 * half, y + quarter / 2 * half);
+                self.visit(down, child, height - 1, x, y)?;
             }
         }
         Ok(())
@@ -341,9 +336,8 @@ impl NodeCounter<'_> {
         }
         let children = store.children(id);
         if children.iter().any(|child| child.is_leaf()) {
-            return Some(
-                children.map(|leaf| store.leaf(leaf).population()).iter().sum::<u64>().into(),
-            );
+            let cells: u64 = children.iter().map(|&leaf| store.leaf(leaf).population()).sum();
+            return Some(cells.into());
         }
         self.known.get(&id)
     }
