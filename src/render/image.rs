@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 
-use super::layout::{ImageLayout, PixelRect};
-use super::options::{BORDER, DEAD, GRID_LINE, ImageFormat, ImageOptions, PAGE};
+use super::layout::ImageLayout;
+use super::options::{ImageFormat, ImageOptions};
 use super::raster::{Exposure, Raster};
-use super::surface::{PixelBuffer, Surface, Svg};
+use super::surface::{PixelBuffer, Svg, write_png};
 use super::viewport::Viewport;
 use crate::{Limits, Pattern, Rect, Reservation};
 
@@ -27,7 +27,6 @@ use crate::{Limits, Pattern, Rect, Reservation};
 pub struct ImageWriter<W: Write> {
     target: Target<W>,
     layout: ImageLayout,
-    options: ImageOptions,
     exposure: Exposure,
     added: u32,
     limits: Limits,
@@ -42,17 +41,6 @@ enum Target<W: Write> {
         buffer: PixelBuffer,
         _memory: Reservation,
     },
-}
-
-impl ImageOptions {
-    /// The width and height in pixels that an image of `rect` would have.
-    ///
-    /// # Errors
-    /// If it would be more than 32,768 pixels a side, 2^26 pixels in all or 10,000 frames, or if
-    /// the frames do not fit the size.
-    pub fn size_for(&self, rect: &Rect) -> crate::Result<(u32, u32)> {
-        ImageLayout::new(rect, self).map(|layout| (layout.width, layout.height))
-    }
 }
 
 impl<W: Write> ImageWriter<W> {
@@ -75,17 +63,17 @@ impl<W: Write> ImageWriter<W> {
     ) -> io::Result<Self> {
         let layout = ImageLayout::new(rect, options)
             .map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
-        let (width, height) = (layout.width, layout.height);
-        let buffer = || PixelBuffer::new(width, height, limits).map_err(io::Error::other);
+        let (width, height) = layout.size;
+        let buffer = || PixelBuffer::new(layout.size, limits).map_err(io::Error::other);
         let target = match options.format {
             ImageFormat::Png => {
                 let mut buffer = buffer()?;
-                draw_page(&mut buffer, &layout)?;
+                layout.draw_page(&mut buffer)?;
                 Target::Png(out, buffer)
             }
             ImageFormat::Svg => {
-                let mut svg = Svg::begin(out, width, height, options.theme, limits)?;
-                draw_page(&mut svg, &layout)?;
+                let mut svg = Svg::begin(out, layout.size, options.theme, limits)?;
+                layout.draw_page(&mut svg)?;
                 Target::Svg(svg)
             }
             ImageFormat::Gif => {
@@ -100,14 +88,7 @@ impl<W: Write> ImageWriter<W> {
                 Target::Gif { encoder, buffer, _memory }
             }
         };
-        Ok(Self {
-            target,
-            layout,
-            options: options.clone(),
-            exposure: Exposure::default(),
-            added: 0,
-            limits: limits.clone(),
-        })
+        Ok(Self { target, layout, exposure: Exposure::default(), added: 0, limits: limits.clone() })
     }
 
     /// The dots of each frame, and the cells that they cover.
@@ -121,12 +102,12 @@ impl<W: Write> ImageWriter<W> {
     /// Those of the output, and [`ErrorKind::InvalidInput`] for more frames than the options said.
     /// The pattern's handle and deadline stop the drawing too.
     pub fn add_frame(&mut self, pattern: &Pattern, label: &str) -> io::Result<()> {
-        if self.added == self.options.frames {
+        let layout = &self.layout;
+        if self.added == layout.options.frames {
             let message = format!("the image already has its {} frames", self.added);
             return Err(io::Error::new(ErrorKind::InvalidInput, message));
         }
-        let layout = &self.layout;
-        if self.options.format != ImageFormat::Gif {
+        if layout.options.format != ImageFormat::Gif {
             // The frames of a sheet may be ages apart, so each gets its own exposure.
             self.exposure = Exposure::default();
         }
@@ -134,16 +115,16 @@ impl<W: Write> ImageWriter<W> {
         let draw = |()| Raster::exposed(pattern, &layout.viewport, &mut self.exposure, &limits);
         let raster = self.limits.check().and_then(draw).map_err(io::Error::other)?;
         match &mut self.target {
-            Target::Png(_, buffer) => draw_frame(buffer, layout, self.added, &raster, label)?,
-            Target::Svg(svg) => draw_frame(svg, layout, self.added, &raster, label)?,
+            Target::Png(_, buffer) => layout.draw_frame(buffer, self.added, &raster, label)?,
+            Target::Svg(svg) => layout.draw_frame(svg, self.added, &raster, label)?,
             Target::Gif { encoder, buffer, .. } => {
-                draw_page(buffer, layout)?;
-                draw_frame(buffer, layout, 0, &raster, label)?;
+                layout.draw_page(buffer)?;
+                layout.draw_frame(buffer, 0, &raster, label)?;
                 // Browsers slow down delays below two hundredths.
-                let hundredths = (self.options.delay.as_millis() + 5) / 10;
+                let hundredths = (layout.options.delay.as_millis() + 5) / 10;
                 let frame = gif::Frame {
-                    width: layout.width as u16,
-                    height: layout.height as u16,
+                    width: layout.size.0 as u16,
+                    height: layout.size.1 as u16,
                     delay: hundredths.clamp(2, u16::MAX.into()) as u16,
                     buffer: Cow::Borrowed(&buffer.pixels),
                     ..gif::Frame::default()
@@ -162,7 +143,9 @@ impl<W: Write> ImageWriter<W> {
     pub fn finish(self) -> io::Result<W> {
         let mut out = match self.target {
             Target::Png(mut out, buffer) => {
-                buffer.write_png(&mut out, self.options.theme, &self.limits)?;
+                let ImageLayout { size, options, .. } = self.layout;
+                let rows = buffer.pixels.chunks(size.0 as usize);
+                write_png(&mut out, size, options.theme, &self.limits, rows)?;
                 out
             }
             Target::Svg(svg) => svg.end()?,
@@ -177,34 +160,5 @@ fn from_gif(error: gif::EncodingError) -> io::Error {
     match error {
         gif::EncodingError::Io(error) => error,
         other => io::Error::other(other),
-    }
-}
-
-fn draw_page(surface: &mut impl Surface, layout: &ImageLayout) -> io::Result<()> {
-    let page = PixelRect { x: 0, y: 0, width: layout.width, height: layout.height };
-    surface.fill([page], if layout.border { PAGE } else { DEAD })
-}
-
-fn draw_frame(
-    surface: &mut impl Surface,
-    layout: &ImageLayout,
-    slot: u32,
-    raster: &Raster,
-    label: &str,
-) -> io::Result<()> {
-    let area = layout.frame(slot);
-    if layout.border {
-        surface.fill([area], DEAD)?;
-    }
-    surface.dots(area, layout.zoom, raster)?;
-    if layout.grid_lines {
-        surface.fill(area.grid_lines(layout.zoom), GRID_LINE)?;
-    }
-    if layout.border {
-        surface.fill(area.border(), BORDER)?;
-    }
-    match layout.label(slot, label) {
-        Some((text, middle, top)) => surface.label(&text, middle, top),
-        None => Ok(()),
     }
 }

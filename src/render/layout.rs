@@ -1,54 +1,66 @@
-//! Where everything goes in an image, worked out before any memory is taken.
+//! Where everything goes in an image, worked out before any memory is taken, and drawing it there.
 //!
 //! An image is a table of equal *slots*. A slot holds a frame, centred, with its label below.
 //! A dot is always a whole number of pixels, which keeps cells crisp and equal.
 
 use std::cmp::Reverse;
+use std::io;
 
-use super::options::ImageOptions;
+use super::options::{BORDER, DEAD, GRID_LINE, ImageFormat, ImageOptions, PAGE};
+use super::raster::Raster;
+use super::surface::{CHARACTER, PixelRect, Surface};
 use super::viewport::{MAX_DOTS, Viewport};
 use crate::{Error, Rect, Result};
 
 const MAX_SIDE: u64 = 32_768;
 const MAX_FRAMES: u32 = 10_000;
 
-/// The size in pixels of a label's characters, and of the strip that holds a label.
-pub(super) const CHARACTER: (u32, u32) = (9, 15);
+/// The height in pixels of the strip that holds a label.
 const LABEL_STRIP: u32 = 26;
 
-/// A rectangle of pixels.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct PixelRect {
-    pub x: u32,
-    pub y: u32,
-    pub width: u32,
-    pub height: u32,
+impl ImageOptions {
+    /// The width and height in pixels that an image of `rect` would have.
+    ///
+    /// # Errors
+    /// If it would be more than 32,768 pixels a side, 2^26 pixels in all or 10,000 frames, or if
+    /// the frames do not fit the size.
+    pub fn size_for(&self, rect: &Rect) -> Result<(u32, u32)> {
+        ImageLayout::new(rect, self).map(|layout| layout.size)
+    }
+
+    /// The frames that are seen side by side.
+    fn panels(&self) -> u32 {
+        if self.format == ImageFormat::Gif { 1 } else { self.frames }
+    }
+
+    fn has_border(&self) -> bool {
+        self.border || self.panels() > 1
+    }
+
+    fn label_strip(&self) -> u32 {
+        if self.label_length > 0 { LABEL_STRIP } else { 0 }
+    }
+
+    /// A lone frame with no border or label fills its image.
+    fn margin(&self, wanted: u32) -> u32 {
+        if self.has_border() || self.label_length > 0 { wanted } else { 0 }
+    }
 }
 
-#[derive(Debug, Clone)]
 pub(super) struct ImageLayout {
-    pub width: u32,
-    pub height: u32,
+    pub options: ImageOptions,
+    pub size: (u32, u32),
     pub viewport: Viewport,
     /// The side of a dot, in pixels.
-    pub zoom: u32,
-    pub grid_lines: bool,
-    pub border: bool,
+    zoom: u32,
     columns: u32,
     slot: (u32, u32),
-    spacing: Spacing,
-}
-
-/// The pixels that are not cells.
-#[derive(Debug, Clone, Copy)]
-struct Spacing {
     /// On each side of a slot, and again around the image.
     margin: u32,
-    label: u32,
 }
 
 impl ImageLayout {
-    pub(super) fn new(rect: &Rect, options: &ImageOptions) -> Result<Self> {
+    pub fn new(rect: &Rect, options: &ImageOptions) -> Result<Self> {
         if rect.is_empty() || options.frames == 0 || options.columns == Some(0) {
             return Err(Error::Unsupported("an image needs at least one cell and frame".into()));
         }
@@ -86,90 +98,88 @@ impl ImageLayout {
         };
         let viewport = Viewport::fit_exactly(rect, room, room)?;
         let zoom = zoom(&viewport, room, room).min(largest_zoom);
-        let spacing = Spacing::new(options, 6);
+        let margin = options.margin(6);
         let label_width = options.label_length.min(200) * CHARACTER.0;
         let closing_line = u32::from(options.grid_lines);
         // A sliver, such as a long spaceship, gets some background beside it.
-        let side = |dots: u32| (dots * zoom + closing_line).max(room / 12) + 2 * spacing.margin;
+        let side = |dots: u32| (dots * zoom + closing_line).max(room / 12) + 2 * margin;
         let slot = (
-            side(viewport.columns()).max(label_width + 2 * spacing.margin),
-            side(viewport.rows()) + spacing.label,
+            side(viewport.columns()).max(label_width + 2 * margin),
+            side(viewport.rows()) + options.label_strip(),
         );
-        let whole = |slots: u32, slot: u32| u64::from(slots * slot + 2 * spacing.margin);
+        let whole = |slots: u32, slot: u32| u64::from(slots * slot + 2 * margin);
         let (width, height) = (whole(columns, slot.0), whole(panels.div_ceil(columns), slot.1));
         check_size(width, height)?;
         let size = (width as u32, height as u32);
-        Ok(Self::assemble(options, size, viewport, zoom, columns, slot, spacing))
+        Ok(Self { options: options.clone(), size, viewport, zoom, columns, slot, margin })
     }
 
     /// The layout of an image of the given size, unless nothing fits.
     fn within(rect: &Rect, options: &ImageOptions, columns: u32, size: (u32, u32)) -> Option<Self> {
         let rows = options.panels().div_ceil(columns);
-        let spacing =
-            Spacing::new(options, ((size.0 / columns).min(size.1 / rows) / 28).clamp(1, 6));
-        let margins = 2 * spacing.margin;
+        let margin = options.margin(((size.0 / columns).min(size.1 / rows) / 28).clamp(1, 6));
+        let margins = 2 * margin;
         let slot = (size.0.checked_sub(margins)? / columns, size.1.checked_sub(margins)? / rows);
         let room = |slot: u32, taken: u32| slot.checked_sub(taken).filter(|&room| room > 0);
-        let (width, height) = (room(slot.0, margins)?, room(slot.1, margins + spacing.label)?);
+        let width = room(slot.0, margins)?;
+        let height = room(slot.1, margins + options.label_strip())?;
         let viewport = Viewport::fit_exactly(rect, width, height).ok()?;
         let zoom = zoom(&viewport, width, height);
-        Some(Self::assemble(options, size, viewport, zoom, columns, slot, spacing))
-    }
-
-    fn assemble(
-        options: &ImageOptions,
-        (width, height): (u32, u32),
-        viewport: Viewport,
-        zoom: u32,
-        columns: u32,
-        slot: (u32, u32),
-        spacing: Spacing,
-    ) -> Self {
-        let (grid_lines, border) = (options.grid_lines && zoom >= 4, has_border(options));
-        Self { width, height, viewport, zoom, grid_lines, border, columns, slot, spacing }
+        Some(Self { options: options.clone(), size, viewport, zoom, columns, slot, margin })
     }
 
     /// The pixels of the cells in the slot with this `index`.
-    pub(super) fn frame(&self, index: u32) -> PixelRect {
-        let (width, height) =
-            (self.viewport.columns() * self.zoom, self.viewport.rows() * self.zoom);
-        let Spacing { margin, label } = self.spacing;
-        PixelRect {
-            x: margin + index % self.columns * self.slot.0 + (self.slot.0 - width) / 2,
-            y: margin + index / self.columns * self.slot.1 + (self.slot.1 - label - height) / 2,
-            width,
-            height,
-        }
+    fn frame(&self, index: u32) -> PixelRect {
+        let Self { viewport, zoom, columns, slot, margin, .. } = self;
+        let (width, height) = (viewport.columns() * zoom, viewport.rows() * zoom);
+        let x = margin + index % columns * slot.0 + (slot.0 - width) / 2;
+        let y =
+            margin + index / columns * slot.1 + (slot.1 - self.options.label_strip() - height) / 2;
+        PixelRect { x, y, width, height }
     }
 
-    /// As much of `text` as fits below a frame, and the middle of its top edge.
-    pub(super) fn label(&self, index: u32, text: &str) -> Option<(String, u32, u32)> {
-        let room = (self.slot.0 / CHARACTER.0) as usize;
-        if self.spacing.label == 0 || room == 0 {
-            return None;
-        }
-        let mut shown: Vec<char> =
-            text.chars().map(|c| if (' '..='~').contains(&c) { c } else { '?' }).collect();
-        if shown.len() > room {
-            // Marked, so that a number that was cut is not taken for a smaller one.
-            shown.truncate(room);
-            shown[room.saturating_sub(2)..].fill('.');
-        }
+    pub fn draw_page(&self, surface: &mut impl Surface) -> io::Result<()> {
+        let page = PixelRect { x: 0, y: 0, width: self.size.0, height: self.size.1 };
+        surface.fill([page], if self.options.has_border() { PAGE } else { DEAD })
+    }
+
+    pub fn draw_frame(
+        &self,
+        surface: &mut impl Surface,
+        index: u32,
+        raster: &Raster,
+        label: &str,
+    ) -> io::Result<()> {
         let frame = self.frame(index);
-        let top = frame.y + frame.height + LABEL_STRIP - CHARACTER.1 - 2;
-        Some((shown.into_iter().collect(), frame.x + frame.width / 2, top))
+        if self.options.has_border() {
+            surface.fill([frame], DEAD)?;
+        }
+        surface.dots(frame, self.zoom, raster)?;
+        if self.options.grid_lines && self.zoom >= 4 {
+            surface.fill(grid_lines(frame, self.zoom), GRID_LINE)?;
+        }
+        if self.options.has_border() {
+            surface.fill(border(frame), BORDER)?;
+        }
+        let room = (self.slot.0 / CHARACTER.0) as usize;
+        if self.options.label_length > 0 && room > 0 {
+            let top = frame.y + frame.height + LABEL_STRIP - CHARACTER.1 - 2;
+            surface.label(&shortened(label, room), frame.x + frame.width / 2, top)?;
+        }
+        Ok(())
     }
 }
 
-impl Spacing {
-    fn new(options: &ImageOptions, margin: u32) -> Self {
-        let label = if options.label_length > 0 { LABEL_STRIP } else { 0 };
-        Self { margin: if has_border(options) || label > 0 { margin } else { 0 }, label }
+/// At most `room` characters of a label, in printable ASCII.
+fn shortened(label: &str, room: usize) -> String {
+    let mut shown: Vec<char> =
+        label.chars().map(|c| if (' '..='~').contains(&c) { c } else { '?' }).collect();
+    if shown.len() > room {
+        // Marked, so that a number that was cut is not taken for a smaller one.
+        shown.truncate(room);
+        shown[room.saturating_sub(2)..].fill('.');
     }
-}
-
-fn has_border(options: &ImageOptions) -> bool {
-    options.border || options.panels() > 1
+    shown.into_iter().collect()
 }
 
 fn zoom(viewport: &Viewport, width: u32, height: u32) -> u32 {
@@ -187,28 +197,22 @@ fn check_size(width: u64, height: u64) -> Result<()> {
     Ok(())
 }
 
-impl PixelRect {
-    /// The lines between the cells of this frame and around them, one pixel thick.
-    pub(super) fn grid_lines(self, zoom: u32) -> impl Iterator<Item = PixelRect> {
-        let Self { x, y, width, height } = self;
-        let lines = move |length: u32| (0..=length).step_by(zoom as usize);
-        let vertical = lines(width).map(move |dx| PixelRect { x: x + dx, y, width: 1, height });
-        vertical.chain(lines(height).map(move |dy| PixelRect {
-            x,
-            y: y + dy,
-            width: width + 1,
-            height: 1,
-        }))
-    }
+/// The lines between the cells of a frame and around them, one pixel thick.
+fn grid_lines(frame: PixelRect, zoom: u32) -> impl Iterator<Item = PixelRect> {
+    let PixelRect { x, y, width, height } = frame;
+    let lines = |from: u32, length: u32| (from..=from + length).step_by(zoom as usize);
+    let vertical = lines(x, width).map(move |x| PixelRect { x, y, width: 1, height });
+    let horizontal = lines(y, height).map(move |y| PixelRect { x, y, width: width + 1, height: 1 });
+    vertical.chain(horizontal)
+}
 
-    /// The four sides of a line just outside this frame.
-    pub(super) fn border(self) -> [PixelRect; 4] {
-        let (x, y, width, height) = (self.x - 1, self.y - 1, self.width + 2, self.height + 2);
-        [
-            PixelRect { x, y, width, height: 1 },
-            PixelRect { x, y: y + height - 1, width, height: 1 },
-            PixelRect { x, y, width: 1, height },
-            PixelRect { x: x + width - 1, y, width: 1, height },
-        ]
-    }
+/// The four sides of a line just outside a frame.
+fn border(frame: PixelRect) -> [PixelRect; 4] {
+    let (x, y, width, height) = (frame.x - 1, frame.y - 1, frame.width + 2, frame.height + 2);
+    [
+        PixelRect { x, y, width, height: 1 },
+        PixelRect { x, y: y + height - 1, width, height: 1 },
+        PixelRect { x, y, width: 1, height },
+        PixelRect { x: x + width - 1, y, width: 1, height },
+    ]
 }

@@ -83,11 +83,6 @@ impl ImageOptions {
             label_length: 0,
         }
     }
-
-    /// The frames that are seen side by side.
-    pub(super) fn panels(&self) -> u32 {
-        if self.format == ImageFormat::Gif { 1 } else { self.frames }
-    }
 }
 
 /// The colours of an image.

@@ -36,7 +36,8 @@ pub struct Raster {
     rows: u32,
     /// Row by row. Clones share them, and so take no more of the budget.
     shades: Arc<(Vec<u8>, Reservation)>,
-    zoomed_out: bool,
+    /// Whether a dot stands for more than one cell.
+    pub(super) zoomed_out: bool,
 }
 
 impl PartialEq for Raster {
@@ -110,11 +111,6 @@ impl Raster {
 
     pub(super) fn row(&self, row: u32) -> &[u8] {
         &self.shades.0[row as usize * self.columns as usize..][..self.columns as usize]
-    }
-
-    /// Whether a dot stands for more than one cell.
-    pub(super) fn is_zoomed_out(&self) -> bool {
-        self.zoomed_out
     }
 }
 

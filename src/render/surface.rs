@@ -11,13 +11,24 @@ use embedded_graphics::pixelcolor::Gray8;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
 
-use super::layout::{CHARACTER, PixelRect};
 use super::options::{DEAD, LABEL, LIVE, PaletteIndex, Theme, colour_of};
 use super::raster::Raster;
 use crate::{Limits, Reservation};
 
 /// The most that the PNG encoder holds: a compressor, and a few rows.
 const PNG_ENCODER_BYTES: usize = 512 << 10;
+
+/// The size in pixels of a label's characters.
+pub(super) const CHARACTER: (u32, u32) = (9, 15);
+
+/// A rectangle of pixels.
+#[derive(Clone, Copy)]
+pub(super) struct PixelRect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
 
 pub(super) trait Surface {
     fn fill(
@@ -33,25 +44,24 @@ pub(super) trait Surface {
     fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()>;
 }
 
-/// Compresses a PNG as `fill_row` gives its rows, from the top.
-fn write_png(
+/// Compresses a PNG a row at a time, from the top.
+pub(super) fn write_png(
     out: impl Write,
     (width, height): (u32, u32),
     theme: Theme,
     limits: &Limits,
-    mut fill_row: impl FnMut(u32, &mut [PaletteIndex]),
+    rows: impl Iterator<Item: AsRef<[PaletteIndex]>>,
 ) -> io::Result<()> {
     let _memory = limits.reserve(PNG_ENCODER_BYTES).map_err(io::Error::other)?;
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(theme.palette().as_flattened().to_vec());
     encoder.set_filter(png::Filter::NoFilter);
-    let (mut writer, mut row) = (encoder.write_header()?, vec![DEAD; width as usize]);
+    let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 15)?;
-    for y in 0..height {
+    for row in rows {
         limits.check().map_err(io::Error::other)?;
-        fill_row(y, &mut row);
-        stream.write_all(&row)?;
+        stream.write_all(row.as_ref())?;
     }
     stream.finish()?;
     Ok(writer.finish()?)
@@ -65,23 +75,12 @@ pub(super) struct PixelBuffer {
 }
 
 impl PixelBuffer {
-    pub(super) fn new(width: u32, height: u32, limits: &Limits) -> crate::Result<Self> {
+    pub fn new((width, height): (u32, u32), limits: &Limits) -> crate::Result<Self> {
         let (mut pixels, mut memory) = (Vec::new(), limits.reserve(0)?);
         let count = width as usize * height as usize;
         memory.grow(&mut pixels, count)?;
         pixels.resize(count, DEAD);
         Ok(Self { width, height, pixels, _memory: memory })
-    }
-
-    pub(super) fn write_png(
-        &self,
-        out: impl Write,
-        theme: Theme,
-        limits: &Limits,
-    ) -> io::Result<()> {
-        write_png(out, (self.width, self.height), theme, limits, |y, row| {
-            row.copy_from_slice(&self.pixels[(y * self.width) as usize..][..row.len()]);
-        })
     }
 
     /// The pixels of row `y` from `x` on, up to `length` of them; none outside the buffer.
@@ -158,13 +157,8 @@ pub(super) struct Svg<W> {
 }
 
 impl<W: Write> Svg<W> {
-    pub(super) fn begin(
-        mut out: W,
-        width: u32,
-        height: u32,
-        theme: Theme,
-        limits: &Limits,
-    ) -> io::Result<Self> {
+    pub fn begin(mut out: W, size: (u32, u32), theme: Theme, limits: &Limits) -> io::Result<Self> {
+        let (width, height) = size;
         writeln!(
             out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
@@ -174,7 +168,7 @@ impl<W: Write> Svg<W> {
         Ok(Self { out, theme, palette: Box::new(theme.palette()), limits: limits.clone() })
     }
 
-    pub(super) fn end(mut self) -> io::Result<W> {
+    pub fn end(mut self) -> io::Result<W> {
         writeln!(self.out, "</svg>")?;
         Ok(self.out)
     }
@@ -192,9 +186,8 @@ impl<W: Write> Svg<W> {
              style=\"image-rendering:pixelated\" xlink:href=\"data:image/png;base64,"
         )?;
         let mut base64 = EncoderWriter::new(&mut self.out, &BASE64_STANDARD);
-        write_png(&mut base64, (width, height), self.theme, &self.limits, |y, row| {
-            row.iter_mut().zip(raster.row(y)).for_each(|(pixel, &shade)| *pixel = colour_of(shade));
-        })?;
+        let row = |y| Vec::from_iter(raster.row(y).iter().copied().map(colour_of));
+        write_png(&mut base64, (width, height), self.theme, &self.limits, (0..height).map(row))?;
         writeln!(base64.finish()?, "\"/>")
     }
 }
@@ -214,7 +207,7 @@ impl<W: Write> Surface for Svg<W> {
     }
 
     fn dots(&mut self, area: PixelRect, zoom: u32, raster: &Raster) -> io::Result<()> {
-        if raster.is_zoomed_out() {
+        if raster.zoomed_out {
             return self.embed(area, raster);
         }
         let runs = (0..raster.rows()).flat_map(|row| {

@@ -84,7 +84,7 @@ impl Raster {
         }
         let shade = (total / bits.count_ones().max(1)) as u8;
         let symbol = match (style, bits) {
-            (TextStyle::Ascii, _) if !self.is_zoomed_out() => ['.', 'O'][usize::from(bits)],
+            (TextStyle::Ascii, _) if !self.zoomed_out => ['.', 'O'][usize::from(bits)],
             (_, 0) => ' ',
             (TextStyle::Ascii, _) => ASCII_SHADES[usize::from(shade) * ASCII_SHADES.len() / 256],
             (TextStyle::Blocks, _) => [' ', '▀', '▄', '█'][usize::from(bits)],
@@ -174,7 +174,7 @@ impl TextPicture {
         }
         let glyph =
             self.raster.glyph(self.style, self.zoom, column - self.margin, line - self.margin);
-        Glyph { shade: if self.raster.is_zoomed_out() { glyph.shade } else { 0 }, ..glyph }
+        Glyph { shade: if self.raster.zoomed_out { glyph.shade } else { 0 }, ..glyph }
     }
 
     /// The character here, if it is on the border or outside it.
