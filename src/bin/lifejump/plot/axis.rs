@@ -22,7 +22,7 @@ pub struct ChartAxis {
     scale: Scale,
     ticks: Vec<(f64, String)>,
     /// What to say of the axis after its name.
-    remark: String,
+    pub remark: String,
 }
 
 enum Scale {
@@ -37,18 +37,14 @@ impl ChartAxis {
         // The labels of 10^100 to 10^100+50 would be all alike, so such an axis counts from its start.
         let crowded = least.to_string().len() > PLAIN_DIGITS && (&most - &least) * 100u8 < least;
         let base = if crowded { least.clone() } else { BigUint::ZERO };
-        let (step, steps) = round_ticks(&(least - &base), &(most - &base));
-        let ticks = (0..=steps.count).map(|index| {
-            (f64::from(index) / f64::from(steps.count), label(&((&steps.first + index) * &step)))
-        });
+        let ticks = round_ticks(&(least - &base), &(most - &base));
+        let last = ticks.len() - 1;
+        let tick = |(index, value)| (index as f64 / last as f64, label(value));
+        let remark = crowded.then(|| format!(", counted from {}", text::shorten(&base)));
         Self {
-            ticks: ticks.collect(),
-            scale: Scale::Linear { start: &base + steps.first * &step, length: step * steps.count },
-            remark: if crowded {
-                format!(", counted from {}", text::shorten(&base))
-            } else {
-                String::new()
-            },
+            ticks: ticks.iter().enumerate().map(tick).collect(),
+            scale: Scale::Linear { start: base + &ticks[0], length: &ticks[last] - &ticks[0] },
+            remark: remark.unwrap_or_default(),
         }
     }
 
@@ -58,18 +54,19 @@ impl ChartAxis {
         // The slack keeps an exact power of ten from adding a decade through rounding.
         let least = positive.clone().min().map_or(0.0, |value| (log10(value) + 1e-9).floor());
         let most = positive.max().map_or(0.0, |value| (log10(value) - 1e-9).ceil()).max(least);
-        let (step, steps) = round_ticks(&(least as u64).into(), &(most as u64).into());
-        let decade = |index: u32| ((&steps.first + index) * &step).to_f64().unwrap_or_default();
-        let powers = (0..=steps.count).map(|index| {
+        let ticks = round_ticks(&(least as u64).into(), &(most as u64).into());
+        let last = ticks.len() - 1;
+        let decade = |index: usize| ticks[index].to_f64().unwrap_or_default();
+        let powers = (0..=last).map(|index| {
             let label = match decade(index) {
                 small @ ..4.0 => label(&10u32.pow(small as u32).into()),
                 large => format!("1e{large}"),
             };
-            (gap + (1.0 - gap) * f64::from(index) / f64::from(steps.count), label)
+            (gap + (1.0 - gap) * index as f64 / last as f64, label)
         });
         Self {
             ticks: (gap > 0.0).then(|| (0.0, "0".into())).into_iter().chain(powers).collect(),
-            scale: Scale::Logarithmic { decades: decade(0)..decade(steps.count), gap },
+            scale: Scale::Logarithmic { decades: decade(0)..decade(last), gap },
             remark: " (logarithmic)".into(),
         }
     }
@@ -87,30 +84,20 @@ impl ChartAxis {
         }
     }
 
-    pub fn title(&self, name: &str) -> String {
-        format!("{name}{}", self.remark)
-    }
-
     pub fn longest_label(&self) -> usize {
         self.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0)
     }
 }
 
-/// The ticks are the multiples of a step from `first` to `first + count`.
-struct Multiples {
-    first: BigUint,
-    count: u32,
-}
-
-/// A step of 1, 2 or 5 times a power of ten, and a few of its multiples around `least..=most`.
-fn round_ticks(least: &BigUint, most: &BigUint) -> (BigUint, Multiples) {
+/// Two or more ticks around `least..=most`, at multiples of 1, 2 or 5 times a power of ten.
+fn round_ticks(least: &BigUint, most: &BigUint) -> Vec<BigUint> {
     let rough = (most - least).div_ceil(&MAX_INTERVALS.into());
     let power = BigUint::from(10u8).pow(rough.to_string().len() as u32 - 1);
     let step = [1u8, 2, 5].into_iter().map(|times| &power * times).find(|step| *step >= rough);
     let step = step.unwrap_or(power * 10u8);
     let first = least / &step;
     let count = (most.div_ceil(&step) - &first).to_u32().unwrap_or(MAX_INTERVALS).max(1);
-    (step, Multiples { first, count })
+    (0..=count).map(|index| (&first + index) * &step).collect()
 }
 
 /// `25,000` or `2.5e100`, both exact.

@@ -93,8 +93,8 @@ where
     let font = || (FONT, 17).into_font().color(&TEXT);
     let page = backend.into_drawing_area();
     page.fill(&WHITE)?;
-    page.draw_text(&y.title("population"), &font(), (16, 14))?;
-    let title = x.title("generation");
+    page.draw_text(&format!("population{}", y.remark), &font(), (16, 14))?;
+    let title = format!("generation{}", x.remark);
     let mut chart = ChartBuilder::on(&page)
         .margin_top(50)
         .margin_right(56)
