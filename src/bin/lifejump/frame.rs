@@ -4,10 +4,10 @@
 use std::borrow::Borrow;
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use lifejump::render::{Raster, Scene, TextPicture, TextStyle, Viewport};
 use lifejump::{BigUint, Limits, Point, Rect, Universe};
-use num_traits::One;
+use num_traits::{One, Zero};
 use serde_json::json;
 
 use crate::args::Size;
@@ -120,21 +120,18 @@ impl<'a> TextFrame<'a> {
         options: TextOptions,
     ) -> Result<Self> {
         let room = (options.size.0, options.size.1.saturating_sub(OTHER_LINES));
-        let mut picture = None;
-        match (rect, options.style.text()) {
-            (Some(rect), Some(style)) => {
-                picture = Some(TextPicture::fit(scene, rect, style, room)?)
-            }
-            (Some(rect), None) => ensure!(
-                (&rect.width).max(&BigUint::one()) * (&rect.height).max(&BigUint::one())
-                    <= MAX_MATRIX_CELLS.into(),
+        let one = BigUint::one();
+        let cells = |rect: &Rect| (&rect.width).max(&one) * (&rect.height).max(&one);
+        let picture = match (rect, options.style.text()) {
+            (Some(rect), Some(style)) => Some(TextPicture::fit(scene, rect, style, room)?),
+            (Some(rect), None) if cells(rect) > MAX_MATRIX_CELLS.into() => bail!(
                 "a matrix of {} is too large: the limit is {} cells; choose a part with --rect, \
                  or another --style",
                 size(rect),
                 text::shorten(&MAX_MATRIX_CELLS.into()),
             ),
-            (None, _) => {}
-        }
+            _ => None,
+        };
         Ok(Self { scene, options, rect, picture })
     }
 
@@ -150,11 +147,7 @@ impl<'a> TextFrame<'a> {
     }
 
     pub fn print(&self) -> Result<()> {
-        to_stdout(|out| self.write_text(out))
-    }
-
-    pub fn write_text(&self, out: &mut impl Write) -> Result<()> {
-        if self.write_lines(out, ["", "\n"])? { Ok(writeln!(out)?) } else { Ok(()) }
+        to_stdout(|out| self.write_lines(out, ["", "\n", "\n"]))
     }
 
     pub fn print_json(&self) -> Result<()> {
@@ -174,8 +167,8 @@ impl<'a> TextFrame<'a> {
         to_stdout(|out| {
             write!(out, "{before}")?;
             // Without colour, no character of a picture needs an escape.
-            let any = self.write_lines(out, ["\"", "\",\""])?;
-            Ok(writeln!(out, "{}{after}", if any { "\"" } else { "" })?)
+            self.write_lines(out, ["\"", "\",\"", "\""])?;
+            Ok(writeln!(out, "{after}")?)
         })
     }
 
@@ -183,10 +176,11 @@ impl<'a> TextFrame<'a> {
         self.picture.as_ref().map_or(1u8.into(), |picture| picture.scale().clone())
     }
 
-    /// Writes one prefix before the first line and the other before the rest. Says if there were any.
-    fn write_lines(&self, out: &mut impl Write, prefixes: [&str; 2]) -> Result<bool> {
-        let prefix = |line: u32| prefixes[usize::from(line > 0)];
-        let Some(rect) = self.rect else { return Ok(false) };
+    /// Writes the lines, if there are any, with `texts` before, between and after them.
+    pub fn write_lines(&self, out: &mut impl Write, texts: [&str; 3]) -> Result<()> {
+        let [before, between, after] = texts;
+        let Some(rect) = self.rect.filter(|rect| !rect.height.is_zero()) else { return Ok(()) };
+        let prefix = |line: u32| if line == 0 { before } else { between };
         match &self.picture {
             Some(picture) => (0..picture.size().1).try_for_each(|line| {
                 write!(out, "{}", prefix(line))?;
@@ -194,7 +188,7 @@ impl<'a> TextFrame<'a> {
             })?,
             None => self.write_matrix(out, rect, prefix)?,
         }
-        Ok(self.picture.as_ref().map_or(rect.height != BigUint::ZERO, |it| it.size().1 > 0))
+        Ok(write!(out, "{after}")?)
     }
 
     /// One line, without its trailing spaces.

@@ -209,13 +209,13 @@ impl FrameRange<'_> {
 
     /// `gen 12`, or `gen 1.00e100+3` where rounding would make all the labels alike.
     fn label(&self, generation: &BigUint) -> String {
-        let short = |number: &BigUint| text::brief(number);
-        let alike = short(&self.first) == short(&(&self.first + &self.args.step));
+        let first = text::brief(&self.first);
+        let alike = first == text::brief(&(&self.first + &self.args.step));
         match generation - &self.first {
             since if alike && since != BigUint::ZERO => {
-                format!("gen {}+{}", short(&self.first), short(&since))
+                format!("gen {first}+{}", text::brief(&since))
             }
-            _ => format!("gen {}", short(generation)),
+            _ => format!("gen {}", text::brief(generation)),
         }
     }
 }

@@ -71,7 +71,8 @@ pub fn thumbnail(universe: &Universe) -> String {
     options.size = (options.size.0.min(THUMBNAIL.0), options.size.1.min(THUMBNAIL.1));
     let (scene, mut lines) = (Scene::new(universe), Vec::new());
     // The report stands without the picture.
-    let _ =
-        TextFrame::new(&scene, scene.extent(), options).and_then(|it| it.write_text(&mut lines));
-    String::from_utf8_lossy(lines.strip_suffix(b"\n").unwrap_or_default()).into()
+    if let Ok(frame) = TextFrame::new(&scene, scene.extent(), options) {
+        let _ = frame.write_lines(&mut lines, ["", "\n", ""]);
+    }
+    String::from_utf8_lossy(&lines).into()
 }

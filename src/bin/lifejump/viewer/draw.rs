@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifejump::Rect as Cells;
+use lifejump::{Rect as Cells, RuleSpec};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -36,17 +36,16 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
 
 /// The picture is worked out again only after a change.
 fn draw_cells(buffer: &mut Buffer, area: Rect, state: &mut State) -> lifejump::Result<()> {
-    let (_, picture) = match state.drawn.take().filter(|(camera, _)| *camera == state.camera) {
-        Some(drawn) => state.drawn.insert(drawn),
-        None => {
-            state.drawn.insert((state.camera.clone(), state.camera.draw(&state.snapshot.scene)?))
-        }
+    let (camera, picture) = match state.drawn.take().filter(|(camera, _)| *camera == state.camera) {
+        Some(drawn) => drawn,
+        None => (state.camera.clone(), state.camera.draw(&state.snapshot.scene)?),
     };
     for at in area.positions() {
         let glyph = picture.glyph(at.x.into(), at.y.into());
         let colour = state.options.colour_of(glyph.shade).map_or(Color::Reset, Color::Indexed);
         buffer[at].set_char(glyph.symbol).set_fg(colour);
     }
+    state.drawn = Some((camera, picture));
     Ok(())
 }
 
@@ -74,8 +73,6 @@ fn draw_cursor(buffer: &mut Buffer, state: &State) {
 fn status_line(state: &State, width: u16) -> Line<'static> {
     let State { snapshot, player, camera, .. } = state;
     let (universe, centre) = (snapshot.scene.universe(), camera.centre());
-    let grid =
-        if universe.grid().is_plane() { String::new() } else { format!(":{}", universe.grid()) };
     let facts = [
         (if player.is_playing() { "playing" } else { "paused" }).to_owned(),
         player.speed(),
@@ -84,7 +81,7 @@ fn status_line(state: &State, width: u16) -> Line<'static> {
             zoom => format!("scale 1:2^{}", -zoom),
         },
         format!("at ({},{})", text::brief(&centre.x), text::brief(&centre.y)),
-        format!("{}{grid}", universe.rule()),
+        RuleSpec::new(universe.rule().clone(), universe.grid().clone()).to_string(),
     ];
     let mut line = format!(" {}", snapshot.caption);
     for fact in facts {

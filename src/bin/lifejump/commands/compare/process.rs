@@ -126,12 +126,8 @@ pub fn peak_memory(process: u32) -> Option<u64> {
     let own = line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10;
     let children = fs::read_to_string(format!("/proc/{process}/task/{process}/children"));
     let children = children.unwrap_or_default();
-    Some(
-        own + children
-            .split_whitespace()
-            .filter_map(|id| peak_memory(id.parse().ok()?))
-            .sum::<u64>(),
-    )
+    let below = children.split_whitespace().filter_map(|id| peak_memory(id.parse().ok()?));
+    Some(own + below.sum::<u64>())
 }
 
 /// What `process` holds in memory now, in bytes. Only Linux keeps count of the peak.

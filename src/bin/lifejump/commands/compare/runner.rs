@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
@@ -189,18 +188,14 @@ impl<'a> Runner<'a> {
     fn write(&self, pattern: &Pattern, name: &str) -> Result<PathBuf> {
         let path = self.path(name);
         let format = if name.ends_with(".rle") { Format::Rle } else { Format::Macrocell };
-        let write = || -> Result<()> {
-            let mut file = BufWriter::new(File::create(&path)?);
-            format::write(&mut file, pattern, &self.metadata, format)?;
-            Ok(file.flush()?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        let failed = || format!("cannot write {}", path.display());
+        let file = File::create(&path).with_context(failed)?;
+        format::write(file, pattern, &self.metadata, format).with_context(failed)?;
         Ok(path)
     }
 
     fn rule(&self) -> String {
-        let Metadata { rule, grid, .. } = &self.metadata;
-        if grid.is_plane() { rule.to_string() } else { format!("{rule}:{grid}") }
+        RuleSpec::new(self.metadata.rule.clone(), self.metadata.grid.clone()).to_string()
     }
 
     fn path(&self, name: &str) -> PathBuf {
