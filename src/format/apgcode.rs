@@ -2,7 +2,7 @@
 
 use super::builder::{CellList, DocumentBuilder, Number};
 use super::document::Metadata;
-use super::error::{ReadError, Result, WriteError};
+use super::error::{ReadError, Result, WriteError, WriteResult};
 use super::kind::Format;
 use super::sink::Sink;
 use super::source::Source;
@@ -88,21 +88,15 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
 }
 
 /// The prefix states a period, so the cells are stepped to find it.
-pub(super) fn write(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<(), WriteError> {
+pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let unfit = |reason: &str| WriteError::unfit(Format::Apgcode, reason);
     let Some(bounds) = pattern.bounds().filter(|_| !metadata.rule.births_from_nothing()) else {
         return Err(unfit("there is none for an empty pattern, or under a B0 rule"));
     };
-    if *(&bounds.width).max(&bounds.height) > MAX_SIDE.into()
-        || pattern.population() > MAX_CELLS.into()
-    {
-        return Err(unfit(&format!(
-            "the limit is {MAX_CELLS} live cells, {MAX_SIDE} cells across"
-        )));
+    let side = (&bounds.width).max(&bounds.height);
+    if *side > MAX_SIDE.into() || pattern.population() > MAX_CELLS.into() {
+        let reason = format!("the limit is {MAX_CELLS} live cells, {MAX_SIDE} cells across");
+        return Err(unfit(&reason));
     }
     let mut first = Vec::new();
     pattern.for_each_run(&bounds, &sink.budget, |y, run| {

@@ -230,7 +230,7 @@ impl From<Number> for BigInt {
 }
 
 /// A point's size with the least that the allocator gives its two numbers.
-const POINT_BYTES: usize = size_of::<Point>() + 64;
+pub(super) const POINT_BYTES: usize = size_of::<Point>() + 64;
 
 /// Collects cells that arrive in any order, in machine words for as long as they fit.
 pub(crate) struct CellList {

@@ -5,8 +5,9 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use super::builder::POINT_BYTES;
 use super::document::Metadata;
-use super::error::{Result, WriteError};
+use super::error::{WriteError, WriteResult};
 use super::kind::Format;
 use super::sink::Sink;
 use super::text::MAX_TEXT;
@@ -18,7 +19,7 @@ const MAX_SCATTERED_CELLS: u32 = 100_000;
 /// What stands before, between and after the items of one row or pair.
 type Punctuation = [&'static str; 3];
 
-fn check_size(bytes: BigUint, format: Format) -> Result<(), WriteError> {
+fn check_size(bytes: BigUint, format: Format) -> WriteResult {
     // The rest is room for comments.
     if bytes > (MAX_TEXT - MAX_TEXT / 64).into() {
         let reason = format!("cell by cell it would pass the limit of {} GiB", MAX_TEXT >> 30);
@@ -39,7 +40,7 @@ impl<'a> Picture<'a> {
         metadata: &Metadata,
         format: Format,
         cell_bytes: usize,
-    ) -> Result<Self, WriteError> {
+    ) -> WriteResult<Self> {
         let frame = match (metadata.grid.rect(), pattern.bounds()) {
             (Some(grid), Some(bounds)) => grid.hull(&bounds),
             (grid, bounds) => grid.or(bounds).unwrap_or(Rect::new(0, 0, 1, 1)),
@@ -49,18 +50,14 @@ impl<'a> Picture<'a> {
     }
 
     /// Writes one line a row, with one symbol for a dead cell and one for a live cell.
-    pub fn draw(
-        &self,
-        sink: &mut Sink,
-        [before, between, after]: Punctuation,
-        [dead, alive]: [u8; 2],
-    ) -> Result<(), WriteError> {
+    pub fn draw(&self, sink: &mut Sink, marks: Punctuation, [dead, alive]: [u8; 2]) -> WriteResult {
+        let [before, between, after] = marks;
         let [width, height] =
             [&self.frame.width, &self.frame.height].map(|side| side.to_u64().unwrap_or(0));
         // Positions are (y, x), which compare in reading order.
         let mut next = (0, 0);
         let budget = sink.budget.clone();
-        let mut fill = |end: (u64, u64), symbol: u8| -> Result<(), WriteError> {
+        let mut fill = |end: (u64, u64), symbol: u8| -> WriteResult {
             while next < end {
                 sink.bytes(if next.1 == 0 { before } else { between }.as_bytes());
                 sink.byte(symbol);
@@ -89,7 +86,7 @@ pub(crate) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn of(pattern: &'a Pattern, origin: Point, format: Format) -> Result<Self, WriteError> {
+    pub fn of(pattern: &'a Pattern, origin: Point, format: Format) -> WriteResult<Self> {
         let bounds = pattern.bounds();
         if let Some(bounds) = &bounds {
             let (start, end) = (&bounds.corner() - &origin, &bounds.end() - &origin);
@@ -109,12 +106,8 @@ impl<'a> Listing<'a> {
     }
 
     /// Writes the pairs in reading order, with `separator` between them.
-    pub fn write(
-        &self,
-        sink: &mut Sink,
-        [before, between, after]: Punctuation,
-        separator: &str,
-    ) -> Result<(), WriteError> {
+    pub fn write(&self, sink: &mut Sink, marks: Punctuation, separator: &str) -> WriteResult {
+        let [before, between, after] = marks;
         let Some(bounds) = &self.bounds else { return Ok(()) };
         let (mut lead, budget) = ("", sink.budget.clone());
         let mut pair = |x: &str, y: &str| {
@@ -123,20 +116,18 @@ impl<'a> Listing<'a> {
             }
             sink.spill()
         };
+        let corner = &bounds.corner() - &self.origin;
         if !fits_words(bounds) {
-            let corners = [&bounds.corner() - &self.origin, &bounds.end() - &self.origin];
-            let bits = corners.iter().map(|corner| corner.x.bits() + corner.y.bits()).sum::<u64>();
-            // The allocator gives each of the two numbers 32 bytes at least.
-            let bytes = self.pattern.population() * (size_of::<Point>() as u64 + 64 + bits / 8);
+            let end = &bounds.end() - &self.origin;
+            let bits = corner.x.bits() + corner.y.bits() + end.x.bits() + end.y.bits();
+            let bytes = self.pattern.population() * (POINT_BYTES as u64 + bits / 8);
             let _memory = budget.reserve(bytes.to_usize().unwrap_or(usize::MAX))?;
             let mut cells: Vec<Point> =
                 self.pattern.cells().map(|cell| &cell - &self.origin).collect();
             cells.sort_unstable_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
-            return Ok(cells
-                .iter()
-                .try_for_each(|cell| pair(&cell.x.to_string(), &cell.y.to_string()))?);
+            cells.iter().try_for_each(|cell| pair(&cell.x.to_string(), &cell.y.to_string()))?;
+            return Ok(());
         }
-        let corner = &bounds.corner() - &self.origin;
         let (left, mut digits) = (corner.x.to_i64(), itoa::Buffer::new());
         let (mut last_row, mut y) = (None, String::new());
         self.pattern.for_each_run(bounds, &budget, |row, mut run| {
@@ -151,6 +142,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-fn fits_words(bounds: &Rect) -> bool {
+/// Whether both sides are below 2^64.
+pub(super) fn fits_words(bounds: &Rect) -> bool {
     bounds.width.bits().max(bounds.height.bits()) <= 64
 }

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use super::kind::Format;
 
 pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
+pub(super) type WriteResult<T = ()> = Result<T, WriteError>;
 
 /// Why a file was not read. No pattern is ever made from part of a file.
 #[derive(Debug, thiserror::Error)]

@@ -10,7 +10,7 @@
 use super::builder::{CellList, DocumentBuilder, Number};
 use super::cellwise::Listing;
 use super::document::Metadata;
-use super::error::{Result, WriteError};
+use super::error::{Result, WriteResult};
 use super::kind::Format;
 use super::numbers;
 use super::sink::{Sink, comment_lines, rule_and_grid};
@@ -79,11 +79,7 @@ fn hash_line(source: &Source, document: &mut DocumentBuilder, line: &[u8]) -> Re
     Ok(())
 }
 
-pub(super) fn write_106(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<(), WriteError> {
+pub(super) fn write_106(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let listing = Listing::of(pattern, metadata.grid.file_offset(), Format::Life106)?;
     sink.line("#Life 1.06")?;
     sink.name("#D Name:", metadata)?;

@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use super::builder::DocumentBuilder;
 use super::cellwise::Picture;
 use super::document::Metadata;
-use super::error::{ReadError, Result, WriteError};
+use super::error::{ReadError, Result, WriteResult};
 use super::kind::Format;
 use super::sink::{Sink, comment_lines};
 use super::source::Source;
@@ -86,11 +86,7 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     Ok(builder.finish(&mut document.store, Point::default())?)
 }
 
-pub(super) fn write(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<(), WriteError> {
+pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let picture = Picture::of(pattern, metadata, Format::Plaintext, 1)?;
     sink.name("!Name:", metadata)?;
     sink.comments("!", comment_lines(metadata))?;

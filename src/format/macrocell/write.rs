@@ -17,15 +17,13 @@ use num_bigint::BigInt;
 
 use super::layout::{FIRST_LINE, Sixteen, TruncationCheck, eights_in, root_corner, sixteen_in};
 use crate::format::document::Metadata;
-use crate::format::error::WriteError;
+use crate::format::error::{WriteError, WriteResult};
 use crate::format::kind::Format;
 use crate::format::sink::{Sink, comment_lines, rule_and_grid};
 use crate::leaf::Leaf;
 use crate::pattern::realign::{Overlap, View};
 use crate::store::{MAX_LEVEL, Quad, Store};
 use crate::{Pattern, Point, Rect, Reservation};
-
-type Result<T> = std::result::Result<T, WriteError>;
 
 /// Golly loads a root that is a lone 8x8 leaf as empty.
 const MIN_ROOT_LEVEL: u64 = 4;
@@ -36,8 +34,10 @@ const BATCH: usize = 1 << 10;
 
 /// One line of the file: a level, then four children or, at level 3, the two halves of a picture.
 type NodeLine = [u32; 5];
+/// Takes a batch of lines.
+type Take<'a> = &'a mut dyn FnMut(&[NodeLine]) -> WriteResult;
 
-pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> Result<()> {
+pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let offset = metadata.grid.file_offset();
     let Some(bounds) = pattern.bounds() else {
         return header(sink, metadata, TruncationCheck::default());
@@ -50,7 +50,7 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     let budget = sink.budget.clone();
     let quarter = (budget.available() / 4).max(1);
     let room = 1 << (3 * quarter).ilog2();
-    let for_each_batch = |take: &mut dyn FnMut(&[NodeLine]) -> Result<()>| {
+    let for_each_batch = |take: Take| {
         let (tables, memory) = (Tables::default(), budget.charge(0));
         let one_to_one = view.is_aligned((level - 1).max(Leaf::LEVEL));
         Numbering { store: &pattern.store, view, one_to_one, tables, room, memory }.run(level, take)
@@ -74,7 +74,7 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     }
 }
 
-fn header(sink: &mut Sink, metadata: &Metadata, check: TruncationCheck) -> Result<()> {
+fn header(sink: &mut Sink, metadata: &Metadata, check: TruncationCheck) -> WriteResult {
     sink.line(FIRST_LINE)?;
     sink.line(format_args!("#R {}", rule_and_grid(metadata)))?;
     if metadata.generation.bits() > 0 {
@@ -88,7 +88,7 @@ fn header(sink: &mut Sink, metadata: &Metadata, check: TruncationCheck) -> Resul
     Ok(sink.line(check)?)
 }
 
-fn nodes(sink: &mut Sink, lines: &[NodeLine]) -> Result<()> {
+fn nodes(sink: &mut Sink, lines: &[NodeLine]) -> WriteResult {
     for &[level, ref children @ ..] in lines {
         if level == 3 {
             picture(sink, u64::from(children[1]) << 32 | u64::from(children[0]));
@@ -105,7 +105,7 @@ fn nodes(sink: &mut Sink, lines: &[NodeLine]) -> Result<()> {
 }
 
 /// The lowest level whose root covers `bounds`, when the file's origin is at `origin`.
-fn root_level(bounds: &Rect, origin: &Point) -> Result<u32> {
+fn root_level(bounds: &Rect, origin: &Point) -> WriteResult<u32> {
     let (start, end) = (&bounds.corner() - origin, &bounds.end() - origin);
     // Half the side must be more than each of these.
     let reaches = [-start.x - 1, end.x - 1, -start.y, end.y - 2];
@@ -192,7 +192,7 @@ struct Visit {
 
 impl Numbering<'_> {
     /// Hands `take` all the lines for the view's root, which is of level `top`.
-    fn run(mut self, top: u32, take: &mut dyn FnMut(&[NodeLine]) -> Result<()>) -> Result<()> {
+    fn run(mut self, top: u32, take: Take) -> WriteResult {
         let root = self.view.root;
         match top {
             ..Leaf::LEVEL => _ = self.sixteen(sixteen_in(&self.view.leaf(self.store, root), 0)),
@@ -203,7 +203,7 @@ impl Numbering<'_> {
     }
 
     /// Keeps its own stack, since a tree can be a million levels deep.
-    fn tree(&mut self, top: u32, take: &mut dyn FnMut(&[NodeLine]) -> Result<()>) -> Result<()> {
+    fn tree(&mut self, top: u32, take: Take) -> WriteResult {
         let mut path = vec![self.visit(self.view.root, top)];
         while let Some(&Visit { square, ref quarters, children, done }) = path.last() {
             let level = top - path.len() as u32;
@@ -237,10 +237,8 @@ impl Numbering<'_> {
             let lines = &mut self.tables.lines;
             if lines.batch.len() >= BATCH {
                 if lines.count > u32::MAX - 2 * BATCH as u32 {
-                    return Err(WriteError::unfit(
-                        Format::Macrocell,
-                        "it would take 2^32 lines or more",
-                    ));
+                    let reason = "it would take 2^32 lines or more";
+                    return Err(WriteError::unfit(Format::Macrocell, reason));
                 }
                 take(&lines.batch)?;
                 lines.batch.clear();
@@ -250,12 +248,8 @@ impl Numbering<'_> {
     }
 
     fn visit(&self, square: Overlap, level: u32) -> Visit {
-        Visit {
-            square,
-            quarters: self.view.quarters(self.store, square, level),
-            children: [0; 4],
-            done: 0,
-        }
+        let quarters = self.view.quarters(self.store, square, level);
+        Visit { square, quarters, children: [0; 4], done: 0 }
     }
 
     fn overlaps(&mut self, level: u32) -> &mut Numbers<Quad> {
@@ -263,17 +257,23 @@ impl Numbering<'_> {
         if level > MAX_FORGOTTEN_LEVEL { large } else { &mut small.overlaps }
     }
 
-    /// Notes the number of a new square, `depth` levels below the root, and hands it back.
-    fn remember(&mut self, square: Overlap, level: u32, number: u32, depth: usize) -> Result<u32> {
+    /// Notes the line of a new square, `depth` levels below the root, and hands it back.
+    fn remember(
+        &mut self,
+        square: Overlap,
+        level: u32,
+        line: u32,
+        depth: usize,
+    ) -> WriteResult<u32> {
         if let Some(key) = square.key() {
-            self.overlaps(level).insert(key, number);
+            self.overlaps(level).insert(key, line);
         }
         self.keep_within_room(depth)?;
-        Ok(number)
+        Ok(line)
     }
 
     /// Pays for the tables and for a path of `depth` squares, forgetting small squares if need be.
-    fn keep_within_room(&mut self, depth: usize) -> Result<()> {
+    fn keep_within_room(&mut self, depth: usize) -> WriteResult {
         let SmallSquares { eights, sixteens, parents, overlaps } = &self.tables.small;
         let mut small =
             peak_bytes(eights) + peak_bytes(sixteens) + peak_bytes(parents) + peak_bytes(overlaps);
@@ -305,9 +305,7 @@ impl Numbering<'_> {
             let children =
                 eights_in(&rows).map(|cells| match (cells as u32, (cells >> 32) as u32) {
                     (0, 0) => 0,
-                    (upper, lower) => *eights
-                        .entry((upper, lower))
-                        .or_insert_with(|| lines.add(3, [upper, lower, 0, 0])),
+                    key => *eights.entry(key).or_insert_with(|| lines.add(3, [key.0, key.1, 0, 0])),
                 });
             lines.add(4, children)
         })

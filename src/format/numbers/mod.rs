@@ -13,7 +13,7 @@ use row::{Coordinate, Row, Titles};
 use super::builder::{CellList, DocumentBuilder, Number};
 use super::cellwise::{Listing, Picture};
 use super::document::Metadata;
-use super::error::{ReadError, Result, WriteError};
+use super::error::{ReadError, Result, WriteResult};
 use super::kind::Format;
 use super::sink::Sink;
 use super::source::Source;
@@ -232,19 +232,16 @@ fn uneven(source: &Source, row: Row, found: usize, expected: usize) -> ReadError
     source.error_at(row.content(), cause)
 }
 
-pub(super) fn write_csv(sink: &mut Sink, pattern: &Pattern) -> Result<(), WriteError> {
+pub(super) fn write_csv(sink: &mut Sink, pattern: &Pattern) -> WriteResult {
     let listing = Listing::of(pattern, Point::default(), Format::Csv)?;
     sink.line("x,y")?;
     listing.write(sink, ["", ",", "\n"], "")
 }
 
-pub(super) fn write_json(sink: &mut Sink, pattern: &Pattern) -> Result<(), WriteError> {
+pub(super) fn write_json(sink: &mut Sink, pattern: &Pattern) -> WriteResult {
     let listing = Listing::of(pattern, Point::default(), Format::Json)?;
-    if listing
-        .bounds
-        .as_ref()
-        .is_some_and(|bounds| bounds.hull(&Rect::new(0, 0, 2, 2)) == Rect::new(0, 0, 2, 2))
-    {
+    let two_by_two = Rect::new(0, 0, 2, 2);
+    if listing.bounds.as_ref().is_some_and(|bounds| bounds.hull(&two_by_two) == two_by_two) {
         warn_of_ambiguity(sink, Format::Json);
     }
     sink.byte(b'[');
@@ -252,11 +249,7 @@ pub(super) fn write_json(sink: &mut Sink, pattern: &Pattern) -> Result<(), Write
     Ok(sink.line("]")?)
 }
 
-pub(super) fn write_matrix(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<(), WriteError> {
+pub(super) fn write_matrix(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let picture = Picture::of(pattern, metadata, Format::Matrix, "0, ".len())?;
     let Rect { x, y, width, height, .. } = &picture.frame;
     if let (Ok(2u8), Ok(height @ ..=4u8)) = (width.try_into(), height.try_into()) {

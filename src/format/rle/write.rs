@@ -2,8 +2,9 @@
 
 use std::io;
 
+use crate::format::cellwise::fits_words;
 use crate::format::document::Metadata;
-use crate::format::error::{Result, WriteError};
+use crate::format::error::{WriteError, WriteResult};
 use crate::format::kind::Format;
 use crate::format::sink::{Sink, comment_lines, rule_and_grid};
 use crate::limits::Budget;
@@ -16,18 +17,11 @@ const MAX_CELLS: u32 = 1_000_000_000;
 const MAX_TRIAL_RUNS: u32 = 1 << 21;
 const MAX_TRIAL_BYTES: usize = 256 << 20;
 
-pub(crate) fn write(
-    sink: &mut Sink,
-    pattern: &Pattern,
-    metadata: &Metadata,
-) -> Result<(), WriteError> {
+pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let (bounds, budget) = (pattern.bounds(), sink.budget.clone());
-    if let Some(bounds) = &bounds {
-        check_size(pattern, bounds, &budget)?;
-    }
-    // Golly honours this line only at the very top.
     let mut extension = String::new();
     if let Some(bounds) = &bounds {
+        check_size(pattern, bounds, &budget)?;
         let position = &bounds.corner() - &metadata.grid.file_offset();
         if position != Point::default() || !metadata.grid.is_plane() {
             extension += &format!(" Pos={},{}", position.x, position.y);
@@ -36,6 +30,7 @@ pub(crate) fn write(
     if metadata.generation.bits() > 0 {
         extension += &format!(" Gen={}", metadata.generation);
     }
+    // Golly honours this line only at the very top.
     if !extension.is_empty() {
         sink.line(format_args!("#CXRLE{extension}"))?;
     }
@@ -59,14 +54,13 @@ pub(crate) fn write(
     Ok(sink.end_line()?)
 }
 
-fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> Result<(), WriteError> {
-    if bounds.width.bits().max(bounds.height.bits()) > 64 {
+fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> WriteResult {
+    if !fits_words(bounds) {
         let reason = "it is 2^64 cells or more across, which is the limit of a run count";
         return Err(WriteError::unfit(Format::Rle, reason));
     }
-    if &bounds.width * &bounds.height <= MAX_CELLS.into()
-        || pattern.population() <= MAX_CELLS.into()
-    {
+    let max = MAX_CELLS.into();
+    if &bounds.width * &bounds.height <= max || pattern.population() <= max {
         return Ok(());
     }
     let too_many =
