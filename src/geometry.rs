@@ -62,6 +62,13 @@ impl fmt::Display for Point {
     }
 }
 
+/// The direction of a row, or of a column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Axis {
+    X,
+    Y,
+}
+
 /// A rectangle of cells, given by its top-left cell and its size.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -33,18 +33,15 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     let mut data = filled_lines(source.text()).filter(|line| !b"#!".contains(&line[0]));
     let code = data.next().ok_or_else(|| ReadError::invalid("there is no apgcode in it"))?;
     if let Some(other) = Some(code).filter(|code| !resembles(code)).or(data.next()) {
-        return Err(
-            source.error_at(other, "expected one apgcode, such as xq4_153, and nothing else")
-        );
+        let cause = "expected one apgcode, such as xq4_153, and nothing else";
+        return Err(source.error_at(other, cause));
     }
     let refuse =
         |part, reason: &str| source.error_at(part, format!("the apgcode {} {reason}", quote(code)));
     let (prefix, rest) = split_while(code, |byte| byte != b'_');
     if after(prefix, "x").is_none() {
-        return Err(refuse(
-            code,
-            "names a kind of growth and holds no cells; expected xs, xp or xq",
-        ));
+        let reason = "names a kind of growth and holds no cells; expected xs, xp or xq";
+        return Err(refuse(code, reason));
     }
 
     let (mut cells, mut population) = (CellList::new(&document.store), 0u64);
@@ -79,10 +76,8 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     }
     let promised = after(prefix, "xs").map(String::from_utf8_lossy);
     if promised.is_some_and(|promised| promised.parse() != Ok(population)) {
-        return Err(refuse(
-            code,
-            &format!("has {population} cells, which is not its number after xs"),
-        ));
+        let reason = format!("has {population} cells, which is not its number after xs");
+        return Err(refuse(code, &reason));
     }
     cells.finish(&mut document.store)
 }

@@ -6,7 +6,6 @@ use num_traits::ToPrimitive;
 
 use super::document::{Document, Metadata};
 use super::error::Result;
-use super::options::ReadOptions;
 use super::source::Source;
 use super::text::{self, MAX_TEXT, after, quote, value_of};
 use crate::escape::escape_control;
@@ -20,21 +19,22 @@ const MAX_COMMENT_BYTES: usize = 4 << 20;
 const MAX_RULE_BYTES: usize = 2 * text::MAX_DIGITS;
 
 /// A reader fills this in, and returns the tree that it has made in the store.
-pub(crate) struct DocumentBuilder<'a> {
-    options: &'a ReadOptions,
+pub(crate) struct DocumentBuilder {
+    /// The rule that the caller wants instead of the file's.
+    replacement: Option<RuleSpec>,
     pub store: Store,
     pub metadata: Metadata,
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
     marks: Option<Marks>,
     has_marked_cells: bool,
     comment_bytes: usize,
     comment_memory: Reservation,
 }
 
-impl<'a> DocumentBuilder<'a> {
-    pub fn new(options: &'a ReadOptions, limits: &Limits) -> Self {
+impl DocumentBuilder {
+    pub fn new(replacement: Option<RuleSpec>, limits: &Limits) -> Self {
         let mut document = Self {
-            options,
+            replacement,
             store: Store::new(limits),
             metadata: Metadata::default(),
             warnings: Vec::new(),
@@ -55,7 +55,7 @@ impl<'a> DocumentBuilder<'a> {
         let spelled = String::from_utf8_lossy(rule);
         let refuse =
             |error: &dyn ToString| source.error_at(rule, escape_control(&error.to_string()));
-        match (spelled.parse::<RuleSpec>(), &self.options.rule) {
+        match (spelled.parse::<RuleSpec>(), &self.replacement) {
             (Ok(spec), _) => {
                 self.metadata.rule = spec.rule;
                 self.metadata.grid = spec.grid.unwrap_or_default();
@@ -79,7 +79,7 @@ impl<'a> DocumentBuilder<'a> {
     }
 
     fn apply_replacement(&mut self) {
-        if let Some(replacement) = &self.options.rule {
+        if let Some(replacement) = &self.replacement {
             self.metadata.rule = replacement.rule.clone();
             self.marks = replacement.marks.or(self.marks);
             if let Some(grid) = &replacement.grid {
@@ -90,13 +90,14 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Takes the file's generation from a slice of the source.
     pub fn set_generation(&mut self, source: &Source, digits: &[u8]) -> Result<()> {
-        self.metadata.generation = text::generation(digits).map_err(|expected| {
-            source.error_at(
-                digits,
-                format!("the generation is {}; expected {expected}", quote(digits)),
-            )
-        })?;
+        let cause = |expected| format!("the generation is {}; expected {expected}", quote(digits));
+        self.metadata.generation =
+            text::generation(digits).map_err(|wanted| source.error_at(digits, cause(wanted)))?;
         Ok(())
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
     }
 
     /// Whether the rule has states beyond dead and alive.
@@ -113,10 +114,8 @@ impl<'a> DocumentBuilder<'a> {
             (rule, Some(marks)) => format!("{rule}{marks}"),
         };
         if state > last {
-            return Err(format!(
-                "state {state} is used, but {} has only states 0 to {last}",
-                rule()
-            ));
+            let rule = rule();
+            return Err(format!("state {state} is used, but {rule} has only states 0 to {last}"));
         }
         if state == 6 {
             let reason = "it is a wall that kills its neighbours, which two states cannot imitate";

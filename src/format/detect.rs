@@ -8,22 +8,13 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter, memchr2_iter};
 
+use super::builder::DocumentBuilder;
 use super::error::{ReadError, Result};
 use super::kind::Format;
 use super::rle::Header;
 use super::source::Source;
 use super::text::{after, filled_lines, first_line, value_of, words};
 use super::{apgcode, numbers, plaintext};
-
-/// The reader that a text needs. Only RLE and macrocell leave any of it unfetched.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Found {
-    /// Anything above the header that is no comment is prose.
-    RleWithHeader,
-    /// Rows of numbers, which may be coordinates or a matrix.
-    Numbers,
-    Other(Format),
-}
 
 enum Signature {
     Of(Format),
@@ -54,11 +45,13 @@ pub(super) fn image_format(head: &[u8]) -> Result<Option<Format>> {
     Err(ReadError::not_a_pattern(other_kind))
 }
 
+/// The format of a text, and whether it has its signature. All rows of numbers count as CSV here.
+/// Only RLE and macrocell leave any of the text unfetched.
 pub(super) fn text_format(
     source: &mut Source,
+    document: &mut DocumentBuilder,
     wanted: Option<Format>,
-    warnings: &mut Vec<String>,
-) -> Result<Found> {
+) -> Result<(Format, bool)> {
     let mut look_for_fences = true;
     let signature = loop {
         source.fetch_up_to(2 * source.text().len() + 1)?;
@@ -75,25 +68,22 @@ pub(super) fn text_format(
         }
     };
     refuse_other_documents(source.text())?;
-    let found = match signature.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format))
-    {
-        Some((_, Format::Rle)) => return Ok(Found::RleWithHeader),
-        Some((start, format)) => {
+    let signature = signature.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format));
+    if let Some((start, format)) = signature {
+        // RLE has its comments above its header.
+        if format != Format::Rle {
             source.consume(start);
-            Some(format)
         }
-        None => None,
-    };
-    if found != Some(Format::Macrocell) {
-        source.fetch_up_to(usize::MAX)?;
+        if !matches!(format, Format::Rle | Format::Macrocell) {
+            source.fetch_up_to(usize::MAX)?;
+        }
+        return Ok((format, true));
     }
-    if found.is_none() && data_lines(source.text()).next().is_none() {
+    source.fetch_up_to(usize::MAX)?;
+    if data_lines(source.text()).next().is_none() {
         return Err(ReadError::invalid("there is no pattern in it, only comments"));
     }
-    match found.or(wanted) {
-        Some(format) => Ok(Found::Other(format)),
-        None => by_characters(source, warnings),
-    }
+    Ok((wanted.map_or_else(|| by_characters(source, document), Ok)?, false))
 }
 
 fn signature(text: &[u8], look_for_fences: bool) -> Option<(&[u8], Signature)> {
@@ -104,9 +94,8 @@ fn signature(text: &[u8], look_for_fences: bool) -> Option<(&[u8], Signature)> {
             b'#' | b'!' => return None,
             b'[' if after(line, "[M2]").is_some() => Signature::Of(Format::Macrocell),
             b'x' | b'X' if Header::parse(line).is_some() => Signature::Of(Format::Rle),
-            _ => {
-                look_for_fences.then(|| opening_fence(line)).flatten().map(|_| Signature::Fence)?
-            }
+            _ if look_for_fences && opening_fence(line).is_some() => Signature::Fence,
+            _ => return None,
         };
         Some((line, signature))
     })
@@ -122,17 +111,14 @@ fn announced(line: &[u8]) -> Option<Format> {
 }
 
 fn refuse_other_documents(text: &[u8]) -> Result<()> {
-    match text.trim_ascii_start() {
-        [] => Err(ReadError::invalid("it is empty: there is no pattern in it")),
-        [b'<', ..] => Err(ReadError::not_a_pattern("an HTML page or other markup")),
-        text if text.starts_with(b"{\\rtf") => {
-            Err(ReadError::not_a_pattern("rich text (save it as plain text)"))
-        }
-        text if after(text, "@RULE").is_some() => {
-            Err(ReadError::not_a_pattern("a rule table (@RULE), which is not supported"))
-        }
-        _ => Ok(()),
-    }
+    let other_kind = match text.trim_ascii_start() {
+        [] => return Err(ReadError::invalid("it is empty: there is no pattern in it")),
+        [b'<', ..] => "an HTML page or other markup",
+        text if text.starts_with(b"{\\rtf") => "rich text (save it as plain text)",
+        text if after(text, "@RULE").is_some() => "a rule table (@RULE), which is not supported",
+        _ => return Ok(()),
+    };
+    Err(ReadError::not_a_pattern(other_kind))
 }
 
 /// The lines that are neither blank nor comments, trimmed.
@@ -141,23 +127,23 @@ fn data_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     filled_lines(text).filter(is_data)
 }
 
-fn by_characters(source: &mut Source, warnings: &mut Vec<String>) -> Result<Found> {
+fn by_characters(source: &mut Source, document: &mut DocumentBuilder) -> Result<Format> {
     let text = source.text();
     let starts_block = |line: &[u8]| value_of(line.trim_ascii(), "#P").is_some();
     let in_stars = |line: &[u8]| line.iter().all(|byte| b".*".contains(byte));
     if data_lines(text).all(in_stars) && text.lines().any(starts_block) {
-        return Ok(Found::Other(Format::Life105));
+        return Ok(Format::Life105);
     }
     if let Some(format) = drawing(text) {
-        return Ok(Found::Other(format));
+        return Ok(format);
     }
     let Some((part, format)) = drawing_amid_prose(source) else {
         return nearest(source);
     };
     source.consume(part.start);
     source.cut(part.len());
-    warnings.push(format!("the text around the {format} pattern was skipped"));
-    Ok(Found::Other(format))
+    document.warn(format!("the text around the {format} pattern was skipped"));
+    Ok(format)
 }
 
 /// Where the drawing is, and its format, if only prose stands above and below it.
@@ -184,7 +170,7 @@ fn is_prose(line: &[u8]) -> bool {
 }
 
 /// The format that a text comes closest to. If it is faulty, that reader can say where.
-fn nearest(source: &Source) -> Result<Found> {
+fn nearest(source: &Source) -> Result<Format> {
     let data = data_lines(source.text());
     let assigns_x = |line: &&[u8]| {
         after(line, "x").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"="))
@@ -198,11 +184,11 @@ fn nearest(source: &Source) -> Result<Found> {
         4 * bytes().filter(|byte| alphabet.contains(byte)).count() >= 3 * bytes().count()
     };
     if data.clone().any(|line| line.contains(&b'$')) && mostly(b"0123456789bo$!.ABCDEF") {
-        Ok(Found::Other(Format::Rle))
+        Ok(Format::Rle)
     } else if data.clone().any(numbers::resembles) {
-        Ok(Found::Numbers)
+        Ok(Format::Csv)
     } else if mostly(b".Oo*Xx# ") {
-        Ok(Found::Other(Format::Plaintext))
+        Ok(Format::Plaintext)
     } else {
         Err(ReadError::not_a_pattern("unrecognised text"))
     }
@@ -225,12 +211,7 @@ fn is_rle_body(text: &[u8]) -> bool {
     for line in text.lines().map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"#")) {
         let end = memchr(b'!', line);
         let items = &line[..end.unwrap_or(line.len())];
-        if !items.iter().all(|byte| {
-            matches!(
-                byte,
-                b'0'..=b'9' | b' ' | b'\t' | b'b' | b'o' | b'B' | b'O' | b'.' | b'A' | b'$'
-            )
-        }) {
+        if !items.iter().all(|byte| byte.is_ascii_digit() || b" \tboBO.A$".contains(byte)) {
             return false;
         }
         tagged_lines += usize::from(items.iter().any(|byte| b"boBO.A".contains(byte)));
@@ -244,41 +225,29 @@ fn is_rle_body(text: &[u8]) -> bool {
     tagged_lines > 0 && has_rows
 }
 
-/// What forums and Markdown put around a pattern: `[code]` tags, or three backticks.
-enum Fence {
-    Tags,
-    Backticks,
-}
-
-/// The first fence that opens on `line`, and the index just after its opening.
-fn opening_fence(line: &[u8]) -> Option<(Fence, usize)> {
+/// Forums put `[code]` tags around a pattern, and Markdown three backticks. Of the first such fence
+/// that opens on `line`, this gives the text that closes it, and the index just after its opening.
+fn opening_fence(line: &[u8]) -> Option<(&'static str, usize)> {
     memchr2_iter(b'[', b'`', line).find_map(|start| {
         let rest = &line[start..];
         if let Some(tag @ [b']' | b'=', ..]) = after(rest, "[code") {
             let end = memchr(b']', &tag[..tag.len().min(80)])?;
-            return Some((Fence::Tags, start + "[code".len() + end + 1));
+            return Some(("[/code]", start + "[code".len() + end + 1));
         }
-        let ticks = rest
-            .starts_with(b"```")
-            .then(|| rest.iter().take_while(|&&byte| byte == b'`').count())?;
+        let ticks = rest.strip_prefix(b"```")?.iter().take_while(|&&byte| byte == b'`').count() + 3;
         let word = rest[ticks..].trim_ascii();
         let names_language = word.iter().all(u8::is_ascii_alphabetic)
             && word.iter().any(|byte| !b"boxBOX".contains(byte));
-        Some((Fence::Backticks, if names_language { line.len() } else { start + ticks }))
+        Some(("```", if names_language { line.len() } else { start + ticks }))
     })
 }
 
 /// Keeps only the inside of the fence that opens on the line at `start`, if it ever closes.
 fn narrow_to_fence(source: &mut Source, start: usize) {
-    let Some((fence, opened)) = opening_fence(first_line(&source.text()[start..])) else { return };
+    let Some((close, opened)) = opening_fence(first_line(&source.text()[start..])) else { return };
     let inside = &source.text()[start + opened..];
-    let length = match fence {
-        Fence::Tags => {
-            memchr_iter(b'[', inside).find(|&i| after(&inside[i..], "[/code]").is_some())
-        }
-        Fence::Backticks => inside.find("```"),
-    };
-    if let Some(length) = length {
+    let mut candidates = memchr_iter(close.as_bytes()[0], inside);
+    if let Some(length) = candidates.find(|&i| after(&inside[i..], close).is_some()) {
         source.consume(start + opened);
         source.cut(length);
     }

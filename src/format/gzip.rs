@@ -104,9 +104,8 @@ pub(super) fn parse_in_parallel<T: Send>(
         return parse(input);
     };
     let mut head = Vec::new();
-    if input.take(2 * CHUNK as u64).read_to_end(&mut head).map_err(ReadError::from_input)?
-        < 2 * CHUNK
-    {
+    input.take(2 * CHUNK as u64).read_to_end(&mut head).map_err(ReadError::from_input)?;
+    if head.len() < 2 * CHUNK {
         return parse(&mut head.as_slice());
     }
     let parsed = thread::scope(|scope| {

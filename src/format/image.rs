@@ -24,11 +24,8 @@ pub(super) fn read(
     while file.len() <= MAX_TEXT {
         memory.grow(&mut file, CHUNK)?;
         if input.take(CHUNK as u64).read_to_end(&mut file).map_err(ReadError::from_input)? < CHUNK {
-            return if format == Format::Png {
-                read_png(&file, document)
-            } else {
-                read_pbm(&file, document)
-            };
+            let read = if format == Format::Png { read_png } else { read_pbm };
+            return read(&file, document);
         }
     }
     Err(Error::too_large("the image file", "1 GiB").into())
@@ -75,9 +72,7 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     }
     reader.finish().map_err(damaged)?;
     if has_greys {
-        document
-            .warnings
-            .push("the image is not black and white: pixels darker than half are alive".into());
+        document.warn("the image is not black and white: pixels darker than half are alive");
     }
     Ok(builder.finish(&mut document.store, Point::default())?)
 }
@@ -124,9 +119,8 @@ fn read_pbm(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
                 0 => {}
                 1 => builder.paint_cell(&document.store, x)?,
                 _ => {
-                    return Err(ReadError::invalid(format!(
-                        "damaged PBM image: pixel ({x},{y}) is not 0 or 1"
-                    )));
+                    let cause = format!("damaged PBM image: pixel ({x},{y}) is not 0 or 1");
+                    return Err(ReadError::invalid(cause));
                 }
             }
         }
@@ -134,9 +128,8 @@ fn read_pbm(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
         builder.move_down(&mut document.store, 1)?;
     }
     if !skip_blanks(rest).is_empty() {
-        return Err(ReadError::invalid(format!(
-            "the PBM image has more than its {width}x{height} pixels"
-        )));
+        let cause = format!("the PBM image has more than its {width}x{height} pixels");
+        return Err(ReadError::invalid(cause));
     }
     Ok(builder.finish(&mut document.store, Point::default())?)
 }

@@ -15,7 +15,7 @@ use super::kind::Format;
 use super::numbers;
 use super::sink::{Sink, comment_lines, rule_and_grid};
 use super::source::Source;
-use super::text::{after, filled_lines, quote_first, value_of};
+use super::text::{after, filled_lines, quote_first, setting, value_of};
 use crate::Pattern;
 use crate::pattern::Tree;
 
@@ -67,9 +67,8 @@ pub(super) fn read_106(source: &Source, document: &mut DocumentBuilder) -> Resul
 }
 
 fn hash_line(source: &Source, document: &mut DocumentBuilder, line: &[u8]) -> Result<()> {
-    let rule = after(line, "#R").filter(|rest| !rest.first().is_some_and(u8::is_ascii_lowercase));
-    if let Some(rule) = rule {
-        document.set_rule(source, rule.trim_ascii())?;
+    if let Some(rule) = setting(line, "#R") {
+        document.set_rule(source, rule)?;
     } else if value_of(line, "#D").is_some() {
         document.comment_or_name(&line[2..])?;
     } else if after(line, "#Life").is_none() {

@@ -1,7 +1,5 @@
 //! MCell: settings on `#KEY value` lines, and an RLE body spread over the `#L` lines.
 
-use num_bigint::BigInt;
-
 use super::builder::DocumentBuilder;
 use super::error::Result;
 use super::rle::RunParser;
@@ -43,19 +41,15 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         }
     }
     if !has_body || !body.ends_whole() {
-        return Err(
-            source.error_at_end("truncated MCell: expected #L lines that end in a whole run")
-        );
+        let cause = "truncated MCell: expected #L lines that end in a whole run";
+        return Err(source.error_at_end(cause));
     }
 
     let mut tree = body.builder.finish(&mut document.store, Point::default())?;
     if let Some(board) = board {
         if let Some((area, cells)) = board.rect().zip(tree.bounds(&document.store)) {
-            let margin = |side, span| (BigInt::from(side) + 1 - BigInt::from(span)) / 2;
-            let start = Point::new(
-                margin(area.width, cells.width.clone()),
-                margin(area.height, cells.height.clone()),
-            );
+            let spare = &area.end() - &Point::new(cells.width.clone(), cells.height.clone());
+            let start = Point::new((spare.x + 1) / 2, (spare.y + 1) / 2);
             tree.corner = &(&start - &cells.corner()) - &board.file_offset();
         }
         document.set_grid(board);
@@ -71,8 +65,6 @@ fn board(source: &Source, size: &[u8], wrap: Option<&[u8]>) -> Result<Grid> {
         [Some(width), Some(height)] => format!("{edges}{width},{height}").parse().ok(),
         _ => None,
     };
-    grid.ok_or_else(|| {
-        source
-            .error_at(size, format!("the board is {}; expected a size such as 60x40", quote(size)))
-    })
+    let cause = || format!("the board is {}; expected a size such as 60x40", quote(size));
+    grid.ok_or_else(|| source.error_at(size, cause()))
 }

@@ -54,13 +54,11 @@ use std::io::{Read, Write};
 use std::str::FromStr;
 
 use builder::DocumentBuilder;
-use detect::Found;
 pub use document::{Document, Metadata};
 use error::Result;
 pub use error::{Place, ReadError, WriteError};
 use gzip::{GzipWriter, Unpacked};
 pub use kind::{Format, UnknownFormat};
-use numbers::Reading;
 pub use options::ReadOptions;
 use sink::Sink;
 use source::Source;
@@ -109,7 +107,7 @@ impl FromStr for Pattern {
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
     let limits = options.limits.inherit();
-    let mut document = DocumentBuilder::new(options, &limits);
+    let mut document = DocumentBuilder::new(options.rule.clone(), &limits);
     let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, &limits)?;
     let mut parse = |bytes: &mut dyn Read| read_text(bytes, &mut document, options.format);
     let tree = match (detect::image_format(&head)?, options.format) {
@@ -133,25 +131,19 @@ fn read_text(
     wanted: Option<Format>,
 ) -> Result<Tree> {
     let source = &mut Source::new(input, document.store.budget());
-    let tree = match detect::text_format(source, wanted, &mut document.warnings)? {
-        Found::RleWithHeader => rle::read(source, document, true),
-        Found::Numbers => numbers::read(source, document, None),
-        Found::Other(format) => match format {
-            Format::Rle => rle::read(source, document, false),
-            Format::Macrocell => macrocell::read(source, document),
-            Format::Plaintext => plaintext::read(source, document),
-            Format::Life105 => life::read_105(source, document),
-            Format::Life106 => life::read_106(source, document),
-            Format::MCell => mcell::read(source, document),
-            Format::Apgcode => apgcode::read(source, document),
-            Format::Csv | Format::Json => {
-                numbers::read(source, document, Some(Reading::Coordinates))
-            }
-            Format::Matrix => numbers::read(source, document, Some(Reading::Matrix)),
-            Format::Png | Format::Pbm => {
-                Err(ReadError::invalid(format!("this is text, not a {} image", format.title())))
-            }
-        },
+    let (format, has_signature) = detect::text_format(source, document, wanted)?;
+    let tree = match format {
+        Format::Rle => rle::read(source, document, has_signature),
+        Format::Macrocell => macrocell::read(source, document),
+        Format::Plaintext => plaintext::read(source, document),
+        Format::Life105 => life::read_105(source, document),
+        Format::Life106 => life::read_106(source, document),
+        Format::MCell => mcell::read(source, document),
+        Format::Apgcode => apgcode::read(source, document),
+        Format::Csv | Format::Json | Format::Matrix => numbers::read(source, document, wanted),
+        Format::Png | Format::Pbm => {
+            Err(ReadError::invalid(format!("this is text, not a {} image", format.title())))
+        }
     };
     // A gzip file's checksum comes last, and a failed check explains any error found earlier.
     if let Ok(_) | Err(ReadError::Invalid { .. }) = tree {

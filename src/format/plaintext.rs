@@ -51,9 +51,7 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         return Err(ReadError::invalid("there is no picture in it, only comments"));
     }
     if has(&|byte| byte == b'#') && has(&|byte| byte != b'#' && is_alive(byte)) {
-        document
-            .warnings
-            .push("the picture has # beside other live cells; all count as alive".into());
+        document.warn("the picture has # beside other live cells; all count as alive");
     }
     let indents =
         all.filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_ascii_start().len());
@@ -68,10 +66,8 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
                 b' ' | b'.' => {}
                 _ if is_alive(byte) => builder.paint_cell(&document.store, x)?,
                 b'\t' => {
-                    return Err(source.error_at(
-                        &row[index..],
-                        "a tab has no width; expected . for a dead cell",
-                    ));
+                    let cause = "a tab has no width; expected . for a dead cell";
+                    return Err(source.error_at(&row[index..], cause));
                 }
                 _ => {
                     let found = quote_first(&row[index..]);

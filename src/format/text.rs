@@ -48,6 +48,12 @@ pub(super) fn value_of<'a>(line: &'a [u8], key: &str) -> Option<&'a [u8]> {
     rest.first().is_none_or(u8::is_ascii_whitespace).then(|| rest.trim_ascii())
 }
 
+/// Like [`value_of`], but the value may touch the key unless it starts with a small letter.
+pub(super) fn setting<'a>(line: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let rest = after(line, key)?;
+    (!rest.first().is_some_and(u8::is_ascii_lowercase)).then(|| rest.trim_ascii())
+}
+
 /// A decimal integer with an optional sign, or a description of what was expected.
 pub(super) fn integer(text: &[u8]) -> Result<BigInt, String> {
     let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);

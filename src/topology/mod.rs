@@ -19,8 +19,9 @@ use num_traits::Signed;
 
 pub use spec::{RuleSpec, RuleSpecError};
 pub use suffix::GridError;
-pub(crate) use surface::{Axis, Edges, Surface};
+pub(crate) use surface::{Edges, Surface};
 
+pub(crate) use crate::geometry::Axis;
 use crate::{Error, Point, Rect, Result};
 
 /// The plane (the default), or one of Golly's bounded grids.

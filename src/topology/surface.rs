@@ -7,16 +7,10 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-/// The direction in which a shift or a mirroring moves cells.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Axis {
-    /// Along the top and bottom edges.
-    X,
-    /// Along the left and right edges.
-    Y,
-}
+use crate::geometry::Axis;
 
 /// What lies beyond the edges. Only `Dead` and `Torus` can have an unbounded side.
+/// An [`Axis`] is the direction in which a shift or a mirroring moves cells.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Edges<T> {
     #[default]

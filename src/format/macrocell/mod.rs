@@ -24,13 +24,13 @@ pub(super) use write::write;
 use super::builder::DocumentBuilder;
 use super::error::Result;
 use super::source::Source;
-use super::text::{CHUNK, after, first_line, quote, quote_first, value_of, words};
+use super::text::{CHUNK, after, first_line, quote, quote_first, setting, value_of, words};
 use crate::leaf::Leaf;
 use crate::pattern::Tree;
 use crate::store::MAX_LEVEL;
 
-struct Reader<'a, 'b> {
-    document: &'a mut DocumentBuilder<'b>,
+struct Reader<'a> {
+    document: &'a mut DocumentBuilder,
     nodes: Nodes,
     /// The numbers of the latest node that has them.
     last: [u32; 5],
@@ -63,7 +63,7 @@ pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Resul
     Ok(document.centred(Tree { root, level: level.max(Leaf::LEVEL), corner }))
 }
 
-impl Reader<'_, '_> {
+impl Reader<'_> {
     /// Reads whole lines from the start of the source, and gives the bytes taken.
     fn block(&mut self, source: &Source) -> Result<usize> {
         let (text, mut taken) = (source.text(), 0);
@@ -131,18 +131,15 @@ impl Reader<'_, '_> {
     }
 
     fn hash_line(&mut self, source: &Source, line: &[u8]) -> Result<()> {
+        let check = value_of(line, "#C").filter(|text| TruncationCheck::is_meant_by(text));
         // Golly needs no space after these two tags.
-        let tight = line.get(2).is_some_and(|next| !next.is_ascii_lowercase());
-        let setting = |tag| value_of(line, tag).or(after(line, tag).filter(|_| tight));
-        if let Some(rule) = setting("#R") {
-            self.document.set_rule(source, rule.trim_ascii())?;
-        } else if let Some(digits) = setting("#G") {
-            self.document.set_generation(source, digits.trim_ascii())?;
+        if let Some(rule) = setting(line, "#R") {
+            self.document.set_rule(source, rule)?;
+        } else if let Some(digits) = setting(line, "#G") {
+            self.document.set_generation(source, digits)?;
         } else if line.starts_with(b"#FRAME") {
             self.is_timeline = true;
-        } else if let Some(comment) =
-            value_of(line, "#C").filter(|text| TruncationCheck::is_meant_by(text))
-        {
+        } else if let Some(comment) = check {
             self.check = TruncationCheck::parse(comment);
         } else {
             self.document.hash_comment(line)?;
@@ -159,8 +156,7 @@ impl Reader<'_, '_> {
             _ => None,
         }
         .or_else(|| {
-            let orphans = if self.is_timeline { 0 } else { self.nodes.orphans() };
-            (orphans > 0).then(|| {
+            (!self.is_timeline && self.nodes.has_orphans()).then(|| {
                 format!(
                     "truncated macrocell: the last of its {nodes} nodes does not reach all the \
                      others, so fetch or save it again"
@@ -208,10 +204,8 @@ fn numbers(line: &[u8]) -> Result<[u32; 5], LineError<'_>> {
         let expected = || format!("found {}; expected a number below 2^32", quote(word));
         *number = parsed.ok_or_else(|| (word, expected()))?;
     }
-    match words.next() {
-        Some(extra) => Err((extra, "a node is 5 numbers; expected the end of the line".into())),
-        None => Ok(numbers),
-    }
+    let Some(extra) = words.next() else { return Ok(numbers) };
+    Err((extra, "a node is 5 numbers; expected the end of the line".into()))
 }
 
 /// The cells of an 8x8 picture.

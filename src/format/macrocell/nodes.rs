@@ -113,9 +113,9 @@ impl Nodes {
         }
     }
 
-    /// How many nodes before the last are nobody's child. If none, the last reaches them all.
-    pub fn orphans(&self) -> usize {
-        self.marks[..self.count()].iter().filter(|&mark| mark & USED == 0).count()
+    /// Whether a node before the last is nobody's child. If not, the last reaches them all.
+    pub fn has_orphans(&self) -> bool {
+        self.marks[..self.count()].iter().any(|mark| mark & USED == 0)
     }
 
     /// Defines a node up to level 3 by its cells.
@@ -187,10 +187,9 @@ impl Nodes {
         if self.unpacked_bytes() > store.budget().available() / 4 {
             self.pack(store)?;
         }
-        let queues: usize =
-            self.queues.iter().map(|queue| queue.capacity() * size_of::<Queued>()).sum();
-        self.memory
-            .resize(self.marks.len() + size_of_val(&self.tall[..]) + self.unpacked_bytes() + queues)
+        let queued = self.queues.iter().map(Vec::capacity).sum::<usize>() * size_of::<Queued>();
+        let levels = self.marks.len() + size_of_val(&self.tall[..]);
+        self.memory.resize(levels + self.unpacked_bytes() + queued)
     }
 
     /// Packs all nodes, which must have been built.

@@ -8,7 +8,7 @@
 mod row;
 mod scan;
 
-use row::{Coordinate, Row, Titles};
+use row::{Row, Titles};
 
 use super::builder::{CellList, DocumentBuilder, Number};
 use super::cellwise::{Listing, Picture};
@@ -18,18 +18,10 @@ use super::kind::Format;
 use super::sink::Sink;
 use super::source::Source;
 use super::text::quote;
+use crate::geometry::Axis;
 use crate::pattern::Tree;
 use crate::pattern::builder::TreeBuilder;
 use crate::{Pattern, Point, Rect};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reading {
-    Coordinates,
-    Matrix,
-}
-
-type Scan =
-    for<'a, 'b> fn(&'a Source<'b>, &mut dyn FnMut(Row<'a>) -> Result<()>) -> Result<Titles<'a>>;
 
 /// Whether a line suggests that its text is rows of numbers.
 pub(super) fn resembles(line: &[u8]) -> bool {
@@ -49,37 +41,31 @@ pub(super) fn pair(source: &Source, text: &[u8]) -> Result<(Number, Number)> {
         None => Err(source.error_at(&text[text.len()..], "a number is missing; expected x and y")),
     };
     let cell = (next()?, next()?);
-    match fields.next() {
-        Some(extra) => {
-            Err(source.error_at(extra, format!("found {}; expected only x and y", quote(extra))))
-        }
-        None => Ok(cell),
-    }
+    let Some(extra) = fields.next() else { return Ok(cell) };
+    Err(source.error_at(extra, format!("found {}; expected only x and y", quote(extra))))
 }
 
 pub(super) fn read(
     source: &Source,
     document: &mut DocumentBuilder,
-    wanted: Option<Reading>,
+    wanted: Option<Format>,
 ) -> Result<Tree> {
     let in_brackets = scan::has_brackets(source.text());
-    let scan: Scan = if in_brackets { scan::brackets } else { scan::table };
+    let scan = if in_brackets { scan::brackets } else { scan::table };
     let mut summary = RowSummary { bare_digits: !in_brackets, ..RowSummary::default() };
     let titles = scan(source, &mut |row| summary.add(source, row))?;
-    let reading = summary.decide(source, &titles, wanted)?;
+    let is_matrix = summary.is_matrix(source, &titles, wanted)?;
     if let Some(title) = titles.doubtful_title {
-        document
-            .warnings
-            .push(format!("the line {} was taken for a title", quote(title.0.trim_ascii())));
+        document.warn(format!("the line {} was taken for a title", quote(title.0.trim_ascii())));
     }
 
-    if reading == Reading::Coordinates {
+    if !is_matrix {
         let mut cells = CellList::new(&document.store);
         scan(source, &mut |row| {
             let (x, y) = match row.keyed() {
                 _ if summary.columns == 0 => return Ok(()),
                 Some([x, y]) => (number(source, x)?, number(source, y)?),
-                None if titles.first_axis == Some(Coordinate::Y) => {
+                None if titles.first_axis == Some(Axis::Y) => {
                     pair(source, row.0).map(|(y, x)| (x, y))?
                 }
                 None => pair(source, row.0)?,
@@ -94,11 +80,8 @@ pub(super) fn read(
                 if alive { builder.paint_cell(&document.store, x) } else { Ok(()) }
             };
             if summary.bare_digits {
-                row.content()
-                    .iter()
-                    .map(|&digit| digit == b'1')
-                    .enumerate()
-                    .try_for_each(&mut paint)?;
+                let is_one = |&digit: &u8| digit == b'1';
+                row.content().iter().map(is_one).enumerate().try_for_each(&mut paint)?;
             } else {
                 let is_one = |field| row::number(field) == Ok(Number::Small(1));
                 row.fields().map(is_one).enumerate().try_for_each(&mut paint)?;
@@ -173,26 +156,23 @@ impl<'a> RowSummary<'a> {
         Ok(())
     }
 
-    fn decide(&self, source: &Source, titles: &Titles, wanted: Option<Reading>) -> Result<Reading> {
+    /// Whether the rows are a matrix, or else coordinates.
+    fn is_matrix(&self, source: &Source, titles: &Titles, wanted: Option<Format>) -> Result<bool> {
         if let Some(field) = self.maybe_thousands.filter(|_| self.has_plain_integer) {
-            let cause = format!(
-                "{} is ambiguous: write it with no decimals or thousands mark",
-                quote(field)
-            );
-            return Err(source.error_at(field, cause));
+            let cause = "is ambiguous: write it with no decimals or thousands mark";
+            return Err(source.error_at(field, format!("{} {cause}", quote(field))));
         }
-        let is_list = self.keyed || titles.first_axis.is_some();
         let Some(first) = self.first_row else {
             let no_rows = || ReadError::invalid("there is no pattern in it, only titles");
-            return titles.ends_in_header.then_some(Reading::Coordinates).ok_or_else(no_rows);
+            return titles.ends_in_header.then_some(false).ok_or_else(no_rows);
         };
-        let reading = match wanted {
-            _ if self.keyed || self.columns == 0 => Reading::Coordinates,
-            Some(reading) => reading,
-            None if is_list => Reading::Coordinates,
-            None if self.columns != 2 => Reading::Matrix,
-            None if self.first_non_bit.is_some() => Reading::Coordinates,
-            None if self.has_repeat => Reading::Matrix,
+        let is_matrix = match wanted {
+            _ if self.keyed || self.columns == 0 => false,
+            Some(format) => format == Format::Matrix,
+            None if titles.first_axis.is_some() => false,
+            None if self.columns != 2 => true,
+            None if self.first_non_bit.is_some() => false,
+            None if self.has_repeat => true,
             None => {
                 let cause = "ambiguous: two columns of 0 and 1 may be a coordinate list or a matrix \
                              two cells wide; name the input's format, csv or matrix, or add an \
@@ -200,10 +180,10 @@ impl<'a> RowSummary<'a> {
                 return Err(source.error_at(first.content(), cause));
             }
         };
-        if reading == Reading::Matrix {
+        if is_matrix {
             self.check_matrix(source, first)?;
         }
-        Ok(reading)
+        Ok(is_matrix)
     }
 
     fn check_matrix(&self, source: &Source, first: Row) -> Result<()> {

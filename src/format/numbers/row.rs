@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 
 use crate::format::builder::Number;
 use crate::format::text::{integer, split_while};
+use crate::geometry::Axis;
 
 /// A slice of the source that holds one row.
 #[derive(Clone, Copy)]
@@ -15,7 +16,7 @@ pub(super) struct Row<'a>(pub &'a [u8]);
 #[derive(Default)]
 pub(super) struct Titles<'a> {
     /// The first column's axis, if a header or a set's brackets say that the rows are coordinates.
-    pub first_axis: Option<Coordinate>,
+    pub first_axis: Option<Axis>,
     /// Whether the last title is a bare header, which with no rows below it is an empty list.
     pub ends_in_header: bool,
     /// A title with numbers in it, which could be a faulty first row.
@@ -87,7 +88,7 @@ impl<'a> Row<'a> {
     }
 
     /// The first column's axis, if this row is a header that names both.
-    pub fn header(self) -> Option<Coordinate> {
+    pub fn header(self) -> Option<Axis> {
         let delimiters: &[u8] = match self.content().iter().any(|byte| b",;\t|".contains(byte)) {
             true => b",;\t|",
             // Two words, for a sentence may mention x and y in either order.
@@ -105,9 +106,7 @@ impl<'a> Row<'a> {
         let mut pieces = pieces.filter(|piece| !piece.is_empty());
         let mut entry = || Some((axis(pieces.next()?)?, pieces.next()?));
         let cell = match (entry()?, entry()?) {
-            ((Coordinate::X, x), (Coordinate::Y, y)) | ((Coordinate::Y, y), (Coordinate::X, x)) => {
-                [x, y]
-            }
+            ((Axis::X, x), (Axis::Y, y)) | ((Axis::Y, y), (Axis::X, x)) => [x, y],
             _ => return None,
         };
         pieces.next().is_none().then_some(cell)
@@ -115,16 +114,15 @@ impl<'a> Row<'a> {
 }
 
 /// The largest exponent of a floating-point number, which is where exponents come from.
-const MAX_EXPONENT: i64 = 308;
+const MAX_EXPONENT: u64 = 308;
 
 /// The exact value of `12`, `-3.0`, `1.2e+01` or `true`, or a description of what was expected.
 pub(super) fn number(field: &[u8]) -> Result<Number, String> {
     if let Some(small) = str::from_utf8(field).ok().and_then(|field| field.parse().ok()) {
         return Ok(Number::Small(small));
     }
-    if let Some(truth) =
-        [&b"false"[..], b"true"].iter().position(|word| field.eq_ignore_ascii_case(word))
-    {
+    let is = |word: &&str| field.eq_ignore_ascii_case(word.as_bytes());
+    if let Some(truth) = ["false", "true"].iter().position(is) {
         return Ok(Number::Small(truth as i64));
     }
     let expected = || "a whole number".to_string();
@@ -139,15 +137,12 @@ pub(super) fn number(field: &[u8]) -> Result<Number, String> {
         [b'.' | b',', rest @ ..] => split_while(rest, |byte| byte.is_ascii_digit()),
         _ => rest.split_at(0),
     };
-    let exponent = match rest {
+    let exponent: Option<i64> = match rest {
         [] => Some(0),
-        [b'e' | b'E', digits @ ..] => {
-            str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok())
-        }
+        [b'e' | b'E', digits @ ..] => str::from_utf8(digits).ok().and_then(|it| it.parse().ok()),
         _ => None,
     };
-    let exponent: i64 =
-        exponent.filter(|n| (-MAX_EXPONENT..=MAX_EXPONENT).contains(n)).ok_or_else(expected)?;
+    let exponent = exponent.filter(|n| n.unsigned_abs() <= MAX_EXPONENT).ok_or_else(expected)?;
     let digits = integer(&[whole, fraction].concat())?;
     let shift = exponent - fraction.len() as i64;
     let scale = BigInt::from(10).pow(shift.unsigned_abs() as u32);
@@ -180,14 +175,8 @@ pub(super) fn may_be_thousands(field: &[u8]) -> bool {
     matches!(field, [.., b'0'..=b'9', b'.' | b',', b'0', b'0', b'0'])
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Coordinate {
-    X,
-    Y,
-}
-
 /// The axis that a heading such as `x`, `Row` or `pos_y (cells)` names, if it names just one.
-fn axis(heading: &[u8]) -> Option<Coordinate> {
+fn axis(heading: &[u8]) -> Option<Axis> {
     let words = heading.split(|byte| !byte.is_ascii_alphabetic());
     let words = words.filter(|word| !word.is_empty());
     if words.clone().count() > 3 || heading.contains(&b'=') {
@@ -196,8 +185,8 @@ fn axis(heading: &[u8]) -> Option<Coordinate> {
     let mut axes = words.filter_map(|word| {
         let is =
             |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
-        let x = is(&["x", "col", "cols", "column", "columns"]).then_some(Coordinate::X);
-        x.or(is(&["y", "row", "rows"]).then_some(Coordinate::Y))
+        let x = is(&["x", "col", "cols", "column", "columns"]).then_some(Axis::X);
+        x.or(is(&["y", "row", "rows"]).then_some(Axis::Y))
     });
     axes.next().filter(|_| axes.next().is_none())
 }

@@ -3,18 +3,18 @@
 
 use bstr::ByteSlice;
 
-use super::row::{Coordinate, Row, Titles, is_padding, is_separator};
+use super::row::{Row, Titles, is_padding, is_separator};
 use crate::format::error::Result;
 use crate::format::source::Source;
 use crate::format::text::{first_line, quote_first, split_while};
+use crate::geometry::Axis;
 
 const MAX_DEPTH: usize = 16;
 
+type Visit<'v, 'a> = &'v mut dyn FnMut(Row<'a>) -> Result<()>;
+
 /// Calls `visit` with each row of a table, which may stand below titles and a header.
-pub(super) fn table<'a>(
-    source: &'a Source,
-    visit: &mut dyn FnMut(Row<'a>) -> Result<()>,
-) -> Result<Titles<'a>> {
+pub(super) fn table<'a>(source: &'a Source, visit: Visit<'_, 'a>) -> Result<Titles<'a>> {
     let mut titles = Titles::default();
     // How many empty columns the first row has on its left.
     let mut margin = None;
@@ -32,9 +32,8 @@ pub(super) fn table<'a>(
             let columns = blank.iter().filter(|&&byte| !is_padding(byte)).count();
             let shifted = (*margin.get_or_insert(columns) != columns).then_some(line);
             if let Some(gap) = shifted.or_else(|| empty_field(Row(line))) {
-                return Err(
-                    source.error_at(gap, "a field is empty; expected a number in each column")
-                );
+                let cause = "a field is empty; expected a number in each column";
+                return Err(source.error_at(gap, cause));
             }
             visit(Row(line))?;
         }
@@ -89,10 +88,7 @@ pub(super) fn has_brackets(text: &[u8]) -> bool {
 }
 
 /// Calls `visit` with each innermost bracket, from the first.
-pub(super) fn brackets<'a>(
-    source: &'a Source,
-    visit: &mut dyn FnMut(Row<'a>) -> Result<()>,
-) -> Result<Titles<'a>> {
+pub(super) fn brackets<'a>(source: &'a Source, visit: Visit<'_, 'a>) -> Result<Titles<'a>> {
     let mut titles = Titles::default();
     let mut open: Vec<&[u8]> = Vec::new();
     let (mut has_rows, mut list_ended) = (false, false);
@@ -104,10 +100,8 @@ pub(super) fn brackets<'a>(
             && open.last().is_some_and(|opening| opening.len() == rest.len() + 1)
             && !bracket.first().is_some_and(|&byte| is_opening(byte));
         if is_first {
-            between
-                .lines()
-                .filter(|line| !line.contains(&b'='))
-                .for_each(|line| titles.add(Row(line)));
+            let lines = between.lines().filter(|line| !line.contains(&b'='));
+            lines.for_each(|line| titles.add(Row(line)));
         } else if !is_row {
             check_between(source, between, has_rows)?;
         }
@@ -115,26 +109,21 @@ pub(super) fn brackets<'a>(
         rest = &bracket[1..];
         if is_opening(byte) {
             if open.len() == MAX_DEPTH || list_ended {
-                return Err(
-                    source.error_at(bracket, "a second list starts; expected one list of rows")
-                );
+                let cause = "a second list starts; expected one list of rows";
+                return Err(source.error_at(bracket, cause));
             }
             let is_set = byte == b'{' && between.ends_with(b"#");
             let tuple_in_braces = byte == b'(' && open.last().is_some_and(|outer| outer[0] == b'{');
             if is_set || tuple_in_braces {
-                titles.first_axis.get_or_insert(Coordinate::X);
+                titles.first_axis.get_or_insert(Axis::X);
             }
             open.push(bracket);
             continue;
         }
-        if !matches!(
-            (open.pop().map(|opening| opening[0]), byte),
-            (Some(b'['), b']') | (Some(b'('), b')') | (Some(b'{'), b'}')
-        ) {
-            return Err(source.error_at(
-                bracket,
-                format!("this {} closes no bracket of its kind", char::from(byte)),
-            ));
+        let opening = open.pop().map_or(0, |opening| opening[0]);
+        if !matches!(&[opening, byte], b"[]" | b"()" | b"{}") {
+            let cause = format!("this {} closes no bracket of its kind", char::from(byte));
+            return Err(source.error_at(bracket, cause));
         }
         if !is_row {
             list_ended = has_rows;
@@ -152,12 +141,8 @@ pub(super) fn brackets<'a>(
             content.split(|&byte| byte == b';').try_for_each(|row| visit(Row(row)))?;
         }
     }
-    match open.last() {
-        Some(opening) => {
-            Err(source.error_at(opening, "truncated list: this bracket is never closed"))
-        }
-        None => Ok(titles),
-    }
+    let Some(opening) = open.last() else { return Ok(titles) };
+    Err(source.error_at(opening, "truncated list: this bracket is never closed"))
 }
 
 /// Splits `text` before its first bracket that is not in a comment.

@@ -11,7 +11,7 @@
 mod runs;
 mod write;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 pub(super) use runs::RunParser;
 pub(super) use write::write;
 
@@ -23,7 +23,13 @@ use crate::escape::escape_control;
 use crate::pattern::Tree;
 use crate::{Grid, Point, RuleSpec};
 
-/// What the lines outside the body say about it.
+/// Reads the lines outside the body.
+struct Reader<'a> {
+    document: &'a mut DocumentBuilder,
+    frame: Frame,
+}
+
+/// What those lines say about the body.
 #[derive(Default)]
 struct Frame {
     size: Option<(u128, u128)>,
@@ -41,41 +47,35 @@ pub(super) fn read(
     document: &mut DocumentBuilder,
     has_header: bool,
 ) -> Result<Tree> {
-    let mut frame = Frame::default();
-    frame.read_preamble(source, document, has_header)?;
-    let mut body = RunParser::new(&document.store);
+    let mut reader = Reader { document, frame: Frame::default() };
+    reader.preamble(source, has_header)?;
+    let mut body = RunParser::new(&reader.document.store);
     while !body.closed {
         source.fetch_up_to(1)?;
         match source.text() {
             [] => break,
-            [b'#', ..] => frame.read_inner_comment(source, document)?,
+            [b'#', ..] => reader.inner_comment(source)?,
             text => {
-                let taken = body.feed(source, document, text)?;
+                let taken = body.feed(source, reader.document, text)?;
                 source.consume(taken);
             }
         }
     }
+    let Reader { document, frame } = reader;
     if !body.closed {
         frame.check_complete(source, &mut body)?;
-        document.warnings.push("the RLE has no final !, so its end may be missing".into());
+        document.warn("the RLE has no final !, so its end may be missing");
     }
-    if let Some(rule) = frame.misplaced_rule.take().filter(|_| !frame.names_rule) {
-        let rule = escape_control(&rule);
-        document
-            .warnings
-            .push(format!("'#R {rule}' was ignored: RLE names its rule in the header"));
+    if let Some(rule) = frame.misplaced_rule.as_ref().filter(|_| !frame.names_rule) {
+        let rule = escape_control(rule);
+        document.warn(format!("'#R {rule}' was ignored: RLE names its rule in the header"));
     }
     let tree = body.builder.finish(&mut document.store, frame.corner(&document.metadata.grid))?;
     Ok(document.centred(tree))
 }
 
-impl Frame {
-    fn read_preamble(
-        &mut self,
-        source: &mut Source,
-        document: &mut DocumentBuilder,
-        has_header: bool,
-    ) -> Result<()> {
+impl Reader<'_> {
+    fn preamble(&mut self, source: &mut Source, has_header: bool) -> Result<()> {
         loop {
             source.fetch_up_to(1)?;
             // A body without a header may be one endless line, and need not be held whole.
@@ -88,83 +88,66 @@ impl Frame {
             let whole = first_line(source.text());
             let line = whole.trim_ascii();
             if let Some(header) = Header::parse(line) {
-                self.size = Some((header.width, header.height));
+                self.frame.size = Some(header.size);
                 if let Some(rule) = header.rule {
-                    document.set_rule(source, rule)?;
-                    (self.names_rule, self.bad_old_rule) = (true, None);
+                    self.document.set_rule(source, rule)?;
+                    (self.frame.names_rule, self.frame.bad_old_rule) = (true, None);
                 }
                 source.consume(source.offset_of(header.rest));
                 break;
             } else if line.starts_with(b"#") {
-                self.hash_line(source, document, line)?;
+                self.hash_line(source, line)?;
             } else if !has_header && !line.is_empty() {
                 break;
             }
             source.consume(whole.len() + 1);
         }
-        self.bad_old_rule.take().map_or(Ok(()), Err)
+        self.frame.bad_old_rule.take().map_or(Ok(()), Err)
     }
 
     /// Reads a comment below the header. In the middle of a line it could swallow cells unnoticed.
-    fn read_inner_comment(
-        &mut self,
-        source: &mut Source,
-        document: &mut DocumentBuilder,
-    ) -> Result<()> {
+    fn inner_comment(&mut self, source: &mut Source) -> Result<()> {
         source.whole_line()?;
         let line = first_line(source.text());
         if !source.is_at_line_start() {
-            return Err(
-                source.error_at(line, "a comment must start its line; expected b, o, $ or !")
-            );
+            let cause = "a comment must start its line; expected b, o, $ or !";
+            return Err(source.error_at(line, cause));
         }
-        self.hash_line(source, document, line.trim_ascii())?;
+        self.hash_line(source, line.trim_ascii())?;
         source.consume(line.len());
-        self.bad_old_rule.take().map_or(Ok(()), Err)
+        self.frame.bad_old_rule.take().map_or(Ok(()), Err)
     }
 
-    fn hash_line(
-        &mut self,
-        source: &Source,
-        document: &mut DocumentBuilder,
-        line: &[u8],
-    ) -> Result<()> {
+    fn hash_line(&mut self, source: &Source, line: &[u8]) -> Result<()> {
         if let Some(settings) = value_of(line, "#CXRLE") {
-            return self.extension(source, document, settings);
+            return self.extension(source, settings);
         }
         match (value_of(line, "#R"), value_of(line, "#P")) {
             (Some(rule), _) if line[1] == b'r' => {
-                if !self.names_rule && !rule.is_empty() {
-                    self.bad_old_rule = document.set_rule(source, rule).err();
+                if !self.frame.names_rule && !rule.is_empty() {
+                    self.frame.bad_old_rule = self.document.set_rule(source, rule).err();
                 }
             }
             (Some(hint), _) => {
-                let is_rule =
-                    |text: &String| text.contains('/') && text.parse::<RuleSpec>().is_ok();
-                let short = Some(hint).filter(|hint| hint.len() < 100);
-                self.misplaced_rule =
-                    short.map(|hint| String::from_utf8_lossy(hint).into_owned()).filter(is_rule);
+                let short = (hint.len() < 100).then(|| String::from_utf8_lossy(hint).into_owned());
+                self.frame.misplaced_rule =
+                    short.filter(|text| text.contains('/') && text.parse::<RuleSpec>().is_ok());
             }
             (_, Some(_)) => {}
-            _ => document.hash_comment(line)?,
+            _ => self.document.hash_comment(line)?,
         }
         Ok(())
     }
 
     /// Reads `Pos=x,y Gen=n`, with or without spaces around the punctuation.
-    fn extension(
-        &mut self,
-        source: &Source,
-        document: &mut DocumentBuilder,
-        settings: &[u8],
-    ) -> Result<()> {
+    fn extension(&mut self, source: &Source, settings: &[u8]) -> Result<()> {
         let pieces = words(settings).flat_map(|word| word.split(|&byte| byte == b'='));
         let mut pieces = pieces.filter(|piece| !piece.is_empty());
         let end = &settings[settings.len()..];
         while let Some(key) = pieces.next() {
-            if after(key, "Gen").is_some_and(<[u8]>::is_empty) {
-                document.set_generation(source, pieces.next().unwrap_or(end))?;
-            } else if after(key, "Pos").is_some_and(<[u8]>::is_empty) {
+            if key.eq_ignore_ascii_case(b"Gen") {
+                self.document.set_generation(source, pieces.next().unwrap_or(end))?;
+            } else if key.eq_ignore_ascii_case(b"Pos") {
                 let numbers = pieces.by_ref().flat_map(|piece| piece.split(|&byte| byte == b','));
                 let mut numbers = numbers.filter(|number| !number.is_empty());
                 let mut coordinate = || {
@@ -174,12 +157,14 @@ impl Frame {
                         source.error_at(number, format!("Pos=x,y has {found}; expected {expected}"))
                     })
                 };
-                self.position = Some(Point::new(coordinate()?, coordinate()?));
+                self.frame.position = Some(Point::new(coordinate()?, coordinate()?));
             }
         }
         Ok(())
     }
+}
 
+impl Frame {
     /// Decides whether a body without its `!` is whole all the same.
     fn check_complete(&self, source: &Source, body: &mut RunParser) -> Result<()> {
         let whole = body.ends_whole();
@@ -199,14 +184,11 @@ impl Frame {
         let fits = |size: u128, side: Option<&BigUint>| {
             size > 0 && side.is_none_or(|side| BigUint::from(size) <= *side)
         };
+        let is_centred =
+            !grid.is_plane() && fits(width, grid.width()) && fits(height, grid.height());
         match self.position {
             Some(position) => position,
-            None if !grid.is_plane()
-                && fits(width, grid.width())
-                && fits(height, grid.height()) =>
-            {
-                Point::new(-BigInt::from(width / 2), -BigInt::from(height / 2))
-            }
+            None if is_centred => -&Point::new(width / 2, height / 2),
             None => -&grid.file_offset(),
         }
     }
@@ -215,8 +197,7 @@ impl Frame {
 /// The parts of the line `x = 3, y = 3, rule = B3/S23`, as people and programs really write it.
 pub(super) struct Header<'a> {
     /// The size that the header claims, which may be wrong. Saturates.
-    pub width: u128,
-    pub height: u128,
+    pub size: (u128, u128),
     pub rule: Option<&'a [u8]>,
     /// What follows on the line: the body, if line breaks were lost.
     pub rest: &'a [u8],
@@ -229,7 +210,7 @@ impl<'a> Header<'a> {
         let (height, rest) = size(skip_separators(rest), "y")?;
         let rest = skip_separators(rest);
         let Some(value) = assigned(rest, "rule") else {
-            return Some(Self { width, height, rule: None, rest });
+            return Some(Self { size: (width, height), rule: None, rest });
         };
         // A rule may hold spaces and commas, but a body always shows itself by $ or !.
         let (rule, rest) = match memchr::memchr2(b'$', b'!', value) {
@@ -238,7 +219,7 @@ impl<'a> Header<'a> {
         };
         let rule = rule.trim_ascii_end();
         let rule = rule.strip_suffix(b",").unwrap_or(rule);
-        Some(Self { width, height, rule: Some(rule).filter(|rule| !rule.is_empty()), rest })
+        Some(Self { size: (width, height), rule: (!rule.is_empty()).then_some(rule), rest })
     }
 }
 

@@ -63,7 +63,7 @@ impl RunParser {
     pub fn ends_whole(&mut self) -> bool {
         if let Some(b'x' | b'y') = self.prefix {
             self.prefix = None;
-            let length = self.count.take().filter(|&count| count > 0).unwrap_or(1);
+            let length = self.take_count().unwrap_or(1);
             self.run(length, true);
         }
         self.count.is_none() && self.prefix.is_none()
