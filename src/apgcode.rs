@@ -118,14 +118,7 @@ pub(crate) fn neighbourhood() -> impl Iterator<Item = Cell> {
 
 /// The orientations in which an object still works: all eight, unless the rule tells them apart.
 pub(crate) fn symmetries(rule: &Rule) -> Vec<Symmetry> {
-    let keeps_rule = |symmetry: &Symmetry| {
-        (0..512).all(|before| {
-            let alive = neighbourhood().filter(|&at| before & neighbourhood_bit(at) != 0);
-            let after = alive.map(|(x, y)| neighbourhood_bit(symmetry.map(x, y))).sum();
-            rule.next(before) == rule.next(after)
-        })
-    };
-    Symmetry::ALL.into_iter().filter(|symmetry| rule.is_life() || keeps_rule(symmetry)).collect()
+    Symmetry::ALL.into_iter().filter(|&it| rule.is_life() || rule.has_symmetry(it)).collect()
 }
 
 /// The extended Wechsler form of `cells`, wherever they lie. Its length grows with their extent.

@@ -4,6 +4,7 @@
 //! opposite ones, and so on. Five, six and seven neighbours are named after their dead ones.
 
 use super::MOORE;
+use crate::Symmetry;
 
 /// One neighbourhood for each letter, for the counts 1 to 4.
 const SHAPES: [&[(char, u16)]; 4] = [
@@ -57,16 +58,12 @@ pub(super) fn shapes(count: u32) -> impl Iterator<Item = (char, u16)> {
 }
 
 /// The rotations and reflections of a neighbourhood.
-pub(super) fn images(mut cells: u16) -> [u16; 8] {
-    let rearrange = |cells: u16, source: fn(u16, u16) -> u16| {
-        (0..9).fold(0, |image, bit| image | (cells >> source(bit % 3, bit / 3) & 1) << bit)
-    };
-    // Two reflections make a quarter turn, so taking them in turn visits all eight.
-    std::array::from_fn(|step| {
-        cells = match step % 2 {
-            0 => rearrange(cells, |x, y| 3 * y + 2 - x),
-            _ => rearrange(cells, |x, y| 3 * x + y),
-        };
-        cells
-    })
+pub(super) fn images(cells: u16) -> [u16; 8] {
+    Symmetry::ALL.map(|symmetry| image(cells, symmetry))
+}
+
+pub(super) fn image(cells: u16, symmetry: Symmetry) -> u16 {
+    let alive = (0..9_i32).filter(|bit| cells >> bit & 1 == 1);
+    let offsets = alive.map(|bit| symmetry.map(1 - bit % 3, 1 - bit / 3));
+    offsets.map(|(dx, dy)| 1_u16 << (4 - 3 * dy - dx)).sum()
 }

@@ -23,6 +23,8 @@ pub use error::RuleError;
 pub(crate) use error::quoted;
 pub use parse::Marks;
 
+use crate::Symmetry;
+
 /// The bit of the cell itself in a neighbourhood.
 pub(crate) const CENTRE: u16 = 0b000_010_000;
 /// The neighbourhood in which all nine cells are alive.
@@ -121,8 +123,11 @@ impl Rule {
 
     /// Whether a rotated or mirrored pattern has the rotated or mirrored future.
     pub(crate) fn is_isotropic(&self) -> bool {
-        (0..=FULL)
-            .all(|cells| hensel::images(cells).iter().all(|&i| self.next(i) == self.next(cells)))
+        Symmetry::ALL.into_iter().all(|symmetry| self.has_symmetry(symmetry))
+    }
+
+    pub(crate) fn has_symmetry(&self, symmetry: Symmetry) -> bool {
+        (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
     }
 
     /// The counts of live `neighbours` for a birth and for survival, each as a set of bits, if

@@ -82,6 +82,7 @@ impl Rule {
 
 fn parse(text: &str) -> Result<Rule, Refusal> {
     let lower = text.to_ascii_lowercase();
+    let commas = lower.matches(',').count();
     match lower.as_bytes() {
         [] => invalid("it is empty"),
         _ if lower.contains(':') => invalid("a grid suffix is not part of the rule itself"),
@@ -91,10 +92,8 @@ fn parse(text: &str) -> Result<Rule, Refusal> {
         [b'w', b'0'..=b'9', ..] => parse_wolfram(&lower[1..]),
         [b'g', b'0'..=b'9', ..] => Err(Refusal::Family("Generations")),
         [b'r', b'0'..=b'9', ..] => Err(Refusal::Family("Larger than Life")),
-        [b'0'..=b'9', ..] if lower.matches(',').count() == 4 => {
-            Err(Refusal::Family("Larger than Life"))
-        }
-        [b'm', b'0'..=b'9', ..] if lower.contains(',') => Err(Refusal::Family("Margolus")),
+        [b'0'..=b'9', ..] if commas == 4 => Err(Refusal::Family("Larger than Life")),
+        [b'm', b'0'..=b'9', ..] if commas > 0 => Err(Refusal::Family("Margolus")),
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
         | [b'b' | b's', b'0'..=b'9' | b'/' | b'_', ..]
@@ -107,9 +106,7 @@ fn parse(text: &str) -> Result<Rule, Refusal> {
 fn parse_wolfram(number: &str) -> Result<Rule, Refusal> {
     match number.parse::<u8>() {
         Ok(number) if number % 2 == 0 => Ok(Rule::wolfram(number)),
-        Ok(number) => {
-            invalid(format!("{number} is odd, and only even Wolfram rules are supported"))
-        }
+        Ok(odd) => invalid(format!("{odd} is odd, and only even Wolfram rules are supported")),
         Err(_) => invalid(format!("{} is not an even number from 0 to 254", quoted(number))),
     }
 }
