@@ -106,12 +106,8 @@ impl Document {
         // The two move together, as their files say how one lies relative to the other.
         let boxes = off.pattern.bounds().into_iter().chain(on.pattern.bounds());
         let back = -&boxes.reduce(|a, b| a.hull(&b)).map(|both| both.corner()).unwrap_or_default();
-        let cells = self.pattern.metafy(
-            &off.pattern.shift(&back),
-            &on.pattern.shift(&back),
-            pitch,
-            &area,
-        )?;
+        let units = [off.pattern, on.pattern].map(|unit| unit.shift(&back));
+        let cells = self.pattern.metafy(&units[0], &units[1], pitch, &area)?;
         self.replace(cells, grid.clone())?;
         self.metadata = Metadata { rule: on.metadata.rule, grid, ..Metadata::default() };
         Ok(())

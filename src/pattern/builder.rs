@@ -40,15 +40,31 @@ impl TreeBuilder {
     }
 
     /// Brings `length` cells to life in the current row, from column `x`. Runs must not overlap.
-    #[inline]
     pub fn paint(&mut self, x: u128, length: u64) {
-        self.band.paint(x, self.y as usize % 32, length);
+        let row = self.y % 32;
+        if x >= NEAR || length > 32 {
+            return self.band.ends.extend([x, x + u128::from(length)].map(|x| 32 * x + row));
+        }
+        self.band.widen(x as usize);
+        self.band.paint_near(x as usize, row as usize, length as u32);
     }
 
     /// Paints runs, each a distance from column `left` and a length, in order from the left.
     #[inline]
     pub fn paint_all(&mut self, left: u128, runs: &[(u32, u32)]) {
-        self.band.paint_all(left, self.y as usize % 32, runs);
+        let Some(&(last, _)) = runs.last() else { return };
+        if left + u128::from(last) >= NEAR {
+            runs.iter().for_each(|&(x, length)| self.paint(left + u128::from(x), length.into()));
+            return;
+        }
+        let row = self.y as usize % 32;
+        self.band.widen(left as usize + last as usize);
+        for &(x, length) in runs {
+            match length {
+                ..=32 => self.band.paint_near(left as usize + x as usize, row, length),
+                _ => self.paint(left + u128::from(x), length.into()),
+            }
+        }
     }
 
     /// Paints one cell, and now and then checks the limits.
@@ -105,32 +121,6 @@ struct Band {
 }
 
 impl Band {
-    /// Paints runs, each a distance from column `left` and a length, in order from the left.
-    #[inline]
-    fn paint_all(&mut self, left: u128, row: usize, runs: &[(u32, u32)]) {
-        let Some(&(last, _)) = runs.last() else { return };
-        if left + u128::from(last) >= NEAR {
-            return runs
-                .iter()
-                .for_each(|&(x, length)| self.paint(left + u128::from(x), row, length.into()));
-        }
-        self.widen(left as usize + last as usize);
-        for &(x, length) in runs {
-            match length {
-                ..=32 => self.paint_near(left as usize + x as usize, row, length),
-                _ => self.paint(left + u128::from(x), row, length.into()),
-            }
-        }
-    }
-
-    fn paint(&mut self, x: u128, row: usize, length: u64) {
-        if x >= NEAR || length > 32 {
-            return self.ends.extend([x, x + u128::from(length)].map(|x| 32 * x + row as u128));
-        }
-        self.widen(x as usize);
-        self.paint_near(x as usize, row, length as u32);
-    }
-
     /// Makes room for a short run that starts at `x`.
     #[inline]
     fn widen(&mut self, x: usize) {
@@ -163,11 +153,9 @@ impl Band {
         let (mut strip, mut swept) = (StripBuilder::new(), 0);
         // The rows that a long run is passing through.
         let mut passing = Leaf::EMPTY;
-        loop {
-            let next_end = ends.peek().map(|&end| column_of(end));
-            let Some(column) = next_end.into_iter().chain(touched.peek().copied()).min() else {
-                break;
-            };
+        while let Some(column) =
+            ends.peek().map(|&end| column_of(end)).into_iter().chain(touched.peek().copied()).min()
+        {
             if column > swept && passing != Leaf::EMPTY {
                 strip.push(store, swept..column, passing)?;
             }
@@ -264,7 +252,7 @@ impl Strips {
                 let joined = join(store, &upper, &strip)?;
                 return self.push(store, height + 1, row / 2, joined);
             }
-            Some((above, upper)) => self.lift_alone(store, height, above, &upper)?,
+            Some(alone) => self.lift(store, height, alone)?,
             None => {}
         }
         self.waiting[height] = Some((row, strip));
@@ -282,7 +270,7 @@ impl Strips {
                 {
                     return Ok((only.node, height as u32));
                 }
-                self.lift_alone(store, height, row, &strip)?;
+                self.lift(store, height, (row, strip))?;
             }
             height += 1;
         }
@@ -290,15 +278,9 @@ impl Strips {
     }
 
     /// Takes up a level a strip whose partner is empty.
-    fn lift_alone(
-        &mut self,
-        store: &mut Store,
-        height: usize,
-        row: u128,
-        strip: &[Span],
-    ) -> Result<()> {
-        let joined =
-            if row.is_multiple_of(2) { join(store, strip, &[]) } else { join(store, &[], strip) };
+    fn lift(&mut self, store: &mut Store, height: usize, alone: (u128, Strip)) -> Result<()> {
+        let (row, strip) = &alone;
+        let joined = if row % 2 == 0 { join(store, strip, &[]) } else { join(store, &[], strip) };
         self.push(store, height + 1, row / 2, joined?)
     }
 }

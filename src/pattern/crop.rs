@@ -58,16 +58,11 @@ impl Tree {
         self.crop_from(store, None, rect)
     }
 
-    /// Like [`Self::crop`]; but if `source` is given, this tree is one of that store, and only
+    /// Like [`Self::crop`]; but if `from` is given, this tree is one of that store, and only
     /// what is kept is copied to `store`.
-    pub fn crop_from(
-        &self,
-        store: &mut Store,
-        source: Option<&Store>,
-        rect: &Rect,
-    ) -> Result<Self> {
+    pub fn crop_from(&self, store: &mut Store, from: Option<&Store>, rect: &Rect) -> Result<Self> {
         let Some(clip) = Clip::new(self, rect) else { return Ok(self.with_root(Id::EMPTY)) };
-        let mut crop = Crop { clip, known: Memo::new(store), store, source };
+        let mut crop = Crop { clip, known: Memo::new(store), store, source: from };
         Ok(self.with_root(crop.node(self.root, self.level, ALL_EDGES)?))
     }
 

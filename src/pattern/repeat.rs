@@ -26,7 +26,7 @@ fn check_copies(count: &BigUint) -> Result<()> {
 ///
 /// Where copies stand well apart, a square that spans the pitch shows where in the pitch it starts.
 /// Neighbouring squares start in as many different places as the odd part of the pitch.
-fn least_nodes(axes: [(&BigUint, &BigInt, &BigUint); 2]) -> usize {
+fn min_nodes(axes: [(&BigUint, &BigInt, &BigUint); 2]) -> usize {
     let apart = axes.into_iter().filter(|(_, pitch, length)| *pitch.magnitude() >= *length * 2u8);
     let apart: Vec<_> = apart.map(|(count, pitch, _)| (count, pitch.magnitude())).collect();
     let lowest = apart.iter().map(|(_, pitch)| pitch.bits()).fold(Leaf::LEVEL.into(), u64::max) + 1;
@@ -56,7 +56,7 @@ impl Tree {
         check_copies(columns.max(rows))?;
         if let Some(unit) = self.bounds(store).filter(|_| columns.min(rows).bits() > 0) {
             let axes = [(columns, &pitch.x, &unit.width), (rows, &pitch.y, &unit.height)];
-            drop(store.budget().reserve(least_nodes(axes).saturating_mul(size_of::<Quad>()))?);
+            drop(store.budget().reserve(min_nodes(axes).saturating_mul(size_of::<Quad>()))?);
         }
         let interrupt = &store.interrupt.clone();
         let row = self.repeat(store, columns, &Point::new(pitch.x.clone(), 0), interrupt)?;
@@ -131,11 +131,8 @@ impl Stamp<'_> {
     /// top-left part of a leaf.
     fn image(&mut self, square: Id, level: u32) -> Result<Tree> {
         if square.is_empty() || level == 0 {
-            return Ok(self.unit.with_root(if square.is_empty() {
-                square
-            } else {
-                self.unit.root
-            }));
+            let root = if square.is_empty() { square } else { self.unit.root };
+            return Ok(self.unit.with_root(root));
         }
         let (root, image_level) = match self.known.get(&(square, level)) {
             Some(known) => known,
@@ -187,7 +184,7 @@ mod tests {
             for counts in [[1u32, 5000], [5000, 1], [37, 900], [100_000, 100_000]] {
                 let [columns, rows] = counts.map(BigUint::from);
                 let axes = [(&columns, &x.into(), &width), (&rows, &y.into(), &height)];
-                let bound = least_nodes(axes);
+                let bound = min_nodes(axes);
                 let field = unit.tile(columns, rows, (x, y)).unwrap();
                 assert!(bound <= field.tree.count_squares(&field.store).1, "{counts:?} at {x},{y}");
                 largest = largest.max(bound);

@@ -11,7 +11,7 @@ use super::{Axis, Edges, Grid, Surface};
 use crate::rule::quoted;
 
 /// A side of 2^(2^20) has this many bits.
-const MOST_BITS: u64 = (1 << 20) + 1;
+const MAX_BITS: u64 = (1 << 20) + 1;
 
 /// Why a grid was refused. Text from the input is shortened and escaped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -31,11 +31,11 @@ impl GridError {
 }
 
 fn too_long() -> String {
-    format!("a size may have at most {MOST_BITS} bits")
+    format!("a size may have at most {MAX_BITS} bits")
 }
 
 pub(super) fn check_length(length: &BigInt) -> Result<(), String> {
-    if length.bits() > MOST_BITS { Err(too_long()) } else { Ok(()) }
+    if length.bits() > MAX_BITS { Err(too_long()) } else { Ok(()) }
 }
 
 /// A width or a height as it is written: `30`, `30+5`, `30*` or `30*+1`.
@@ -48,14 +48,12 @@ struct Side {
 impl Side {
     fn parse(text: &str) -> Result<Self, String> {
         let number = |digits: &str| {
-            if digits.len() as u64 > MOST_BITS / 3 {
+            if digits.len() as u64 > MAX_BITS / 3 {
                 return Err(too_long());
             }
             let plain = digits.bytes().all(|byte| byte.is_ascii_digit());
-            let number =
-                digits.parse::<BigInt>().ok().filter(|_| plain).ok_or_else(|| {
-                    format!("{} is not a size such as 30, 30+5 or 30*", quoted(text))
-                })?;
+            let wrong = || format!("{} is not a size such as 30, 30+5 or 30*", quoted(text));
+            let number = digits.parse::<BigInt>().ok().filter(|_| plain).ok_or_else(wrong)?;
             check_length(&number).map(|()| number)
         };
         let (length, shift) = match text.split_once(['+', '-']) {
