@@ -207,11 +207,14 @@ fn drawing(text: &[u8]) -> Option<Format> {
 }
 
 fn is_rle_body(text: &[u8]) -> bool {
+    let is_item = |byte| {
+        matches!(byte, b'0'..=b'9' | b' ' | b'\t' | b'b' | b'o' | b'B' | b'O' | b'.' | b'A' | b'$')
+    };
     let (mut tagged_lines, mut has_runs, mut has_rows) = (0, false, false);
     for line in text.lines().map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"#")) {
         let end = memchr(b'!', line);
         let items = &line[..end.unwrap_or(line.len())];
-        if !items.iter().all(|byte| byte.is_ascii_digit() || b" \tboBO.A$".contains(byte)) {
+        if !items.iter().all(|&byte| is_item(byte)) {
             return false;
         }
         tagged_lines += usize::from(items.iter().any(|byte| b"boBO.A".contains(byte)));

@@ -211,7 +211,8 @@ impl Numbering<'_> {
                 None => {
                     path.pop();
                     let number = self.parent(level + 1, children);
-                    self.remember(square, level + 1, number, path.len())?
+                    self.remember(square, level + 1, number, path.len())?;
+                    number
                 }
                 Some(quarter) if quarter.is_empty() => 0,
                 Some(quarter) => match quarter.key().and_then(|key| self.overlaps(level).get(&key))
@@ -219,7 +220,8 @@ impl Numbering<'_> {
                     Some(&number) => number,
                     None if level == Leaf::LEVEL => {
                         let number = self.leaf(quarter);
-                        self.remember(quarter, level, number, path.len())?
+                        self.remember(quarter, level, number, path.len())?;
+                        number
                     }
                     None => {
                         if path.len().is_multiple_of(BATCH) {
@@ -257,19 +259,12 @@ impl Numbering<'_> {
         if level > MAX_FORGOTTEN_LEVEL { large } else { &mut small.overlaps }
     }
 
-    /// Notes the line of a new square, `depth` levels below the root, and hands it back.
-    fn remember(
-        &mut self,
-        square: Overlap,
-        level: u32,
-        line: u32,
-        depth: usize,
-    ) -> WriteResult<u32> {
+    /// Notes the number of a new square, `depth` levels below the root.
+    fn remember(&mut self, square: Overlap, level: u32, number: u32, depth: usize) -> WriteResult {
         if let Some(key) = square.key() {
-            self.overlaps(level).insert(key, line);
+            self.overlaps(level).insert(key, number);
         }
-        self.keep_within_room(depth)?;
-        Ok(line)
+        self.keep_within_room(depth)
     }
 
     /// Pays for the tables and for a path of `depth` squares, forgetting small squares if need be.
