@@ -11,6 +11,8 @@ mod formats;
 mod grids;
 #[cfg(feature = "cli")]
 mod harness;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod memory;
 mod pictures;
 #[cfg(feature = "cli")]
 mod workflows;

@@ -3,6 +3,7 @@
 mod drawn;
 mod jumps;
 mod limits;
+mod sharing;
 mod streams;
 
 use lifejump::{BigUint, Engine, Grid, Kernel, Pattern, Rule, Settings, Universe, direct};
