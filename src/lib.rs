@@ -26,13 +26,16 @@
 //! | choose the engine and the threads | [`Settings`] |
 //! | limit the memory and time of a whole job, or cancel it | [`Limits`] |
 //! | read and write files | [`mod@format`] |
+//! | load and save by path, and keep checkpoints | `fs`, with the feature `fs` |
+//! | give the command line's JSON | `report`, with the feature `serde` |
 //! | start from a classic pattern | [`catalog`] |
 //! | prove what becomes of a pattern | [`analysis`] |
 //! | draw | [`render`] |
 //! | step one generation at a time | [`direct`] |
 //!
 //! The library never prints or exits, and keeps no process-wide state. The default feature, `cli`,
-//! adds only the command line: depend on the crate with `default-features = false`.
+//! adds the command line and both other features: depend on the crate with
+//! `default-features = false`, and name those that you need.
 
 pub mod analysis;
 mod apgcode;

@@ -162,7 +162,7 @@ impl Hashlife {
         // Only a copy is padded, or each unfinished jump would leave the square larger.
         let mut padded = square.clone();
         if padded.pad_for_jump(store, steps.level_needed()).is_err() {
-            store.collect(&mut roots(square, keep), &[], 0);
+            store.collect(&mut roots(square, keep), &[], 0, None);
             padded = square.clone();
             padded.pad_for_jump(store, steps.level_needed())?;
         }
@@ -200,16 +200,14 @@ impl Hashlife {
                 (Stop::TooDeep(bytes), Width::Narrow) => {
                     return Err(store.budget().exceeded(bytes.saturating_mul(RECURSION_SHARE)));
                 }
-                (Stop::Full, _) if self.workers.threads.install(|| store.grow().is_ok()) => {}
+                (Stop::Full, _) if store.grow_on(self.workers.threads.pool()).is_ok() => {}
                 (Stop::Full, _) => {
                     self.drop_side_tables();
-                    let kept = store.limit() / 2;
-                    self.workers
-                        .threads
-                        .install(|| store.collect(all_roots, &unwound.unfinished, kept));
+                    let (kept, pool) = (store.limit() / 2, self.workers.threads.pool());
+                    store.collect(all_roots, &unwound.unfinished, kept, pool);
                     if store.is_crowded() || collections.are_futile(&unwound, steps) {
                         let shortage = store.out_of_memory();
-                        store.collect(all_roots, &[], 0);
+                        store.collect(all_roots, &[], 0, None);
                         collections = Collections::default();
                         if std::mem::replace(&mut width, Width::Narrow) == Width::Narrow {
                             return if steps.is_single() {

@@ -127,7 +127,7 @@ impl PlaneRun<'_, '_> {
         };
         *tree = union(square, store).or_else(|_| {
             let [first, second] = &mut square.layers;
-            store.collect(&mut [first, second, &mut tree.root], &[], store.limit() / 4);
+            store.collect(&mut [first, second, &mut tree.root], &[], store.limit() / 4, None);
             union(square, store)
         })?;
         Ok(())
@@ -149,8 +149,8 @@ impl PlaneRun<'_, '_> {
         } else {
             jump_size.next(&remaining, self.store.len())
         };
-        let time_budget = jump_size.time_budget(&generations, interval);
-        let time_budget = time_budget.saturating_sub(*trying).min(layering.until_review());
+        let allowed = jump_size.time_budget(&generations, interval);
+        let time_budget = allowed.saturating_sub(*trying).min(layering.until_review());
         let options =
             Options { starts_odd: run.is_odd(), time_budget, interrupt: run.interrupt, keep };
 
@@ -164,7 +164,7 @@ impl PlaneRun<'_, '_> {
                 jump_size.finished(&generations, std::mem::take(trying), interval);
                 return Ok(generations);
             }
-            Jumped::TooSlow if *trying < time_budget => {}
+            Jumped::TooSlow if *trying < allowed => {}
             Jumped::TooSlow | Jumped::TooLarge => {
                 jump_size.gave_up(&generations, std::mem::take(trying))
             }

@@ -4,7 +4,7 @@
 //! 2^(k-3). If the count has that bit, the first round goes at full speed and the second takes the
 //! lower bits; if not, the first takes them all and the second stands still. So within one jump a
 //! level sees only two steps: full speed, and the count's bits below it. A full-speed result is
-//! the same in every jump and is kept in the node. The other is kept in a note, under a tag that
+//! the same in every jump and is kept in the node. The other is kept in the memo table, under a tag that
 //! names those bits.
 
 use ahash::AHashMap;

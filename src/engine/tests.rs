@@ -39,7 +39,7 @@ proptest! {
         let mut hashlife = Hashlife::new(&rule, kernel, threads);
         hashlife.busy = true;
         let jumped = hashlife.jump(&mut store, &mut tree, &generations.into(), options);
-        prop_assert_eq!(hashlife.workers.threads.install(rayon::current_thread_index).is_some(), threads > 1);
+        prop_assert_eq!(hashlife.workers.threads.pool().is_some(), threads > 1);
         prop_assert_eq!(jumped, Ok(Jumped::Done));
         prop_assert_eq!(tree.root, square.layers[0]);
     }

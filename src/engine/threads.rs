@@ -37,15 +37,8 @@ impl Threads {
         self.pool()
     }
 
-    fn pool(&self) -> Option<&ThreadPool> {
+    /// The pool, if it has been started.
+    pub fn pool(&self) -> Option<&ThreadPool> {
         self.started.as_ref().map(|(pool, _)| pool)
-    }
-
-    /// Runs `work` where parallel loops find these threads, if they have been started.
-    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self.pool() {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
     }
 }

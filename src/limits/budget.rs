@@ -52,6 +52,11 @@ impl Budget {
         self.accounts().map(left).min().unwrap_or(0)
     }
 
+    /// Whether more than half is in use, of this budget or of any that it is a part of.
+    pub fn is_half_used(&self) -> bool {
+        self.accounts().any(|account| account.used.load(Relaxed) > account.limit / 2)
+    }
+
     pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
         let mut reservation = self.charge(0);
         reservation.resize(bytes)?;

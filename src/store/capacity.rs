@@ -5,6 +5,9 @@
 //! there. A pattern thus pays a little at a time, and leaves the rest of the budget to others. A
 //! jump pays for all the room at once, as a full table makes it unwind.
 
+use rayon::ThreadPool;
+
+use super::pages::release_free_heap;
 use super::table::{SMALLEST_CAPACITY, Table};
 use super::{Id, MemoKey, Quad, Slot, Store};
 use crate::error::{Error, Result};
@@ -91,6 +94,11 @@ impl Store {
     /// Makes room for some more entries, or fails if the limit leaves too little.
     #[cold]
     pub(crate) fn grow(&mut self) -> Result<()> {
+        self.grow_on(None)
+    }
+
+    /// [`Self::grow`], with threads to rebuild the indexes on.
+    pub(crate) fn grow_on(&mut self, pool: Option<&ThreadPool>) -> Result<()> {
         self.interrupt.check()?;
         let (lens, capacities) = (self.lens(), self.capacities());
         let wanted = lens.map(|len| len + len / 16 + SMALLEST_CAPACITY);
@@ -112,10 +120,10 @@ impl Store {
         if (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
             return Err(self.out_of_memory());
         }
-        match self.resize(sizes, false) {
+        match self.resize(sizes, false, pool) {
             Ok(()) => self.pay_for(wanted),
             // A refusal lowers the limit, which may still leave room for a shorter stride.
-            Err(_) if self.limit() > full_footprint(capacities) => self.grow(),
+            Err(_) if self.limit() > full_footprint(capacities) => self.grow_on(pool),
             refusal => refusal,
         }
     }
@@ -124,7 +132,7 @@ impl Store {
     pub(crate) fn open(&mut self) {
         if full_footprint(self.capacities()) > self.limit() {
             // Shrinking needs no memory to speak of, and a refusal leaves the tables valid.
-            let _ = self.resize(self.share_out(self.lens()), false);
+            let _ = self.resize(self.share_out(self.lens()), false, None);
         }
         // If that is refused the tables are full at once, and the caller goes on from there.
         let _ = self.pay_for(self.capacities());
@@ -142,7 +150,12 @@ impl Store {
     }
 
     fn pay_for(&mut self, usable: Sizes) -> Result<()> {
-        self.reservation.resize(self.cost(usable)).map_err(|_| self.out_of_memory())?;
+        let (before, after) = (self.reservation.bytes(), self.cost(usable));
+        self.reservation.resize(after).map_err(|_| self.out_of_memory())?;
+        if after >> 20 > before.max(self.most_paid) >> 20 && self.budget().is_half_used() {
+            release_free_heap();
+        }
+        self.most_paid = self.most_paid.max(after);
         self.set_usable(usable);
         Ok(())
     }
@@ -183,18 +196,24 @@ impl Store {
 
     /// Gives the tables these capacities, and with `reindex` rebuilds even those that keep theirs.
     /// None of their free room is paid for afterwards.
-    pub(super) fn resize(&mut self, sizes: Sizes, reindex: bool) -> Result<()> {
+    pub(super) fn resize(
+        &mut self,
+        sizes: Sizes,
+        reindex: bool,
+        pool: Option<&ThreadPool>,
+    ) -> Result<()> {
         self.peak_bytes = self.peak_bytes();
         let old = self.capacities();
+        self.most_paid = 0;
         let mut tables = [0, 1, 2];
         // Those that shrink go first, so that the total stays within the limit throughout.
         tables.sort_by_key(|&table| sizes[table] > old[table]);
         let mut granted = true;
         for table in tables.into_iter().filter(|&table| reindex || sizes[table] != old[table]) {
             let resized = match table {
-                0 => self.leaves.set_capacity(sizes[0]),
-                1 => self.nodes.set_capacity(sizes[1]),
-                _ => self.memo.set_capacity(sizes[2]),
+                0 => self.leaves.set_capacity(sizes[0], pool),
+                1 => self.nodes.set_capacity(sizes[1], pool),
+                _ => self.memo.set_capacity(sizes[2], pool),
             };
             granted &= resized.is_ok();
         }

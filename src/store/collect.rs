@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use rayon::ThreadPool;
+
 use super::capacity::{LEAF_BYTES, NODE_BYTES};
 use super::marks::IdSet;
 use super::{Id, MemoKey, Slot, Store};
@@ -99,12 +101,18 @@ impl Store {
     pub(crate) fn keep_only(&mut self, roots: &mut [&mut Id]) {
         self.sweep(self.survivors(roots).marks, roots, false);
         // A refusal leaves the tables as large as they were, and valid.
-        let _ = self.resize(self.lens().map(|len| len + len / 8), true);
+        let _ = self.resize(self.lens().map(|len| len + len / 8), true, None);
     }
 
     /// Frees memory and renumbers the `roots`. It keeps them, the `unfinished` squares with their
     /// results, and other remembered results until `allowance` bytes are in use.
-    pub(crate) fn collect(&mut self, roots: &mut [&mut Id], unfinished: &[Id], allowance: usize) {
+    pub(crate) fn collect(
+        &mut self,
+        roots: &mut [&mut Id],
+        unfinished: &[Id],
+        allowance: usize,
+        pool: Option<&ThreadPool>,
+    ) {
         let demand = self.lens();
         let mut survivors = self.survivors(roots);
         survivors.keep_unfinished(unfinished);
@@ -114,7 +122,7 @@ impl Store {
         self.sweep(survivors.marks, roots, true);
         let (shares, capacities) = (self.share_out(demand), self.capacities());
         let roomy = self.limit() / 2 > self.content_bytes().max(self.peak_bytes());
-        let _ = self.resize(if roomy { capacities } else { shares }, true);
+        let _ = self.resize(if roomy { capacities } else { shares }, true, pool);
     }
 
     fn survivors(&self, roots: &[&mut Id]) -> Survivors<'_> {

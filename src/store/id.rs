@@ -1,4 +1,4 @@
-//! The name of a square, and the slot that remembers its result.
+//! The names of squares and of memo entries, and the slot that remembers a result.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -61,6 +61,39 @@ impl Id {
         self.0 & Self::LEAF != 0
     }
 }
+
+/// What an entry of the memo table holds.
+#[derive(Clone, Copy)]
+pub(crate) enum MemoKind {
+    /// A square's result after less than a full step. The detail names the step.
+    ShortStep,
+    /// The result of two layers, as the upper quarters of a node. The detail names the step.
+    Pair,
+    /// The lanes that a square occupies, packed into a leaf. The detail is the axis.
+    Lanes,
+}
+
+/// A question about up to two squares. A collection keeps the answer only with both of them.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct MemoKey {
+    pub(super) squares: [Id; 2],
+    pub(super) detail: u32,
+    pub(super) kind: u32,
+}
+
+impl MemoKey {
+    /// Every question about empty squares is the key of all zeros, whose answer is preset to empty.
+    #[inline]
+    pub(crate) fn new(kind: MemoKind, squares: [Id; 2], detail: u32) -> Self {
+        let mask = if squares == [Id::EMPTY; 2] { 0 } else { u32::MAX };
+        Self { squares, detail: detail & mask, kind: kind as u32 & mask }
+    }
+}
+
+/// An entry of the memo table. Like an [`Id`], it is made only by the store.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MemoId(pub(super) u32);
 
 /// A result that is unknown, being worked on, or known.
 ///

@@ -25,8 +25,8 @@ mod table;
 mod tests;
 mod writer;
 
-pub(crate) use id::{Id, Quad, Slot};
-pub(crate) use memo::{Entry, MemoId, MemoKey, MemoKind, Recalled};
+pub(crate) use id::{Id, MemoId, MemoKey, MemoKind, Quad, Slot};
+pub(crate) use memo::{Entry, Recalled};
 pub(crate) use table::Full;
 pub(crate) use writer::{Shared, Writer};
 
@@ -59,6 +59,8 @@ pub(crate) struct Store {
     memo: Table<MemoKey, Slot>,
     /// What the tables take, as far as they may be filled.
     reservation: Reservation,
+    /// The most that the reservation has been since the tables were last resized.
+    most_paid: usize,
     ceiling: usize,
     /// Whether it was the system that set the ceiling, by refusing memory.
     refused: bool,
@@ -78,6 +80,7 @@ impl Store {
             nodes,
             memo,
             reservation: limits.budget.charge(0),
+            most_paid: 0,
             ceiling: usize::MAX,
             refused: false,
             interrupt: limits.interrupt.clone(),

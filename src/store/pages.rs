@@ -94,6 +94,19 @@ impl Backing {
     }
 }
 
+/// Gives back to the system the pages that the allocator holds free. glibc keeps many megabytes of
+/// them, which a mapping cannot reuse, so they would come on top of the budget.
+pub(super) fn release_free_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is glibc's signature, and the call touches no memory that is in use.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 /// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
 fn mapping_size(bytes: usize) -> usize {
     if bytes >= HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) } else { bytes }

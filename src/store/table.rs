@@ -15,6 +15,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use crossbeam_utils::CachePadded;
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::bucket::{Bucket, WAYS, Ways, tag_at, tag_of};
@@ -86,7 +87,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let len = Box::new(CachePadded::new(AtomicUsize::new(1)));
         let (entries, buckets) = (Pages::empty(), Pages::empty());
         let mut table = Self { entries, buckets, seed, len, usable: 1, once_filled: 0 };
-        table.set_capacity(SMALLEST_CAPACITY).expect("a small table lives on the heap");
+        table.set_capacity(SMALLEST_CAPACITY, None).expect("a small table lives on the heap");
         table
     }
 
@@ -192,7 +193,11 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     /// Makes room for `capacity` entries and rebuilds the index. If the system refuses, the table
     /// keeps its size and stays valid.
-    pub(super) fn set_capacity(&mut self, capacity: usize) -> io::Result<()> {
+    pub(super) fn set_capacity(
+        &mut self,
+        capacity: usize,
+        pool: Option<&ThreadPool>,
+    ) -> io::Result<()> {
         let (len, old_capacity) = (self.len(), self.capacity());
         let capacity = capacity.max(len).max(SMALLEST_CAPACITY);
         // The index is rebuilt from the arena, so its pages are reused: there are never two.
@@ -205,12 +210,10 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         self.once_filled = self.once_filled.min(self.capacity());
         self.set_usable(self.usable);
         self.index_entry(0, K::ZERO.hash(self.seed), false);
-        // Only inside a pool: rayon's global one would be state shared by the whole process.
-        if rayon::current_thread_index().is_some() && len > INDEXED_AT_ONCE {
+        if let Some(pool) = pool.filter(|_| len > INDEXED_AT_ONCE) {
             let starts = (1..len).into_par_iter().step_by(INDEXED_AT_ONCE);
-            starts.for_each(|start| {
-                self.index_entries(start..len.min(start + INDEXED_AT_ONCE), true)
-            });
+            let index = |start| self.index_entries(start..len.min(start + INDEXED_AT_ONCE), true);
+            pool.install(|| starts.for_each(index));
         } else {
             self.index_entries(1..len, false);
         }

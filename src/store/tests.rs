@@ -31,7 +31,7 @@ fn equal_squares_keep_one_id_while_the_store_grows() {
 fn racing_threads_agree_on_every_id() {
     let leaves: Vec<_> = (1..6000).map(numbered_leaf).collect();
     let mut store = Store::new(&Limits::new(usize::MAX));
-    store.resize([1 << 13, 1 << 13, 16], false).unwrap();
+    store.resize([1 << 13, 1 << 13, 16], false, None).unwrap();
     store.open();
     let shared = store.share();
     let barrier = std::sync::Barrier::new(16);
@@ -66,7 +66,7 @@ fn a_collection_keeps_the_roots_and_as_many_results_as_the_budget_allows() {
             [100, 200, 300].map(|first| numbered_node(&mut store, first));
         root.slot(&store).set(result);
 
-        store.collect(&mut [&mut root], &[], budget);
+        store.collect(&mut [&mut root], &[], budget, None);
 
         assert_eq!(store.len(), survivors);
         assert_eq!(numbered_node(&mut store, 300), root);
@@ -102,7 +102,7 @@ fn stores_share_a_budget_and_pay_only_for_what_they_fill() {
 fn a_refused_allocation_leaves_the_store_whole() {
     let mut store = Store::new(&Limits::new(usize::MAX));
     let ids: Vec<_> = (1..3000).map(|first| numbered_node(&mut store, first)).collect();
-    let refusal = store.resize([1 << 50; 3], false).unwrap_err();
+    let refusal = store.resize([1 << 50; 3], false, None).unwrap_err();
     assert!(matches!(refusal, Error::OutOfMemory { needed } if needed < 1 << 20), "{refusal}");
     assert!((1..).zip(ids).all(|(first, id)| numbered_node(&mut store, first) == id));
     (3000..20_000).for_each(|first| _ = numbered_node(&mut store, first));

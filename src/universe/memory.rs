@@ -20,19 +20,12 @@ const BYTES_TO_SAVE_A_LEAF: usize = 1200;
 const RUNS_BETWEEN_COLLECTIONS: u32 = 32;
 const NEVER_WORTH_COLLECTING: usize = 48 << 20;
 
-/// When to collect between runs, so that a long series of them does not fill the limit.
-#[derive(Default)]
-pub(super) struct CollectionSchedule {
-    runs: u32,
-    /// The size of the store at which to look for garbage next.
-    threshold: usize,
-}
-
 impl Universe {
+    /// Collects now and then, so that a long series of runs does not fill the limit with the past.
     pub(super) fn before_run(&mut self) {
         let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
         store.set_ceiling(store.limit() - store.limit() / HEADROOM);
-        let CollectionSchedule { runs, threshold } = &mut self.schedule;
+        let (runs, threshold) = (&mut self.runs_since_collection, &mut self.collect_at);
         *runs = runs.saturating_add(1);
         if *runs >= RUNS_BETWEEN_COLLECTIONS
             && store.content_bytes() > NEVER_WORTH_COLLECTING.max(*threshold)
@@ -41,7 +34,7 @@ impl Universe {
             let per_run = store.content_bytes().saturating_sub(*threshold / 2) / *runs as usize;
             let pattern = store.reach(*root).len() * BYTES_TO_SAVE_A_SQUARE;
             let kept = (NEVER_WORTH_COLLECTING / 2).max(pattern + 8 * per_run);
-            store.collect(&mut [root], &[], kept);
+            store.collect(&mut [root], &[], kept, None);
             (*runs, *threshold) = (0, 2 * store.content_bytes());
         }
     }

@@ -9,7 +9,7 @@ mod verify;
 mod window;
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -21,7 +21,6 @@ use crate::limits::Limits;
 use crate::pattern::{Pattern, PopulationCache};
 use crate::rule::Rule;
 use crate::topology::Grid;
-use memory::CollectionSchedule;
 pub use series::{Sample, Schedule};
 pub use settings::Settings;
 pub use stats::{Progress, Stats};
@@ -53,7 +52,7 @@ pub struct Universe {
     grid: Grid,
     generation: BigUint,
     name: Option<String>,
-    comments: Vec<String>,
+    comments: Arc<[String]>,
     settings: Settings,
     /// Made at the first run, when the rule and the settings are known.
     hashlife: Option<Hashlife>,
@@ -62,7 +61,9 @@ pub struct Universe {
     last_engine: Option<Engine>,
     /// Never locked: the mutex only makes the universe `Sync`.
     on_progress: Option<Mutex<ProgressCallback>>,
-    schedule: CollectionSchedule,
+    runs_since_collection: u32,
+    /// The size of the store at which to look for garbage next.
+    collect_at: usize,
     populations: Option<PopulationCache>,
 }
 
@@ -75,14 +76,15 @@ impl Universe {
             grid: Grid::plane(),
             generation: BigUint::ZERO,
             name: None,
-            comments: Vec::new(),
+            comments: Arc::default(),
             settings: Settings::new(),
             hashlife: None,
             plane: Plane::default(),
             bounded: Bounded::default(),
             last_engine: None,
             on_progress: None,
-            schedule: CollectionSchedule::default(),
+            runs_since_collection: 0,
+            collect_at: 0,
             populations: None,
         }
     }
@@ -90,6 +92,7 @@ impl Universe {
     /// A file's pattern, under its rule, on its grid, at its generation, with its name and comments.
     pub fn from_document(document: Document) -> Result<Self> {
         let Metadata { rule, grid, generation, name, comments } = document.metadata;
+        let comments = comments.into();
         Self { rule, generation, name, comments, ..Self::new(document.pattern) }.with_grid(grid)
     }
 
@@ -100,13 +103,15 @@ impl Universe {
             grid: self.grid.clone(),
             generation: self.generation.clone(),
             name: self.name.clone(),
-            comments: self.comments.clone(),
+            comments: self.comments.to_vec(),
         }
     }
 
-    /// Gives up the universe for its pattern and [`Self::metadata`], with room to save them.
+    /// Gives up the universe, and all that it remembers, for its pattern and [`Self::metadata`].
     pub fn into_document(mut self) -> Document {
-        self.make_room();
+        if self.hashlife.is_some() {
+            self.forget_results();
+        }
         let metadata = self.metadata();
         Document::new(self.pattern, metadata)
     }
@@ -193,7 +198,9 @@ impl Universe {
     }
 
     fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
-        let Metadata { rule, grid, generation, name, comments } = self.metadata();
+        let (rule, grid, generation) =
+            (self.rule.clone(), self.grid.clone(), self.generation.clone());
+        let (name, comments) = (self.name.clone(), self.comments.clone());
         Self { rule, grid, generation, name, comments, settings, ..Self::new(pattern) }
     }
 

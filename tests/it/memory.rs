@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::time::Duration;
 
 use crate::harness::{Scratch, TIMEOUT};
+use crate::pictures::pty::Terminal;
 
 const CAP_MIB: u64 = 24;
 
@@ -43,14 +44,13 @@ const COMMANDS: &[(&str, bool)] = &[
     ("edit soup:4000x4000 --rotate 90 --shift 5,7 -o out.mc", true),
     ("edit soup:300x300 --tile 90x90@301,301 -o out.mc", false),
     ("compare soup:1024x1024 -g 1000 --engines hashlife,stream", true),
-    ("watch tree.mc", false),
 ];
 
-/// Commands that hold no pattern.
-const EXEMPT: [&str; 4] = ["patterns", "completions", "man", "help"];
+/// `watch` needs a terminal and has a test of its own, and the others hold no pattern.
+const EXEMPT: [&str; 5] = ["watch", "patterns", "completions", "man", "help"];
 
 /// The most that a running process has had resident, in bytes.
-pub fn peak_of(process: u32) -> Option<u64> {
+fn peak_of(process: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kib: u64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
     Some(kib << 10)
@@ -74,6 +74,11 @@ fn under_cap(scratch: &Scratch, line: &str, mib: u64) -> (i32, String, u64) {
     }
 }
 
+/// The cap in bytes, and as much more as the code of a build for debugging adds to every peak.
+fn ceiling(mib: u64) -> u64 {
+    (mib + if cfg!(debug_assertions) { 2 } else { 0 }) << 20
+}
+
 /// The N of "at least N MiB is needed".
 fn stated_need(message: &str) -> u64 {
     let number = message.split("at least ").nth(1).and_then(|rest| rest.split(' ').next());
@@ -84,13 +89,13 @@ fn stated_need(message: &str) -> u64 {
 fn every_command_keeps_to_its_cap() {
     let scratch = Scratch::new();
     scratch.ok("edit gosper-gun --tile 100000x100000@101,103 -o tree.mc");
-    let mut faults = Vec::new();
-    for &(line, must_succeed) in COMMANDS.iter().filter(|(line, _)| !line.starts_with("watch")) {
+    let (ceiling, mut faults) = (ceiling(CAP_MIB), Vec::new());
+    for &(line, must_succeed) in COMMANDS {
         let (status, message, peak) = under_cap(&scratch, line, CAP_MIB);
         println!("{:>5.1} MiB, status {status}: {line}", peak as f64 / f64::from(1 << 20));
         let answered = status == 0 || (status == 1 && line.starts_with("diff"));
         let refused = status == 3 && !must_succeed && stated_need(&message) > CAP_MIB;
-        if peak == 0 || peak > CAP_MIB << 20 || !(answered || refused) {
+        if peak == 0 || peak > ceiling || !(answered || refused) {
             faults.push(format!("{line}: status {status}, peak {peak}\n{message}"));
         }
     }
@@ -98,10 +103,24 @@ fn every_command_keeps_to_its_cap() {
 
     let help = scratch.ok("--help");
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|it| !it.is_empty());
-    for name in listed.filter(|it| !it.starts_with("   ")).map(|it| it.split_whitespace().next().unwrap()) {
+    for name in
+        listed.filter(|it| !it.starts_with("   ")).map(|it| it.split_whitespace().next().unwrap())
+    {
         let is_tried = COMMANDS.iter().any(|(line, _)| line.split(' ').next() == Some(name));
         assert!(is_tried || EXEMPT.contains(&name), "{name} is not tried under a cap");
     }
+}
+
+#[test]
+fn the_viewer_keeps_to_its_cap() {
+    let mut terminal = Terminal::start("watch soup:2500x2500 -g 200 --paused --memory 24MiB", &[]);
+    terminal.wait_for("generation 200");
+    for generation in 201..206 {
+        terminal.press("\t").wait_for(&format!("generation {generation}"));
+    }
+    let peak = peak_of(terminal.process_id()).unwrap();
+    assert!(peak <= ceiling(24), "{peak}");
+    assert!(terminal.press("q").finish().success());
 }
 
 #[test]
@@ -117,7 +136,11 @@ fn the_need_that_a_refusal_states_is_a_lower_bound() {
         assert_eq!(status, 3, "{line}: {message}");
         let needed = stated_need(&message);
         assert!(needed > 16, "{line}: {message}");
-        assert_eq!(under_cap(&scratch, line, needed - 1).0, 3, "{line} runs in less than {needed} MiB");
+        assert_eq!(
+            under_cap(&scratch, line, needed - 1).0,
+            3,
+            "{line} runs in less than {needed} MiB"
+        );
     }
 }
 
@@ -127,7 +150,7 @@ fn a_checkpoint_reloads_under_the_cap_that_it_was_saved_under() {
     for pattern in ["soup:5500x5500 -g 1", "soup:12000x12000:1:0.001"] {
         let saved = scratch.out(&format!("population {pattern} --checkpoint c.mc --memory 32MiB"));
         let (status, message, peak) = under_cap(&scratch, "population c.mc", 32);
-        assert!(status == 0 && peak <= 32 << 20, "{pattern}: peak {peak}, {message}");
+        assert!(status == 0 && peak <= ceiling(32), "{pattern}: peak {peak}, {message}");
         assert_eq!(scratch.text("stdout").trim_end(), saved);
     }
 }

@@ -1,51 +1,11 @@
 //! A list of gates, and the interpreter that runs it on up to 64 words of cells at a time.
 
-use super::synthesis;
+use super::synthesis::{self, ALWAYS, CENTRE, COUNT, Gate, GateKind, INPUTS};
 use crate::kernel::{Block, Vector};
 use crate::rule::Rule;
 
-// The inputs of every circuit. The first nine are the cells, numbered as the bits of a
-// neighbourhood, and the next four the bits of the number of live neighbours.
-pub(super) const CENTRE: usize = 4;
-pub(super) const COUNT: usize = 9;
-pub(super) const ALWAYS: usize = 13;
-pub(super) const INPUTS: usize = 14;
 /// The register that the last gate writes.
 const OUTPUT: usize = INPUTS;
-
-#[derive(Debug, Clone, Copy)]
-pub(super) enum GateKind {
-    And,
-    Or,
-    Xor,
-    AndNot,
-    /// `b` where `a` is set, else `c`.
-    Select,
-    /// `c`, inverted where both `a` and `b` are set.
-    AndXor,
-}
-
-impl GateKind {
-    #[inline(always)]
-    pub fn apply<V: Vector>(self, a: V, b: V, c: V) -> V {
-        match self {
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::AndNot => a.and_not(b),
-            Self::Select => a.select(b, c),
-            Self::AndXor => (a & b) ^ c,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Gate {
-    pub kind: GateKind,
-    /// A gate with two operands repeats the second.
-    pub operands: [usize; 3],
-    pub result: usize,
-}
 
 /// Gates that compute a rule's table.
 #[derive(Debug, Clone)]

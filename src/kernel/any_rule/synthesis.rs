@@ -7,10 +7,50 @@
 //!
 //! The order of the splits matters much, so a short, repeatable search tries several.
 
-use super::circuit::{ALWAYS, CENTRE, COUNT, Gate, GateKind, INPUTS};
 use crate::kernel::Vector;
 use crate::kernel::vector::Words;
 use crate::rule::{MOORE, Rule};
+
+// The inputs of every circuit. The first nine are the cells, numbered as the bits of a
+// neighbourhood, and the next four the bits of the number of live neighbours.
+pub(super) const CENTRE: usize = 4;
+pub(super) const COUNT: usize = 9;
+pub(super) const ALWAYS: usize = 13;
+pub(super) const INPUTS: usize = 14;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum GateKind {
+    And,
+    Or,
+    Xor,
+    AndNot,
+    /// `b` where `a` is set, else `c`.
+    Select,
+    /// `c`, inverted where both `a` and `b` are set.
+    AndXor,
+}
+
+impl GateKind {
+    #[inline(always)]
+    pub fn apply<V: Vector>(self, a: V, b: V, c: V) -> V {
+        match self {
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::AndNot => a.and_not(b),
+            Self::Select => a.select(b, c),
+            Self::AndXor => (a & b) ^ c,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Gate {
+    pub kind: GateKind,
+    /// A gate with two operands repeats the second.
+    pub operands: [usize; 3],
+    pub result: usize,
+}
 
 /// A set of neighbourhoods, or the signal that is 1 in just those.
 type Truth = Words<8>;

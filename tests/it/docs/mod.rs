@@ -4,6 +4,7 @@
 #[cfg(all(feature = "cli", unix))]
 mod console;
 mod links;
+mod modules;
 mod page;
 
 use page::Page;

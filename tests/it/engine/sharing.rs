@@ -54,7 +54,8 @@ fn the_algebra_and_the_direct_stepper_can_be_stopped() {
 fn a_run_leaves_room_to_count_and_returns_all_that_it_took() {
     let limits = Limits::new(2 << 20);
     let settings = Settings::new().limits(limits.clone());
-    let mut universe = Universe::new(Pattern::soup(500, 500, 1, 0.5).unwrap()).with_settings(settings);
+    let mut universe =
+        Universe::new(Pattern::soup(500, 500, 1, 0.5).unwrap()).with_settings(settings);
     for _ in 0..10 {
         universe.advance(100u8).unwrap();
         assert_eq!(universe.measure().0, universe.population());
@@ -91,7 +92,8 @@ fn a_collection_between_runs_does_not_confuse_the_search_for_a_cycle() {
         soup.with_grid(Grid::torus(200, 200).unwrap()).unwrap().with_settings(settings)
     };
     let hashlife = Settings::new().engine(lifejump::Engine::Hashlife);
-    let (mut tight, mut plain) = (on_torus(hashlife.memory_limit(150_000)), on_torus(Settings::new()));
+    let (mut tight, mut plain) =
+        (on_torus(hashlife.memory_limit(150_000)), on_torus(Settings::new()));
     for _ in 0..60 {
         tight.advance(97u8).unwrap();
         tight.make_room();

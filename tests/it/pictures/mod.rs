@@ -6,7 +6,7 @@ mod images;
 #[cfg(feature = "cli")]
 mod plots;
 #[cfg(all(feature = "cli", unix))]
-mod pty;
+pub mod pty;
 #[cfg(feature = "cli")]
 mod support;
 #[cfg(feature = "cli")]

@@ -58,6 +58,11 @@ impl Terminal {
         kill(Pid::from_raw(self.child.process_id().unwrap() as i32), signal).unwrap();
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
     pub fn resize(&self, cols: u16, rows: u16) {
         self.emulator.lock().unwrap().set_size(rows.try_into().unwrap(), cols.try_into().unwrap());
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
