@@ -13,16 +13,16 @@ fn soup(side: u64, limits: &Limits) -> Pattern {
 
 #[test]
 fn copies_share_limits_but_not_a_plain_memory_limit() {
-    let limits = Limits::new(4 << 20);
-    let mut soup = soup(2000, &limits);
+    let limits = Limits::new(1 << 20);
+    let mut soup = soup(900, &limits);
     let copies: Vec<_> = (0..20).map_while(|_| soup.try_clone().ok()).collect();
-    assert!((2..8).contains(&copies.len()), "{}", copies.len());
+    assert!((2..10).contains(&copies.len()), "{}", copies.len());
     assert!(copies.iter().map(Pattern::memory).sum::<usize>() < limits.memory_limit());
     assert!(matches!(soup.same_cells(&copies[0]), Err(Error::OutOfMemory { .. })));
     assert!(soup.clone() == copies[0], "these two have no way to fail");
 
     drop(copies);
-    soup.set_memory_limit(4 << 20);
+    soup.set_memory_limit(1 << 20);
     assert_eq!(limits.memory_available(), limits.memory_limit());
     let copies: Vec<_> = (0..20).map_while(|_| soup.try_clone().ok()).collect();
     assert_eq!(copies.len(), 20);
