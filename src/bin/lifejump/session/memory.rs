@@ -7,7 +7,7 @@ use lifejump::{Limits, fs};
 const BASELINE: u64 = 9 << 20;
 
 /// The allocator's slack is taken to be one part in this many.
-const SLACK: u64 = 32;
+const SLACK: u64 = 20;
 
 /// The library needs this much for the smallest pattern.
 const MIN_BUDGET: usize = 1 << 20;
