@@ -1,9 +1,7 @@
-//! Half a cache line of the index: six entry numbers, and ten bits of the hash of each.
+//! Half a cache line of the index: six entry numbers, and a byte of the hash of each.
 //!
 //! The six tags share one word, so one subtraction compares them all, on any processor, and one
 //! atomic load sees them all.
-
-#![allow(unsafe_code)]
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -11,60 +9,58 @@ use super::sync::{AtomicU32, AtomicU64, Zeroable};
 
 pub(super) const WAYS: usize = 6;
 
-const TAG_BITS: u32 = 10;
-const LOW_BITS: u64 = ((1 << (TAG_BITS * WAYS as u32)) - 1) / ((1 << TAG_BITS) - 1);
-const HIGH_BITS: u64 = LOW_BITS << (TAG_BITS - 1);
+const LOW_BITS: u64 = 0x0000_0101_0101_0101;
+const HIGH_BITS: u64 = LOW_BITS << 7;
+/// From this bit up, the word of tags says which ways have theirs.
+const TAGGED: usize = 56;
 
 #[derive(Default)]
 #[repr(C, align(32))]
 pub(super) struct Bucket {
-    /// Zero for a way that is vacant, or whose entry is being added just now.
+    /// A way has no tag while it is vacant, or while its entry is being added.
     pub tags: AtomicU64,
-    /// Zero for a vacant way, which has no tag either. Ways fill in order, and never change.
+    /// Zero for a vacant way. Ways fill in order, and never change.
     pub entries: [AtomicU32; WAYS],
 }
 
 // SAFETY: this holds nothing but integers.
+#[allow(unsafe_code)]
 unsafe impl Zeroable for Bucket {}
 
 impl Bucket {
-    /// The first entry with `tag`. If there is none, that of the last way, which is most often 0.
+    /// The first entry with the tag of `hash`. If there is none, that of the last way, which is most
+    /// often 0.
     #[inline(always)]
-    pub(super) fn likeliest(&self, tag: u64) -> u32 {
-        const LAST_WAY: u64 = 1 << (TAG_BITS * WAYS as u32 - 1);
-        let ways = Ways::holding(tag, self.tags.load(Relaxed)).0 | LAST_WAY;
+    #[allow(unsafe_code)]
+    pub(super) fn likeliest(&self, hash: u64) -> u32 {
+        const LAST_WAY: u64 = 0x80 << (8 * (WAYS - 1));
+        let ways = Ways::holding(hash, self.tags.load(Relaxed)).0 | LAST_WAY;
         // SAFETY: the bit of the last way is set, so the first set bit is in one of the ways.
-        unsafe { self.entries.get_unchecked(Ways(ways).first()) }.load(Acquire)
+        unsafe { self.entries.get_unchecked(ways.trailing_zeros() as usize / 8) }.load(Acquire)
     }
 }
 
-/// The part of a hash that a bucket keeps. It is never zero.
+/// What the word of tags gains when `way` is given an entry with `hash`.
 #[inline(always)]
-pub(super) fn tag_of(hash: u64) -> u64 {
-    hash & ((1 << TAG_BITS) - 1) | 1
+pub(super) fn tag_at(hash: u64, way: usize) -> u64 {
+    (hash & 0xff) << (8 * way) | 1 << (TAGGED + way)
 }
 
-/// `tag` as it stands in the word of tags at `way`.
+/// The first way that has no tag, or [`WAYS`].
 #[inline(always)]
-pub(super) fn tag_at(tag: u64, way: usize) -> u64 {
-    tag << (way as u32 * TAG_BITS)
+pub(super) fn first_untagged(tags: u64) -> usize {
+    (tags >> TAGGED).trailing_ones() as usize
 }
 
-/// The ways that hold a tag. The first is exact; later ones may be false alarms.
+/// The ways that hold the tag of a hash, and perhaps some others.
 #[derive(Clone, Copy)]
 pub(super) struct Ways(u64);
 
 impl Ways {
     #[inline(always)]
-    pub(super) fn holding(tag: u64, tags: u64) -> Self {
-        let difference = tags ^ (tag * LOW_BITS);
+    pub(super) fn holding(hash: u64, tags: u64) -> Self {
+        let difference = tags ^ ((hash & 0xff) * LOW_BITS);
         Self(difference.wrapping_sub(LOW_BITS) & !difference & HIGH_BITS)
-    }
-
-    /// The first way, or [`WAYS`] if there is none.
-    #[inline(always)]
-    pub(super) fn first(self) -> usize {
-        (self.0.trailing_zeros() / TAG_BITS) as usize
     }
 }
 
@@ -73,10 +69,8 @@ impl Iterator for Ways {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        (self.0 != 0).then(|| {
-            let way = self.first();
-            self.0 &= self.0 - 1;
-            way
-        })
+        let way = (self.0 != 0).then_some(self.0.trailing_zeros() as usize / 8);
+        self.0 &= self.0.wrapping_sub(1);
+        way
     }
 }

@@ -73,6 +73,11 @@ impl Store {
         leaves * LEAF_BYTES + (nodes + memo) * NODE_BYTES
     }
 
+    /// Whether there are many leaves, and far fewer nodes, as they do where no two are alike.
+    pub(crate) fn is_mostly_leaves(&self) -> bool {
+        self.leaves.len() > 64.max(2 * self.nodes.len())
+    }
+
     /// Whether so little room is left that work would go mostly into collecting.
     pub(crate) fn is_crowded(&self) -> bool {
         self.content_bytes() > self.limit() / 8 * 7

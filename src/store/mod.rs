@@ -119,6 +119,16 @@ impl Store {
         self.leaves.prefetch(id.index());
     }
 
+    /// Starts loading squares of one level.
+    #[inline]
+    pub(crate) fn prefetch_all<const N: usize>(&self, ids: [Id; N]) {
+        if ids.into_iter().any(Id::is_leaf) {
+            ids.into_iter().for_each(|id| self.prefetch_leaf(id));
+        } else {
+            ids.into_iter().for_each(|id| self.prefetch_node(id));
+        }
+    }
+
     /// The id of the leaf with these cells.
     #[inline]
     pub(crate) fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id> {

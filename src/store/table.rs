@@ -18,7 +18,7 @@ use crossbeam_utils::CachePadded;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::bucket::{Bucket, WAYS, Ways, tag_at, tag_of};
+use super::bucket::{Bucket, WAYS, Ways, first_untagged, tag_at};
 use super::key::Key;
 use super::sync::{AtomicUsize, KeyCell, Pages, Zeroable};
 use crate::kernel::prefetch;
@@ -53,10 +53,10 @@ unsafe impl<K: Zeroable, V: Zeroable> Zeroable for Entry<K, V> {}
 unsafe impl<K: Send + Sync, V: Sync> Sync for Entry<K, V> {}
 
 /// A lookup in flight.
+#[derive(Clone, Copy)]
 struct Probe<'t> {
     bucket: &'t Bucket,
-    hash: u32,
-    likeliest: u32,
+    hash: u64,
 }
 
 /// One thread's means of adding to a table, and the run of entry numbers that it has taken.
@@ -65,6 +65,20 @@ pub(super) struct Cursor<'t, K, V> {
     next: usize,
     end: usize,
     shared: bool,
+}
+
+/// The bucket in which the search for a hash starts.
+#[inline(always)]
+fn home(hash: u64, buckets: usize) -> usize {
+    ((u128::from(hash) * buckets as u128) >> 64) as usize
+}
+
+/// An entry may lie across two cache lines.
+#[inline(always)]
+fn prefetch_entry<E>(entries: &[E], index: u32) {
+    let entry = entries.as_ptr().wrapping_add(index as usize);
+    prefetch(entry);
+    prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
 }
 
 pub(super) struct Table<K, V> {
@@ -142,14 +156,12 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, index: u32) {
-        let entry = self.entries.as_ptr().wrapping_add(index as usize);
-        prefetch(entry);
-        prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
+        prefetch_entry(&self.entries, index);
     }
 
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
+        home(hash, self.buckets.len())
     }
 
     #[inline(always)]
@@ -243,12 +255,12 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         loop {
             let bucket = &self.buckets[position];
             let tags = bucket.tags.load(Relaxed);
-            let way = Ways::holding(0, tags).first();
+            let way = first_untagged(tags);
             if way >= WAYS {
                 position = self.after(position);
                 continue;
             }
-            let with_ours = tags | tag_at(tag_of(hash), way);
+            let with_ours = tags | tag_at(hash, way);
             if !shared {
                 bucket.tags.store(with_ours, Relaxed);
             } else if bucket.tags.compare_exchange(tags, with_ours, Relaxed, Relaxed).is_err() {
@@ -274,85 +286,100 @@ impl<K: Key, V: Zeroable + Sync> Cursor<'_, K, V> {
         mut on_unsettled: impl FnMut(usize),
     ) -> Result<(), Full> {
         let table = self.table;
-        for (start, (keys, found)) in
-            (0..).step_by(OVERLAP).zip(keys.chunks(OVERLAP).zip(found.chunks_mut(OVERLAP)))
-        {
-            let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
+        // Copies, which the compiler can keep in registers across the writes below.
+        let (entries, buckets, seed) = (&*table.entries, &*table.buckets, table.seed);
+        let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
+        let (mut likeliest, mut unsettled) = ([MaybeUninit::uninit(); OVERLAP], [0u8; OVERLAP]);
+        let mut start = 0;
+        while start < keys.len() {
+            let count = OVERLAP.min(keys.len() - start);
+            let (keys, found) = (&keys[start..][..count], &mut found[start..][..count]);
             for (key, probe) in keys.iter().zip(&mut probes) {
-                let hash = key.hash(table.seed);
+                let hash = key.hash(seed);
                 // SAFETY: `home` is below the number of buckets.
-                let bucket = unsafe { table.buckets.get_unchecked(table.home(hash)) };
+                let bucket = unsafe { buckets.get_unchecked(home(hash, buckets.len())) };
                 prefetch(bucket);
-                probe.write(Probe { bucket, hash: hash as u32, likeliest: 0 });
+                probe.write(Probe { bucket, hash });
             }
             // SAFETY: the loop above has written one probe for each key.
-            let probes = unsafe { probes[..keys.len()].assume_init_mut() };
-            for probe in &mut *probes {
-                probe.likeliest = probe.bucket.likeliest(tag_of(probe.hash.into()));
-                table.prefetch(probe.likeliest);
+            let probes = unsafe { probes[..count].assume_init_ref() };
+            for (probe, likeliest) in probes.iter().zip(&mut likeliest) {
+                prefetch_entry(entries, *likeliest.write(probe.bucket.likeliest(probe.hash)));
             }
+            // SAFETY: the loop above has written one number for each key.
+            let likeliest: &[u32] = unsafe { likeliest[..count].assume_init_ref() };
 
-            // Hit or miss is a coin toss, so the misses are noted without a branch.
-            let mut unsettled = 0u64;
-            for ((key, probe), found) in keys.iter().zip(&*probes).zip(&mut *found) {
+            // Hit or miss is a coin toss, so the misses are listed without a branch.
+            let mut misses = 0;
+            for i in 0..count {
                 // SAFETY: buckets hold only published numbers, which are below the capacity, and
                 // the key under a published number is not written again while the table is borrowed.
                 let (stored, value) = unsafe {
-                    let entry = table.entries.get_unchecked(probe.likeliest as usize);
+                    let entry = entries.get_unchecked(likeliest[i] as usize);
                     (entry.key.read(), &entry.value)
                 };
                 let settled;
-                (*found, settled) = read(probe.likeliest, value);
-                unsettled = unsettled * 2 + u64::from(!(stored.same(key) & settled));
+                (found[i], settled) = read(likeliest[i], value);
+                unsettled[misses % OVERLAP] = i as u8;
+                misses += usize::from(!(stored.same(&keys[i]) & settled));
             }
-            unsettled = unsettled.reverse_bits() >> (64 - keys.len());
-            while unsettled != 0 {
-                let i = unsettled.trailing_zeros() as usize;
-                unsettled &= unsettled - 1;
-                let index = self.intern(&keys[i], keys[i].hash(table.seed))?;
+            for i in unsettled[..misses].iter().map(|&i| usize::from(i)) {
+                let (key, Probe { bucket, hash }) = (&keys[i], probes[i]);
+                let index = match self.intern_in(bucket, key, hash)? {
+                    Some(index) => index,
+                    None => self.intern(key, hash)?,
+                };
                 let settled;
                 (found[i], settled) = read(index, table.value(index));
                 if !settled {
                     on_unsettled(start + i);
                 }
             }
+            start += count;
         }
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn intern(&mut self, key: &K, hash: u64) -> Result<u32, Full> {
         let table = self.table;
-        let (tag, mut position) = (tag_of(hash), table.home(hash));
+        let mut position = table.home(hash);
         loop {
-            let bucket = &table.buckets[position];
-            let tags = bucket.tags.load(Acquire);
-            for way in Ways::holding(tag, tags) {
-                let index = bucket.entries[way].load(Acquire);
-                if table.key(index).same(key) {
-                    return Ok(index);
-                }
-            }
-            for way in Ways::holding(0, tags).first()..WAYS {
-                let fresh = self.write_next(key)?;
-                let entry = &bucket.entries[way];
-                if !self.shared {
-                    entry.store(fresh, Release);
-                    bucket.tags.store(tags | tag_at(tag, way), Release);
-                } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
-                    self.write_next(&K::ZERO)?;
-                    if table.key(winner).same(key) {
-                        return Ok(winner);
-                    }
-                    continue;
-                } else {
-                    bucket.tags.fetch_or(tag_at(tag, way), Release);
-                }
-                self.next += 1;
-                return Ok(fresh);
+            if let Some(index) = self.intern_in(&table.buckets[position], key, hash)? {
+                return Ok(index);
             }
             position = table.after(position);
         }
+    }
+
+    /// Finds or adds `key`, unless the bucket is full of others.
+    #[inline(always)]
+    fn intern_in(&mut self, bucket: &Bucket, key: &K, hash: u64) -> Result<Option<u32>, Full> {
+        let (table, tags) = (self.table, bucket.tags.load(Acquire));
+        for way in Ways::holding(hash, tags) {
+            let index = bucket.entries[way].load(Acquire);
+            if table.key(index).same(key) {
+                return Ok(Some(index));
+            }
+        }
+        for way in first_untagged(tags)..WAYS {
+            let (fresh, entry) = (self.write_next(key)?, &bucket.entries[way]);
+            if !self.shared {
+                entry.store(fresh, Release);
+                bucket.tags.store(tags | tag_at(hash, way), Release);
+            } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
+                self.write_next(&K::ZERO)?;
+                if table.key(winner).same(key) {
+                    return Ok(Some(winner));
+                }
+                continue;
+            } else {
+                bucket.tags.fetch_or(tag_at(hash, way), Release);
+            }
+            self.next += 1;
+            return Ok(Some(fresh));
+        }
+        Ok(None)
     }
 
     /// Writes `key` under the cursor's next number, without using that number up.

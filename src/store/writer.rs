@@ -69,13 +69,7 @@ impl<'s> Writer<'s> {
         let on_unknown = |position: usize| {
             unknown.push((offset + position) as u32);
             // Computing its result will start with these.
-            for child in quads[position] {
-                if child.is_leaf() {
-                    store.prefetch_leaf(child)
-                } else {
-                    store.prefetch_node(child)
-                }
-            }
+            store.prefetch_all(quads[position]);
         };
         let read = |index, slot: &Slot| Recalled::new(Id::node(index), slot);
         self.nodes.intern_all(quads, found, read, on_unknown)
