@@ -60,7 +60,9 @@ impl Instructions {
 
 #[cfg(target_arch = "x86_64")]
 fn has_bit_manipulation() -> bool {
-    is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2")
+    is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
 }
 
 impl Kernel {

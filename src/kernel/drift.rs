@@ -20,7 +20,7 @@ impl Job for Drift<'_> {
 
         let inside = V::splat(u64::MAX << 8 >> 4);
         let mut differences = [V::splat(0); 8];
-        for y in life::vectors_over::<V>(near_life) {
+        for y in super::vectors_over::<V>(near_life) {
             // Row y of `after` is row y + 4 of `before`.
             let rows = &before.0[y + 2..y + 6 + V::LANES];
             let [two_above, above, level, below, two_below] = [

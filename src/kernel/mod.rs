@@ -8,7 +8,7 @@ pub(crate) mod any_rule;
 mod block;
 mod dispatch;
 mod drift;
-mod life;
+pub(crate) mod life;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 #[cfg(test)]
@@ -17,10 +17,12 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use block::Block;
+pub(crate) use block::{Block, occupied_rows, vectors_over};
 pub use dispatch::Kernel;
 pub(crate) use drift::Drift;
-pub(crate) use vector::{Job, Vector};
+pub(crate) use vector::{Job, Vector, Words};
+
+use std::sync::Arc;
 
 use crate::leaf::Leaf;
 use crate::rule::Rule;
@@ -29,7 +31,7 @@ use crate::rule::Rule;
 pub(crate) struct BaseCase {
     kernel: Kernel,
     /// `None` for Life, which has a circuit of its own.
-    compiled: Option<any_rule::CompiledRule>,
+    compiled: Option<Arc<any_rule::CompiledRule>>,
 }
 
 impl BaseCase {
@@ -37,7 +39,24 @@ impl BaseCase {
     pub(crate) const GENERATIONS: u32 = 16;
 
     pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
-        Self { kernel, compiled: (!rule.is_life()).then(|| any_rule::CompiledRule::new(rule)) }
+        Self {
+            kernel,
+            compiled: (!rule.is_life()).then(|| rule.derived(any_rule::CompiledRule::new)),
+        }
+    }
+
+    pub(crate) fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// The circuits from even and from odd generations, unless the rule is Life.
+    pub(crate) fn circuits(&self) -> Option<&[any_rule::Circuit; 2]> {
+        self.compiled.as_ref().map(|compiled| &compiled.circuits)
+    }
+
+    /// About how many nanoseconds one generation of a row takes, for comparing engines.
+    pub(crate) fn cost_of_a_row(&self) -> f64 {
+        self.circuits().map_or(0.5, |[even, _]| 1.0 + even.len() as f64 / 10.0)
     }
 
     /// Writes to `centres` the centre of each of `squares` (nw, ne, sw, se) after `generations`.

@@ -36,7 +36,7 @@ proptest! {
 
     #[test]
     fn every_kernel_agrees_with_counting_neighbours(
-        squares in proptest::collection::vec(leaves(), 1..12),
+        squares in proptest::collection::vec(leaves(), 1..20),
         generations in 0..=16u32,
     ) {
         let expected: Vec<_> = squares.iter().map(|&square| later_centre(square, generations)).collect();

@@ -67,7 +67,7 @@ pub(crate) trait Job {
 
 /// Plain words, for any processor. The compiler vectorises these where it can.
 #[derive(Clone, Copy)]
-pub(super) struct Words<const LANES: usize>([u64; LANES]);
+pub(crate) struct Words<const LANES: usize>([u64; LANES]);
 
 /// Implements a binary operator of a vector type by an expression in its two inner values.
 macro_rules! operator {

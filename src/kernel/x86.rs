@@ -10,12 +10,12 @@ use std::ops::Not;
 
 use super::vector::{Job, Vector, operator};
 
-#[target_feature(enable = "avx2,bmi1,bmi2")]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run_avx2<J: Job>(job: J) -> J::Output {
     job.run::<Avx2>()
 }
 
-#[target_feature(enable = "avx512f,bmi1,bmi2")]
+#[target_feature(enable = "avx512f,bmi1,bmi2,popcnt")]
 pub(super) fn run_avx512<J: Job>(job: J) -> J::Output {
     job.run::<Avx512>()
 }

@@ -17,7 +17,11 @@ mod spell;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, OnceLock};
 
 pub use error::RuleError;
 pub(crate) use error::quoted;
@@ -48,9 +52,28 @@ const HEXAGONAL: u16 = 0b110_101_011;
 /// assert_eq!(rule.to_string(), "B36/S23");
 /// # Ok::<(), lifejump::RuleError>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Rule {
     table: [u64; 8],
+    /// See [`Self::derived`]. Life has no need of it.
+    derived: Option<Arc<OnceLock<Arc<dyn Derived>>>>,
+}
+
+trait Derived: Any + Send + Sync + RefUnwindSafe {}
+impl<T: Any + Send + Sync + RefUnwindSafe> Derived for T {}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.table == other.table
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.table.hash(state);
+    }
 }
 
 impl Rule {
@@ -64,7 +87,7 @@ impl Rule {
             }
             cells += 1;
         }
-        Self { table }
+        Self { table, derived: None }
     };
 
     /// Conway's Life, B3/S23.
@@ -79,7 +102,19 @@ impl Rule {
         for cells in 0..=FULL {
             table[usize::from(cells / 64)] |= u64::from(next(cells)) << (cells % 64);
         }
-        Self { table }
+        Self { table, derived: Some(Arc::default()) }
+    }
+
+    /// What `make` gives for this rule, made once for all its clones. The kernel keeps its circuits
+    /// here, which take milliseconds to find.
+    pub(crate) fn derived<T: Any + Send + Sync + RefUnwindSafe>(
+        &self,
+        make: fn(&Self) -> T,
+    ) -> Arc<T> {
+        let kept =
+            self.derived.as_ref().map(|cell| cell.get_or_init(|| Arc::new(make(self))).clone());
+        let kept = kept.and_then(|kept| (kept as Arc<dyn Any + Send + Sync>).downcast().ok());
+        kept.unwrap_or_else(|| Arc::new(make(self)))
     }
 
     /// Whether this is B3/S23.

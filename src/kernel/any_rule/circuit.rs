@@ -23,6 +23,11 @@ impl Circuit {
         Self { gates, reads_neighbours }
     }
 
+    /// The number of gates.
+    pub fn len(&self) -> usize {
+        self.gates.len()
+    }
+
     /// Whether the centre and the count are not enough.
     pub fn reads_neighbours(&self) -> bool {
         self.reads_neighbours
@@ -101,10 +106,35 @@ impl Registers {
     }
 }
 
+/// For each cell of `row`: the cell to its left, itself, and the cell to its right.
+#[inline(always)]
+fn beside<V: Vector>(row: V) -> [V; 3] {
+    [row.shl::<1>(), row, row.shr::<1>()]
+}
+
 /// The input registers. Each method sets one vector of them, from word `at` on.
 pub(crate) struct Inputs<'a>(&'a mut [Block; INPUTS]);
 
 impl Inputs<'_> {
+    /// Sets all that `circuit` reads, for rows whose first and last bits need no next state.
+    #[inline(always)]
+    pub fn set_rows<V: Vector>(
+        &mut self,
+        at: usize,
+        [above, row, below]: [V; 3],
+        circuit: &Circuit,
+    ) {
+        // Adding up each column first leaves two words to shift instead of three.
+        let (ones, twos) = (above.xor3(below, row), above.majority(below, row));
+        let ones = [ones.shl::<1>(), above ^ below, ones.shr::<1>()];
+        let twos = [twos.shl::<1>(), above & below, twos.shr::<1>()];
+        self.set_count(at, ones, twos);
+        self.set_centre(at, row);
+        if circuit.reads_neighbours() {
+            self.set_neighbours(at, [beside(above), beside(row), beside(below)]);
+        }
+    }
+
     #[inline(always)]
     pub fn set_centre<V: Vector>(&mut self, at: usize, cells: V) {
         cells.store(&mut self.0[CENTRE].0[at..]);

@@ -26,7 +26,7 @@ use crate::rule::Rule;
 /// A rule compiled for the vector kernels.
 pub(crate) struct CompiledRule {
     /// From even generations, and from odd ones.
-    circuits: [Circuit; 2],
+    pub circuits: [Circuit; 2],
 }
 
 impl CompiledRule {
@@ -120,17 +120,8 @@ impl RowStep<'_> {
         let mut inputs = registers.inputs();
         for vector in 0..ROWS / V::LANES {
             let y = vector * V::LANES;
-            let (above, row, below) =
-                (V::load(&now[y..]), V::load(&now[y + 1..]), V::load(&now[y + 2..]));
-            // Adding up each column first leaves two words to shift instead of three.
-            let (ones, twos) = (above.xor3(below, row), above.majority(below, row));
-            let ones = [ones.shl::<1>(), above ^ below, ones.shr::<1>()];
-            let twos = [twos.shl::<1>(), above & below, twos.shr::<1>()];
-            inputs.set_count(y, ones, twos);
-            inputs.set_centre(y, row);
-            if circuit.reads_neighbours() {
-                inputs.set_neighbours(y, [beside(above), beside(row), beside(below)]);
-            }
+            let rows = [V::load(&now[y..]), V::load(&now[y + 1..]), V::load(&now[y + 2..])];
+            inputs.set_rows(y, rows, circuit);
         }
         let output = circuit.run::<V, ROWS>(registers);
         let mut changed = 0;
@@ -143,10 +134,4 @@ impl RowStep<'_> {
         }
         changed << top
     }
-}
-
-/// For each cell of `row`: the cell to its left, itself, and the cell to its right.
-#[inline(always)]
-fn beside<V: Vector>(row: V) -> [V; 3] {
-    [row.shl::<1>(), row, row.shr::<1>()]
 }
