@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use rayon::ThreadPool;
+
 use super::solver::{Context, Counts, Report, Solver, SolverPool, Stop, Task};
 use super::square::Square;
 use super::step::Steps;
@@ -14,6 +16,11 @@ use crate::rule::Rule;
 use crate::store::{Id, Store};
 
 const MAX_SAMPLES: usize = 1024;
+
+/// The width of the batches is judged on at least this many squares.
+const SQUARES_BETWEEN_REVIEWS: u64 = 1 << 14;
+/// With fewer squares than this in the mean batch, one thread is the quicker.
+const MIN_SHARED_BATCH: f64 = 6.0;
 
 /// The recursion may take one part in this many of the store's limit, beyond it.
 pub(super) const RECURSION_SHARE: usize = 8;
@@ -35,6 +42,8 @@ pub(super) struct Attempt<'a> {
     pub layered: bool,
     pub interrupt: &'a Interrupt,
     pub until: Option<Instant>,
+    /// About how many squares to solve before unwinding.
+    pub quota: u64,
     pub width: Width,
 }
 
@@ -47,10 +56,12 @@ pub(super) struct Unwound {
 
 /// What lasts from one attempt to the next: the kernel, the threads, and what they have counted.
 pub(super) struct Workers {
-    base_case: BaseCase,
+    pub base_case: BaseCase,
     pub streams: Streams,
     pub threads: Threads,
     pub counts: Counts,
+    /// The counts when it was last decided whether to share the work, and the decision.
+    sharing: (Counts, bool),
     /// Some of the squares that were solved lately, each with its level, and their store's epoch.
     samples: (Vec<(Id, u32)>, u64),
 }
@@ -62,6 +73,7 @@ impl Workers {
             streams: Streams::new(kernel),
             threads: Threads::new(threads),
             counts: Counts::default(),
+            sharing: (Counts::default(), true),
             samples: (Vec::new(), 0),
         }
     }
@@ -85,6 +97,7 @@ impl Workers {
             self.solve(store, square, attempt, &mut results);
 
         self.counts.add(counts);
+        self.review_sharing();
         let mut recent = self.take_samples(store);
         recent.drain(..recent.len().saturating_sub(MAX_SAMPLES));
         recent.extend(samples);
@@ -96,24 +109,43 @@ impl Workers {
         Ok(())
     }
 
+    /// Where the action is in one spot, batches are narrow and each waits for the last. Sharing
+    /// those costs more than it gains.
+    fn review_sharing(&mut self) {
+        let (then, shares) = self.sharing;
+        let (solved, batches) =
+            (self.counts.solved - then.solved, self.counts.batches - then.batches);
+        if solved >= SQUARES_BETWEEN_REVIEWS {
+            // Sharing itself narrows the batches.
+            let narrowest = if shares { MIN_SHARED_BATCH } else { MIN_SHARED_BATCH * 1.4 };
+            self.sharing = (self.counts, solved as f64 >= batches as f64 * narrowest);
+        }
+    }
+
     fn solve(
         &mut self,
         store: &mut Store,
         square: &Square,
-        &Attempt { steps, layered, interrupt, until, width }: &Attempt<'_>,
+        &Attempt { steps, layered, interrupt, until, quota, width }: &Attempt<'_>,
         results: &mut Vec<Id>,
     ) -> (Result<(), Stop>, Report) {
-        let threads =
+        let started =
             (width == Width::AllThreads).then(|| self.threads.start(store.budget())).flatten();
+        let threads = started.filter(|_| self.sharing.1);
+        let solvers = threads.map_or(1, ThreadPool::current_num_threads);
+        // A long attempt ends now and then, so that the sharing is reviewed.
+        let until_review =
+            started.map_or(u64::MAX, |_| SQUARES_BETWEEN_REVIEWS.max(self.counts.solved / 4));
+        let quota = quota.min(until_review) / solvers as u64;
         // Wide batches keep the memory system busy, but a collection must keep all their windows.
-        let for_each_thread = store.limit() / threads.map_or(1, |it| it.current_num_threads());
+        let for_each_thread = store.limit() / solvers;
         let batch = if width == Width::Narrow { 2 } else { (for_each_thread >> 17).clamp(8, 256) };
         let budget = match store.limit() / RECURSION_SHARE {
             ..MIN_RECURSION_BYTES => Budget::private(MIN_RECURSION_BYTES),
             bytes => store.budget().part(bytes),
         };
         let (base_case, stopped) = (&self.base_case, AtomicBool::new(false));
-        let context = Context { base_case, steps, interrupt, until, stopped, batch, budget };
+        let context = Context { base_case, steps, interrupt, until, quota, stopped, batch, budget };
         let task = Task { level: square.level, step: steps.whole() };
         let streams = layered.then_some(&self.streams);
 

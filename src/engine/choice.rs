@@ -20,6 +20,9 @@ pub enum Engine {
     /// One generation at a time. On a bounded grid it shares the search for a cycle and the rule's
     /// circuit with Hashlife; the check that shares nothing is [`crate::direct`].
     Direct,
+    /// One generation at a time on the vector kernels, and only where something changes. It is the
+    /// fastest for small steps and young chaos. On a bounded grid it is [`Self::Direct`].
+    Tiles,
 }
 
 impl Engine {
@@ -29,6 +32,7 @@ impl Engine {
             Self::Hashlife => "hashlife",
             Self::Stream => "stream",
             Self::Direct => "direct",
+            Self::Tiles => "tiles",
         }
     }
 }
@@ -43,7 +47,7 @@ impl FromStr for Engine {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let all = [Self::Auto, Self::Hashlife, Self::Stream, Self::Direct];
+        let all = [Self::Auto, Self::Hashlife, Self::Stream, Self::Tiles, Self::Direct];
         all.into_iter().find(|engine| name.eq_ignore_ascii_case(engine.name())).ok_or_else(|| {
             let choices = all.map(Self::name).join(", ");
             Error::Unsupported(format!("there is no engine called {name:?}; choose from {choices}"))

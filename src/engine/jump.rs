@@ -40,6 +40,8 @@ pub(super) struct Options<'a, 'k> {
     /// Whether the pattern is at an odd generation.
     pub starts_odd: bool,
     pub time_budget: Duration,
+    /// It also gives up once Hashlife has solved this many squares in all.
+    pub until_solved: u64,
     pub interrupt: &'a Interrupt,
     /// Other roots in the store. A collection keeps them, and renumbers them.
     pub keep: &'a mut [&'k mut Id],
@@ -133,12 +135,13 @@ impl Hashlife {
         store: &mut Store,
         square: &mut Square,
         generations: &BigUint,
-        Options { time_budget, interrupt, keep, .. }: Options<'_, '_>,
+        Options { time_budget, until_solved, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut later = square.clone();
         let mut keep = roots(square, keep);
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
-            let options = Options { starts_odd, time_budget, interrupt, keep: &mut keep };
+            let options =
+                Options { starts_odd, time_budget, until_solved, interrupt, keep: &mut keep };
             match self.jump_square(store, &mut later, false, &part, options) {
                 Ok(Jumped::Done) => {}
                 Err(Error::OutOfMemory { .. }) if !starts_odd => return Ok(Jumped::TooLarge),
@@ -155,7 +158,7 @@ impl Hashlife {
         square: &mut Square,
         layered: bool,
         steps: &Steps,
-        Options { time_budget, interrupt, keep, .. }: Options<'_, '_>,
+        Options { time_budget, until_solved, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
         let started = Instant::now();
         let give_up_at = started.checked_add(time_budget);
@@ -175,17 +178,19 @@ impl Hashlife {
             }
             let small = !self.busy
                 && width == Width::AllThreads
-                && self.workers.threads.are_several()
+                && self.workers.threads.count() > 1
                 && started.elapsed() < SMALL_JOB;
+            let quota = until_solved.saturating_sub(self.counts().solved);
             let attempt = match small {
                 true => Attempt {
+                    quota,
                     steps,
                     layered,
                     interrupt,
                     until: Some(started + SMALL_JOB),
                     width: Width::OneThread,
                 },
-                false => Attempt { steps, layered, interrupt, until: give_up_at, width },
+                false => Attempt { quota, steps, layered, interrupt, until: give_up_at, width },
             };
             let Err(unwound) = self.workers.attempt(store, &mut padded, &attempt) else {
                 *square = padded;
@@ -220,7 +225,9 @@ impl Hashlife {
                 }
             }
             interrupt.check()?;
-            if give_up_at.is_some_and(|end| Instant::now() >= end) {
+            if self.counts().solved >= until_solved
+                || give_up_at.is_some_and(|end| Instant::now() >= end)
+            {
                 return Ok(Jumped::TooSlow);
             }
         }

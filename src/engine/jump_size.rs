@@ -31,11 +31,15 @@ impl JumpSize {
         Self { quick, log2: Some(log2), ..Self::default() }
     }
 
+    /// Unless there has been a jump already, starts with a small part of `generations`.
+    pub(super) fn start_short(&mut self, generations: &BigUint, squares: usize) {
+        let log2 = generations.bits().saturating_sub(8).clamp(4, first_log2(squares));
+        self.log2.get_or_insert(log2);
+    }
+
     /// The length of the next jump, for a store of `squares` squares.
     pub(super) fn next(&mut self, remaining: &BigUint, squares: usize) -> BigUint {
-        // A fraction of a second, even if every square is chaotic.
-        let first = || u64::from(((1 << 24) / (squares + 1)).clamp(16, 1 << 10).ilog2());
-        let log2 = *self.log2.get_or_insert_with(first);
+        let log2 = *self.log2.get_or_insert_with(|| first_log2(squares));
         if remaining.bits() <= log2 + 1 { remaining.clone() } else { BigUint::from(1u8) << log2 }
     }
 
@@ -76,4 +80,9 @@ impl JumpSize {
         self.log2 = Some(generations.bits().saturating_sub(3));
         self.aligned = false;
     }
+}
+
+/// A jump that takes a fraction of a second, even if every one of `squares` is chaotic.
+fn first_log2(squares: usize) -> u64 {
+    ((1 << 24) / (squares + 1)).clamp(16, 1 << 10).ilog2().into()
 }

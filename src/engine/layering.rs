@@ -1,9 +1,7 @@
 //! Whether to keep the cells in one layer or, as the stream engine does, in two.
 //!
 //! Two layers win many times over on opposed streams, and cost up to threefold elsewhere. `auto`
-//! starts with one, and reviews the choice each time the work has grown by half.
-
-use std::time::Duration;
+//! starts with one, and reviews the choice each time the solved squares have grown by a quarter.
 
 use super::choice::Engine;
 use super::jump::Hashlife;
@@ -11,7 +9,8 @@ use super::run::Setup;
 use super::stream::passing_share;
 use crate::store::Store;
 
-const FIRST_REVIEW: Duration = Duration::from_millis(8);
+/// Enough squares for a fair sample.
+const FIRST_REVIEW: u64 = 25_000;
 
 /// The share of plain work that must go into passing streams before two layers pay: a pair costs
 /// about five times what a plain square does.
@@ -25,8 +24,8 @@ const WORTH_KEEPING: f64 = 0.02;
 pub(super) struct Layering {
     pub two: bool,
     measures: bool,
-    spent: Duration,
-    reviewed_at: Duration,
+    /// Whether the last sample spoke for two layers.
+    seemed_worth: bool,
     /// The squares solved and the passings found, at the last review.
     counts_then: [u64; 2],
 }
@@ -45,32 +44,33 @@ impl Layering {
         (self.two, self.measures) = (false, false);
     }
 
-    pub(super) fn until_review(&self) -> Duration {
-        let due = FIRST_REVIEW.max(self.reviewed_at + self.reviewed_at / 2);
-        if self.measures { due.saturating_sub(self.spent) } else { Duration::MAX }
+    /// How many squares will have been solved at the next review.
+    pub(super) fn due(&self) -> u64 {
+        let [solved, _] = self.counts_then;
+        if self.measures { solved + FIRST_REVIEW.max(solved / 4) } else { u64::MAX }
     }
 
-    pub(super) fn worked(
+    pub(super) fn review_if_due(
         &mut self,
-        time: Duration,
         hashlife: &mut Hashlife,
         setup: Setup<'_>,
         store: &Store,
     ) {
-        self.spent += time;
-        if !self.until_review().is_zero() {
+        let now = [hashlife.counts().solved, hashlife.workers.streams.passings()];
+        if now[0] < self.due() {
             return;
         }
-        let now = [hashlife.counts().solved, hashlife.workers.streams.passings()];
         let samples = hashlife.workers.take_samples(store);
         self.two = if self.two {
             let [solved, passings] =
                 [0, 1].map(|n| now[n].saturating_sub(self.counts_then[n]) as f64);
             passings >= WORTH_KEEPING * solved
         } else {
-            samples.len() >= MIN_SAMPLES
-                && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS
+            let seems_worth = samples.len() >= MIN_SAMPLES
+                && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS;
+            // One sample may be a fluke.
+            std::mem::replace(&mut self.seemed_worth, seems_worth) && seems_worth
         };
-        (self.reviewed_at, self.counts_then) = (self.spent, now);
+        self.counts_then = now;
     }
 }

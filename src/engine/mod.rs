@@ -4,6 +4,7 @@
 //! function in batches and on many threads, and `stream` uses it to advance two layers at once.
 //! `attempt` runs either of them until the store is full, `jump` finds more memory and tries again,
 //! and `plane` and `bounded` cut a long run into jumps that each end at a generation worth saving.
+//! Where remembering cannot pay, `plane` steps the `tiles` instead.
 
 mod attempt;
 mod bounded;
@@ -22,6 +23,8 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod tiles;
+mod tiling;
 
 pub(crate) use bounded::Bounded;
 pub use choice::Engine;

@@ -1,16 +1,21 @@
-//! A run on the unbounded plane: a series of jumps, each committed when it ends.
+//! A run on the unbounded plane: a series of jumps, each committed when it ends, or of steps.
 
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
+use super::attempt::Workers;
 use super::choice::Engine;
 use super::jump::{Hashlife, Jumped, Options};
 use super::jump_size::JumpSize;
 use super::layering::Layering;
 use super::run::{Run, Setup};
 use super::square::Square;
+use super::tiles::Tiles;
+use super::tiling::{Tiling, as_float};
 use crate::error::{Error, Result};
+use crate::geometry::Rect;
 use crate::pattern::{Op, Pattern, Tree};
 use crate::store::{Id, Store};
 
@@ -21,11 +26,20 @@ const MERGE_INTERVAL: Duration = Duration::from_millis(500);
 /// its centre, and every jump would pay for the empty levels.
 const WORTH_RECENTRING: u64 = 64;
 
+/// No run that is longer than this is worth a look at the tiles.
+const MAX_TILED_GENERATIONS: f64 = 1e12;
+
+/// The tiles look at the clock, and commit, after about this many nanoseconds of work.
+const TILE_STRETCH: f64 = 1e6;
+
 /// What lasts from one run to the next.
 #[derive(Default)]
 pub(crate) struct Plane {
     jump_size: JumpSize,
     layering: Layering,
+    tiling: Tiling,
+    /// The cells, if they are in tiles, and the generation that the tree was left at.
+    tiles: Option<(Tiles, BigUint)>,
     /// The time spent on the present jump before its last interruption.
     trying: Duration,
     /// The layers that the last run ended with, and the store's epoch and the tree at that time.
@@ -42,7 +56,8 @@ struct PlaneRun<'a, 'r> {
 }
 
 impl Plane {
-    /// Returns the engine that did the last of the work.
+    /// Returns the engine that did the last of the work. If that was the tiles, the tree is out of
+    /// date until [`Self::update_tree`] is called.
     pub(crate) fn advance(
         &mut self,
         hashlife: &mut Hashlife,
@@ -50,20 +65,52 @@ impl Plane {
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<Engine> {
-        if u64::from(tree.level) > run.remaining().bits() + WORTH_RECENTRING
+        if self.tiles.is_none()
+            && u64::from(tree.level) > run.remaining().bits() + WORTH_RECENTRING
             && let Ok(trimmed) = tree.trim(store)
         {
             *tree = trimmed;
         }
         self.layering.start(setup);
+        self.tiling.start(setup.engine);
+        if self.tiling.suspects_chaos(store) {
+            self.jump_size.start_short(run.remaining(), store.len());
+        }
         let mut state = PlaneRun { plane: self, hashlife, store, setup, run };
         loop {
-            let layered = state.plane.layering.two;
-            if layered { state.in_two_layers(tree) } else { state.in_one_layer(tree) }?;
+            let engine = if state.plane.tiling.in_tiles {
+                state.in_tiles(tree).map(|()| Engine::Tiles)
+            } else if state.plane.layering.two {
+                state.in_two_layers(tree).map(|()| Engine::Stream)
+            } else {
+                state.in_one_layer(tree).map(|()| Engine::Hashlife)
+            }?;
             if state.run.is_done() {
-                return Ok(if layered { Engine::Stream } else { Engine::Hashlife });
+                return Ok(engine);
             }
         }
+    }
+
+    /// The population and the bounds, if the cells are in tiles.
+    pub(crate) fn measure(&mut self, hashlife: &Hashlife) -> Option<(BigUint, Option<Rect>)> {
+        Some(self.tiles.as_mut()?.0.measure(&hashlife.workers.base_case))
+    }
+
+    /// Turns any tiles back into the tree. If that does not fit, `generation` goes back to the tree's.
+    pub(crate) fn update_tree(
+        &mut self,
+        store: &mut Store,
+        tree: &mut Tree,
+        generation: &mut BigUint,
+    ) -> Result<()> {
+        let Some((mut tiles, left_at)) = self.tiles.take() else { return Ok(()) };
+        let converted = tiles.to_tree(store).or_else(|_| {
+            store.keep_only(&mut [&mut tree.root]);
+            tiles.to_tree(store)
+        });
+        *tree = converted.inspect_err(|_| *generation = left_at)?;
+        self.tiling.converted(store, tree);
+        Ok(())
     }
 }
 
@@ -71,13 +118,97 @@ impl PlaneRun<'_, '_> {
     fn in_one_layer(&mut self, tree: &mut Tree) -> Result<()> {
         let mut square = Square::new(tree);
         let mut outcome = Ok(());
-        while outcome.is_ok() && !self.run.is_done() && !self.plane.layering.two {
+        while outcome.is_ok()
+            && !self.run.is_done()
+            && !self.plane.layering.two
+            && !self.plane.tiling.in_tiles
+        {
             let jumped = self.jump(&mut square, &BigUint::ZERO, &mut []);
-            outcome = jumped.map(|generations| self.run.commit(&generations, self.store.bytes()));
+            outcome = jumped.map(|generations| {
+                self.run.commit(&generations, self.store.bytes());
+                self.consider_tiles(&square, &generations);
+            });
         }
         square.trim(self.store);
         *tree = square.tree(0);
         outcome
+    }
+
+    /// The generations still to come before the tree is needed.
+    fn horizon(&self) -> f64 {
+        as_float(self.run.remaining()) + self.run.to_follow
+    }
+
+    fn consider_tiles(&mut self, square: &Square, jumped: &BigUint) {
+        let (horizon, Workers { base_case, threads, counts, .. }) =
+            (self.horizon(), &self.hashlife.workers);
+        let tiling = &mut self.plane.tiling;
+        if *jumped != BigUint::ZERO
+            && let Some(rate) = tiling.jumped(jumped, *counts, base_case, threads.count())
+            && (1.0..MAX_TILED_GENERATIONS).contains(&horizon)
+        {
+            tiling.review(rate, horizon, base_case, self.store, &square.tree(0));
+        }
+    }
+
+    fn in_tiles(&mut self, tree: &mut Tree) -> Result<()> {
+        let mut outcome = self.step_tiles(tree);
+        let is_short = matches!(outcome, Err(Error::OutOfMemory { .. } | Error::TooLarge { .. }));
+        if is_short || !self.plane.tiling.in_tiles {
+            let mut generation = self.run.generation().clone();
+            let updated = self.plane.update_tree(self.store, tree, &mut generation);
+            self.run.go_back_to(generation);
+            outcome = outcome.and(updated);
+        }
+        match outcome {
+            // Hashlife may need far less.
+            Err(Error::OutOfMemory { .. } | Error::TooLarge { .. })
+                if self.plane.tiling.give_up() =>
+            {
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn step_tiles(&mut self, tree: &mut Tree) -> Result<()> {
+        let (mut horizon, base_case) = (self.horizon(), &self.hashlife.workers.base_case);
+        let Plane { tiles, tiling, .. } = self.plane;
+        let (tiles, _) = match tiles {
+            Some(tiles) => tiles,
+            None => {
+                if self.store.budget().available() < self.store.bytes() {
+                    self.store.keep_only(&mut [&mut tree.root]);
+                }
+                let trimmed = tree.trim(self.store)?;
+                let made = Tiles::from_tree(self.store, &trimmed, self.run.is_odd(), base_case)?;
+                tiles.insert((made, self.run.generation().clone()))
+            }
+        };
+        while !self.run.is_done() && tiling.in_tiles {
+            self.run.interrupt.check()?;
+            let most = self.run.remaining().to_u64().unwrap_or(u64::MAX);
+            let (mut done, mut cost, mut outcome) = (0, 0.0, Ok(()));
+            while done < most
+                && cost < TILE_STRETCH
+                && tiling.in_tiles
+                && outcome.is_ok()
+                && !tiles.is_asleep()
+            {
+                outcome = tiles.step(base_case).map(|work| {
+                    (done, horizon) = (done + 1, horizon - 1.0);
+                    cost += tiling.stepped(work, horizon, base_case);
+                });
+            }
+            let mut generations = BigUint::from(done);
+            if outcome.is_ok() && tiles.is_asleep() {
+                generations.clone_from(self.run.remaining());
+                tiles.skip(generations.bit(0) != (done % 2 == 1));
+            }
+            self.run.commit(&generations, self.store.bytes() + tiles.bytes());
+            outcome?;
+        }
+        Ok(())
     }
 
     /// `tree` stays at the last commit while the layers run ahead of it.
@@ -150,15 +281,20 @@ impl PlaneRun<'_, '_> {
             jump_size.next(&remaining, self.store.len())
         };
         let allowed = jump_size.time_budget(&generations, interval);
-        let time_budget = allowed.saturating_sub(*trying).min(layering.until_review());
-        let options =
-            Options { starts_odd: run.is_odd(), time_budget, interrupt: run.interrupt, keep };
+        let (time_budget, until_solved) = (allowed.saturating_sub(*trying), layering.due());
+        let options = Options {
+            starts_odd: run.is_odd(),
+            time_budget,
+            until_solved,
+            interrupt: run.interrupt,
+            keep,
+        };
 
         let started = Instant::now();
         let jumped =
             self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
         *trying += started.elapsed();
-        layering.worked(started.elapsed(), self.hashlife, self.setup, self.store);
+        layering.review_if_due(self.hashlife, self.setup, self.store);
         match jumped? {
             Jumped::Done => {
                 jump_size.finished(&generations, std::mem::take(trying), interval);

@@ -23,11 +23,13 @@ pub(crate) struct Setup<'a> {
 }
 
 /// An engine works until [`Self::is_done`], and commits each stretch of generations it finishes.
-/// Whenever it returns, even with an error, the pattern must be that of the last commit.
+/// Whenever it returns, even with an error, the pattern or its tiles must be at the last commit.
 pub(crate) struct Run<'a> {
     pub interrupt: &'a Interrupt,
     /// Commits should be no further apart than this.
     pub commit_interval: Duration,
+    /// About how many more generations will be asked for before the tree is needed.
+    pub to_follow: f64,
     generation: &'a mut BigUint,
     remaining: BigUint,
     report: &'a mut dyn FnMut(&BigUint, usize),
@@ -43,7 +45,15 @@ impl<'a> Run<'a> {
         commit_interval: Duration,
         report: &'a mut dyn FnMut(&BigUint, usize),
     ) -> Self {
-        Self { interrupt, commit_interval, generation, remaining, report, reported: None }
+        Self {
+            interrupt,
+            commit_interval,
+            to_follow: 0.0,
+            generation,
+            remaining,
+            report,
+            reported: None,
+        }
     }
 
     pub(crate) fn generation(&self) -> &BigUint {
@@ -60,6 +70,12 @@ impl<'a> Run<'a> {
 
     pub(crate) fn is_odd(&self) -> bool {
         self.generation.bit(0)
+    }
+
+    /// Takes back the commits after `generation`.
+    pub(crate) fn go_back_to(&mut self, generation: BigUint) {
+        self.remaining += &*self.generation - &generation;
+        *self.generation = generation;
     }
 
     /// Records that the pattern is now `generations` later, and takes `memory` bytes.

@@ -35,7 +35,7 @@ proptest! {
         square.trim(&mut store);
 
         let interrupt = &Interrupt::default();
-        let options = Options { starts_odd: false, time_budget: Duration::MAX, interrupt, keep: &mut [] };
+        let options = Options { starts_odd: false, time_budget: Duration::MAX, until_solved: u64::MAX, interrupt, keep: &mut [] };
         let mut hashlife = Hashlife::new(&rule, kernel, threads);
         hashlife.busy = true;
         let jumped = hashlife.jump(&mut store, &mut tree, &generations.into(), options);
@@ -59,8 +59,13 @@ fn many_threads_and_many_collections_give_the_same_cells() {
             (Square::new(&tree), Hashlife::new(&Rule::life(), Kernel::best(), 32));
         for _ in 0..8 {
             let interrupt = &Interrupt::default();
-            let options =
-                Options { starts_odd: false, time_budget: Duration::MAX, interrupt, keep: &mut [] };
+            let options = Options {
+                starts_odd: false,
+                time_budget: Duration::MAX,
+                until_solved: u64::MAX,
+                interrupt,
+                keep: &mut [],
+            };
             let jumped = hashlife.jump_square(
                 &mut store,
                 &mut square,

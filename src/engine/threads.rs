@@ -20,9 +20,9 @@ impl Threads {
         Self { wanted, started: None }
     }
 
-    /// Whether [`Self::start`] may give a pool.
-    pub fn are_several(&self) -> bool {
-        self.wanted > 1
+    /// How many there are, or may be.
+    pub fn count(&self) -> usize {
+        self.wanted
     }
 
     /// The pool, unless one thread is all that is wanted, or all that the budget or the system has.

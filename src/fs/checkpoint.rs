@@ -46,26 +46,40 @@ impl Checkpoint {
         &mut self,
         universe: &mut Universe,
         generation: impl Into<BigUint>,
-        mut on_failure: impl FnMut(SaveError),
+        on_failure: impl FnMut(SaveError),
     ) -> Result<(), Error> {
+        let generation = generation.into();
+        if *universe.generation() == generation {
+            return Ok(());
+        }
+        self.during(universe, |universe| universe.advance_to(generation.clone()), on_failure)
+    }
+
+    /// Like [`Self::advance_to`] for any `work` that advances the universe, such as a series. When a
+    /// save is due the work is stopped by a deadline, and afterwards it is called again.
+    pub fn during<T>(
+        &mut self,
+        universe: &mut Universe,
+        mut work: impl FnMut(&mut Universe) -> Result<T, Error>,
+        mut on_failure: impl FnMut(SaveError),
+    ) -> Result<T, Error> {
         // Each save should find a newly finished generation.
-        let (generation, commit_interval) = (generation.into(), self.interval / 4);
+        let commit_interval = self.interval / 4;
         if universe.settings().commit_interval.is_none_or(|own| own > commit_interval) {
             universe.set_settings(universe.settings().clone().commit_interval(commit_interval));
         }
         let interrupt = universe.settings().interrupt.clone();
-        while *universe.generation() != generation {
+        loop {
             interrupt.check()?;
             self.save_if_due(universe).unwrap_or_else(&mut on_failure);
             universe.set_deadline(interrupt.until(self.last_pause.checked_add(self.wait)).deadline);
-            let outcome = universe.advance_to(generation.clone());
+            let outcome = work(universe);
             universe.set_deadline(interrupt.deadline);
             // The check above tells the universe's own deadline from a pause.
-            if outcome != Err(Error::TimedOut) {
+            if !matches!(outcome, Err(Error::TimedOut)) {
                 return outcome;
             }
         }
-        Ok(())
     }
 
     /// Saves the last finished generation now, and [rescues](Output::save) it if that fails.

@@ -1,5 +1,7 @@
 //! From lists of cells and from bitmaps to a tree, and back.
 
+use std::convert::Infallible;
+
 use num_bigint::BigUint;
 
 use super::Tree;
@@ -35,6 +37,21 @@ impl TreePath for (u64, u64) {
     }
 }
 
+impl<T> TreePath for ((u64, u64), T) {
+    fn quadrant(&self, level: u32) -> usize {
+        self.0.quadrant(level)
+    }
+
+    fn within_leaf(&self) -> (usize, usize) {
+        self.0.within_leaf()
+    }
+}
+
+fn paint_cell(leaf: &mut Leaf, cell: &impl TreePath) {
+    let (x, y) = cell.within_leaf();
+    leaf.set(x, y, true);
+}
+
 impl Tree {
     pub fn from_points(store: &mut Store, cells: &[Point]) -> Result<Self> {
         let Some(frame) = frame_for(cells.iter().map(|cell| (&cell.x, &cell.y)), Clone::clone)?
@@ -42,7 +59,7 @@ impl Tree {
             return Ok(Self::default());
         };
         let mut offsets: Vec<_> = cells.iter().filter_map(|cell| frame.offset_of(cell)).collect();
-        Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+        Ok(frame.with_root(assemble(store, &mut offsets, frame.level, &paint_cell)?))
     }
 
     /// [`Self::from_points`] without a big integer for each cell.
@@ -57,7 +74,7 @@ impl Tree {
         let _offsets = store.budget().reserve(size_of_val(cells))?;
         let mut offsets: Vec<_> =
             cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top))).collect();
-        Ok(frame.with_root(assemble(store, &mut offsets, frame.level)?))
+        Ok(frame.with_root(assemble(store, &mut offsets, frame.level, &paint_cell)?))
     }
 
     /// The rectangle of `size` at the origin. `leaf_at` is given the corner of each leaf, and how
@@ -87,12 +104,36 @@ impl Tree {
         })
     }
 
-    /// Visits each non-empty leaf with its distance from the corner, in a tree no larger than a bitmap.
-    pub fn for_each_leaf(&self, store: &Store, visit: &mut impl FnMut(usize, usize, &Leaf)) {
+    /// The leaves that `paint` makes from `pieces`, each of which comes with its leaf's corner.
+    pub fn from_pieces<T>(
+        store: &mut Store,
+        pieces: &[((i64, i64), T)],
+        paint: impl Fn(&mut Leaf, &T),
+    ) -> Result<Self> {
+        let Some(frame) = frame_for(pieces.iter().map(|piece| piece.0), Into::into)? else {
+            return Ok(Self::default());
+        };
+        let corner = [&frame.corner.x, &frame.corner.y]
+            .map(|n| i64::try_from(n).expect("the pieces are near"));
+        let mut placed: Vec<_> = pieces
+            .iter()
+            .map(|((x, y), piece)| ((x.abs_diff(corner[0]), y.abs_diff(corner[1])), piece))
+            .collect();
+        let root =
+            assemble(store, &mut placed, frame.level, &|leaf, (_, piece)| paint(leaf, piece))?;
+        Ok(frame.with_root(root))
+    }
+
+    /// Visits each non-empty leaf with its distance from the corner, which must fit a machine word.
+    pub fn try_for_each_leaf<E>(
+        &self,
+        store: &Store,
+        mut visit: impl FnMut(usize, usize, &Leaf) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut pending = vec![(self.root, self.level, 0, 0)];
         while let Some((square, level, x, y)) = pending.pop() {
             if square.is_leaf() {
-                visit(x, y, store.leaf(square));
+                visit(x, y, store.leaf(square))?;
             } else if !square.is_empty() {
                 let half = 1 << (level - 1);
                 let quarters = store.children(square).into_iter().enumerate();
@@ -101,6 +142,14 @@ impl Tree {
                 );
             }
         }
+        Ok(())
+    }
+
+    pub fn for_each_leaf(&self, store: &Store, mut visit: impl FnMut(usize, usize, &Leaf)) {
+        let Ok(()) = self.try_for_each_leaf::<Infallible>(store, |x, y, leaf| {
+            visit(x, y, leaf);
+            Ok(())
+        });
     }
 
     /// A live cell, reached by turns that `seed` decides. Thin parts of a pattern get their share.
@@ -188,15 +237,18 @@ fn frame_for<T: Ord + Copy>(
 }
 
 /// Sorts `cells` into quadrants, and those into theirs, down to the leaves.
-fn assemble<T: TreePath>(store: &mut Store, cells: &mut [T], level: u32) -> Result<Id> {
+fn assemble<T: TreePath>(
+    store: &mut Store,
+    cells: &mut [T],
+    level: u32,
+    paint: &impl Fn(&mut Leaf, &T),
+) -> Result<Id> {
     if cells.is_empty() {
         return Ok(Id::EMPTY);
     }
     if level == Leaf::LEVEL {
         let mut leaf = Leaf::EMPTY;
-        for (x, y) in cells.iter().map(T::within_leaf) {
-            leaf.set(x, y, true);
-        }
+        cells.iter().for_each(|cell| paint(&mut leaf, cell));
         return store.add_leaf(&leaf);
     }
     let level = level - 1;
@@ -205,7 +257,7 @@ fn assemble<T: TreePath>(store: &mut Store, cells: &mut [T], level: u32) -> Resu
     let (sw, se) = partition(south, |cell| cell.quadrant(level) == 2);
     let mut quad = [Id::EMPTY; 4];
     for (child, cells) in quad.iter_mut().zip([nw, ne, sw, se]) {
-        *child = ensure_stack(|| assemble(store, cells, level))?;
+        *child = ensure_stack(|| assemble(store, cells, level, paint))?;
     }
     store.join(quad)
 }

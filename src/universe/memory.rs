@@ -80,6 +80,9 @@ impl Universe {
     /// Unlike the pattern's own methods, this remembers what it finds for each square, so measuring
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
+        if let Some(measured) = self.hashlife.as_ref().and_then(|it| self.plane.measure(it)) {
+            return measured;
+        }
         let Pattern { store, tree, .. } = &self.pattern;
         (PopulationCache::count(&mut self.populations, store, tree), tree.bounds(store))
     }

@@ -212,7 +212,13 @@ impl Universe {
 
     /// Advances by `generations`, which may be up to 2^(2^20).
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
-        let generations = generations.into();
+        let outcome = self.advance_ahead(generations.into(), 0.0);
+        outcome.and(self.catch_up())
+    }
+
+    /// Advances, but may leave the pattern behind until [`Self::catch_up`]. Only [`Self::measure`]
+    /// and this may be called in between, for about `to_follow` more generations.
+    fn advance_ahead(&mut self, generations: BigUint, to_follow: f64) -> Result<()> {
         if generations.bits() > MAX_GENERATION_BITS {
             return Err(Error::too_large("the number of generations", "2^(2^20)"));
         }
@@ -220,12 +226,17 @@ impl Universe {
             return Ok(());
         }
         self.before_run();
-        let outcome = self.run(generations);
+        let outcome = self.run(generations, to_follow);
         self.after_run();
         outcome
     }
 
-    fn run(&mut self, generations: BigUint) -> Result<()> {
+    fn catch_up(&mut self) -> Result<()> {
+        let Pattern { store, tree, .. } = &mut self.pattern;
+        self.plane.update_tree(store, tree, &mut self.generation)
+    }
+
+    fn run(&mut self, generations: BigUint, to_follow: f64) -> Result<()> {
         let Self { pattern, rule, grid, generation, settings, on_progress, .. } = self;
         let hashlife = self.hashlife.get_or_insert_with(|| {
             // The pattern may come from another universe, or have known another rule.
@@ -240,7 +251,11 @@ impl Universe {
         };
         let interval = settings.commit_interval.unwrap_or(Duration::MAX);
         let mut run = Run::new(generation, generations, &settings.interrupt, interval, &mut report);
-        let (engine, kernel) = (settings.engine, settings.kernel);
+        run.to_follow = to_follow;
+        let (engine, kernel) = match settings.engine {
+            Engine::Tiles if !grid.is_plane() => (Engine::Direct, settings.kernel),
+            engine => (engine, settings.kernel),
+        };
         let setup = Setup { rule, grid, engine, kernel };
         self.last_engine = Some(if grid.is_plane() && engine != Engine::Direct {
             self.plane.advance(hashlife, pattern, setup, &mut run)?
@@ -252,11 +267,14 @@ impl Universe {
 
     /// Advances until the generation is `generation`.
     pub fn advance_to(&mut self, generation: impl Into<BigUint>) -> Result<()> {
-        let wanted = generation.into();
+        self.advance(self.distance_to(generation.into())?)
+    }
+
+    fn distance_to(&self, wanted: BigUint) -> Result<BigUint> {
         if wanted < self.generation {
             return Err(Error::PastGeneration { wanted, current: self.generation.clone() });
         }
-        self.advance(wanted - &self.generation)
+        Ok(wanted - &self.generation)
     }
 
     /// Advances by one generation.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
+use num_traits::ToPrimitive;
 
 use super::Universe;
 use crate::{Error, Rect, Result};
@@ -77,6 +78,13 @@ impl Iterator for Schedule {
         self.next = &generation + 1u8;
         Some(generation)
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let Some(step) = self.step.as_ref().filter(|_| self.next <= self.last) else {
+            return (0, None);
+        };
+        (((&self.last - &self.next) / step).to_usize().unwrap_or(usize::MAX), None)
+    }
 }
 
 impl Universe {
@@ -109,10 +117,37 @@ impl Universe {
         &mut self,
         generations: impl IntoIterator<Item = impl Into<BigUint>>,
     ) -> impl Iterator<Item = Result<Sample>> {
-        let mut generations = Some(generations.into_iter());
-        std::iter::from_fn(move || {
-            let advanced = self.advance_to(generations.as_mut()?.next()?);
-            Some(advanced.map(|()| self.sample()).inspect_err(|_| generations = None))
-        })
+        Series { universe: self, generations: Some(generations.into_iter().map(Into::into)) }
+    }
+}
+
+/// Between two samples no tree is needed, which spares small steps most of their cost.
+struct Series<'u, I> {
+    universe: &'u mut Universe,
+    generations: Option<I>,
+}
+
+impl<I: Iterator<Item = BigUint>> Iterator for Series<'_, I> {
+    type Item = Result<Sample>;
+
+    fn next(&mut self) -> Option<Result<Sample>> {
+        let Self { universe, generations } = self;
+        let Some(generation) = generations.as_mut()?.next() else {
+            *generations = None;
+            return universe.catch_up().err().map(Err);
+        };
+        let samples_left = generations.as_ref()?.size_hint().0 as f64;
+        let advanced = universe.distance_to(generation).and_then(|step| {
+            let to_follow = step.to_f64().unwrap_or(f64::MAX) * samples_left;
+            universe.advance_ahead(step, to_follow)
+        });
+        Some(advanced.map(|()| universe.sample()).inspect_err(|_| *generations = None))
+    }
+}
+
+impl<I> Drop for Series<'_, I> {
+    fn drop(&mut self) {
+        // If this fails the universe is at an earlier generation, as after any error.
+        let _ = self.universe.catch_up();
     }
 }

@@ -120,12 +120,20 @@ impl<'a> Loaded<'a> {
         if self.universe.generation() == generation {
             return Ok(());
         }
-        let (session, generation) = (self.session, generation.clone());
-        let _showing = session.progress.show();
+        let _showing = self.session.progress.show();
+        self.run(|universe| universe.advance_to(generation.clone()))
+    }
+
+    /// Like [`Self::advance_to`], for any `work`. It is called again after each checkpoint.
+    pub fn run<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Universe) -> lifejump::Result<T>,
+    ) -> Result<T> {
+        let session = self.session;
         let warn = |error| session.warn(format_args!("going on without a checkpoint: {error}"));
         let outcome = session.limits().check().and_then(|()| match &mut self.checkpoint {
-            Some(checkpoint) => checkpoint.advance_to(&mut self.universe, generation, warn),
-            None => self.universe.advance_to(generation),
+            Some(checkpoint) => checkpoint.during(&mut self.universe, work, warn),
+            None => work(&mut self.universe),
         });
         outcome.map_err(|error| self.stop(error))
     }

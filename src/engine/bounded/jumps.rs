@@ -74,7 +74,8 @@ impl Jumper {
         let time_budget = self.size.time_budget(&generations, run.commit_interval);
         let mut keep: Vec<_> = keep.into_iter().chain([&mut tree.root]).collect();
         let (starts_odd, interrupt) = (background.starts_odd, run.interrupt);
-        let options = Options { starts_odd, time_budget, interrupt, keep: &mut keep };
+        let options =
+            Options { starts_odd, time_budget, until_solved: u64::MAX, interrupt, keep: &mut keep };
         let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
         if jumped == Jumped::Done {
             let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;

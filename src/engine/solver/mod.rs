@@ -49,6 +49,8 @@ pub(super) struct Context<'a> {
     pub interrupt: &'a Interrupt,
     /// When to unwind, so that the driver can think again.
     pub until: Option<Instant>,
+    /// Or after one solver has solved this many squares.
+    pub quota: u64,
     pub stopped: AtomicBool,
     /// The most squares that are solved together.
     pub batch: usize,
@@ -69,6 +71,9 @@ pub(crate) struct Counts {
     pub lookups: u64,
     /// Results that had to be computed.
     pub solved: u64,
+    /// Rows that the base case may have stepped.
+    pub rows: u64,
+    pub batches: u64,
 }
 
 /// What a solver has to tell when it ends.
@@ -85,6 +90,8 @@ impl Counts {
     pub(super) fn add(&mut self, other: Self) {
         self.lookups += other.lookups;
         self.solved += other.solved;
+        self.rows += other.rows;
+        self.batches += other.batches;
     }
 }
 
@@ -137,7 +144,6 @@ pub(super) struct Solver<'a> {
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
     blocks: Vec<[&'a Leaf; 4]>,
-    batches: u32,
     /// The bytes of stack and lists that the recursion holds, roughly.
     held: usize,
     /// Covers the most that it has held, as the lists are kept.
@@ -158,7 +164,6 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
-            batches: 0,
             held: 0,
             memory: context.budget.charge(0),
             report: Report::default(),
@@ -180,11 +185,15 @@ impl<'a> Solver<'a> {
     /// Called once a batch. Reads the clock only now and then.
     #[inline]
     pub(super) fn poll(&mut self) -> Result<(), Stop> {
-        let Context { interrupt, until, stopped, .. } = self.context;
-        self.batches = self.batches.wrapping_add(1);
-        let out_of_time =
-            || interrupt.check().is_err() || until.is_some_and(|end| Instant::now() >= end);
-        if stopped.load(Ordering::Relaxed) || (self.batches.is_multiple_of(64) && out_of_time()) {
+        let (Context { interrupt, until, quota, stopped, .. }, counts) =
+            (self.context, &mut self.report.counts);
+        counts.batches += 1;
+        let is_over = || {
+            counts.solved >= *quota
+                || interrupt.check().is_err()
+                || until.is_some_and(|end| Instant::now() >= end)
+        };
+        if stopped.load(Ordering::Relaxed) || (counts.batches.is_multiple_of(64) && is_over()) {
             return Err(Stop::Interrupted);
         }
         Ok(())

@@ -168,6 +168,7 @@ impl<'a> Solver<'a> {
         }
         let centres = &mut self.leaves[..squares.len()];
         let generations = steps.at_base(step);
+        self.report.counts.rows += 48 * u64::from(generations) * squares.len() as u64;
         self.context.base_case.advance(&self.blocks, generations, steps.starts_odd, centres);
         self.writer.add_leaves(centres, results)
     }

@@ -35,8 +35,16 @@ fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
         store.open();
         streams.directions.cover(&store).unwrap();
         let (stopped, budget) = (AtomicBool::new(false), store.budget().clone());
-        let context =
-            Context { base_case, steps, interrupt, until: None, stopped, batch: 8, budget };
+        let context = Context {
+            base_case,
+            steps,
+            interrupt,
+            until: None,
+            quota: u64::MAX,
+            stopped,
+            batch: 8,
+            budget,
+        };
         let judged = streams.judge(&mut Solver::new(&context, store.writer()), level, &roots);
         if judged != Err(Stop::Full) {
             return streams.passings() == 1;

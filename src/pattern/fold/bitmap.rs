@@ -30,7 +30,7 @@ pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Res
     for &node in &levels.nodes[0] {
         let mut image = Bitmap::new(width, height);
         let square = Tree { root: node, level: levels.lowest, corner: Point::default() };
-        square.for_each_leaf(store, &mut |x, y, leaf| {
+        square.for_each_leaf(store, |x, y, leaf| {
             for (y, &row) in (y..).zip(leaf.bit_rows()) {
                 image.add_word(x, y % height, row.into());
             }

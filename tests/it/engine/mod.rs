@@ -5,6 +5,7 @@ mod jumps;
 mod limits;
 mod sharing;
 mod streams;
+mod tiles;
 
 use lifejump::{BigUint, Engine, Grid, Kernel, Pattern, Rule, Settings, Universe, direct};
 use proptest::prelude::*;

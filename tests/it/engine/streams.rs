@@ -63,21 +63,19 @@ fn three_ships_that_meet_at_the_edge_of_a_node_leave_one_glider() {
     }
 }
 
+/// `auto` goes by counted work, so on one thread it changes engine at the same point in every run.
 #[test]
-fn two_layers_solve_far_fewer_squares_on_long_streams() {
-    let gaps = |seed: i64| (0..1500).map(|i| 12 + (i * i * seed) % 1009 % 37).collect::<Vec<_>>();
+fn two_layers_solve_far_fewer_squares_on_long_streams_and_auto_changes_to_them_in_time() {
+    let gaps = |seed: i64| (0..3000).map(|i| 12 + (i * i * seed) % 1009 % 37).collect::<Vec<_>>();
     let pattern = Pattern::from_cells(opposed(true, [&gaps(5), &gaps(11)], 90)).unwrap();
-    let [plain, layered] = [Engine::Hashlife, Engine::Stream].map(|engine| {
+    let [plain, layered, auto] = [Engine::Hashlife, Engine::Stream, Engine::Auto].map(|engine| {
         let mut universe =
             Universe::new(pattern.clone()).with_settings(Settings::new().engine(engine).threads(1));
-        universe.advance(1u32 << 17).unwrap();
+        universe.advance(1u32 << 18).unwrap();
         universe
     });
-    assert_eq!(plain.pattern(), layered.pattern());
-    assert!(
-        plain.stats().solved > 4 * layered.stats().solved,
-        "{:?} {:?}",
-        plain.stats(),
-        layered.stats()
-    );
+    assert_eq!([layered.pattern(), auto.pattern()], [plain.pattern(); 2]);
+    assert_eq!(auto.stats().engine, Engine::Stream);
+    let solved = [plain, layered, auto].map(|universe| universe.stats().solved);
+    assert!(solved[0] > 4 * solved[1] && solved[0] > 3 * solved[2], "{solved:?}");
 }

@@ -55,10 +55,10 @@ fn populations_at_two_to_the_64() {
         (GLIDER, "Life:T100,37", 5),
     ];
     for (start, spec, population) in cases {
-        let [auto, hashlife, direct] =
+        let [auto, hashlife, tiles, direct] =
             ENGINES.map(|e| after(&picture(start), spec, power(2, 64), e));
         assert_eq!(auto.population(), population.into(), "{spec}");
-        assert_eq!((&auto, &auto), (&hashlife, &direct), "{spec}");
+        assert_eq!([&auto; 3], [&hashlife, &tiles, &direct], "{spec}");
     }
 }
 

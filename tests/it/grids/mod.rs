@@ -8,7 +8,7 @@ mod stopping;
 
 use lifejump::{BigUint, Engine, Pattern, RuleSpec, Settings, Universe};
 
-const ENGINES: [Engine; 3] = [Engine::Auto, Engine::Hashlife, Engine::Direct];
+const ENGINES: [Engine; 4] = [Engine::Auto, Engine::Hashlife, Engine::Tiles, Engine::Direct];
 const GLIDER: &str = ".O. ..O OOO";
 const R_PENTOMINO: &str = ".OO OO. .O.";
 

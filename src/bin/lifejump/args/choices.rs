@@ -13,7 +13,7 @@ use lifejump::{Engine, Kernel};
 pub struct Choices<T>(Vec<&'static str>, std::marker::PhantomData<T>);
 
 pub fn engines() -> Choices<Engine> {
-    Choices::of(["auto", "hashlife", "stream", "direct"])
+    Choices::of(["auto", "hashlife", "stream", "tiles", "direct"])
 }
 
 pub fn kernels() -> Choices<Kernel> {

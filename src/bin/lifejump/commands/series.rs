@@ -1,6 +1,7 @@
 //! `series`: population and bounding box over time. Each row is printed as soon as it is known.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -80,22 +81,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.evolve.json {
         text::print("generation,population,x,y,width,height")?;
     }
-    for generation in schedule.origin(origin.clone()) {
-        let sample = sample_at(&mut loaded, &generation).map_err(|mut error| {
-            if let Some(stopped) = error.downcast_mut::<Stopped>() {
-                stopped.origin = Some(origin.clone());
-            }
-            error
-        })?;
-        if args.evolve.json {
-            text::print_json(&sample)?;
-        } else {
-            text::print(csv(&sample))?;
-        }
+    let (mut schedule, target) = (schedule.origin(origin.clone()), loaded.target.clone());
+    let mut report = |sample: Sample| {
+        if args.evolve.json { text::print_json(&sample) } else { text::print(Row(&sample)) }?;
         if plot.is_some() {
-            points.add(sample.generation, sample.population, generation == loaded.target);
+            let is_last = sample.generation == target;
+            points.add(sample.generation, sample.population, is_last);
         }
-    }
+        Ok(())
+    };
+    let sampled = if args.evolve.fold.is_some() {
+        schedule.try_for_each(|generation| report(folded_at(&mut loaded, &generation)?))
+    } else {
+        sample_all(&mut loaded, schedule, report)
+    };
+    sampled.map_err(|mut error| {
+        if let Some(stopped) = error.downcast_mut::<Stopped>() {
+            stopped.origin = Some(origin.clone());
+        }
+        error
+    })?;
     loaded.finish()?;
     if let Some(plot) = plot {
         crate::frame::make_room(&mut loaded.universe, session.limits(), crate::plot::SIZE);
@@ -105,17 +110,44 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn sample_at(loaded: &mut Loaded, generation: &BigUint) -> anyhow::Result<Sample> {
+fn sample_all(
+    loaded: &mut Loaded,
+    mut schedule: Schedule,
+    mut report: impl FnMut(Sample) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    // The first row needs no run, so even a time limit of zero has it.
+    if schedule.clone().next().as_ref() == Some(loaded.universe.generation()) {
+        schedule.next();
+        report(loaded.universe.sample())?;
+    }
+    loaded.run(|universe| {
+        for sample in universe.series(schedule.clone()) {
+            if let failure @ Err(_) = report(sample?) {
+                return Ok(failure);
+            }
+            schedule.next();
+        }
+        Ok(Ok(()))
+    })?
+}
+
+fn folded_at(loaded: &mut Loaded, generation: &BigUint) -> anyhow::Result<Sample> {
     loaded.advance_to(generation)?;
     Ok(loaded.folded()?.as_mut().unwrap_or(&mut loaded.universe).sample())
 }
 
-fn csv(Sample { generation, population, bounds, .. }: &Sample) -> String {
-    match bounds {
-        Some(Rect { x, y, width, height, .. }) => {
-            format!("{generation},{population},{x},{y},{width},{height}")
+/// A line of the CSV.
+struct Row<'a>(&'a Sample);
+
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Sample { generation, population, bounds, .. } = self.0;
+        match bounds {
+            Some(Rect { x, y, width, height, .. }) => {
+                write!(f, "{generation},{population},{x},{y},{width},{height}")
+            }
+            None => write!(f, "{generation},0,,,0,0"),
         }
-        None => format!("{generation},0,,,0,0"),
     }
 }
 

@@ -88,7 +88,7 @@ impl Board {
     pub fn from_tree(shape: BoardShape, store: &mut Store, tree: &Tree) -> Result<Self> {
         let tree = tree.realign(store, &Point::default(), shape.level())?;
         let mut board = Self::new(shape, store.budget())?;
-        tree.for_each_leaf(store, &mut |x, y, leaf| {
+        tree.for_each_leaf(store, |x, y, leaf| {
             for (y, &row) in (y..shape.height).zip(leaf.bit_rows()) {
                 board.words[shape.word(x, y)] |= u64::from(row) << (x % 64);
             }

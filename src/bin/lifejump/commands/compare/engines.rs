@@ -85,7 +85,7 @@ impl EngineSpec {
             let engine = parts.next().unwrap_or_default().parse().map_err(|_| {
                 let name = text::printable(name);
                 anyhow!(
-                    "'{name}' is not auto, hashlife, stream, direct, bgolly or a name of --with"
+                    "'{name}' is not auto, hashlife, stream, tiles, direct, bgolly or a name of --with"
                 )
             })?;
             let (mut kernel, mut threads) = (None, None);

@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(help = PATTERN_HELP)]
     pattern: OsString,
 
-    /// bgolly, or auto, hashlife, stream or direct with [:KERNEL][:THREADS], as in hashlife:avx2:1
+    /// bgolly, or auto, hashlife, stream, tiles or direct with [:KERNEL][:THREADS], as in hashlife:avx2:1
     /// [default: hashlife,stream,direct, and bgolly if it is on the PATH; with --with, hashlife]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     engines: Vec<String>,

@@ -1,0 +1,156 @@
+//! Whether Hashlife or the tiles do the next stretch of a run on the plane.
+//!
+//! What the tiles will cost can be foreseen, and what Hashlife will cost cannot: it may speed up
+//! without bound once it has met every square. So Hashlife always gets a fixed share of what the
+//! tiles would take for the whole run, and the tiles take over only if it is still behind after
+//! that. A very long run thus never leaves Hashlife. Costs are counted, not timed, in units of
+//! about a nanosecond.
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::choice::Engine;
+use super::solver::Counts;
+use super::tiles::{self, Work};
+use crate::kernel::BaseCase;
+use crate::pattern::Tree;
+use crate::store::Store;
+
+/// Hashlife gets one part in this many of what the tiles would take.
+const HASHLIFE_SHARE: f64 = 16.0;
+/// And then it must be this many times slower.
+const MARGIN: f64 = 1.5;
+/// Less work than this is not worth a change of engine.
+const FIRST_REVIEW: f64 = 2e5;
+
+const COST_OF_A_JUMP: f64 = 3000.0;
+const COST_OF_A_LOOKUP: f64 = 15.0;
+const COST_OF_A_SOLVED_SQUARE: f64 = 120.0;
+const COST_OF_A_TILE: f64 = 30.0;
+/// With more tiles than the cache holds, each costs this instead.
+const COST_OF_AN_UNCACHED_TILE: f64 = 250.0;
+const CACHED_TILES: f64 = 1500.0;
+/// What the tiles add to the kernel's cost of a row.
+const COST_OF_A_TILE_ROW: f64 = 1.2;
+/// From a leaf to the tiles and back.
+const COST_OF_CONVERTING_A_LEAF: f64 = 1000.0;
+
+#[derive(Default)]
+pub(super) struct Tiling {
+    pub in_tiles: bool,
+    /// Whether the choice is ours.
+    chooses: bool,
+    hashlife_cost: f64,
+    tile_cost: f64,
+    /// Hashlife's counts after its last jump.
+    counts: Counts,
+    /// What Hashlife's cost must reach before the pattern is looked at again.
+    next_review: f64,
+    /// What a generation of Hashlife cost at the last review.
+    hashlife_rate: f64,
+    /// What a generation of the tiles has cost lately.
+    tile_rate: f64,
+    /// That for each leaf, when the tiles last ran. Much of a pattern may be asleep.
+    leaf_rate: Option<f64>,
+}
+
+impl Tiling {
+    pub fn start(&mut self, engine: Engine) {
+        self.chooses = engine == Engine::Auto;
+        self.in_tiles = if self.chooses { self.in_tiles } else { engine == Engine::Tiles };
+    }
+
+    /// Goes on with Hashlife for the rest of this run, unless the tiles were asked for.
+    pub fn give_up(&mut self) -> bool {
+        self.in_tiles = false;
+        std::mem::take(&mut self.chooses)
+    }
+
+    /// Whether short jumps at first would show chaos in time for the tiles to be of use.
+    pub fn suspects_chaos(&self, store: &Store) -> bool {
+        self.chooses && store.is_mostly_leaves()
+    }
+
+    /// Records a jump of `generations`. Returns what a generation cost, if it is time for a review.
+    pub fn jumped(
+        &mut self,
+        generations: &BigUint,
+        counts: Counts,
+        base_case: &BaseCase,
+        threads: usize,
+    ) -> Option<f64> {
+        let since =
+            |count: fn(&Counts) -> u64| count(&counts).saturating_sub(count(&self.counts)) as f64;
+        let work = since(|it| it.lookups) * COST_OF_A_LOOKUP
+            + since(|it| it.solved) * COST_OF_A_SOLVED_SQUARE
+            + since(|it| it.rows) * base_case.cost_of_a_row();
+        // Only long jumps are shared, and never perfectly.
+        let cost = COST_OF_A_JUMP + work / if work > 1e6 { (threads as f64).sqrt() } else { 1.0 };
+        (self.counts, self.hashlife_cost) = (counts, self.hashlife_cost + cost);
+        let is_due = self.chooses && self.hashlife_cost >= self.next_review.max(FIRST_REVIEW);
+        is_due.then(|| cost / as_float(generations))
+    }
+
+    /// Changes to the tiles if they are the better for the `horizon`: the generations still to come
+    /// before a tree is needed.
+    pub fn review(
+        &mut self,
+        hashlife_rate: f64,
+        horizon: f64,
+        base_case: &BaseCase,
+        store: &Store,
+        tree: &Tree,
+    ) {
+        (self.next_review, self.hashlife_rate) = (self.hashlife_cost * 1.25, hashlife_rate);
+        let cost = |leaves: f64| {
+            let all_awake = cost_of_a_generation(leaves / 2.0, leaves * 16.0, base_case);
+            self.leaf_rate.map_or(all_awake, |rate| rate * leaves) * horizon
+                + leaves * COST_OF_CONVERTING_A_LEAF
+        };
+        let affordable = (self.hashlife_cost * HASHLIFE_SHARE - self.tile_cost)
+            .min(hashlife_rate * horizon / MARGIN);
+        let leaves = count_leaves(store, tree, (affordable / cost(1.0)) as usize);
+        self.in_tiles = leaves.is_some_and(|leaves| cost(leaves as f64) <= affordable);
+    }
+
+    /// Records a generation of the tiles, and returns its cost.
+    pub fn stepped(&mut self, work: Work, horizon: f64, base_case: &BaseCase) -> f64 {
+        let cost = cost_of_a_generation(work.tiles as f64, work.rows as f64, base_case);
+        self.tile_cost += cost;
+        self.tile_rate += (cost - self.tile_rate) / 32.0;
+        // Twice the share, or each step of the tiles would be followed by one of Hashlife.
+        let share = (self.tile_cost + self.tile_rate * horizon) / HASHLIFE_SHARE;
+        self.in_tiles = !self.chooses
+            || (share <= 2.0 * self.hashlife_cost && self.tile_rate < self.hashlife_rate);
+        cost
+    }
+
+    /// Records that the tiles have become `tree`.
+    pub fn converted(&mut self, store: &Store, tree: &Tree) {
+        let leaves = count_leaves(store, tree, usize::MAX).filter(|_| self.chooses);
+        self.leaf_rate = leaves.map(|leaves| self.tile_rate / leaves.max(1) as f64);
+        // Whether the next run is long enough for the tiles is found by a review.
+        (self.in_tiles, self.next_review) = (!self.chooses, 0.0);
+    }
+}
+
+fn cost_of_a_generation(tiles: f64, rows: f64, base_case: &BaseCase) -> f64 {
+    tiles * if tiles > CACHED_TILES { COST_OF_AN_UNCACHED_TILE } else { COST_OF_A_TILE }
+        + rows * (base_case.cost_of_a_row() + COST_OF_A_TILE_ROW)
+}
+
+pub(super) fn as_float(generations: &BigUint) -> f64 {
+    generations.to_f64().unwrap_or(f64::INFINITY)
+}
+
+/// How many leaves have live cells, equal ones too, unless the tiles could not hold them or they are
+/// more than `most`.
+fn count_leaves(store: &Store, tree: &Tree, most: usize) -> Option<usize> {
+    let mut count = 0;
+    let mut tally = |_, _, _: &_| {
+        count += 1;
+        if count > most { Err(()) } else { Ok(()) }
+    };
+    (tree.level <= tiles::MAX_LEVEL && tree.try_for_each_leaf(store, &mut tally).is_ok())
+        .then_some(count)
+}
