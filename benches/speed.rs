@@ -44,9 +44,19 @@ fn store(criterion: &mut Criterion) {
     group.bench_function("insert", |b| b.iter(|| large.clone()));
     group.bench_function("count", |b| b.iter(|| large.population()));
 
+    // A deep tree of a few leaves: nearly all of this jump is the solver's batched lookups.
+    let field = pattern(GUN).tile(40u8, 1u8, (1001, 0)).expect("it fits");
+    let start =
+        Universe::new(field).with_settings(Settings::new().engine(Engine::Hashlife).threads(1));
+    let (mut counted, generations) = (start.fork(), BigUint::from(1u8) << 20u8);
+    counted.advance(generations.clone()).expect("it fits");
+    group.throughput(Throughput::Elements(counted.stats().lookups));
+    group.bench_function("lookups", |b| run(b, &start, &generations));
+
     group.throughput(Throughput::Elements(512 * 512 * 1024));
     for (name, limit) in [("uncapped", usize::MAX), ("collecting", 1 << 20)] {
-        let start = Universe::new(soup(512)).with_settings(Settings::new().memory_limit(limit));
+        let start = Universe::new(soup(512))
+            .with_settings(Settings::new().engine(Engine::Hashlife).memory_limit(limit));
         group.bench_function(name, |b| run(b, &start, &1024u16.into()));
     }
 }
@@ -66,6 +76,39 @@ fn jumps(criterion: &mut Criterion) {
             let start = Universe::new(pattern.clone()).with_settings(settings);
             group.bench_function(format!("{name}/{label}"), |b| run(b, &start, &generations));
         }
+    }
+}
+
+/// Two long streams of gliders that pass each other, at irregular distances.
+fn streams(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("streams");
+    let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+    let stream = |way: i64, seed: i64| {
+        let behind = (0..1000).scan(0, move |at, n| {
+            *at += 12 + n * n * seed % 1009 % 37;
+            Some(*at)
+        });
+        behind.flat_map(move |at| glider.map(|(x, y)| (way * (x - at), way * (y - at - 45))))
+    };
+    let opposed = Pattern::from_cells(stream(1, 5).chain(stream(-1, 11))).expect("it fits");
+    for engine in [Engine::Hashlife, Engine::Stream, Engine::Auto] {
+        let start = Universe::new(opposed.clone()).with_settings(Settings::new().engine(engine));
+        group.bench_function(engine.to_string(), |b| run(b, &start, &(1u32 << 17).into()));
+    }
+}
+
+fn tiles(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("tiles");
+    for engine in [Engine::Hashlife, Engine::Tiles, Engine::Auto] {
+        let settings = Settings::new().engine(engine);
+        let start = Universe::new(soup(512)).with_settings(settings.clone());
+        group.bench_function(format!("soup/{engine}"), |b| run(b, &start, &512u16.into()));
+
+        let start = Universe::new(pattern("bo$3bo$2o2b3o!")).with_settings(settings);
+        let sample = |acorn: &mut Universe| acorn.series(0..2000u32).count();
+        group.bench_function(format!("series/{engine}"), |b| {
+            b.iter_batched_ref(|| start.fork(), sample, BatchSize::LargeInput);
+        });
     }
 }
 
@@ -99,7 +142,7 @@ fn files(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    for group in [kernel, store, jumps, steppers, files] {
+    for group in [kernel, store, jumps, streams, tiles, steppers, files] {
         group(&mut criterion);
     }
     criterion.final_summary();
