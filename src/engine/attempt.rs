@@ -20,7 +20,7 @@ const MAX_SAMPLES: usize = 1024;
 /// The width of the batches is judged on at least this many squares.
 const SQUARES_BETWEEN_REVIEWS: u64 = 1 << 14;
 /// With fewer squares than this in the mean batch, one thread is the quicker.
-const MIN_SHARED_BATCH: f64 = 6.0;
+const MIN_SHARED_BATCH: f64 = 4.5;
 
 /// The recursion may take one part in this many of the store's limit, beyond it.
 pub(super) const RECURSION_SHARE: usize = 8;

@@ -71,9 +71,10 @@ pub(crate) struct Counts {
     pub lookups: u64,
     /// Results that had to be computed.
     pub solved: u64,
+    /// The batches that they were computed in.
+    pub batches: u64,
     /// Rows that the base case may have stepped.
     pub rows: u64,
-    pub batches: u64,
 }
 
 /// What a solver has to tell when it ends.
@@ -87,6 +88,12 @@ pub(super) struct Report {
 }
 
 impl Counts {
+    #[inline]
+    pub(super) fn add_batch(&mut self, squares: usize) {
+        self.solved += squares as u64;
+        self.batches += 1;
+    }
+
     pub(super) fn add(&mut self, other: Self) {
         self.lookups += other.lookups;
         self.solved += other.solved;
@@ -144,6 +151,7 @@ pub(super) struct Solver<'a> {
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
     blocks: Vec<[&'a Leaf; 4]>,
+    polls: u32,
     /// The bytes of stack and lists that the recursion holds, roughly.
     held: usize,
     /// Covers the most that it has held, as the lists are kept.
@@ -164,6 +172,7 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
+            polls: 0,
             held: 0,
             memory: context.budget.charge(0),
             report: Report::default(),
@@ -186,14 +195,14 @@ impl<'a> Solver<'a> {
     #[inline]
     pub(super) fn poll(&mut self) -> Result<(), Stop> {
         let (Context { interrupt, until, quota, stopped, .. }, counts) =
-            (self.context, &mut self.report.counts);
-        counts.batches += 1;
+            (self.context, &self.report.counts);
+        self.polls = self.polls.wrapping_add(1);
         let is_over = || {
             counts.solved >= *quota
                 || interrupt.check().is_err()
                 || until.is_some_and(|end| Instant::now() >= end)
         };
-        if stopped.load(Ordering::Relaxed) || (counts.batches.is_multiple_of(64) && is_over()) {
+        if stopped.load(Ordering::Relaxed) || (self.polls.is_multiple_of(64) && is_over()) {
             return Err(Stop::Interrupted);
         }
         Ok(())

@@ -146,7 +146,7 @@ impl<'a> Solver<'a> {
     /// Counts `squares` as solved, and keeps one if a sample is due.
     #[inline]
     pub(super) fn count_solved(&mut self, level: u32, squares: &[Id]) {
-        self.report.counts.solved += squares.len() as u64;
+        self.report.counts.add_batch(squares.len());
         let since_due = (self.report.counts.solved % SAMPLE_EVERY) as usize;
         if let Some(&square) = squares.iter().rev().nth(since_due) {
             let samples = &mut self.report.samples;

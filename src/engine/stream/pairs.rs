@@ -41,7 +41,7 @@ impl Query for Lockstep<'_> {
         results: &mut Vec<Id>,
     ) -> Result<(), Stop> {
         let Self(streams, task) = self;
-        solver.report.counts.solved += entries.len() as u64;
+        solver.report.counts.add_batch(entries.len());
         let (mut pairs, mut later) = (solver.ids.take_empty(), solver.ids.take_empty());
         for layer in 0..2 {
             pairs.extend(entries.iter().map(|entry| entry.squares(solver.store)[layer]));
