@@ -6,15 +6,15 @@
 use super::choice::Engine;
 use super::jump::Hashlife;
 use super::run::Setup;
-use super::stream::passing_share;
+use super::stream::mostly_pass;
 use crate::store::Store;
 
 /// Enough squares for a fair sample.
 const FIRST_REVIEW: u64 = 25_000;
 
 /// The share of plain work that must go into passing streams before two layers pay: a pair costs
-/// about five times what a plain square does.
-const WORTH_TWO_LAYERS: f64 = 0.8;
+/// about five times what a plain square does, and a sample may be off by a few hundredths.
+const WORTH_TWO_LAYERS: f64 = 0.83;
 const MIN_SAMPLES: usize = 24;
 
 /// With fewer passings than this for each solved square, two layers have stopped paying.
@@ -24,8 +24,6 @@ const WORTH_KEEPING: f64 = 0.02;
 pub(super) struct Layering {
     pub two: bool,
     measures: bool,
-    /// Whether the last sample spoke for two layers.
-    seemed_worth: bool,
     /// The squares solved and the passings found, at the last review.
     counts_then: [u64; 2],
 }
@@ -66,10 +64,8 @@ impl Layering {
                 [0, 1].map(|n| now[n].saturating_sub(self.counts_then[n]) as f64);
             passings >= WORTH_KEEPING * solved
         } else {
-            let seems_worth = samples.len() >= MIN_SAMPLES
-                && passing_share(setup.kernel, store, &samples) >= WORTH_TWO_LAYERS;
-            // One sample may be a fluke.
-            std::mem::replace(&mut self.seemed_worth, seems_worth) && seems_worth
+            samples.len() >= MIN_SAMPLES
+                && mostly_pass(setup.kernel, store, &samples, WORTH_TWO_LAYERS)
         };
         self.counts_then = now;
     }

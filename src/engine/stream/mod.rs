@@ -19,4 +19,4 @@ mod probe;
 mod tests;
 
 pub(super) use pairs::Streams;
-pub(super) use probe::passing_share;
+pub(super) use probe::mostly_pass;

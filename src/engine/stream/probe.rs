@@ -9,17 +9,17 @@ use crate::engine::solver::BASE_LEVEL;
 use crate::kernel::Kernel;
 use crate::store::{Id, Store};
 
-const MAX_SAMPLES: usize = 128;
+const MAX_SAMPLES: usize = 256;
 
 /// A square is judged by at most this many of its parts.
 const MAX_PARTS: usize = 256;
 
-/// The share of `samples`, each a square with its level, in which streams pass each other.
-pub fn passing_share(kernel: Kernel, store: &Store, samples: &[(Id, u32)]) -> f64 {
+/// Whether streams pass each other in this `share` of `samples`, each a square with its level.
+pub fn mostly_pass(kernel: Kernel, store: &Store, samples: &[(Id, u32)], share: f64) -> bool {
     let spread = samples.iter().step_by(samples.len().div_ceil(MAX_SAMPLES).max(1));
-    let looked_at = spread.len().max(1);
-    spread.filter(|&&sample| holds_only_opposed_ships(kernel, store, sample)).count() as f64
-        / looked_at as f64
+    let exceptions = (spread.len() as f64 * (1.0 - share)) as usize;
+    let mut others = spread.filter(|&&sample| !holds_only_opposed_ships(kernel, store, sample));
+    others.nth(exceptions).is_none()
 }
 
 fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) -> bool {
