@@ -1,6 +1,6 @@
 //! Prints the table of `docs/performance.md`: lifejump beside other engines, on the patterns of
 //! `workloads.tsv`. Each row is one `lifejump compare`, so every engine is timed in the same way and
-//! must arrive at the same cells.
+//! counts only if it arrives at the manifest's cells.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -84,7 +84,7 @@ fn locate(workload: &Workload, args: &Args) -> Result<Option<PathBuf>> {
     Ok(Some(path))
 }
 
-/// The engines of the table's columns, each with its seconds and peak MiB if it finished.
+/// The engines of the table's columns, each with its seconds and peak MiB if it found the right cells.
 fn race(workload: &Workload, pattern: &Path, args: &Args) -> Result<[Option<(f64, f64)>; 5]> {
     let mut compare = Command::new(env!("CARGO_BIN_EXE_lifejump"));
     compare.arg("compare").arg(pattern).args(["-g", &format!("2^{}", workload.log2)]);
@@ -109,10 +109,12 @@ fn race(workload: &Workload, pattern: &Path, args: &Args) -> Result<[Option<(f64
     let report: Value = serde_json::from_slice(&output.stdout)
         .with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
     let engines = report["engines"].as_array().context("compare names no engines")?;
-    ensure!(report["agree"] == true, "the engines do not agree: {report}");
-    ensure!(engines[0]["digest"] == workload.digest, "the digest is {}", engines[0]["digest"]);
+    for own in &engines[..2] {
+        ensure!(own["digest"] == workload.digest, "lifejump's result is not the manifest's: {own}");
+    }
     Ok(["auto", "auto:1", "bgolly", "lifelib", "gol_engines"].map(|name| {
-        let engine = engines.iter().find(|it| it["name"] == name && it["status"] == "agrees")?;
+        let engine =
+            engines.iter().find(|it| it["name"] == name && it["digest"] == workload.digest)?;
         Some((engine["seconds"].as_f64()?, engine["peak_memory"].as_f64()? / f64::from(1 << 20)))
     }))
 }
