@@ -104,9 +104,9 @@ impl Plane {
         generation: &mut BigUint,
     ) -> Result<()> {
         let Some((mut tiles, left_at)) = self.tiles.take() else { return Ok(()) };
-        let converted = tiles.to_tree(store).or_else(|_| {
+        let converted = tiles.build_tree(store).or_else(|_| {
             store.keep_only(&mut [&mut tree.root]);
-            tiles.to_tree(store)
+            tiles.build_tree(store)
         });
         *tree = converted.inspect_err(|_| *generation = left_at)?;
         self.tiling.converted(store, tree);
@@ -181,7 +181,8 @@ impl PlaneRun<'_, '_> {
                     self.store.keep_only(&mut [&mut tree.root]);
                 }
                 let trimmed = tree.trim(self.store)?;
-                let made = Tiles::from_tree(self.store, &trimmed, self.run.is_odd(), base_case)?;
+                let (odd, interrupt) = (self.run.is_odd(), self.run.interrupt);
+                let made = Tiles::from_tree(self.store, &trimmed, odd, base_case, interrupt)?;
                 tiles.insert((made, self.run.generation().clone()))
             }
         };

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{BaseCase, Block};
 use crate::leaf::Leaf;
-use crate::limits::Reservation;
+use crate::limits::{Interrupt, Reservation};
 use crate::pattern::Tree;
 use crate::store::Store;
 pub(super) use step::Work;
@@ -81,7 +81,13 @@ pub(super) struct Tiles {
 
 impl Tiles {
     /// The cells of `tree`, at an odd or an even generation.
-    pub fn from_tree(store: &Store, tree: &Tree, odd: bool, base_case: &BaseCase) -> Result<Self> {
+    pub fn from_tree(
+        store: &Store,
+        tree: &Tree,
+        odd: bool,
+        base_case: &BaseCase,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         if tree.level > MAX_LEVEL {
             let limit = format!("2^{} cells across for the tile engine", MAX_LEVEL - 1);
             return Err(Error::too_large("the pattern", limit));
@@ -97,7 +103,15 @@ impl Tiles {
             memory: store.budget().charge(0),
             scratch: step::Scratch::new(base_case),
         };
-        tree.try_for_each_leaf(store, |x, y, leaf| tiles.add_leaf(x as i64, y as i64, leaf))?;
+        // A small tree may stand for as many tiles as the memory holds.
+        let mut leaves = 0u64;
+        tree.try_for_each_leaf(store, |x, y, leaf| {
+            leaves += 1;
+            if leaves.is_multiple_of(1 << 12) {
+                interrupt.check()?;
+            }
+            tiles.add_leaf(x as i64, y as i64, leaf)
+        })?;
         for tile in 0..tiles.tiles.len() {
             tiles.publish(tile)?;
         }
@@ -186,7 +200,7 @@ impl Tiles {
     }
 
     /// The cells as a tree whose squares line up with those of the tree that they came from.
-    pub fn to_tree(&mut self, store: &mut Store) -> Result<Tree> {
+    pub fn build_tree(&mut self, store: &mut Store) -> Result<Tree> {
         const SIDE: i64 = Leaf::SIDE as i64;
         self.memory.set(self.bytes());
         let mut pieces = Vec::new();
