@@ -90,7 +90,7 @@ impl Pattern {
     ///
     /// Counting has no way to fail, so a pattern that leaves no room to be counted is refused here.
     pub(crate) fn from_parts(mut store: Store, tree: Tree) -> Result<Self> {
-        store.close();
+        store.finish();
         if store.budget().available() < store.len() * Self::BYTES_TO_COUNT_A_SQUARE {
             return Err(store.budget().exceeded(0));
         }

@@ -148,6 +148,16 @@ impl Store {
         self.set_usable(self.lens());
     }
 
+    /// Like [`Self::close`]; but if the budget is tight, the tables also give up their spare room,
+    /// which holds index and parts of huge pages.
+    pub(crate) fn finish(&mut self) {
+        self.close();
+        if self.budget().is_half_used() {
+            // A refusal leaves the tables as large as they were, and valid.
+            let _ = self.resize(self.lens(), false, None);
+        }
+    }
+
     /// The bytes to reserve if the tables may be filled this far.
     fn cost(&self, usable: Sizes) -> usize {
         let touched = [self.leaves.touched(), self.nodes.touched(), self.memo.touched()];

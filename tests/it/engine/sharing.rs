@@ -29,6 +29,16 @@ fn copies_share_limits_but_not_a_plain_memory_limit() {
 }
 
 #[test]
+fn a_copy_fits_any_budget_that_has_room_for_its_squares() {
+    let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
+    for limit in (800_000..3_000_000).step_by(50_000) {
+        let mut original = soup.clone();
+        original.set_memory_limit(limit);
+        assert_eq!(original.try_clone().as_ref(), Ok(&soup), "{limit}");
+    }
+}
+
+#[test]
 fn the_algebra_and_the_direct_stepper_can_be_stopped() {
     let handle = CancelHandle::new();
     let limits = Limits::new(1 << 30).cancel_handle(handle.clone());
