@@ -182,7 +182,7 @@ impl PlaneRun<'_, '_> {
                 }
                 let trimmed = tree.trim(self.store)?;
                 let (odd, interrupt) = (self.run.is_odd(), self.run.interrupt);
-                let made = Tiles::from_tree(self.store, &trimmed, odd, base_case, interrupt)?;
+                let made = Tiles::from_tree(self.store, &trimmed, odd, interrupt)?;
                 tiles.insert((made, self.run.generation().clone()))
             }
         };

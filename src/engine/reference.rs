@@ -17,7 +17,7 @@ use ahash::AHashMap;
 
 use super::solver::BASE_LEVEL;
 use crate::error::Result;
-use crate::kernel::BaseCase;
+use crate::kernel::{BaseCase, Stack};
 use crate::leaf::Leaf;
 use crate::store::{Id, Store};
 
@@ -66,7 +66,13 @@ impl Reference<'_> {
     fn brute_force(&mut self, node: Id, generations: u64) -> Result<Id> {
         let leaves = self.store.children(node).map(|leaf| self.store.leaf(leaf));
         let mut centre = [Leaf::EMPTY];
-        self.base_case.advance(&[leaves], generations as u32, false, &mut centre);
+        self.base_case.advance(
+            &mut Stack::default(),
+            &[leaves],
+            generations as u32,
+            false,
+            &mut centre,
+        );
         self.store.add_leaf(&centre[0])
     }
 }

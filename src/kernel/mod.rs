@@ -11,15 +11,17 @@ mod drift;
 pub(crate) mod life;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use block::{Block, occupied_rows, vectors_over};
+pub(crate) use block::{Block, occupied_rows, set_bits, vectors_over};
 pub use dispatch::Kernel;
 pub(crate) use drift::Drift;
+pub(crate) use stack::Stack;
 pub(crate) use vector::{Job, Vector, Words};
 
 use std::sync::Arc;
@@ -59,23 +61,22 @@ impl BaseCase {
         self.circuits().map_or(0.5, |[even, _]| 1.0 + even.len() as f64 / 10.0)
     }
 
-    /// Writes to `centres` the centre of each of `squares` (nw, ne, sw, se) after `generations`.
+    /// Writes to `centres` the centre of each of `blocks` (nw, ne, sw, se) after `generations`, and
+    /// returns how many rows it computed.
     ///
     /// `starts_odd` is the parity of the starting generation, on which some B0 rules depend.
     pub(crate) fn advance(
         &self,
-        squares: &[[&Leaf; 4]],
+        stack: &mut Stack,
+        blocks: &[[&Leaf; 4]],
         generations: u32,
         starts_odd: bool,
         centres: &mut [Leaf],
-    ) {
-        debug_assert!(generations <= Self::GENERATIONS && squares.len() == centres.len());
-        match &self.compiled {
-            None => self.kernel.run(life::Advance { squares, generations, centres }),
-            Some(compiled) => {
-                compiled.advance(self.kernel, squares, generations, starts_odd, centres)
-            }
-        }
+    ) -> u64 {
+        debug_assert!(generations <= Self::GENERATIONS && blocks.len() == centres.len());
+        let circuits =
+            self.circuits().map(|[even, odd]| if starts_odd { [odd, even] } else { [even, odd] });
+        self.kernel.run(stack::Advance { stack, blocks, generations, circuits, centres })
     }
 }
 

@@ -84,6 +84,11 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn where_occupied(self, other: Self) -> Self {
+        Self(checked!(vtstq_u64(self.0, self.0))) & other
+    }
+
+    #[inline(always)]
     fn majority(self, b: Self, c: Self) -> Self {
         (self ^ b).select(c, b)
     }

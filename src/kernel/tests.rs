@@ -41,15 +41,16 @@ proptest! {
     ) {
         let expected: Vec<_> = squares.iter().map(|&square| later_centre(square, generations)).collect();
         let squares: Vec<_> = squares.iter().map(<[Leaf; 4]>::each_ref).collect();
+        let stack = &mut Stack::default();
         for kernel in Kernel::available() {
             let mut centres = vec![Leaf::EMPTY; squares.len()];
-            BaseCase::new(kernel, &Rule::life()).advance(&squares, generations, false, &mut centres);
+            BaseCase::new(kernel, &Rule::life()).advance(stack, &squares, generations, false, &mut centres);
             prop_assert_eq!(&centres, &expected, "{}", kernel);
         }
 
         // The shape of the widest kernel, on processors that lack it.
         let mut centres = vec![Leaf::EMPTY; squares.len()];
-        life::Advance { squares: &squares, generations, centres: &mut centres }.run::<Words<8>>();
+        stack::Advance { stack, blocks: &squares, generations, circuits: None, centres: &mut centres }.run::<Words<8>>();
         prop_assert_eq!(centres, expected);
     }
 }

@@ -25,9 +25,20 @@ pub(crate) trait Vector:
     /// Bit n is set if word n has a live cell.
     fn occupied(self) -> u32;
 
+    /// The words of `other` beside those of `self` that have a live cell, and zeros elsewhere.
+    fn where_occupied(self, other: Self) -> Self;
+
     #[inline(always)]
     fn is_zero(self) -> bool {
         self.occupied() == 0
+    }
+
+    /// The bits that are set in any word.
+    #[inline(always)]
+    fn union(self) -> u64 {
+        let mut words = [0; 8];
+        self.store(&mut words);
+        words[..Self::LANES].iter().fold(0, |union, word| union | word)
     }
 
     /// `self & !other`.
@@ -132,5 +143,10 @@ impl<const N: usize> Vector for Words<N> {
     #[inline(always)]
     fn occupied(self) -> u32 {
         self.0.iter().rev().fold(0, |lanes, &word| lanes << 1 | u32::from(word != 0))
+    }
+
+    #[inline(always)]
+    fn where_occupied(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| if self.0[i] == 0 { 0 } else { other.0[i] }))
     }
 }

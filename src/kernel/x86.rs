@@ -85,6 +85,11 @@ impl Vector for Avx2 {
         let empty = checked!(_mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()));
         checked!(_mm256_movemask_pd(_mm256_castsi256_pd(empty))).cast_unsigned() ^ 0b1111
     }
+
+    #[inline(always)]
+    fn where_occupied(self, other: Self) -> Self {
+        other.and_not(Self(checked!(_mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()))))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -142,6 +147,11 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn occupied(self) -> u32 {
         checked!(_mm512_test_epi64_mask(self.0, self.0)).into()
+    }
+
+    #[inline(always)]
+    fn where_occupied(self, other: Self) -> Self {
+        Self(checked!(_mm512_maskz_mov_epi64(_mm512_test_epi64_mask(self.0, self.0), other.0)))
     }
 
     #[inline(always)]

@@ -111,11 +111,11 @@ impl Slot {
         self.0.load(Acquire).checked_sub(Self::FIRST_ID).map(Id)
     }
 
-    /// [`Self::get`] without a branch: whether the result is known, and its id, or else empty.
+    /// [`Self::get`] without a branch: whether the result is known, and if so its id.
     #[inline]
     pub(crate) fn peek(&self) -> (bool, Id) {
         let held = self.0.load(Acquire);
-        (held >= Self::FIRST_ID, Id(held.saturating_sub(Self::FIRST_ID)))
+        (held >= Self::FIRST_ID, Id(held.wrapping_sub(Self::FIRST_ID)))
     }
 
     #[inline]

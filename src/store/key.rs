@@ -40,8 +40,10 @@ fn word(low: u32, high: u32) -> u64 {
 }
 
 #[inline(always)]
-fn halves([nw, ne, sw, se]: &Quad) -> (u64, u64) {
-    (word(nw.0, ne.0), word(sw.0, se.0))
+#[allow(unsafe_code)]
+fn halves(quad: &Quad) -> (u64, u64) {
+    // SAFETY: both types are 16 bytes of plain integers. Shifts would make four loads of two.
+    unsafe { std::ptr::from_ref(quad).cast::<[u64; 2]>().read_unaligned() }.into()
 }
 
 impl Key for Quad {

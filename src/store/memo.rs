@@ -34,7 +34,7 @@ impl MemoId {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Recalled<E> {
     pub entry: E,
-    /// Empty while the result is unknown.
+    /// Meaningless while the result is unknown.
     pub result: Id,
 }
 

@@ -12,6 +12,7 @@
 mod bucket;
 mod capacity;
 mod collect;
+mod cursor;
 mod id;
 mod key;
 mod marks;
@@ -25,9 +26,9 @@ mod table;
 mod tests;
 mod writer;
 
+pub(crate) use cursor::Full;
 pub(crate) use id::{Id, MemoId, MemoKey, MemoKind, Quad, Slot};
 pub(crate) use memo::{Entry, Recalled};
-pub(crate) use table::Full;
 pub(crate) use writer::{Shared, Writer};
 
 use crate::error::Result;
@@ -69,6 +70,24 @@ pub(crate) struct Store {
     peak_bytes: usize,
     collections: u64,
     may_hold_results: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Nodes<'s>(&'s [table::Entry<Quad, Slot>]);
+
+impl<'s> Nodes<'s> {
+    /// A node's quarters, and the slot for its result at full speed.
+    #[inline(always)]
+    pub(crate) fn get(self, id: Id) -> (&'s Quad, &'s Slot) {
+        let entry = &self.0[id.node_index() as usize];
+        (entry.published_key(), &entry.value)
+    }
+
+    /// Starts loading the children of a node, which are nodes too.
+    #[inline(always)]
+    pub(crate) fn prefetch_children(self, id: Id) {
+        self.get(id).0.iter().for_each(|child| table::prefetch_entry(self.0, child.node_index()));
+    }
 }
 
 impl Store {
@@ -119,14 +138,10 @@ impl Store {
         self.leaves.prefetch(id.index());
     }
 
-    /// Starts loading squares of one level.
+    /// The nodes alone, in a form that a loop can keep in registers.
     #[inline]
-    pub(crate) fn prefetch_all<const N: usize>(&self, ids: [Id; N]) {
-        if ids.into_iter().any(Id::is_leaf) {
-            ids.into_iter().for_each(|id| self.prefetch_leaf(id));
-        } else {
-            ids.into_iter().for_each(|id| self.prefetch_node(id));
-        }
+    pub(crate) fn nodes(&self) -> Nodes<'_> {
+        Nodes(&self.nodes.entries)
     }
 
     /// The id of the leaf with these cells.
@@ -180,7 +195,7 @@ impl Store {
 
     /// Names this store and its numbering. A side table by id is void once this changes.
     pub(crate) fn epoch(&self) -> u64 {
-        self.nodes.seed().wrapping_add(self.collections)
+        self.nodes.seed.wrapping_add(self.collections)
     }
 
     /// Forgets every result, as is needed before another rule is used. Ids stay valid.

@@ -7,6 +7,8 @@
 
 #[path = "bucket.rs"]
 mod bucket;
+#[path = "cursor.rs"]
+mod cursor;
 #[path = "table.rs"]
 mod table;
 

@@ -2,35 +2,26 @@
 //!
 //! The arena keeps entries in the order they were made, so that those used together lie together.
 //! Entry 0 is the key of all zeros.
-//!
-//! Threads add entries without locks. Each takes a run of numbers, writes a key under the next of
-//! them, and publishes that number with one compare-and-swap on the bucket. Whoever loses the race
-//! for a way compares keys with the winner, so no key is ever added twice.
 
 #![allow(unsafe_code)]
 
 use std::io;
-use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Range;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::bucket::{Bucket, WAYS, Ways, first_untagged, tag_at};
+use super::bucket::{Bucket, WAYS, first_untagged, tag_at};
 use super::key::Key;
 use super::sync::{AtomicUsize, KeyCell, Pages, Zeroable};
 use crate::kernel::prefetch;
 
-/// A table has no room left. The store must grow, or be collected, with the world stopped.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Full;
-
 /// At most four of a bucket's six ways are used on average, so that few buckets overflow.
 const ENTRIES_PER_BUCKET: usize = 4;
 
-/// How many lookups have their cache misses in flight together.
+/// How many entries are indexed with their cache misses in flight together.
 const OVERLAP: usize = 64;
 
 /// How many entries one thread takes at a time when the index is rebuilt.
@@ -40,9 +31,19 @@ pub(super) const SMALLEST_CAPACITY: usize = 16;
 
 #[derive(Default)]
 #[repr(C)]
-struct Entry<K, V> {
-    key: KeyCell<K>,
-    value: V,
+pub(super) struct Entry<K, V> {
+    pub key: KeyCell<K>,
+    pub value: V,
+}
+
+impl<K, V> Entry<K, V> {
+    #[inline(always)]
+    pub(super) fn published_key(&self) -> &K {
+        // SAFETY: the store reads only entries whose numbers it got from their table, which were
+        // published, or else holds it exclusively. A published key is not written while the table
+        // is borrowed.
+        unsafe { self.key.read() }
+    }
 }
 
 // SAFETY: both fields are `Zeroable`.
@@ -52,45 +53,30 @@ unsafe impl<K: Zeroable, V: Zeroable> Zeroable for Entry<K, V> {}
 // number is published with release ordering. Other threads learn numbers only by acquiring them.
 unsafe impl<K: Send + Sync, V: Sync> Sync for Entry<K, V> {}
 
-/// A lookup in flight.
-#[derive(Clone, Copy)]
-struct Probe<'t> {
-    bucket: &'t Bucket,
-    hash: u64,
-}
-
-/// One thread's means of adding to a table, and the run of entry numbers that it has taken.
-pub(super) struct Cursor<'t, K, V> {
-    table: &'t Table<K, V>,
-    next: usize,
-    end: usize,
-    shared: bool,
-}
-
 /// The bucket in which the search for a hash starts.
 #[inline(always)]
-fn home(hash: u64, buckets: usize) -> usize {
+pub(super) fn home(hash: u64, buckets: usize) -> usize {
     ((u128::from(hash) * buckets as u128) >> 64) as usize
 }
 
 /// An entry may lie across two cache lines.
 #[inline(always)]
-fn prefetch_entry<E>(entries: &[E], index: u32) {
+pub(super) fn prefetch_entry<E>(entries: &[E], index: u32) {
     let entry = entries.as_ptr().wrapping_add(index as usize);
     prefetch(entry);
     prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
 }
 
 pub(super) struct Table<K, V> {
-    entries: Pages<Entry<K, V>>,
-    buckets: Pages<Bucket>,
+    pub entries: Pages<Entry<K, V>>,
+    pub buckets: Pages<Bucket>,
     /// Random, so that no file can be made to collide.
-    seed: u64,
+    pub seed: u64,
     /// How many numbers have been handed out. Those left unused are holes, with a zero key.
     /// Threads write this, so it is kept off the cache lines that they only read.
-    len: Box<CachePadded<AtomicUsize>>,
+    pub len: Box<CachePadded<AtomicUsize>>,
     /// The table is full at this length, which is at most its capacity.
-    usable: usize,
+    pub usable: usize,
     /// How far the arena had been filled before it was last compacted.
     once_filled: usize,
 }
@@ -118,10 +104,6 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         self.usable = entries.clamp(self.len(), self.capacity());
     }
 
-    pub(super) fn seed(&self) -> u64 {
-        self.seed
-    }
-
     pub(super) fn capacity(&self) -> usize {
         self.entries.len()
     }
@@ -144,9 +126,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     #[inline(always)]
     pub(super) fn key(&self, index: u32) -> &K {
-        // SAFETY: the store passes only numbers that it got from this table, which were published,
-        // or else holds it exclusively. A published key is not written while the table is borrowed.
-        unsafe { self.entries[index as usize].key.read() }
+        self.entries[index as usize].published_key()
     }
 
     #[inline(always)]
@@ -160,31 +140,13 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
+    pub(super) fn home(&self, hash: u64) -> usize {
         home(hash, self.buckets.len())
     }
 
     #[inline(always)]
-    fn after(&self, bucket: usize) -> usize {
+    pub(super) fn after(&self, bucket: usize) -> usize {
         if bucket + 1 == self.buckets.len() { 0 } else { bucket + 1 }
-    }
-
-    /// The number of `key`, which is added if it is new.
-    #[inline]
-    pub(super) fn intern_alone(&mut self, key: &K) -> Result<u32, Full> {
-        let (next, end) = (self.len(), self.usable);
-        self.len.store(end, Relaxed);
-        // `&mut self` shows that there is no other cursor, so the run is returned by a plain store.
-        let mut cursor = ManuallyDrop::new(Cursor { table: self, next, end, shared: false });
-        let index = cursor.intern(key, key.hash(self.seed));
-        self.len.store(cursor.next, Relaxed);
-        index
-    }
-
-    /// A way to add entries. Unless it is `shared` it skips the compare-and-swap, and if it is
-    /// then used beside another, a key may be added twice.
-    pub(super) fn cursor(&self, shared: bool) -> Cursor<'_, K, V> {
-        Cursor { table: self, next: 0, end: 0, shared }
     }
 
     /// Replaces each entry by what `change` makes of it, and closes the gaps where that is `None`.
@@ -260,156 +222,13 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
                 position = self.after(position);
                 continue;
             }
-            let with_ours = tags | tag_at(hash, way);
+            let with_ours = tags | tag_at(hash as u8, way);
             if !shared {
                 bucket.tags.store(with_ours, Relaxed);
             } else if bucket.tags.compare_exchange(tags, with_ours, Relaxed, Relaxed).is_err() {
                 continue;
             }
             return bucket.entries[way].store(index, Relaxed);
-        }
-    }
-}
-
-impl<K: Key, V: Zeroable + Sync> Cursor<'_, K, V> {
-    /// Looks up each of `keys`, adding the new ones, and writes to `found` what `read` makes of
-    /// its number and value. Where `read` also says false, `on_unsettled` is told the key's position.
-    ///
-    /// A lookup is two cache misses, the bucket and then the entry. One at a time they would cost
-    /// ten times what they do overlapped, so each stage is done for many keys before the next.
-    #[inline(always)]
-    pub(super) fn intern_all<T>(
-        &mut self,
-        keys: &[K],
-        found: &mut [T],
-        read: impl Fn(u32, &V) -> (T, bool),
-        mut on_unsettled: impl FnMut(usize),
-    ) -> Result<(), Full> {
-        let table = self.table;
-        // Copies, which the compiler can keep in registers across the writes below.
-        let (entries, buckets, seed) = (&*table.entries, &*table.buckets, table.seed);
-        let mut probes = [const { MaybeUninit::<Probe<'_>>::uninit() }; OVERLAP];
-        let (mut likeliest, mut unsettled) = ([MaybeUninit::uninit(); OVERLAP], [0u8; OVERLAP]);
-        let mut start = 0;
-        while start < keys.len() {
-            let count = OVERLAP.min(keys.len() - start);
-            let (keys, found) = (&keys[start..][..count], &mut found[start..][..count]);
-            for (key, probe) in keys.iter().zip(&mut probes) {
-                let hash = key.hash(seed);
-                // SAFETY: `home` is below the number of buckets.
-                let bucket = unsafe { buckets.get_unchecked(home(hash, buckets.len())) };
-                prefetch(bucket);
-                probe.write(Probe { bucket, hash });
-            }
-            // SAFETY: the loop above has written one probe for each key.
-            let probes = unsafe { probes[..count].assume_init_ref() };
-            for (probe, likeliest) in probes.iter().zip(&mut likeliest) {
-                prefetch_entry(entries, *likeliest.write(probe.bucket.likeliest(probe.hash)));
-            }
-            // SAFETY: the loop above has written one number for each key.
-            let likeliest: &[u32] = unsafe { likeliest[..count].assume_init_ref() };
-
-            // Hit or miss is a coin toss, so the misses are listed without a branch.
-            let mut misses = 0;
-            for i in 0..count {
-                // SAFETY: buckets hold only published numbers, which are below the capacity, and
-                // the key under a published number is not written again while the table is borrowed.
-                let (stored, value) = unsafe {
-                    let entry = entries.get_unchecked(likeliest[i] as usize);
-                    (entry.key.read(), &entry.value)
-                };
-                let settled;
-                (found[i], settled) = read(likeliest[i], value);
-                unsettled[misses % OVERLAP] = i as u8;
-                misses += usize::from(!(stored.same(&keys[i]) & settled));
-            }
-            for i in unsettled[..misses].iter().map(|&i| usize::from(i)) {
-                let (key, Probe { bucket, hash }) = (&keys[i], probes[i]);
-                let index = match self.intern_in(bucket, key, hash)? {
-                    Some(index) => index,
-                    None => self.intern(key, hash)?,
-                };
-                let settled;
-                (found[i], settled) = read(index, table.value(index));
-                if !settled {
-                    on_unsettled(start + i);
-                }
-            }
-            start += count;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn intern(&mut self, key: &K, hash: u64) -> Result<u32, Full> {
-        let table = self.table;
-        let mut position = table.home(hash);
-        loop {
-            if let Some(index) = self.intern_in(&table.buckets[position], key, hash)? {
-                return Ok(index);
-            }
-            position = table.after(position);
-        }
-    }
-
-    /// Finds or adds `key`, unless the bucket is full of others.
-    #[inline(always)]
-    fn intern_in(&mut self, bucket: &Bucket, key: &K, hash: u64) -> Result<Option<u32>, Full> {
-        let (table, tags) = (self.table, bucket.tags.load(Acquire));
-        for way in Ways::holding(hash, tags) {
-            let index = bucket.entries[way].load(Acquire);
-            if table.key(index).same(key) {
-                return Ok(Some(index));
-            }
-        }
-        for way in first_untagged(tags)..WAYS {
-            let (fresh, entry) = (self.write_next(key)?, &bucket.entries[way]);
-            if !self.shared {
-                entry.store(fresh, Release);
-                bucket.tags.store(tags | tag_at(hash, way), Release);
-            } else if let Err(winner) = entry.compare_exchange(0, fresh, AcqRel, Acquire) {
-                self.write_next(&K::ZERO)?;
-                if table.key(winner).same(key) {
-                    return Ok(Some(winner));
-                }
-                continue;
-            } else {
-                bucket.tags.fetch_or(tag_at(hash, way), Release);
-            }
-            self.next += 1;
-            return Ok(Some(fresh));
-        }
-        Ok(None)
-    }
-
-    /// Writes `key` under the cursor's next number, without using that number up.
-    #[inline(always)]
-    fn write_next(&mut self, key: &K) -> Result<u32, Full> {
-        if self.next == self.end {
-            self.refill()?;
-        }
-        // SAFETY: this cursor alone holds the number, and has not published it.
-        unsafe { self.table.entries[self.next].key.write(*key) };
-        Ok(self.next as u32)
-    }
-
-    #[cold]
-    fn refill(&mut self) -> Result<(), Full> {
-        let (table, capacity) = (self.table, self.table.usable);
-        let run = if self.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
-        let end_from = |start: usize| (start + run).min(capacity);
-        let take = |start| (start < capacity).then(|| end_from(start));
-        self.next = table.len.fetch_update(AcqRel, Acquire, take).map_err(|_| Full)?;
-        self.end = end_from(self.next);
-        Ok(())
-    }
-}
-
-impl<K, V> Drop for Cursor<'_, K, V> {
-    /// Returns the unused numbers, if none have been handed out after them.
-    fn drop(&mut self) {
-        if self.next < self.end {
-            let _ = self.table.len.compare_exchange(self.end, self.next, AcqRel, Relaxed);
         }
     }
 }

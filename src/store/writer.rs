@@ -1,6 +1,6 @@
 //! Adding to the store in batches, from one thread or from many.
 
-use super::table::{Cursor, Full};
+use super::cursor::{Cursor, Full};
 use super::{Id, MemoId, MemoKey, Quad, Recalled, Slot, Store};
 use crate::leaf::Leaf;
 
@@ -65,12 +65,7 @@ impl<'s> Writer<'s> {
         offset: usize,
         unknown: &mut Vec<u32>,
     ) -> Result<(), Full> {
-        let store = self.store;
-        let on_unknown = |position: usize| {
-            unknown.push((offset + position) as u32);
-            // Computing its result will start with these.
-            store.prefetch_all(quads[position]);
-        };
+        let on_unknown = |position: usize| unknown.push((offset + position) as u32);
         let read = |index, slot: &Slot| Recalled::new(Id::node(index), slot);
         self.nodes.intern_all(quads, found, read, on_unknown)
     }

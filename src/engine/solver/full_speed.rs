@@ -3,10 +3,10 @@
 //! This does what `rounds` does, with half the instructions: a full-speed result lies in the node
 //! itself, so it is read by the very lookup that finds the window, and nothing is rearranged.
 
-use super::rounds::{five_between, four_windows};
+use super::rounds::{AHEAD, five_between, four_windows};
 use super::{BASE_LEVEL, Frame, Query, Solver, SolverPool, Stop};
 use crate::engine::step::Step;
-use crate::store::{Entry, Id, Recalled};
+use crate::store::{Entry, Id, Nodes, Quad, Recalled};
 
 /// The first `len` items of a scratch list, whatever they hold.
 #[inline(always)]
@@ -100,28 +100,18 @@ impl<'a> Solver<'a> {
 
     #[inline]
     fn find_nine(&mut self, nodes: &[Id], frame: &mut Frame<Id>) -> Result<(), Stop> {
-        let (store, count) = (self.store, nodes.len());
-        for &node in nodes {
-            store.children(node).into_iter().for_each(|child| store.prefetch_node(child));
-        }
+        let (stored, count) = (self.store.nodes(), nodes.len());
         let (corners, between) = frame.windows.split_at_mut(4 * count);
         let quads = at_least(&mut self.quads, 5 * count);
-        let lists = corners.as_chunks_mut::<4>().0.iter_mut().zip(quads.as_chunks_mut::<5>().0);
-        for ((place, &node), (corners, quads)) in (0..).step_by(4).zip(nodes).zip(lists) {
-            let mut unknown = 0u32;
-            let mut quarters = [[Id::EMPTY; 4]; 4];
-            for (corner, child) in store.children(node).into_iter().enumerate() {
-                let known;
-                (corners[corner], known) = Recalled::new(child, child.slot(store));
-                unknown |= u32::from(!known) << corner;
-                quarters[corner] = store.children(child);
-            }
-            *quads = five_between(quarters);
-            while unknown != 0 {
-                frame.unknown.push(place + unknown.trailing_zeros());
-                unknown &= unknown - 1;
-            }
-        }
+        frame.unknown.resize(4 * count, 0);
+        let unknown = split(
+            stored,
+            nodes,
+            corners.as_chunks_mut().0,
+            quads.as_chunks_mut().0,
+            &mut frame.unknown,
+        );
+        frame.unknown.truncate(unknown);
         Ok(self.writer.join_and_recall(quads, between, 4 * count, &mut frame.unknown)?)
     }
 
@@ -145,4 +135,36 @@ impl<'a> Solver<'a> {
         self.report.unfinished.extend(windows.iter().map(|window| window.entry));
         self.unwind(stop, &[])
     }
+}
+
+/// Gives each of `nodes` its four corners with their results, and the keys of the five windows
+/// between. Lists the corners whose results are not known, and returns how many those are.
+#[inline(never)]
+fn split(
+    stored: Nodes<'_>,
+    nodes: &[Id],
+    corners: &mut [[Recalled<Id>; 4]],
+    between: &mut [[Quad; 5]],
+    unknown: &mut [u32],
+) -> usize {
+    nodes.iter().take(AHEAD).for_each(|&node| stored.prefetch_children(node));
+    let (corners, between, mut listed) =
+        (&mut corners[..nodes.len()], &mut between[..nodes.len()], 0);
+    for at in 0..nodes.len() {
+        if let Some(&later) = nodes.get(at + AHEAD) {
+            stored.prefetch_children(later);
+        }
+        let children = stored.get(nodes[at]).0;
+        let mut quarter = |corner: usize| {
+            let (quad, slot) = stored.get(children[corner]);
+            let known;
+            (corners[at][corner], known) = Recalled::new(children[corner], slot);
+            unknown[listed] = (4 * at + corner) as u32;
+            listed += usize::from(!known);
+            quad
+        };
+        let quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
+        between[at] = five_between(quarters.map(|quad| *quad));
+    }
+    listed
 }

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::step::{Step, Steps};
-use crate::kernel::BaseCase;
+use crate::kernel::{BaseCase, Stack};
 use crate::leaf::Leaf;
 use crate::limits::{Budget, Interrupt, Reservation};
 use crate::store::{Full, Id, MemoId, MemoKey, Quad, Recalled, Store, Writer};
@@ -73,7 +73,7 @@ pub(crate) struct Counts {
     pub solved: u64,
     /// The batches that they were computed in.
     pub batches: u64,
-    /// Rows that the base case may have stepped.
+    /// Rows that the base case computed.
     pub rows: u64,
 }
 
@@ -150,7 +150,8 @@ pub(super) struct Solver<'a> {
     pub quads: Vec<Quad>,
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
-    blocks: Vec<[&'a Leaf; 4]>,
+    pub blocks: Vec<[&'a Leaf; 4]>,
+    pub stack: Box<Stack>,
     polls: u32,
     /// The bytes of stack and lists that the recursion holds, roughly.
     held: usize,
@@ -172,6 +173,7 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
+            stack: Box::default(),
             polls: 0,
             held: 0,
             memory: context.budget.charge(0),

@@ -1,12 +1,12 @@
 //! The two rounds of RESULT at any step, and the base case, for a batch of squares of one level.
 
-use super::{BASE_LEVEL, Query, Solver, SolverPool, Stop, Task};
+use super::{BASE_LEVEL, Context, Query, Solver, SolverPool, Stop, Task};
 use crate::engine::step::Step;
 use crate::leaf::Leaf;
 use crate::store::{Full, Id, MemoId, MemoKey, MemoKind, Quad};
 
 /// How many squares ahead their parts are fetched.
-const AHEAD: usize = 8;
+pub(super) const AHEAD: usize = 8;
 
 /// RESULT for less than a full step, which is remembered in the memo table.
 #[derive(Clone, Copy)]
@@ -111,9 +111,7 @@ impl<'a> Solver<'a> {
     /// children, so only five need looking up.
     pub fn nine_windows(&mut self, squares: &[Id], windows: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
-        let prefetch = |&square: &Id| {
-            store.children(square).into_iter().for_each(|child| store.prefetch_node(child))
-        };
+        let prefetch = |&square: &Id| store.nodes().prefetch_children(square);
         squares.iter().take(AHEAD).for_each(prefetch);
         let first = windows.len();
         windows.resize(first + 9 * squares.len(), Id::EMPTY);
@@ -151,25 +149,36 @@ impl<'a> Solver<'a> {
         self.writer.join_all(&self.quads, centres)
     }
 
+    /// Sets `self.blocks` to the leaves of `squares`, which are of the base level.
+    pub fn load_blocks(&mut self, squares: &[Id]) {
+        let store = self.store;
+        self.blocks.clear();
+        self.blocks.extend(squares.iter().map(|&square| {
+            let [nw, ne, sw, se] = store.children(square);
+            [store.leaf(nw), store.leaf(ne), store.leaf(sw), store.leaf(se)]
+        }));
+    }
+
     pub(super) fn brute_force(
         &mut self,
         step: Step,
         squares: &[Id],
         results: &mut Vec<Id>,
     ) -> Result<(), Full> {
-        let (store, steps) = (self.store, self.context.steps);
-        self.blocks.clear();
-        self.blocks.extend(squares.iter().map(|&square| {
-            let [nw, ne, sw, se] = store.children(square);
-            [store.leaf(nw), store.leaf(ne), store.leaf(sw), store.leaf(se)]
-        }));
+        let Context { steps, base_case, .. } = self.context;
+        self.load_blocks(squares);
         if self.leaves.len() < squares.len() {
             self.leaves.resize(squares.len(), Leaf::EMPTY);
         }
         let centres = &mut self.leaves[..squares.len()];
         let generations = steps.at_base(step);
-        self.report.counts.rows += 48 * u64::from(generations) * squares.len() as u64;
-        self.context.base_case.advance(&self.blocks, generations, steps.starts_odd, centres);
+        self.report.counts.rows += base_case.advance(
+            &mut self.stack,
+            &self.blocks,
+            generations,
+            steps.starts_odd,
+            centres,
+        );
         self.writer.add_leaves(centres, results)
     }
 }

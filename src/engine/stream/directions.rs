@@ -7,9 +7,12 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::engine::solver::{BASE_LEVEL, Solver, Stop};
 use crate::error::Result;
-use crate::kernel::{Drift, Kernel};
+use crate::kernel::{Drift, Kernel, Stack};
 use crate::limits::Reservation;
 use crate::store::{Id, Store, ensure_stack};
+
+/// The most squares whose directions are found together.
+const BATCH: usize = 128;
 
 /// A set of directions. Axis n has bit 2n for the first layer's way, and 2n + 1 for the second's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,8 +21,10 @@ pub(super) struct Directions(pub u8);
 impl Directions {
     const FIRST_LAYER: u8 = 0x55;
 
-    pub(super) fn of_block(kernel: Kernel, store: &Store, block: Id) -> Self {
-        Self(kernel.run(Drift(store.children(block).map(|leaf| store.leaf(leaf)))))
+    pub(super) fn of_block(kernel: Kernel, stack: &mut Stack, store: &Store, block: Id) -> Self {
+        let (blocks, mut found) = (&[store.children(block).map(|leaf| store.leaf(leaf))], [0]);
+        kernel.run(Drift { stack, blocks, directions: &mut found });
+        Self(found[0])
     }
 
     pub(super) fn is_empty(self) -> bool {
@@ -99,15 +104,17 @@ impl DirectionTable {
     ) -> Result<(), Stop> {
         let mut unknown = solver.ids.take_empty();
         unknown.extend(squares.iter().filter(|&&square| !self.is_known(square)));
-        if level > BASE_LEVEL {
-            unknown.sort_unstable();
-            unknown.dedup();
-        }
-        for batch in unknown.chunks(128) {
+        unknown.sort_unstable();
+        unknown.dedup();
+        for batch in unknown.chunks(BATCH) {
             solver.poll()?;
             if level == BASE_LEVEL {
-                for &block in batch.iter().filter(|&&block| !self.is_known(block)) {
-                    self.set(block, Directions::of_block(self.kernel, solver.store, block));
+                solver.load_blocks(batch);
+                let (stack, blocks, directions) =
+                    (&mut solver.stack, &solver.blocks, &mut [0; BATCH]);
+                self.kernel.run(Drift { stack, blocks, directions });
+                for (&block, &found) in batch.iter().zip(&*directions) {
+                    self.set(block, Directions(found));
                 }
             } else {
                 ensure_stack(|| self.combine(solver, level, batch))?;

@@ -6,7 +6,7 @@
 
 use super::directions::Directions;
 use crate::engine::solver::BASE_LEVEL;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Stack};
 use crate::store::{Id, Store};
 
 const MAX_SAMPLES: usize = 256;
@@ -24,7 +24,7 @@ pub fn mostly_pass(kernel: Kernel, store: &Store, samples: &[(Id, u32)], share: 
 
 fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) -> bool {
     let mut seen = Directions(0);
-    let mut parts = vec![square];
+    let (mut parts, mut stack) = (vec![square], Stack::default());
     for _ in 0..MAX_PARTS {
         let Some((part, level)) = parts.pop() else { break };
         if level > BASE_LEVEL {
@@ -32,7 +32,7 @@ fn holds_only_opposed_ships(kernel: Kernel, store: &Store, square: (Id, u32)) ->
             parts.extend(occupied.map(|child| (child, level - 1)));
             continue;
         }
-        match Directions::of_block(kernel, store, part) {
+        match Directions::of_block(kernel, &mut stack, store, part) {
             none if none.is_empty() => return false,
             Directions(one) if one.is_power_of_two() => seen.0 |= one,
             _ => {}

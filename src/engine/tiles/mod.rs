@@ -15,6 +15,7 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::kernel::any_rule::RowBatch;
 use crate::kernel::{BaseCase, Block};
 use crate::leaf::Leaf;
 use crate::limits::{Interrupt, Reservation};
@@ -76,18 +77,12 @@ pub(super) struct Tiles {
     /// At this many tiles, the empty ones are dropped.
     sweep_at: usize,
     memory: Reservation,
-    scratch: step::Scratch,
+    batch: RowBatch,
 }
 
 impl Tiles {
     /// The cells of `tree`, at an odd or an even generation.
-    pub fn from_tree(
-        store: &Store,
-        tree: &Tree,
-        odd: bool,
-        base_case: &BaseCase,
-        interrupt: &Interrupt,
-    ) -> Result<Self> {
+    pub fn from_tree(store: &Store, tree: &Tree, odd: bool, interrupt: &Interrupt) -> Result<Self> {
         if tree.level > MAX_LEVEL {
             let limit = format!("2^{} cells across for the tile engine", MAX_LEVEL - 1);
             return Err(Error::too_large("the pattern", limit));
@@ -101,7 +96,7 @@ impl Tiles {
             origin: tree.corner.clone(),
             sweep_at: 0,
             memory: store.budget().charge(0),
-            scratch: step::Scratch::new(base_case),
+            batch: RowBatch::default(),
         };
         // A small tree may stand for as many tiles as the memory holds.
         let mut leaves = 0u64;

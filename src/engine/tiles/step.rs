@@ -2,26 +2,11 @@
 
 use super::{HEIGHT, INTERIOR, Summary, TOP, Tiles, UNLINKED, WIDTH};
 use crate::error::Result;
-use crate::kernel::any_rule::{Circuit, Registers};
+use crate::kernel::any_rule::Circuit;
 use crate::kernel::{BaseCase, Block, Job, Vector, Words, life, occupied_rows, vectors_over};
 
-/// The words that go through a circuit together, from as many tiles as it takes.
-const CHUNK: usize = 64;
-/// The tiles whose rows wait in the scratch memory at once.
+/// The tiles whose rows go through a circuit together.
 const TILES_AT_ONCE: usize = 16;
-
-pub(super) struct Scratch {
-    registers: Registers,
-    /// What a circuit made of the pending rows of some tiles, in order.
-    computed: Vec<u64>,
-}
-
-impl Scratch {
-    pub fn new(base_case: &BaseCase) -> Self {
-        let circuits = base_case.circuits().map_or(&[][..], |circuits| circuits);
-        Self { registers: Registers::new(circuits), computed: Vec::new() }
-    }
-}
 
 /// What a generation took, for comparing the engines.
 #[derive(Clone, Copy, Default)]
@@ -154,10 +139,17 @@ impl Job for Generation<'_> {
         let Self { tiles, circuit } = self;
         let (now, next) = (tiles.now, 1 - tiles.now);
         let mut awake = std::mem::take(&mut tiles.awake[next]);
+        let mut batch = std::mem::take(&mut tiles.batch);
         let (mut changes, mut work) = (Block::EMPTY, Work { tiles: awake.len() as u64, rows: 0 });
         for some in awake.chunks(TILES_AT_ONCE) {
+            let mut computed: &[u64] = &[];
             if let Some(circuit) = circuit {
-                run_circuit::<V>(tiles, some, circuit);
+                for tile in some.iter().map(|&index| &tiles.tiles[index as usize]) {
+                    for y in vectors_over::<V>(tile.pending[next]) {
+                        batch.push::<V>(rows_around(&tile.cells[now], y), circuit);
+                    }
+                }
+                computed = batch.finish::<V>(circuit);
             }
             let mut taken = 0;
             for &index in some {
@@ -167,7 +159,7 @@ impl Job for Generation<'_> {
                 let (mut rows, mut columns) = (0, V::splat(0));
                 for y in vectors_over::<V>(std::mem::take(&mut tile.pending[next])) {
                     let cells = if circuit.is_some() {
-                        V::load(&tiles.scratch.computed[taken..])
+                        V::load(&computed[taken..])
                     } else {
                         let [above, row, below] = rows_around(before, y);
                         life::next::<V>(above, row, below)
@@ -193,39 +185,9 @@ impl Job for Generation<'_> {
             work.rows += taken as u64;
         }
         awake.clear();
-        tiles.awake[next] = awake;
+        (tiles.awake[next], tiles.batch) = (awake, batch);
         Ok(work)
     }
-}
-
-/// Fills the scratch memory with the next state of the pending rows of `some` tiles.
-#[inline(always)]
-fn run_circuit<V: Vector>(tiles: &mut Tiles, some: &[u32], circuit: &Circuit) {
-    let Scratch { registers, computed } = &mut tiles.scratch;
-    computed.clear();
-    let mut filled = 0;
-    for &index in some {
-        let tile = &tiles.tiles[index as usize];
-        for y in vectors_over::<V>(tile.pending[1 - tiles.now]) {
-            registers.inputs().set_rows::<V>(
-                filled,
-                rows_around(&tile.cells[tiles.now], y),
-                circuit,
-            );
-            filled += V::LANES;
-            if filled == CHUNK {
-                computed.extend_from_slice(&circuit.run::<V, CHUNK>(registers).0[..CHUNK]);
-                filled = 0;
-            }
-        }
-    }
-    let rest = match filled {
-        0 => return,
-        1..=16 => circuit.run::<V, 16>(registers),
-        17..=32 => circuit.run::<V, 32>(registers),
-        _ => circuit.run::<V, CHUNK>(registers),
-    };
-    computed.extend_from_slice(&rest.0[..filled]);
 }
 
 /// Gives the summary of all the tiles together.

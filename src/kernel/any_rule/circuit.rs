@@ -12,6 +12,7 @@ const OUTPUT: usize = INPUTS;
 pub(crate) struct Circuit {
     pub(super) gates: Vec<Gate>,
     reads_neighbours: bool,
+    registers: usize,
 }
 
 impl Circuit {
@@ -20,7 +21,8 @@ impl Circuit {
         let mut operands = gates.iter().flat_map(|gate| gate.operands);
         let reads_neighbours = operands.any(|operand| operand < COUNT && operand != CENTRE);
         reuse_registers(&mut gates);
-        Self { gates, reads_neighbours }
+        let registers = gates.iter().map(|gate| gate.result).fold(OUTPUT, usize::max) + 1;
+        Self { gates, reads_neighbours, registers }
     }
 
     /// The number of gates.
@@ -39,7 +41,7 @@ impl Circuit {
         &self,
         registers: &'a mut Registers,
     ) -> &'a Block {
-        let registers = &mut registers.0[..];
+        let registers = registers.at_least(self.registers);
         for gate in &self.gates {
             // Each arm compiles to a loop that knows its operation.
             match gate.kind {
@@ -88,21 +90,27 @@ fn reuse_registers(gates: &mut [Gate]) {
 }
 
 /// The memory that circuits work in: a block of words for each signal.
+#[derive(Default)]
 pub(crate) struct Registers(Vec<Block>);
 
 impl Registers {
-    /// Enough for any of `circuits`.
-    pub fn new(circuits: &[Circuit]) -> Self {
-        let results = circuits.iter().flat_map(|circuit| &circuit.gates).map(|gate| gate.result);
-        let mut blocks = Vec::new();
-        blocks.resize_with(results.fold(OUTPUT, usize::max) + 1, || Block::EMPTY);
-        blocks[ALWAYS].0.fill(u64::MAX);
-        Self(blocks)
+    #[inline(always)]
+    fn at_least(&mut self, count: usize) -> &mut [Block] {
+        if self.0.len() < count {
+            self.grow(count);
+        }
+        &mut self.0
+    }
+
+    #[cold]
+    fn grow(&mut self, count: usize) {
+        self.0.resize_with(count, || Block::EMPTY);
+        self.0[ALWAYS].0.fill(u64::MAX);
     }
 
     #[inline(always)]
     pub fn inputs(&mut self) -> Inputs<'_> {
-        Inputs(self.0.first_chunk_mut().expect("there are always inputs"))
+        Inputs(self.at_least(INPUTS).first_chunk_mut().expect("there are always inputs"))
     }
 }
 

@@ -1,4 +1,6 @@
 use super::*;
+use crate::kernel::{BaseCase, Kernel, Stack};
+use crate::leaf::Leaf;
 use crate::rule::MOORE;
 
 const NAMED: [&str; 16] = [
@@ -53,7 +55,7 @@ fn circuits_agree_with_the_table_on_every_kernel() {
     let by_count = |cells: u16| (cells & MOORE).count_ones() as u16 | cells & !MOORE;
     let totalistic = (0..40).map(|seed| random(seed, by_count));
     for (case, rule) in (0..).zip(named.chain(any).chain(totalistic)) {
-        let compiled = CompiledRule::new(&rule);
+        let mut stack = Stack::default();
         let leaf = |i: u64| {
             Leaf::from_bit_rows(std::array::from_fn(|y| {
                 noise(case << 8 | i << 5 | y as u64) as u32
@@ -71,9 +73,15 @@ fn circuits_agree_with_the_table_on_every_kernel() {
         for (generations, odd) in [(1, false), (case as u32 % 17, true), (16, case % 3 == 1)] {
             let expected = by_table(&rule, leaves.each_ref(), generations, odd);
             for kernel in Kernel::available() {
-                let mut centres = [Leaf::EMPTY; 2];
-                compiled.advance(kernel, &[leaves.each_ref(); 2], generations, odd, &mut centres);
-                assert_eq!(centres, [expected; 2], "{rule} for {generations} on {kernel}");
+                let mut centres = [Leaf::EMPTY; 9];
+                BaseCase::new(kernel, &rule).advance(
+                    &mut stack,
+                    &[leaves.each_ref(); 9],
+                    generations,
+                    odd,
+                    &mut centres,
+                );
+                assert_eq!(centres, [expected; 9], "{rule} for {generations} on {kernel}");
             }
         }
     }

@@ -61,7 +61,7 @@ impl Dense {
         mut enough: impl FnMut(&Board) -> bool + Send,
     ) -> Advanced {
         let mut work = || {
-            let mut registers = self.registers();
+            let mut registers = Registers::default();
             // Reading the clock can take longer than a small generation.
             let steps_per_check = (BAND / self.shape.words()).max(1) as u64;
             for done in 0..most {
@@ -82,10 +82,6 @@ impl Dense {
             Some(pool) => pool.install(work),
             None => work(),
         }
-    }
-
-    fn registers(&self) -> Registers {
-        Registers::new(std::slice::from_ref(&self.circuit))
     }
 
     fn step(
@@ -110,7 +106,7 @@ impl Dense {
             next.par_chunks_mut(BAND)
                 .with_min_len(2)
                 .enumerate()
-                .try_for_each_init(|| self.registers(), step_band)
+                .try_for_each_init(Registers::default, step_band)
         } else {
             next.chunks_mut(BAND).enumerate().try_for_each(|band| step_band(registers, band))
         }
