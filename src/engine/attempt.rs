@@ -150,8 +150,10 @@ impl Workers {
         let streams = layered.then_some(&self.streams);
 
         let Some(threads) = threads else {
-            let mut solver = Solver::new(&context, store.writer());
-            return (advance(&mut solver, None, streams, task, square, results), solver.report);
+            return store.with_writer(started, |writer| {
+                let mut solver = Solver::new(&context, writer);
+                (advance(&mut solver, None, streams, task, square, results), solver.report)
+            });
         };
         let pool = SolverPool::new(threads, &context, store.share());
         let work = || {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use num_traits::Zero;
+use rayon::ThreadPool;
 
 use super::attempt::{Attempt, RECURSION_SHARE, Unwound, Width, Workers};
 use super::solver::{Counts, Stop};
@@ -70,6 +71,11 @@ impl Hashlife {
     /// Frees what is kept beside the store for the squares in it.
     pub(crate) fn drop_side_tables(&mut self) {
         self.workers.streams.directions.clear();
+    }
+
+    /// The threads, if a jump has started them.
+    pub(crate) fn pool(&self) -> Option<&ThreadPool> {
+        self.workers.threads.pool()
     }
 
     pub(crate) fn counts(&self) -> Counts {

@@ -3,15 +3,26 @@
 //! Counts stay in machine words while they fit. The rest are big integers, of which only two
 //! levels are held at a time, since a deep tree has long counts at every level.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use ahash::AHashMap;
 use num_bigint::BigUint;
+use rayon::ThreadPool;
+use rayon::prelude::*;
 
 use super::Tree;
+use crate::leaf::Leaf;
 use crate::limits::Reservation;
 use crate::store::{Id, Store};
 
 /// A word from here up is not a count, but says where to find a big one.
 const BIG: u64 = 1 << 62;
+
+/// How many squares ahead their parts are fetched.
+const AHEAD: usize = 8;
+/// How many squares one thread takes at a time.
+const COUNTED_AT_ONCE: usize = 1 << 12;
 
 /// The sum of some counts, if it and they are below [`BIG`].
 #[inline]
@@ -44,30 +55,42 @@ impl BigCounts {
 
 impl Tree {
     pub fn population(&self, store: &Store) -> BigUint {
-        const AHEAD: usize = 8;
+        self.population_on(store, None)
+    }
+
+    /// [`Self::population`], with threads to share the wide levels.
+    pub fn population_on(&self, store: &Store, pool: Option<&ThreadPool>) -> BigUint {
         let reach = store.reach(self.root);
         let _words = store.budget().charge(reach.len() * size_of::<u64>());
-        let mut words = vec![0u64; reach.len()];
-        let word_of =
-            |words: &[u64], node: Id| if node.is_empty() { 0 } else { words[reach.index(node)] };
-
-        let mut levels = reach.levels();
-        let leaves = levels.next().unwrap_or_default();
-        for (i, &leaf) in leaves.iter().enumerate() {
-            store.prefetch_leaf(*leaves.get(i + AHEAD).unwrap_or(&leaf));
-            words[reach.index(leaf)] = store.leaf(leaf).population();
-        }
-        let mut below = BigCounts::default();
-        for nodes in levels {
+        let words: Vec<AtomicU64> = (0..reach.len()).map(|_| 0.into()).collect();
+        let word_of = |id: Id| if id.is_empty() { 0 } else { words[reach.index(id)].load(Relaxed) };
+        let count = |squares: &[Id], below: &BigCounts| {
             let mut counts = BigCounts::default();
-            for (i, &node) in nodes.iter().enumerate() {
-                store.prefetch_node(*nodes.get(i + AHEAD).unwrap_or(&node));
-                let parts = store.children(node).map(|child| word_of(&words, child));
-                words[reach.index(node)] = counts.sum(parts.into_iter(), &below);
+            for (i, &id) in squares.iter().enumerate() {
+                let later = *squares.get(i + AHEAD).unwrap_or(&id);
+                let word = if id.is_leaf() {
+                    store.prefetch_leaf(later);
+                    store.leaf(id).population()
+                } else {
+                    store.prefetch_node(later);
+                    counts.sum(store.children(id).map(word_of).into_iter(), below)
+                };
+                words[reach.index(id)].store(word, Relaxed);
             }
-            below = counts;
+            counts
+        };
+
+        let mut below = BigCounts::default();
+        for (level, squares) in (Leaf::LEVEL..).zip(reach.levels()) {
+            // Below this level even a full square has a small count.
+            match pool.filter(|_| 2 * level < BIG.ilog2() && squares.len() > COUNTED_AT_ONCE) {
+                Some(pool) => pool.install(|| {
+                    squares.par_chunks(COUNTED_AT_ONCE).for_each(|some| drop(count(some, &below)));
+                }),
+                None => below = count(squares, &below),
+            }
         }
-        below.value(word_of(&words, self.root))
+        below.value(word_of(self.root))
     }
 }
 
@@ -225,6 +248,16 @@ mod tests {
     fn counts_stay_right_past_machine_words_and_across_collections() {
         assert_counts(usize::MAX, 100, false);
         assert_counts(usize::MAX, 100, true);
+    }
+
+    #[test]
+    fn threads_count_what_one_thread_counts() {
+        let store = &mut Store::new(&Limits::new(usize::MAX));
+        let tree = Tree::soup(store, (4200, 4200), 1, 0.5).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        assert!(store.reach(tree.root).levels().nth(1).unwrap().len() > COUNTED_AT_ONCE);
+        let alone = PopulationCache::count(&mut None, store, &tree);
+        assert_eq!(tree.population_on(store, Some(&pool)), alone);
     }
 
     #[test]

@@ -73,7 +73,7 @@ impl Store {
         leaves * LEAF_BYTES + (nodes + memo) * NODE_BYTES
     }
 
-    /// Whether there are many leaves, and far fewer nodes, as they do where no two are alike.
+    /// Whether there are many leaves, and far fewer nodes, as in a soup.
     pub(crate) fn is_mostly_leaves(&self) -> bool {
         self.leaves.len() > 64.max(2 * self.nodes.len())
     }

@@ -12,6 +12,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Range;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::bucket::{Bucket, WAYS, Ways, first_untagged, tag_at};
@@ -27,19 +28,26 @@ pub(crate) struct Full;
 /// How many keys go through a stage together.
 const GROUP: usize = 48;
 
+/// The most entry numbers that a cursor takes at once.
+const LONGEST_RUN: usize = 1024;
+
+/// Asks another thread to prefault the pages of some entries.
+pub(super) type Helper = Box<dyn Fn(Range<usize>) + Send>;
+
 /// One thread's means of adding to a table, and the run of entry numbers that it has taken.
 pub(super) struct Cursor<'t, K, V> {
     table: &'t Table<K, V>,
     next: usize,
     end: usize,
     shared: bool,
+    pub helper: Option<Helper>,
 }
 
 impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     /// A way to add entries. Unless it is `shared` it skips the compare-and-swap, and if it is
     /// then used beside another, a key may be added twice.
     pub(super) fn cursor(&self, shared: bool) -> Cursor<'_, K, V> {
-        Cursor { table: self, next: 0, end: 0, shared }
+        Cursor { table: self, next: 0, end: 0, shared, helper: None }
     }
 
     /// The number of `key`, which is added if it is new.
@@ -48,7 +56,8 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let (next, end) = (self.len(), self.usable);
         self.len.store(end, Relaxed);
         // `&mut self` shows that there is no other cursor, so the run is returned by a plain store.
-        let mut cursor = ManuallyDrop::new(Cursor { table: self, next, end, shared: false });
+        let mut cursor =
+            ManuallyDrop::new(Cursor { table: self, next, end, shared: false, helper: None });
         let index = cursor.intern(key);
         self.len.store(cursor.next, Relaxed);
         index
@@ -227,11 +236,18 @@ impl<'t, K: Key, V: Zeroable + Sync> Cursor<'t, K, V> {
     #[cold]
     fn refill(&mut self) -> Result<(), Full> {
         let (table, capacity) = (self.table, self.table.usable);
-        let run = if self.shared { (capacity / 1024).clamp(4, 1024) } else { capacity };
+        let run = if self.shared { (capacity / 1024).clamp(4, LONGEST_RUN) } else { LONGEST_RUN };
         let end_from = |start: usize| (start + run).min(capacity);
         let take = |start| (start < capacity).then(|| end_from(start));
         self.next = table.len.fetch_update(AcqRel, Acquire, take).map_err(|_| Full)?;
         self.end = end_from(self.next);
+        // Even with no helper this pays: threads that met at a fresh page would each zero one.
+        if let Some(pages) = table.claim_pages(self.end) {
+            match &self.helper {
+                Some(helper) => helper(pages),
+                None => table.entries.prefault(pages),
+            }
+        }
         Ok(())
     }
 }

@@ -27,7 +27,7 @@ impl IdSet {
         id.is_empty() | (self.words[word] & bit != 0)
     }
 
-    /// IdSet `id`, and tells whether it was unmarked.
+    /// Marks `id`, and tells whether it was unmarked.
     #[inline]
     pub(super) fn insert(&mut self, id: Id) -> bool {
         let (word, bit) = self.position(id);

@@ -59,6 +59,12 @@ mod sync {
             0
         }
 
+        pub fn worth_prefaulting(&self, _written: usize) -> usize {
+            0
+        }
+
+        pub fn prefault(&self, _items: std::ops::Range<usize>) {}
+
         pub fn resize(&mut self, len: usize) -> std::io::Result<()> {
             self.0.resize_with(len, T::default);
             Ok(())

@@ -9,7 +9,7 @@
 use std::cell::UnsafeCell;
 use std::io;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 
 use memmap2::MmapMut;
@@ -63,6 +63,8 @@ impl<K> KeyCell<K> {
 
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_ON_HEAP: usize = 128 << 10;
+/// An array that is too small for a huge page is prefaulted this much at a time.
+const SMALL_PAGES: usize = 128 << 10;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -138,6 +140,27 @@ impl<T: Zeroable> Pages<T> {
     pub(crate) fn footprint(len: usize, written: usize) -> usize {
         let bytes = |items: usize| items.saturating_mul(size_of::<T>()).min(usize::MAX / 8);
         mapping_size(bytes(len)).min(bytes(written).next_multiple_of(HUGE_PAGE))
+    }
+
+    /// How many items to prefault if the first `written` are about to be written. The lead gives
+    /// another thread time to do that, yet seldom costs a page that is never used.
+    pub(crate) fn worth_prefaulting(&self, written: usize) -> usize {
+        let page = if size_of_val(&**self) >= HUGE_PAGE { HUGE_PAGE } else { SMALL_PAGES };
+        match self.backing {
+            Backing::Heap(_) => 0,
+            _ => (written * size_of::<T>() + page / 4).next_multiple_of(page) / size_of::<T>(),
+        }
+    }
+
+    /// Has the system supply the pages of these items now. Their contents stay as they are.
+    pub(crate) fn prefault(&self, items: Range<usize>) {
+        #[cfg(target_os = "linux")]
+        if let Backing::Mapped(map) = &self.backing {
+            let (start, bytes) = (items.start * size_of::<T>(), items.len() * size_of::<T>());
+            // Only advice: the first write to a page does the same.
+            let _ = map.advise_range(memmap2::Advice::PopulateWrite, start, bytes);
+        }
+        let _ = items;
     }
 
     /// Keeps the first `len` items, or adds zeroed ones. On failure nothing has changed.

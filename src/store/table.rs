@@ -27,6 +27,8 @@ const OVERLAP: usize = 64;
 /// How many entries one thread takes at a time when the index is rebuilt.
 const INDEXED_AT_ONCE: usize = 1 << 13;
 
+const BUCKETS_IN_A_HUGE_PAGE: usize = 1 << 16;
+
 pub(super) const SMALLEST_CAPACITY: usize = 16;
 
 #[derive(Default)]
@@ -77,8 +79,8 @@ pub(super) struct Table<K, V> {
     pub len: Box<CachePadded<AtomicUsize>>,
     /// The table is full at this length, which is at most its capacity.
     pub usable: usize,
-    /// How far the arena had been filled before it was last compacted.
-    once_filled: usize,
+    /// How far the arena has been prefaulted, or was filled before it was last compacted.
+    touched: std::sync::atomic::AtomicUsize,
 }
 
 impl<K: Key, V: Zeroable + Sync> Table<K, V> {
@@ -86,7 +88,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let seed = ahash::RandomState::new().hash_one(0u8);
         let len = Box::new(CachePadded::new(AtomicUsize::new(1)));
         let (entries, buckets) = (Pages::empty(), Pages::empty());
-        let mut table = Self { entries, buckets, seed, len, usable: 1, once_filled: 0 };
+        let mut table = Self { entries, buckets, seed, len, usable: 1, touched: 0.into() };
         table.set_capacity(SMALLEST_CAPACITY, None).expect("a small table lives on the heap");
         table
     }
@@ -97,7 +99,15 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
 
     /// How many entries lie in pages that have been written.
     pub(super) fn touched(&self) -> usize {
-        self.len().max(self.once_filled)
+        self.len().max(self.touched.load(Relaxed))
+    }
+
+    /// The entries that the caller is to prefault, now that the numbers up to `end` are in use.
+    pub(super) fn claim_pages(&self, end: usize) -> Option<Range<usize>> {
+        let wanted = self.entries.worth_prefaulting(end).min(self.usable);
+        let done = self.touched.load(Relaxed);
+        (done.max(end) < wanted && self.touched.fetch_max(wanted, Relaxed) < wanted)
+            .then_some(done.max(end)..wanted)
     }
 
     pub(super) fn set_usable(&mut self, entries: usize) {
@@ -161,7 +171,7 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
             }
         }
         self.entries.zero(kept, len);
-        self.once_filled = self.touched();
+        self.touched = self.touched().into();
         self.len.store(kept, Relaxed);
     }
 
@@ -181,10 +191,12 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let resized = self.buckets.resize(buckets(capacity.max(old_capacity)));
         let resized = resized.and_then(|()| self.entries.resize(capacity));
         let resized = resized.and(self.buckets.resize(buckets(self.capacity())));
-        self.once_filled = self.once_filled.min(self.capacity());
+        self.touched = self.touched().min(self.capacity()).into();
         self.set_usable(self.usable);
+        let pool = pool.filter(|_| len > INDEXED_AT_ONCE);
+        self.prefault_index(pool);
         self.index_entry(0, K::ZERO.hash(self.seed), false);
-        if let Some(pool) = pool.filter(|_| len > INDEXED_AT_ONCE) {
+        if let Some(pool) = pool {
             let starts = (1..len).into_par_iter().step_by(INDEXED_AT_ONCE);
             let index = |start| self.index_entries(start..len.min(start + INDEXED_AT_ONCE), true);
             pool.install(|| starts.for_each(index));
@@ -192,6 +204,17 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
             self.index_entries(1..len, false);
         }
         resized
+    }
+
+    /// Left to the insertions, each page would fault once when it is read and again when it is
+    /// written, and in every thread at once.
+    fn prefault_index(&self, pool: Option<&ThreadPool>) {
+        let len = self.buckets.len();
+        let Some(pool) = pool else { return self.buckets.prefault(0..len) };
+        let starts = (0..len).into_par_iter().step_by(BUCKETS_IN_A_HUGE_PAGE);
+        let prefault =
+            |start| self.buckets.prefault(start..len.min(start + BUCKETS_IN_A_HUGE_PAGE));
+        pool.install(|| starts.for_each(prefault));
     }
 
     fn index_entries(&self, indices: Range<usize>, shared: bool) {

@@ -1,6 +1,10 @@
 //! Adding to the store in batches, from one thread or from many.
 
-use super::cursor::{Cursor, Full};
+use std::sync::mpsc;
+
+use rayon::ThreadPool;
+
+use super::cursor::{Cursor, Full, Helper};
 use super::{Id, MemoId, MemoKey, Quad, Recalled, Slot, Store};
 use crate::leaf::Leaf;
 
@@ -22,6 +26,32 @@ impl Store {
     pub(crate) fn writer(&mut self) -> Writer<'_> {
         self.may_hold_results = true;
         Writer::new(self, false)
+    }
+
+    /// Gives `work` the only writer, while a thread of the `idle` pool prefaults pages for it.
+    pub(crate) fn with_writer<T>(
+        &mut self,
+        idle: Option<&ThreadPool>,
+        work: impl FnOnce(Writer<'_>) -> T,
+    ) -> T {
+        let mut writer = self.writer();
+        let Some(pool) = idle else { return work(writer) };
+        let (store, (sender, requests)) = (writer.store, mpsc::channel());
+        let helpers = [0, 1, 2].map(move |table| -> Option<Helper> {
+            let sender = sender.clone();
+            Some(Box::new(move |pages| _ = sender.send((table, pages))))
+        });
+        [writer.leaves.helper, writer.nodes.helper, writer.memo.helper] = helpers;
+        let prefault = |(table, pages)| match table {
+            0 => store.leaves.entries.prefault(pages),
+            1 => store.nodes.entries.prefault(pages),
+            _ => store.memo.entries.prefault(pages),
+        };
+        pool.in_place_scope(|scope| {
+            // The requests end when the writer is dropped.
+            scope.spawn(|_| requests.into_iter().for_each(prefault));
+            work(writer)
+        })
     }
 
     pub(crate) fn share(&mut self) -> Shared<'_> {

@@ -294,7 +294,8 @@ impl Universe {
 
     /// The number of cells in [`Self::pattern`].
     pub fn population(&self) -> BigUint {
-        self.pattern.population()
+        let pool = self.hashlife.as_ref().and_then(Hashlife::pool);
+        self.pattern.tree.population_on(&self.pattern.store, pool)
     }
 
     /// The present generation.
