@@ -139,7 +139,7 @@ impl Workers {
         let quota = quota.min(until_review) / solvers as u64;
         // Wide batches keep the memory system busy, but a collection must keep all their windows.
         let for_each_thread = store.limit() / solvers;
-        let batch = if width == Width::Narrow { 2 } else { (for_each_thread >> 17).clamp(8, 256) };
+        let batch = if width == Width::Narrow { 2 } else { (for_each_thread >> 18).clamp(8, 256) };
         let budget = match store.limit() / RECURSION_SHARE {
             ..MIN_RECURSION_BYTES => Budget::private(MIN_RECURSION_BYTES),
             bytes => store.budget().part(bytes),

@@ -169,12 +169,14 @@ impl Hashlife {
         let started = Instant::now();
         let give_up_at = started.checked_add(time_budget);
         // Only a copy is padded, or each unfinished jump would leave the square larger.
-        let mut padded = square.clone();
-        if padded.pad_for_jump(store, steps.level_needed()).is_err() {
-            store.collect(&mut roots(square, keep), &[], 0, None);
-            padded = square.clone();
-            padded.pad_for_jump(store, steps.level_needed())?;
-        }
+        let mut allowances = [store.limit() / 2, 0].into_iter();
+        let mut padded = loop {
+            let mut padded = square.clone();
+            let Err(error) = padded.pad_for_jump(store, steps.level_needed()) else { break padded };
+            let allowance = allowances.next().ok_or(error)?;
+            self.drop_side_tables();
+            store.collect(&mut roots(square, keep), &[], allowance, self.pool());
+        };
         let mut keep = roots(square, keep);
         let (mut width, mut collections) = (Width::AllThreads, Collections::default());
         loop {

@@ -20,11 +20,15 @@ type Sizes = [usize; 3];
 pub(super) const LEAF_BYTES: usize = Table::<Leaf, ()>::ENTRY_BYTES;
 pub(super) const NODE_BYTES: usize = Table::<Quad, Slot>::ENTRY_BYTES;
 
-/// The memory of tables with these capacities, when they are filled this far.
+const ENTRY_BYTES: Sizes = [LEAF_BYTES, NODE_BYTES, NODE_BYTES];
+
+/// The memory of tables with these capacities, when they are filled this far, and of their stamps.
 fn footprint(capacities: Sizes, filled: Sizes) -> usize {
     Table::<Leaf, ()>::footprint(capacities[0], filled[0])
         + Table::<Quad, Slot>::footprint(capacities[1], filled[1])
         + Table::<MemoKey, Slot>::footprint(capacities[2], filled[2])
+        + capacities[1]
+        + capacities[2]
 }
 
 fn full_footprint(capacities: Sizes) -> usize {
@@ -141,6 +145,16 @@ impl Store {
         }
         // If that is refused the tables are full at once, and the caller goes on from there.
         let _ = self.pay_for(self.capacities());
+        if full_footprint(self.capacities()) > self.limit() / 4 {
+            self.track_recency();
+        }
+    }
+
+    /// Records from now on when each result is used. That costs a little, so it waits until a
+    /// collection is in sight.
+    pub(super) fn track_recency(&mut self) {
+        self.recency[0].cover(self.nodes.capacity());
+        self.recency[1].cover(self.memo.capacity());
     }
 
     /// Returns to the budget the room that has not been used.
@@ -192,11 +206,12 @@ impl Store {
     /// The largest capacities within the limit whose free room is in proportion to `demand`.
     pub(super) fn share_out(&self, demand: Sizes) -> Sizes {
         let (lens, limit) = (self.lens(), self.limit());
-        let total: usize = demand.iter().sum();
+        let total: usize = (0..3).map(|table| demand[table] * ENTRY_BYTES[table]).sum();
         let with_room = |scale: f64| -> Sizes {
             std::array::from_fn(|table| {
                 // Every table gets some room, as demand changes.
-                let room = (demand[table] + total / 64 + SMALLEST_CAPACITY) as f64 * scale;
+                let spare = total / 64 / ENTRY_BYTES[table] + SMALLEST_CAPACITY;
+                let room = (demand[table] + spare) as f64 * scale;
                 lens[table].saturating_add(room as usize).min(Id::MAX_ENTRIES)
             })
         };
@@ -231,6 +246,9 @@ impl Store {
                 _ => self.memo.set_capacity(sizes[2], pool),
             };
             granted &= resized.is_ok();
+        }
+        if self.recency[0].is_on() {
+            self.track_recency();
         }
         self.close();
         if granted {

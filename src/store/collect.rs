@@ -1,96 +1,110 @@
 //! Garbage collection: keep what is needed, and as much as there is room for of what may be useful.
 //!
 //! The roots are needed. After them come the squares of an unfinished jump, so that it resumes
-//! where it stopped; then the remembered results of all these; then the youngest of the rest.
+//! where it stopped; then remembered results, each with its square, in order of their worth.
 //! The survivors slide down in order, which keeps the arenas sorted by age and frees their ends.
-
-use std::collections::VecDeque;
 
 use rayon::ThreadPool;
 
 use super::capacity::{LEAF_BYTES, NODE_BYTES};
 use super::marks::IdSet;
+use super::recency::Recency;
 use super::{Id, MemoKey, Slot, Store};
+
+/// How many nodes are marked with their cache misses in flight together.
+const OVERLAP: usize = 32;
 
 struct Survivors<'s> {
     store: &'s Store,
     marks: IdSet,
     bytes: usize,
-    stack: Vec<Id>,
-    /// Kept nodes whose results have not been kept yet.
-    without_result: VecDeque<Id>,
+    /// Marked nodes whose children may not be marked yet.
+    pending: Vec<Id>,
 }
 
 impl Survivors<'_> {
-    /// Keeps a square and all its parts.
-    fn keep(&mut self, root: Id) {
-        self.stack.extend(self.marks.insert(root).then_some(root));
-        while let Some(id) = self.stack.pop() {
-            if id.is_leaf() {
-                self.bytes += LEAF_BYTES;
-                continue;
-            }
+    /// Keeps a square and, after [`Self::mark_parts`], all its parts.
+    #[inline]
+    fn keep(&mut self, id: Id) {
+        if !self.marks.insert(id) {
+        } else if id.is_leaf() {
+            self.bytes += LEAF_BYTES;
+        } else {
             self.bytes += NODE_BYTES;
-            self.without_result.push_back(id);
-            for child in self.store.children(id) {
-                if self.marks.insert(child) {
-                    self.store.prefetch_node(if child.is_leaf() { Id::EMPTY } else { child });
-                    self.stack.push(child);
-                }
-            }
+            self.store.prefetch_node(id);
+            self.pending.push(id);
         }
     }
 
-    fn result(&self, id: Id) -> Id {
-        if id.is_leaf() { None } else { self.store.nodes.value(id.index()).get() }
-            .unwrap_or_default()
+    fn mark_parts(&mut self) {
+        let mut quads = [[Id::EMPTY; 4]; OVERLAP];
+        while !self.pending.is_empty() {
+            let some = self.pending.drain(self.pending.len().saturating_sub(OVERLAP)..);
+            let quads = &mut quads[..some.len()];
+            quads.iter_mut().zip(some).for_each(|(quad, id)| *quad = self.store.children(id));
+            quads.as_flattened().iter().for_each(|&child| self.keep(child));
+        }
     }
 
-    /// Keeps the results of what is kept, and theirs in turn, until `allowance` is spent.
-    fn keep_results(&mut self, allowance: usize) {
-        while self.bytes < allowance
-            && let Some(id) = self.without_result.pop_front()
-        {
-            self.keep(self.result(id));
+    /// Keeps a node with its result at full speed, if it has one.
+    #[inline]
+    fn keep_result(&mut self, index: u32) {
+        if let Some(result) = self.store.nodes.value(index).get() {
+            self.keep(Id::node(index));
+            self.keep(result);
+        }
+    }
+
+    /// Keeps an entry of the memo table with its squares, if it has a result.
+    fn keep_memo(&mut self, index: u32) {
+        if let Some(result) = self.store.memo.value(index).get() {
+            let [first, second] = self.store.memo.key(index).squares;
+            self.bytes += NODE_BYTES;
+            [first, second, result].into_iter().for_each(|id| self.keep(id));
         }
     }
 
     /// Keeps `squares` and their results at every step, whatever that costs.
     fn keep_unfinished(&mut self, squares: &[Id]) {
-        let mut unfinished = IdSet::new(self.store);
+        let (mut unfinished, memo) = (IdSet::new(self.store), &self.store.memo);
         for &id in squares {
             unfinished.insert(id);
             self.keep(id);
-            self.keep(self.result(id));
-        }
-        self.keep_memo(Some(&unfinished), usize::MAX);
-    }
-
-    /// Keeps what the memo table says `about` some squares, or else about all kept ones, the youngest first.
-    fn keep_memo(&mut self, about: Option<&IdSet>, allowance: usize) {
-        let memo = &self.store.memo;
-        for index in (1..memo.len() as u32).rev() {
-            let [first, second] = memo.key(index).squares;
-            let about = about.unwrap_or(&self.marks);
-            if self.bytes < allowance
-                && about.contains(first)
-                && about.contains(second)
-                && let Some(result) = memo.value(index).get()
-            {
-                self.bytes += NODE_BYTES;
-                self.keep(result);
+            if !id.is_leaf() {
+                self.keep_result(id.index());
             }
         }
+        for index in 1..memo.len() as u32 {
+            if memo.key(index).squares.iter().all(|&square| unfinished.contains(square)) {
+                self.keep_memo(index);
+            }
+        }
+        self.mark_parts();
     }
 
-    fn keep_youngest(&mut self, allowance: usize) {
-        for id in (1..self.store.nodes.len() as u32).rev().map(Id::node) {
-            if self.bytes >= allowance {
-                break;
-            }
-            if self.store.nodes.value(id.index()).get().is_some() {
-                self.keep(id);
-                self.keep_results(allowance);
+    /// Keeps the results that are worth most, until `allowance` is spent.
+    fn keep_worthiest(&mut self, recency: &mut [Recency; 2], allowance: usize) {
+        let lens = [self.store.nodes.len(), self.store.memo.len()];
+        let mut classes = Vec::new();
+        for table in 0..2 {
+            classes.extend(recency[table].classes(lens[table]).map(|class| (table, class)));
+        }
+        classes.sort_by(|(_, a), (_, b)| b.worth.total_cmp(&a.worth));
+        let mut some = Vec::with_capacity(OVERLAP);
+        for (table, class) in classes {
+            let mut members = recency[table].members(class, lens[table]).peekable();
+            while members.peek().is_some() {
+                if self.bytes >= allowance {
+                    return;
+                }
+                some.extend(members.by_ref().take(OVERLAP));
+                if table == 0 {
+                    some.iter().for_each(|&index| self.store.nodes.prefetch(index));
+                    some.drain(..).for_each(|index| self.keep_result(index));
+                } else {
+                    some.drain(..).for_each(|index| self.keep_memo(index));
+                }
+                self.mark_parts();
             }
         }
     }
@@ -99,6 +113,7 @@ impl Survivors<'_> {
 impl Store {
     /// Drops all that `roots` do not reach, with every remembered result, and renumbers the roots.
     pub(crate) fn keep_only(&mut self, roots: &mut [&mut Id]) {
+        self.recency = Default::default();
         self.sweep(self.survivors(roots).marks, roots, false);
         // A refusal leaves the tables as large as they were, and valid.
         let _ = self.resize(self.lens().map(|len| len + len / 8), true, None);
@@ -113,24 +128,25 @@ impl Store {
         allowance: usize,
         pool: Option<&ThreadPool>,
     ) {
-        let demand = self.lens();
+        let before = self.lens();
+        self.track_recency();
+        let mut recency = std::mem::take(&mut self.recency);
         let mut survivors = self.survivors(roots);
         survivors.keep_unfinished(unfinished);
-        survivors.keep_results(allowance);
-        survivors.keep_memo(None, allowance);
-        survivors.keep_youngest(allowance);
-        self.sweep(survivors.marks, roots, true);
-        let (shares, capacities) = (self.share_out(demand), self.capacities());
+        survivors.keep_worthiest(&mut recency, allowance);
+        let marks = survivors.marks;
+        self.recency = recency;
+        self.sweep(marks, roots, true);
+        let (shares, capacities) = (self.share_out(before), self.capacities());
         let roomy = self.limit() / 2 > self.content_bytes().max(self.peak_bytes());
         let _ = self.resize(if roomy { capacities } else { shares }, true, pool);
     }
 
     fn survivors(&self, roots: &[&mut Id]) -> Survivors<'_> {
-        let (marks, stack, without_result) = (IdSet::new(self), Vec::new(), VecDeque::new());
-        let mut survivors = Survivors { store: self, marks, bytes: 0, stack, without_result };
-        for root in roots {
-            survivors.keep(**root);
-        }
+        let marks = IdSet::new(self);
+        let mut survivors = Survivors { store: self, marks, bytes: 0, pending: Vec::new() };
+        roots.iter().for_each(|root| survivors.keep(**root));
+        survivors.mark_parts();
         survivors
     }
 
@@ -140,17 +156,31 @@ impl Store {
         let ranks = marks.ranked();
         let kept = |id: Id| ranks.marks.contains(id).then(|| ranks.renumber(id));
         let result = |slot: &Slot| slot.get().filter(|_| results).and_then(kept);
-        self.leaves.compact(|index, leaf, ()| {
+        let ([_, nodes, memo], [node_recency, memo_recency]) = (self.lens(), &mut self.recency);
+        self.leaves.compact(|index, _, leaf, ()| {
             ranks.marks.contains(Id::leaf(index)).then_some((*leaf, ()))
         });
-        self.nodes.compact(|index, quad, slot| {
-            let survives = ranks.marks.contains(Id::node(index));
-            survives.then(|| (quad.map(|id| ranks.renumber(id)), Slot::holding(result(slot))))
+        self.nodes.compact(|index, place, quad, slot| {
+            ranks.marks.contains(Id::node(index)).then(|| {
+                node_recency.moved(index, place);
+                let [nw, ne, sw, se] = *quad;
+                let quad = [
+                    ranks.renumber(nw),
+                    ranks.renumber(ne),
+                    ranks.renumber(sw),
+                    ranks.renumber(se),
+                ];
+                (quad, Slot::holding(result(slot)))
+            })
         });
-        self.memo.compact(|_, key, slot| {
+        self.memo.compact(|index, place, key, slot| {
             let squares = [kept(key.squares[0])?, kept(key.squares[1])?];
-            Some((MemoKey { squares, ..*key }, Slot::holding(Some(result(slot)?))))
+            let slot = Slot::holding(Some(result(slot)?));
+            memo_recency.moved(index, place);
+            Some((MemoKey { squares, ..*key }, slot))
         });
+        node_recency.compacted(nodes, self.nodes.len());
+        memo_recency.compacted(memo, self.memo.len());
         for root in roots {
             **root = ranks.renumber(**root);
         }

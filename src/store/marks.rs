@@ -66,12 +66,11 @@ impl Ranks {
     }
 
     /// What a marked id becomes once the unmarked ones are squeezed out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn renumber(&self, id: Id) -> Id {
-        match id {
-            Id::EMPTY => id,
-            _ if id.is_leaf() => Id::leaf(self.rank(id) + 1),
-            _ => Id::node(self.rank(id) - self.leaves + 1),
-        }
+        let rank = self.rank(id);
+        let renumbered =
+            if id.is_leaf() { Id::leaf(rank + 1) } else { Id::node(rank - self.leaves + 1) };
+        std::hint::select_unpredictable(id.is_empty(), id, renumbered)
     }
 }

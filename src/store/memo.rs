@@ -6,6 +6,9 @@ use super::{Id, MemoId, Slot, Store};
 /// Something with a slot for a result: a node's [`Id`], or a [`MemoId`].
 pub(crate) trait Entry: Copy + Default + Ord + Send + Sync {
     fn slot(self, store: &Store) -> &Slot;
+
+    /// Tells the collector that these results have been asked for.
+    fn note_uses(used: &[Recalled<Self>], store: &Store);
 }
 
 impl Entry for Id {
@@ -13,12 +16,22 @@ impl Entry for Id {
     fn slot(self, store: &Store) -> &Slot {
         store.nodes.value(self.node_index())
     }
+
+    #[inline]
+    fn note_uses(used: &[Recalled<Self>], store: &Store) {
+        store.recency[0].stamp(|| store.nodes.len(), used.iter().map(|it| it.entry.node_index()));
+    }
 }
 
 impl Entry for MemoId {
     #[inline(always)]
     fn slot(self, store: &Store) -> &Slot {
         store.memo.value(self.0)
+    }
+
+    #[inline]
+    fn note_uses(used: &[Recalled<Self>], store: &Store) {
+        store.recency[1].stamp(|| store.memo.len(), used.iter().map(|it| it.entry.0));
     }
 }
 

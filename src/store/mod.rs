@@ -21,6 +21,7 @@ mod memo;
 mod model;
 mod pages;
 mod reach;
+mod recency;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -34,6 +35,7 @@ pub(crate) use writer::{Shared, Writer};
 use crate::error::Result;
 use crate::leaf::Leaf;
 use crate::limits::{Interrupt, Limits, Reservation};
+use recency::Recency;
 use table::Table;
 
 /// What the lock-free table is made of. `model` builds the same table from loom's instead.
@@ -58,6 +60,8 @@ pub(crate) struct Store {
     leaves: Table<Leaf, ()>,
     nodes: Table<Quad, Slot>,
     memo: Table<MemoKey, Slot>,
+    /// For the nodes, and for the memo table.
+    recency: [Recency; 2],
     /// What the tables take, as far as they may be filled.
     reservation: Reservation,
     /// The most that the reservation has been since the tables were last resized.
@@ -98,6 +102,7 @@ impl Store {
             leaves,
             nodes,
             memo,
+            recency: Default::default(),
             reservation: limits.budget.charge(0),
             most_paid: 0,
             ceiling: usize::MAX,

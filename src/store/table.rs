@@ -160,12 +160,13 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     }
 
     /// Replaces each entry by what `change` makes of it, and closes the gaps where that is `None`.
+    /// It is told the entry's number, and the one that it would get.
     ///
     /// The index is void until [`Self::set_capacity`] is called.
-    pub(super) fn compact(&mut self, mut change: impl FnMut(u32, &K, &V) -> Option<(K, V)>) {
+    pub(super) fn compact(&mut self, mut change: impl FnMut(u32, usize, &K, &V) -> Option<(K, V)>) {
         let (len, mut kept) = (self.len(), 1);
         for index in 1..len as u32 {
-            if let Some((key, value)) = change(index, self.key(index), self.value(index)) {
+            if let Some((key, value)) = change(index, kept, self.key(index), self.value(index)) {
                 self.entries[kept] = Entry { key: KeyCell::new(key), value };
                 kept += 1;
             }

@@ -9,7 +9,11 @@ use crate::geometry::Rect;
 use crate::pattern::{Pattern, PopulationCache};
 
 /// One part in this many is kept from the store, for the recursion, the threads and the collector.
-const HEADROOM: usize = 8;
+const HEADROOM: usize = 24;
+/// But one part in this many of the budget's first megabytes, and of all of it for a deep recursion.
+const WIDE_HEADROOM: usize = 8;
+const FIRST_MEGABYTES: usize = 32 << 20;
+const SHALLOW: u64 = 100;
 
 /// What saving or copying may need for each distinct square of the pattern.
 const BYTES_TO_SAVE_A_SQUARE: usize = 160;
@@ -22,9 +26,13 @@ const NEVER_WORTH_COLLECTING: usize = 48 << 20;
 
 impl Universe {
     /// Collects now and then, so that a long series of runs does not fill the limit with the past.
-    pub(super) fn before_run(&mut self) {
+    pub(super) fn before_run(&mut self, generations: &BigUint) {
+        let levels = generations.bits().max(self.pattern.tree.level.into());
         let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
-        store.set_ceiling(store.limit() - store.limit() / HEADROOM);
+        let limit = store.limit();
+        let wide =
+            if levels > SHALLOW { limit } else { limit.min(FIRST_MEGABYTES) } / WIDE_HEADROOM;
+        store.set_ceiling(limit - wide.max(limit / HEADROOM));
         let (runs, threshold) = (&mut self.runs_since_collection, &mut self.collect_at);
         *runs = runs.saturating_add(1);
         if *runs >= RUNS_BETWEEN_COLLECTIONS

@@ -225,7 +225,7 @@ impl Universe {
         if generations == BigUint::ZERO {
             return Ok(());
         }
-        self.before_run();
+        self.before_run(&generations);
         let outcome = self.run(generations, to_follow);
         self.after_run();
         outcome

@@ -62,6 +62,7 @@ impl<'a> Solver<'a> {
             frame.unknown.extend((!known).then_some(place));
         }
         self.resolve(pool, FullSpeed { level }, &mut frame)?;
+        Id::note_uses(&frame.windows[..nodes.len()], self.store);
         results.extend(frame.windows[..nodes.len()].iter().map(|window| window.result));
         self.node_frames.put(frame);
         Ok(())
@@ -94,6 +95,7 @@ impl<'a> Solver<'a> {
             Ok(self.writer.join_all(quads, results)?)
         });
         later.map_err(|stop| self.abandon(stop, &frame.windows[..13 * count]))?;
+        Id::note_uses(&frame.windows[..13 * count], self.store);
         self.node_frames.put(frame);
         Ok(())
     }

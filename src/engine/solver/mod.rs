@@ -20,7 +20,7 @@ use super::step::{Step, Steps};
 use crate::kernel::{BaseCase, Stack};
 use crate::leaf::Leaf;
 use crate::limits::{Budget, Interrupt, Reservation};
-use crate::store::{Full, Id, MemoId, MemoKey, Quad, Recalled, Store, Writer};
+use crate::store::{Entry, Full, Id, MemoId, MemoKey, Quad, Recalled, Store, Writer};
 pub(super) use resolve::{Query, SolverPool};
 
 /// The level that the kernel solves by brute force.
@@ -190,6 +190,7 @@ impl<'a> Solver<'a> {
     }
 
     pub(super) fn recycle(&mut self, frame: Frame<MemoId>) {
+        MemoId::note_uses(&frame.windows, self.store);
         self.memo_frames.put(frame);
     }
 
