@@ -5,7 +5,6 @@
 //! neighbours at once and then never again, but one that has been in use for long tends to stay so.
 //! Worth therefore rises with the span of an entry's use, and falls with the time since.
 
-use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -70,12 +69,7 @@ impl Recency {
         }
         let (stamps, now) = (&self.stamps[..], ((len() - 1) / self.entries_in_a_tick()) as u8);
         entries.clone().for_each(|entry| prefetch(stamps.as_ptr().wrapping_add(entry as usize)));
-        let unread = AtomicU8::default();
-        for stamp in entries.map(|entry| &stamps[entry as usize]) {
-            // Threads share the stamps of common squares, so one that is up to date is left alone.
-            let stamp = select_unpredictable(stamp.load(Relaxed) == now, &unread, stamp);
-            stamp.store(now, Relaxed);
-        }
+        entries.for_each(|entry| stamps[entry as usize].store(now, Relaxed));
     }
 
     /// The classes of a table that is `len` long, in no order.
