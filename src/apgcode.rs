@@ -16,6 +16,7 @@
 //! Naming an object thus takes all its phases. They are small, so each is a list of cells sorted by
 //! x, then y, and is stepped as such.
 
+use crate::kernel::{Vector, Words, life, set_bits};
 use crate::{Rule, Symmetry};
 
 pub(crate) const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -65,6 +66,36 @@ pub(crate) fn find_period<E>(
 
 /// The next generation under a rule without B0.
 pub(crate) fn step(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
+    let (top, bottom) = cells
+        .iter()
+        .fold((i64::MAX, i64::MIN), |(top, bottom), &(_, y)| (top.min(y), bottom.max(y)));
+    if bottom.abs_diff(top) < 62 && rule.is_life() {
+        step_in_words(cells, top - 1)
+    } else {
+        step_any(rule, cells)
+    }
+}
+
+/// Life, for cells whose columns fit in words that start at row `top`, with a bit to spare at each end.
+fn step_in_words(cells: &[Cell], top: i64) -> Vec<Cell> {
+    let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
+    let (mut rest, mut x, mut columns) = (cells, 0, [0_u64; 3]);
+    loop {
+        (x, columns) = (x + 1, [columns[1], columns[2], 0]);
+        if columns == [0; 3] {
+            let Some(&(leftmost, _)) = rest.first() else { return next };
+            x = leftmost - 1;
+        }
+        while let Some((&(_, y), later)) = rest.split_first().filter(|(cell, _)| cell.0 == x + 1) {
+            (columns[2], rest) = (columns[2] | 1 << (y - top), later);
+        }
+        let [left, middle, right] = columns.map(Words::<1>::splat);
+        let alive = life::next(left, middle, right).union();
+        next.extend(set_bits(alive).map(|y| (x, top + y as i64)));
+    }
+}
+
+fn step_any(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
     let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
     let (mut rest, mut x) = (cells, i64::MIN);
     while let Some(&(leftmost, _)) = rest.first() {
@@ -169,4 +200,25 @@ pub(crate) fn best_spelling<'a>(
         })
     });
     spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn life_in_words_agrees_with_the_table_up_to_and_past_the_height_of_a_word() {
+        let mut seed = 1_u32;
+        for (width, height) in [(0, 0), (1, 3), (40, 2), (9, 9), (5, 61), (5, 62), (5, 63)] {
+            for one_in in [1, 2, 3, 20] {
+                let all = (0..width).flat_map(|x| (0..height).map(move |y| (x - 3, y - 30)));
+                let lives = |_: &Cell| {
+                    seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                    (seed >> 16).is_multiple_of(one_in)
+                };
+                let cells: Vec<Cell> = all.filter(lives).collect();
+                assert_eq!(step(&Rule::life(), &cells), step_any(&Rule::life(), &cells));
+            }
+        }
+    }
 }

@@ -197,8 +197,13 @@ pub(super) fn verdict(
         |generation: &BigUint| BigInt::from(generation.clone()) - BigInt::from(time_zero.clone());
     let agrees = |universe: &Universe| {
         let time = time_of(universe.generation());
-        Ok(universe.population() == population(objects, &time)
-            && pattern(objects, &time, limits)?.same_cells(universe.pattern())?)
+        if universe.population() != population(objects, &time) {
+            return Ok(false);
+        }
+        match small_cells(objects, &time).zip(universe.pattern().small_cells()) {
+            Some((expected, cells)) => Ok(cells::sorted(expected) == cells::sorted(cells)),
+            None => pattern(objects, &time, limits)?.same_cells(universe.pattern()),
+        }
     };
     let mut earliest = timeline.start().clone();
     let lifespan = loop {
@@ -244,16 +249,20 @@ fn population(objects: &[PlacedObject], time: &BigInt) -> BigUint {
     objects.iter().map(|object| object.phase(time).len()).sum::<usize>().into()
 }
 
-fn pattern(objects: &[PlacedObject], time: &BigInt, limits: &Limits) -> Result<Pattern> {
-    let placed: Vec<_> = objects.iter().map(|object| object.at(time)).collect();
-    if let Some(places) =
-        placed.iter().map(|(_, place)| object::small(place)).collect::<Option<Vec<_>>>()
-    {
-        let cells = placed.iter().zip(places).flat_map(|((cells, _), at)| cells::moved(cells, at));
-        return Pattern::build(limits, |store| {
-            Tree::from_small_cells(store, &Vec::from_iter(cells))
-        });
+/// The objects' cells at a time, unless they are too far out for machine words.
+fn small_cells(objects: &[PlacedObject], time: &BigInt) -> Option<Vec<Cell>> {
+    let mut all = Vec::new();
+    for (cells, place) in objects.iter().map(|object| object.at(time)) {
+        all.extend(cells::moved(cells, object::small(&place)?));
     }
+    Some(all)
+}
+
+fn pattern(objects: &[PlacedObject], time: &BigInt, limits: &Limits) -> Result<Pattern> {
+    if let Some(cells) = small_cells(objects, time) {
+        return Pattern::build(limits, |store| Tree::from_small_cells(store, &cells));
+    }
+    let placed: Vec<_> = objects.iter().map(|object| object.at(time)).collect();
     let cells =
         placed.iter().flat_map(|(cells, at)| cells.iter().map(move |&cell| at + &cell.into()));
     Pattern::build(limits, |store| Tree::from_points(store, &Vec::from_iter(cells)))

@@ -25,6 +25,8 @@ pub(super) const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(15);
 const MIN_JUMP: u32 = 128;
 /// Few soups last this long, and few engines take longer to start.
 const AGE_FOR_ENGINES: usize = 8192;
+/// Until this age, engines are sought only if the population does not go up and down.
+const AGE_FOR_ANY_ENGINE: usize = 4 * AGE_FOR_ENGINES;
 /// Growth that still looks linear after this many doublings of the pattern's size is reported.
 const DOUBLINGS_BEFORE_FITTING: u32 = 64;
 
@@ -171,7 +173,9 @@ impl<'a> Search<'a> {
         let age = &now - &history.age_zero;
         let is_milestone = age.count_ones() == 1 && age >= AGE_FOR_ENGINES.into();
         let is_affordable = |spent| spent <= history.running / 8 + PROOF_ALLOWANCE;
-        if is_last || (is_milestone && is_affordable(history.seeking_engines)) {
+        let recent = &history.samples[history.samples.len().saturating_sub(5)..];
+        let may_be_engine = age >= AGE_FOR_ANY_ENGINE.into() || recent.is_sorted_by_key(|it| &it.1);
+        if is_last || (is_milestone && may_be_engine && is_affordable(history.seeking_engines)) {
             return self.attempt(&population, Some(&age));
         }
         if (is_level || is_milestone)

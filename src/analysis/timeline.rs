@@ -54,7 +54,7 @@ impl<'a> Timeline<'a> {
     pub fn fork(&self, universe: &Universe) -> Result<Universe> {
         let copy = universe.fork_within(&self.limits.part(self.memory / RUNNING_SHARE))?;
         let settings = copy.settings().clone().threads(self.threads);
-        Ok(copy.with_settings(settings))
+        Ok(copy.with_settings(settings).expecting_chaos())
     }
 
     /// Drops what a universe remembers, if that takes memory which other copies may need.

@@ -37,7 +37,7 @@ const TILE_STRETCH: f64 = 1e6;
 pub(crate) struct Plane {
     jump_size: JumpSize,
     layering: Layering,
-    tiling: Tiling,
+    pub tiling: Tiling,
     /// The cells, if they are in tiles, and the generation that the tree was left at.
     tiles: Option<(Tiles, BigUint)>,
     /// The time spent on the present jump before its last interruption.
@@ -72,7 +72,7 @@ impl Plane {
             *tree = trimmed;
         }
         self.layering.start(setup);
-        self.tiling.start(setup.engine);
+        self.tiling.start(setup.engine, run.remaining(), store, tree);
         if self.tiling.suspects_chaos(store) {
             self.jump_size.start_short(run.remaining(), store.len());
         }

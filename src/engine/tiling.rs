@@ -23,6 +23,9 @@ const MARGIN: f64 = 1.5;
 /// Less work than this is not worth a change of engine.
 const FIRST_REVIEW: f64 = 2e5;
 
+/// Where chaos is expected, the tiles may spend this much first. Few soups need more.
+const HEAD_START: f64 = 1e7;
+
 const COST_OF_A_JUMP: f64 = 3000.0;
 const COST_OF_A_LOOKUP: f64 = 15.0;
 const COST_OF_A_SOLVED_SQUARE: f64 = 120.0;
@@ -36,8 +39,10 @@ const COST_OF_A_TILE_ROW: f64 = 1.2;
 const COST_OF_CONVERTING_A_LEAF: f64 = 1000.0;
 
 #[derive(Default)]
-pub(super) struct Tiling {
-    pub in_tiles: bool,
+pub(crate) struct Tiling {
+    pub(super) in_tiles: bool,
+    /// What the tiles may cost before Hashlife has had its turn.
+    head_start: f64,
     /// Whether the choice is ours.
     chooses: bool,
     hashlife_cost: f64,
@@ -55,24 +60,39 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    pub fn start(&mut self, engine: Engine) {
+    pub fn expect_chaos(&mut self) {
+        self.head_start = HEAD_START;
+    }
+
+    pub(super) fn start(
+        &mut self,
+        engine: Engine,
+        generations: &BigUint,
+        store: &Store,
+        tree: &Tree,
+    ) {
         self.chooses = engine == Engine::Auto;
         self.in_tiles = if self.chooses { self.in_tiles } else { engine == Engine::Tiles };
+        if self.chooses && self.tile_cost < self.head_start {
+            // Most of a soup's leaves soon sleep, so this asks only that the run be short.
+            let most = self.head_start / (as_float(generations) * COST_OF_A_TILE).max(1e4);
+            self.in_tiles |= count_leaves(store, tree, most as usize).is_some();
+        }
     }
 
     /// Goes on with Hashlife for the rest of this run, unless the tiles were asked for.
-    pub fn give_up(&mut self) -> bool {
+    pub(super) fn give_up(&mut self) -> bool {
         self.in_tiles = false;
         std::mem::take(&mut self.chooses)
     }
 
     /// Whether short jumps at first would show chaos in time for the tiles to be of use.
-    pub fn suspects_chaos(&self, store: &Store) -> bool {
+    pub(super) fn suspects_chaos(&self, store: &Store) -> bool {
         self.chooses && store.is_mostly_leaves()
     }
 
     /// Records a jump of `generations`. Returns what a generation cost, if it is time for a review.
-    pub fn jumped(
+    pub(super) fn jumped(
         &mut self,
         generations: &BigUint,
         counts: Counts,
@@ -93,7 +113,7 @@ impl Tiling {
 
     /// Changes to the tiles if they are the better for the `horizon`: the generations still to come
     /// before a tree is needed.
-    pub fn review(
+    pub(super) fn review(
         &mut self,
         hashlife_rate: f64,
         horizon: f64,
@@ -114,19 +134,20 @@ impl Tiling {
     }
 
     /// Records a generation of the tiles, and returns its cost.
-    pub fn stepped(&mut self, work: Work, horizon: f64, base_case: &BaseCase) -> f64 {
+    pub(super) fn stepped(&mut self, work: Work, horizon: f64, base_case: &BaseCase) -> f64 {
         let cost = cost_of_a_generation(work.tiles as f64, work.rows as f64, base_case);
         self.tile_cost += cost;
         self.tile_rate += (cost - self.tile_rate) / 32.0;
         // Twice the share, or each step of the tiles would be followed by one of Hashlife.
         let share = (self.tile_cost + self.tile_rate * horizon) / HASHLIFE_SHARE;
         self.in_tiles = !self.chooses
+            || self.tile_cost < self.head_start
             || (share <= 2.0 * self.hashlife_cost && self.tile_rate < self.hashlife_rate);
         cost
     }
 
     /// Records that the tiles have become `tree`.
-    pub fn converted(&mut self, store: &Store, tree: &Tree) {
+    pub(super) fn converted(&mut self, store: &Store, tree: &Tree) {
         let leaves = count_leaves(store, tree, usize::MAX).filter(|_| self.chooses);
         self.leaf_rate = leaves.map(|leaves| self.tile_rate / leaves.max(1) as f64);
         // Whether the next run is long enough for the tiles is found by a review.

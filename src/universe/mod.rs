@@ -197,6 +197,12 @@ impl Universe {
         Ok(self.fork_with(self.pattern.copy_within(limits)?, settings))
     }
 
+    /// Has `auto` begin short runs in tiles while the pattern is small, as suits a young soup.
+    pub(crate) fn expecting_chaos(mut self) -> Self {
+        self.plane.tiling.expect_chaos();
+        self
+    }
+
     fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
         let (rule, grid, generation) =
             (self.rule.clone(), self.grid.clone(), self.generation.clone());
