@@ -21,13 +21,14 @@ pub(crate) fn occupied_rows<V: Vector>(rows: &[u64], columns: u64) -> u64 {
     occupied
 }
 
-/// The first row of each vector that holds one of `rows`.
+/// The first rows of the fewest vectors that hold all of `rows`. The last may run on past row 63.
 #[inline(always)]
 pub(crate) fn vectors_over<V: Vector>(mut rows: u64) -> impl Iterator<Item = usize> {
-    for span in [1, 2, 4] {
-        rows |= if span < V::LANES { rows >> span } else { 0 };
-    }
-    set_bits(rows & (u64::MAX / ((1 << V::LANES) - 1)))
+    std::iter::from_fn(move || {
+        let first = (rows != 0).then_some(rows.trailing_zeros() as usize)?;
+        rows &= u64::MAX << V::LANES << first;
+        Some(first)
+    })
 }
 
 /// The positions of the bits that are set, the lowest first.

@@ -8,6 +8,15 @@ use crate::kernel::{BaseCase, Block, Job, Vector, Words, life, occupied_rows, ve
 /// The tiles whose rows go through a circuit together.
 const TILES_AT_ONCE: usize = 16;
 
+/// From a tile's first row on, the bits that are its own cells.
+static OWN_CELLS: Block = {
+    let (mut own, mut y) = (Block::EMPTY, 0);
+    while y < HEIGHT as usize {
+        (own.0[y], y) = (INTERIOR, y + 1);
+    }
+    own
+};
+
 /// What a generation took, for comparing the engines.
 #[derive(Clone, Copy, Default)]
 pub struct Work {
@@ -29,22 +38,22 @@ impl Tiles {
     /// Passes on the cells of a tile that has just been filled, as if they were all new.
     pub(super) fn publish(&mut self, tile: usize) -> Result<()> {
         let mut changes = Block::EMPTY;
-        for (change, row) in changes.0.iter_mut().zip(&self.tiles[tile].cells[self.now].0[TOP..]) {
-            *change = row & INTERIOR;
-        }
+        let cells = self.tiles[tile].cells[self.now].0[TOP..].iter().zip(&OWN_CELLS.0);
+        changes.0.iter_mut().zip(cells).for_each(|(change, (row, own))| *change = row & own);
         let rows = occupied_rows::<Words<2>>(&changes.0, u64::MAX);
-        self.spread::<Words<2>>(tile, self.now, &changes, rows, u64::MAX)
+        self.spread::<Words<2>>(tile, self.now, &changes, [rows; 2], u64::MAX)
     }
 
     /// Given the `changes` in some `rows` of a tile's `block`, which all lie in `columns`, makes them
     /// in the neighbours' ghosts too, and wakes whatever they touch for the generation after.
+    /// `changes` holds only the vectors over the `computed` rows.
     #[inline(always)]
     fn spread<V: Vector>(
         &mut self,
         tile: usize,
         block: usize,
         changes: &Block,
-        rows: u64,
+        [rows, computed]: [u64; 2],
         columns: u64,
     ) -> Result<()> {
         if rows == 0 {
@@ -56,7 +65,7 @@ impl Tiles {
             if as_ghosts(columns, dx) != 0 {
                 let neighbour = self.neighbour(tile, dx, 0)?;
                 let (ghosts, mut touched) = (&mut self.tiles[neighbour].cells[block].0[TOP..], 0);
-                for y in vectors_over::<V>(rows) {
+                for y in vectors_over::<V>(computed) {
                     let change = V::load(&changes.0[y..]);
                     let edge = if dx < 0 { change.shl::<62>() } else { change.shr::<62>() };
                     let edge = edge & V::splat(!INTERIOR);
@@ -157,7 +166,8 @@ impl Job for Generation<'_> {
                 let [before, after] =
                     tile.cells.get_disjoint_mut([now, next]).expect("they differ");
                 let (mut rows, mut columns) = (0, V::splat(0));
-                for y in vectors_over::<V>(std::mem::take(&mut tile.pending[next])) {
+                let pending = std::mem::take(&mut tile.pending[next]);
+                for y in vectors_over::<V>(pending) {
                     let cells = if circuit.is_some() {
                         V::load(&computed[taken..])
                     } else {
@@ -166,7 +176,7 @@ impl Job for Generation<'_> {
                     };
                     taken += V::LANES;
                     let old = V::load(&after.0[TOP + y..]);
-                    let change = (cells ^ old) & V::splat(INTERIOR);
+                    let change = (cells ^ old) & V::load(&OWN_CELLS.0[y..]);
                     (old ^ change).store(&mut after.0[TOP + y..]);
                     change.store(&mut changes.0[y..]);
                     rows |= u64::from(change.occupied()) << y;
@@ -178,7 +188,7 @@ impl Job for Generation<'_> {
                     index as usize,
                     next,
                     &changes,
-                    rows,
+                    [rows, pending],
                     edge(2) | edge(1 << WIDTH),
                 )?;
             }

@@ -1,5 +1,7 @@
 //! A list of gates, and the interpreter that runs it on up to 64 words of cells at a time.
 
+#![allow(unsafe_code)]
+
 use super::synthesis::{self, ALWAYS, CENTRE, COUNT, Gate, GateKind, INPUTS};
 use crate::kernel::{Block, Vector};
 use crate::rule::Rule;
@@ -10,7 +12,7 @@ const OUTPUT: usize = INPUTS;
 /// Gates that compute a rule's table.
 #[derive(Debug, Clone)]
 pub(crate) struct Circuit {
-    pub(super) gates: Vec<Gate>,
+    gates: Vec<Gate>,
     reads_neighbours: bool,
     registers: usize,
 }
@@ -44,22 +46,38 @@ impl Circuit {
         let registers = registers.at_least(self.registers);
         for gate in &self.gates {
             // Each arm compiles to a loop that knows its operation.
-            match gate.kind {
-                GateKind::And => sweep::<V, WORDS>(GateKind::And, gate, registers),
-                GateKind::Or => sweep::<V, WORDS>(GateKind::Or, gate, registers),
-                GateKind::Xor => sweep::<V, WORDS>(GateKind::Xor, gate, registers),
-                GateKind::AndNot => sweep::<V, WORDS>(GateKind::AndNot, gate, registers),
-                GateKind::Select => sweep::<V, WORDS>(GateKind::Select, gate, registers),
-                GateKind::AndXor => sweep::<V, WORDS>(GateKind::AndXor, gate, registers),
+            // SAFETY: `self.registers` is above every number in the gates.
+            unsafe {
+                match gate.kind {
+                    GateKind::And => sweep::<V, WORDS>(GateKind::And, gate, registers),
+                    GateKind::Or => sweep::<V, WORDS>(GateKind::Or, gate, registers),
+                    GateKind::Xor => sweep::<V, WORDS>(GateKind::Xor, gate, registers),
+                    GateKind::AndNot => sweep::<V, WORDS>(GateKind::AndNot, gate, registers),
+                    GateKind::Select => sweep::<V, WORDS>(GateKind::Select, gate, registers),
+                    GateKind::AndXor => sweep::<V, WORDS>(GateKind::AndXor, gate, registers),
+                }
             }
         }
         &registers[OUTPUT]
     }
 }
 
+/// A gate is so little work that checking its four register numbers would show.
+///
+/// # Safety
+///
+/// The gate's operands and result must all be below the number of `registers`.
 #[inline(always)]
-fn sweep<V: Vector, const WORDS: usize>(kind: GateKind, gate: &Gate, registers: &mut [Block]) {
+unsafe fn sweep<V: Vector, const WORDS: usize>(
+    kind: GateKind,
+    gate: &Gate,
+    registers: &mut [Block],
+) {
     let Gate { operands: [a, b, c], result, .. } = *gate;
+    for register in [a, b, c, result] {
+        // SAFETY: the caller promises it.
+        unsafe { std::hint::assert_unchecked(register < registers.len()) };
+    }
     for vector in 0..WORDS / V::LANES {
         let at = vector * V::LANES;
         let (a, b, c) = (&registers[a].0[at..], &registers[b].0[at..], &registers[c].0[at..]);

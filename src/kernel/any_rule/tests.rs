@@ -89,7 +89,7 @@ fn circuits_agree_with_the_table_on_every_kernel() {
 
 #[test]
 fn a_rule_close_to_life_takes_few_gates() {
-    let gates = |text: &str| Circuit::new(&text.parse().unwrap()).gates.len();
+    let gates = |text: &str| Circuit::new(&text.parse().unwrap()).len();
     assert!(gates("B36/S23") <= 4, "{}", gates("B36/S23"));
     assert!(gates("B3/S2-i34q") <= 25, "{}", gates("B3/S2-i34q"));
 }
