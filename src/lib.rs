@@ -64,7 +64,7 @@ mod store;
 mod topology;
 mod universe;
 
-pub use engine::Engine;
+pub use engine::{Engine, Repeat};
 pub use error::{Error, Result};
 pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::Kernel;

@@ -1,7 +1,7 @@
 //! Results in the shapes that the command line's `--json` prints, with the feature `serde`.
 //!
-//! Besides the types here, [`Sample`], [`Diff`], [`Rect`] and [`Point`] serialize. Integers that
-//! can be huge are strings of digits, which no JSON reader rounds. Each `background` is that of
+//! Besides the types here, [`Sample`], [`Diff`], [`Repeat`], [`Rect`] and [`Point`] serialize.
+//! Integers that can be huge are strings of digits, which no JSON reader rounds. Each `background` is that of
 //! [`Universe::background`], and is left out where that is `None`.
 //!
 //! ```
@@ -20,7 +20,9 @@ use num_bigint::BigUint;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::format::Metadata;
-use crate::{Diff, Digest, Engine, Grid, Kernel, Pattern, Point, Rect, Rule, Sample, Universe};
+use crate::{
+    Diff, Digest, Engine, Grid, Kernel, Pattern, Point, Rect, Repeat, Rule, Sample, Universe,
+};
 
 /// A pattern with its rule, grid and generation, as `edit` reports it.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -85,6 +87,9 @@ pub struct Run {
     /// A sentence on the [check](crate::Verification) that was made, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verified: Option<String>,
+    /// How the pattern repeats, if whole periods were skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeat>,
 }
 
 impl Run {
@@ -100,6 +105,7 @@ impl Run {
             complete: true,
             background: universe.background(),
             verified: None,
+            repeats: universe.repeats().filter(|_| stats.has_skipped).cloned(),
         }
     }
 }
@@ -169,6 +175,14 @@ impl Serialize for Rect {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let values = [Text(&self.x), Text(&self.y), Text(&self.width), Text(&self.height)];
         to.collect_map(["x", "y", "width", "height"].into_iter().zip(values))
+    }
+}
+
+impl Serialize for Repeat {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self { from, period, shift } = self;
+        let values = [Text(from), Text(period), Text(&shift.x), Text(&shift.y)];
+        to.collect_map(["from", "period", "dx", "dy"].into_iter().zip(values))
     }
 }
 

@@ -17,7 +17,7 @@
 use std::collections::BTreeMap;
 
 use super::cells::{self, Cell, TOUCH, UnionFind};
-use super::object::{self, Interval, PlacedObject, Velocity};
+use super::object::{self, COST_OF_A_CLEARANCE, COST_OF_A_PAIR, Interval, PlacedObject, Velocity};
 use super::timeline::Timeline;
 use super::verdict::{Analysis, Fate};
 use super::{census, cycle};
@@ -59,7 +59,7 @@ pub(super) fn first_collision(
     waiting.sort_unstable_by(|a, b| b.first.cmp(&a.first));
     let (mut current, mut time) = (Vec::<Encounter>::new(), from.clone());
     loop {
-        limits.check()?;
+        limits.spend((current.len() + 1) * COST_OF_A_CLEARANCE)?;
         current.retain(|encounter| encounter.last >= time);
         if current.is_empty() {
             let Some(next) = waiting.last() else { return Ok(Collision::Never) };
@@ -101,8 +101,9 @@ fn encounters(
         for theirs in &by_velocity[..count] {
             let lanes = Lanes::new(objects, ours, theirs);
             for &a in ours {
-                limits.check()?;
+                limits.spend(COST_OF_A_CLEARANCE)?;
                 for b in lanes.beside(&objects[a]) {
+                    limits.spend(COST_OF_A_PAIR)?;
                     let interval =
                         Interval::solve(from.clone(), objects[a].conditions_to_touch(&objects[b]));
                     let Some(Interval { first, last }) = interval else { continue };
@@ -224,7 +225,9 @@ pub(super) fn verdict(
         }
         Some(_) => Analysis::proven(Fate::Settles, lifespan, population),
     };
-    Ok(Some(Analysis { census: Some(census::take(rule, objects, limits)?), ..verdict }))
+    let census = Some(census::take(rule, objects, limits)?);
+    let period_of_population = Some(object::common_period(objects).into_parts().1);
+    Ok(Some(Analysis { census, period_of_population, ..verdict }))
 }
 
 /// The period and displacement of objects that move together. It can be less than their common

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::cells::{self, Cell, UnionFind};
-use super::object::{PeriodicObject, PlacedObject};
+use super::object::{PeriodicObject, PlacedObject, cost_of_a_phase};
 use super::verdict::CensusEntry;
 use crate::apgcode::{self, symmetries};
 use crate::{Limits, Reservation, Result, Rule, Symmetry};
@@ -53,7 +53,8 @@ fn code(periodic: &PeriodicObject, symmetries: &[Symmetry], limits: &Limits) -> 
     if periodic.envelope.size() > MAX_SPELLED_SIZE {
         return Ok(format!("ov_{prefix}"));
     }
-    let phases = periodic.phases.iter().take_while(|_| limits.check().is_ok());
+    let cost = |phase| symmetries.len() * cost_of_a_phase(phase);
+    let phases = periodic.phases.iter().take_while(|it| limits.spend(cost(it)).is_ok());
     let spelling = apgcode::best_spelling(phases, symmetries);
     limits.check()?;
     Ok(format!("x{prefix}_{spelling}"))
@@ -105,7 +106,7 @@ fn islands(periodic: &PeriodicObject, limits: &Limits) -> Result<(usize, Vec<Vec
     }
     let mut sets = UnionFind::new(starts[periodic.phases.len()]);
     for (time, parents) in periodic.phases.iter().enumerate() {
-        limits.check()?;
+        limits.spend(4 * cost_of_a_phase(parents))?;
         let next = (time + 1) % periodic.phases.len();
         let shift = if next == 0 { periodic.shift } else { (0, 0) };
         for (child, cell) in cells::moved(&periodic.phases[next], shift).enumerate() {
@@ -126,7 +127,7 @@ fn shared_neighbourhoods(
 ) -> Result<Vec<SharedNeighbourhood>> {
     let mut shared = Vec::new();
     for (phase, islands) in periodic.phases.iter().zip(islands) {
-        limits.check()?;
+        limits.spend(16 * cost_of_a_phase(phase))?;
         let mut centres =
             cells::sorted(cells::neighbourhood().flat_map(|offset| cells::moved(phase, offset)));
         centres.dedup();
@@ -174,7 +175,7 @@ impl Splitter<'_> {
     /// unstable, with the parts that it can choose from.
     fn join_forced(&self, sets: &mut UnionFind) -> Result<Option<(usize, Vec<usize>)>> {
         loop {
-            self.limits.check()?;
+            self.limits.spend(50 * self.shared.len())?;
             let (mut choice, mut joined) = (None, false);
             for around in &self.shared {
                 let shares: SharedNeighbourhood =

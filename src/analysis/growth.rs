@@ -127,7 +127,7 @@ impl Source {
         first: BigInt,
         limits: &Limits,
     ) -> Result<bool> {
-        limits.check()?;
+        limits.spend(4 * object::COST_OF_A_PAIR)?;
         let Some(outputs) = Interval::solve(first, self.conditions_on_output(object, emitted))
         else {
             return Ok(false);
@@ -142,7 +142,6 @@ impl Source {
         };
         let mut m = outputs.first;
         while m <= last {
-            limits.check()?;
             let copy = self.copy(emitted, &m);
             if object.ever_touches(&copy, &copy.epoch, limits)? {
                 return Ok(true);
@@ -213,8 +212,9 @@ fn run_engine(
     let mut phases = vec![cells::normalized(core)];
     let mut held = core.len();
     while phases.len() <= effort.generations && held <= effort.max_cells {
-        separator.limits.check()?;
         let next = cells::step(&separator.cache.rule, &phases[phases.len() - 1]);
+        // Looking for the first phase in it costs about as much again.
+        separator.limits.spend(2 * object::cost_of_a_phase(&next))?;
         if next.is_empty() || memory.resize(memory.bytes() + object::phase_bytes(&next)).is_err() {
             break;
         }

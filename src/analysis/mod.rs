@@ -29,7 +29,9 @@ mod cells;
 mod census;
 mod cycle;
 mod growth;
+mod law;
 mod object;
+mod prover;
 mod search;
 mod separation;
 #[cfg(test)]
@@ -40,11 +42,13 @@ mod verdict;
 use std::fmt;
 use std::time::{Duration, Instant};
 
+pub use law::population_by_law;
 pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Searched, Trend};
 
 use crate::{BigUint, Error, Limits, Result, Settings, Universe};
 use object::ObjectCache;
-use search::{Prover, Search};
+use prover::Prover;
+use search::{Patience, Search};
 
 /// Analyses a universe with the default limits; see [`Analyzer::analyze`].
 pub fn analyze(universe: &Universe) -> Result<Analysis> {
@@ -72,26 +76,29 @@ pub struct Analyzer {
 
 #[derive(Debug, Clone, Default)]
 struct Options {
-    search_time: Option<Duration>,
+    patience: Patience,
     generations: Option<BigUint>,
     last_generation: Option<BigUint>,
     period: Option<BigUint>,
 }
 
 impl Analyzer {
-    /// How long a search lasts unless told otherwise.
-    pub const DEFAULT_PATIENCE: Duration = search::DEFAULT_SEARCH_TIME;
+    /// The usual [patience](Self::patience).
+    pub const DEFAULT_PATIENCE: Duration = Duration::from_nanos(search::DEFAULT_WORK);
 
-    /// Searches for [`Self::DEFAULT_PATIENCE`], through any number of generations.
+    /// Searches with [`Self::DEFAULT_PATIENCE`], through any number of generations. A large pattern
+    /// that keeps its size gets up to twenty times as much, as it may be a ship in its first period.
     pub fn new() -> Self {
         Self { options: Options::default(), cache: ObjectCache::new() }
-            .patience(Some(Self::DEFAULT_PATIENCE))
     }
 
-    /// Gives up the search after this long, or never. A verdict found in time is worked out in
-    /// full, however long that takes; for a strict limit give the universe a deadline.
+    /// Gives up the search after the work that one idle core does in about this long, or never.
+    ///
+    /// The work is counted, not timed, so a busy machine takes longer and gives the same verdict.
+    /// One that is found is worked out in full; for a strict limit give the universe a deadline.
     pub fn patience(mut self, patience: Option<Duration>) -> Self {
-        self.options.search_time = patience;
+        let work = patience.and_then(|patience| patience.as_nanos().try_into().ok());
+        self.options.patience = Patience::Work(work.unwrap_or(u64::MAX));
         self
     }
 
@@ -124,7 +131,7 @@ impl Analyzer {
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
-        let Options { search_time, generations, last_generation, period } = &self.options;
+        let Options { patience, generations, last_generation, period } = &self.options;
         if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
         }
@@ -139,12 +146,11 @@ impl Analyzer {
 
         // A tenth of a strict limit is kept for describing what was seen.
         let deadline = universe.settings().interrupt.deadline;
-        let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
-        let time = search_time.iter().copied().chain(left.map(|left| left / 10 * 9)).min();
+        let deadline = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10);
         let start = universe.generation();
         let ends = [generations.as_ref().map(|ahead| start + ahead), last_generation.clone()];
         let last = ends.into_iter().flatten().min().map(|last| last.max(start.clone()));
-        match Search::new(prover, last, time) {
+        match Search::new(prover, last, *patience, deadline) {
             Ok(search) => search.verdict(),
             Err(Error::OutOfMemory { .. }) => {
                 let searched =

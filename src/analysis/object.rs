@@ -133,6 +133,8 @@ impl ObjectCache {
     ) -> Result<Option<Arc<PeriodicObject>>> {
         let shape = cells::normalized(cells);
         if let Some(known) = self.known.get(&shape) {
+            // As much as finding it took, or a verdict would depend on the patterns before it.
+            limits.spend(known.phases[1..].iter().map(|phase| cost_of_a_phase(phase)).sum())?;
             return Ok(Some(known.clone()));
         }
         let before = self.memory.bytes();
@@ -167,10 +169,19 @@ impl ObjectCache {
             if is_other_cycle || is_too_large || phases.len() >= max_period {
                 return Ok(false);
             }
-            limits.check().map(|()| reserve(phase_bytes(next)))
+            limits.spend(cost_of_a_phase(next)).map(|()| reserve(phase_bytes(next)))
         })
     }
 }
+
+/// The counted work of stepping to a phase, or of spelling it.
+pub(super) fn cost_of_a_phase(cells: &[Cell]) -> usize {
+    100 + 20 * cells.len()
+}
+
+/// That of finding when two objects could touch, and how far apart they are at one time.
+pub(super) const COST_OF_A_PAIR: usize = 1500;
+pub(super) const COST_OF_A_CLEARANCE: usize = 500;
 
 /// A periodic object at a place. Time 0 is the generation whose cells were separated into objects,
 /// and earlier times are negative.
@@ -276,6 +287,7 @@ impl PlacedObject {
 
     /// Whether the two, each keeping its course, touch at any time from `from` on.
     pub fn ever_touches(&self, other: &Self, from: &BigInt, limits: &Limits) -> Result<bool> {
+        limits.spend(COST_OF_A_PAIR)?;
         let Some(interval) = Interval::solve(from.clone(), self.conditions_to_touch(other)) else {
             return Ok(false);
         };
@@ -283,7 +295,7 @@ impl PlacedObject {
         let last = interval.last.unwrap_or_else(|| &interval.first + (common_period - 1));
         let mut time = interval.first;
         while time <= last {
-            limits.check()?;
+            limits.spend(COST_OF_A_CLEARANCE)?;
             match self.clearance(other, &time) {
                 0 => return Ok(true),
                 clear => time += clear,

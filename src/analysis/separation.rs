@@ -116,7 +116,7 @@ impl Separator<'_> {
     fn complete(&mut self, groups: &[Group], seed: usize) -> Result<Option<(Vec<usize>, Group)>> {
         let mut tried = 1;
         for radius in RADII {
-            self.limits.check()?;
+            self.limits.spend(2 * groups.len())?;
             let Some(members) = surroundings(groups, seed, radius) else { break };
             if members.len() > tried {
                 tried = members.len();
@@ -146,7 +146,7 @@ impl Separator<'_> {
         let (coordinates, mut sets) = (Coordinates::default(), UnionFind::new(groups.len()));
         for (position, entry @ &(velocity, envelope, index)) in boxes.iter().enumerate() {
             if position % 256 == 0 {
-                self.limits.check()?;
+                self.limits.spend(100 * (boxes.len() - position).min(256))?;
             }
             let (_, column, top) = key(entry);
             let next_strip =

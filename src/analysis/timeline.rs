@@ -15,14 +15,14 @@ const RUNNING_SHARE: usize = 4;
 /// The copies kept are thinned out when they take more than one part in this many.
 const KEPT_SHARE: usize = 8;
 
-/// Advances a copy until the deadline of `limits`, which need not be that of its earlier runs.
+/// Advances a copy until `limits` stop it, which need not be those of its earlier runs.
 pub(super) fn advance(
     universe: &mut Universe,
     generations: impl Into<BigUint>,
     limits: &Limits,
 ) -> Result<()> {
     limits.check()?;
-    universe.set_deadline(limits.interrupt.deadline);
+    universe.set_interrupt(&limits.interrupt);
     universe.advance(generations)
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Timeline<'a> {
     /// With no deadline, so that copies can still be made to describe a search that timed out.
     limits: Limits,
     /// The bytes that the whole analysis has, with those of the start.
-    pub memory: usize,
+    memory: usize,
     /// Found once, as asking the system takes longer than a small run.
     threads: usize,
 }
@@ -53,12 +53,12 @@ impl<'a> Timeline<'a> {
     /// A copy to run, with its own share of the memory.
     pub fn fork(&self, universe: &Universe) -> Result<Universe> {
         let copy = universe.fork_within(&self.limits.part(self.memory / RUNNING_SHARE))?;
-        let settings = copy.settings().clone().threads(self.threads);
+        let settings = copy.settings().clone().threads(self.threads).period(0_u8);
         Ok(copy.with_settings(settings).expecting_chaos())
     }
 
     /// Drops what a universe remembers, if that takes memory which other copies may need.
-    pub fn shrink(&self, universe: &mut Universe) {
+    fn shrink(&self, universe: &mut Universe) {
         if universe.pattern().memory() > self.memory / RUNNING_SHARE / 8 {
             universe.forget_results();
         }
@@ -103,6 +103,30 @@ impl<'a> Timeline<'a> {
             self.shrink(&mut universe);
         }
         Ok(universe)
+    }
+
+    pub fn population_at(&self, generation: &BigUint, limits: &Limits) -> Result<BigUint> {
+        match self.before(generation) {
+            kept if kept.generation() == generation => Ok(kept.population()),
+            _ => Ok(self.at(generation, limits)?.population()),
+        }
+    }
+
+    /// Takes `worker`, which remembers much of the timeline, to a generation no earlier than the
+    /// start. It sets out from the latest there is before that: itself, a copy kept, or `nearby`.
+    pub fn bring(
+        &self,
+        worker: &mut Universe,
+        generation: &BigUint,
+        nearby: Option<&Universe>,
+        limits: &Limits,
+    ) -> Result<()> {
+        let kept = self.before(generation);
+        let latest = nearby.filter(|it| it.generation() > kept.generation()).unwrap_or(kept);
+        if !(latest.generation()..=generation).contains(&worker.generation()) {
+            worker.become_like(latest)?;
+        }
+        advance(worker, generation - worker.generation(), limits)
     }
 
     /// The first generation from `earliest` on at which `holds`, by bisection. It must hold at

@@ -71,6 +71,8 @@ pub struct Analysis {
     pub emits: Option<Vec<CensusEntry>>,
     /// How far the search went, if it ended without a proof.
     pub searched: Option<Searched>,
+    /// A period of the population from `lifespan` on, where the objects are known.
+    pub(super) period_of_population: Option<BigUint>,
 }
 
 /// At generation `from + k * per` the population is [`Analysis::population`] `+ k * cells`.
@@ -116,7 +118,7 @@ pub struct Searched {
 pub enum Limit {
     /// It reached the last generation that it was to look at.
     Generations,
-    /// Time ran out.
+    /// Its patience ran out, or its deadline passed.
     Time,
     /// Memory ran out.
     Memory,
@@ -165,10 +167,10 @@ impl Analysis {
         }
     }
 
-    /// Whether the pattern, once in its cycle, comes back after `period` generations.
+    /// Whether the pattern, once in its cycle, comes back after `period` generations; or for proven
+    /// growth, whether its engine does.
     pub fn confirms_period(&self, period: &BigUint) -> bool {
-        let least = self.period.as_ref().filter(|_| self.fate != Fate::LinearGrowth);
-        least.is_some_and(|least| period.is_multiple_of(least))
+        self.period.as_ref().is_some_and(|least| period.is_multiple_of(least))
     }
 
     /// A verdict with nothing proved.
@@ -184,6 +186,7 @@ impl Analysis {
             census: None,
             emits: None,
             searched: None,
+            period_of_population: None,
         }
     }
 

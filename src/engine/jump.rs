@@ -25,6 +25,15 @@ const SMALL_JOB: Duration = Duration::from_micros(500);
 const MAX_TAGS: usize = 1 << 21;
 const BYTES_FOR_A_TAG: usize = 1 << 10;
 
+/// What Hashlife's work is counted as.
+pub(super) const COST_OF_A_JUMP: u64 = 3000;
+const COST_OF_A_LOOKUP: u64 = 15;
+const COST_OF_A_SOLVED_SQUARE: u64 = 120;
+/// A solved square with its lookups and its share of the base case.
+const USUAL_COST_OF_A_SQUARE: u64 = 400;
+/// A jump that may solve fewer squares than this could spend them all on finding its place again.
+const MIN_QUOTA: u64 = 1000;
+
 /// How a jump ended, if not in an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
@@ -80,6 +89,18 @@ impl Hashlife {
 
     pub(crate) fn counts(&self) -> Counts {
         self.workers.counts
+    }
+
+    /// The work done so far, without the fixed cost of each jump.
+    pub(super) fn work(&self) -> u64 {
+        let Counts { lookups, solved, rows, .. } = self.counts();
+        let in_base_case = rows as f64 * self.workers.base_case.cost_of_a_row();
+        lookups * COST_OF_A_LOOKUP + solved * COST_OF_A_SOLVED_SQUARE + in_base_case as u64
+    }
+
+    /// About how many squares will have been solved after `work` more.
+    pub(super) fn solved_after(&self, work: u64) -> u64 {
+        self.counts().solved + (work / USUAL_COST_OF_A_SQUARE).max(MIN_QUOTA)
     }
 
     /// Changes how the work is done, but not what it gives, so remembered results stay good.

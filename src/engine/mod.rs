@@ -4,11 +4,14 @@
 //! function in batches and on many threads, and `stream` uses it to advance two layers at once.
 //! `attempt` runs either of them until the store is full, `jump` finds more memory and tries again,
 //! and `plane` and `bounded` cut a long run into jumps that each end at a generation worth saving.
-//! Where remembering cannot pay, `plane` steps the `tiles` instead.
+//! Where remembering cannot pay, `plane` steps the `tiles` instead. Above them all, `driver`
+//! pauses the run to look for a `cycle`, and skips its periods.
 
 mod attempt;
 mod bounded;
 mod choice;
+mod cycle;
+mod driver;
 mod jump;
 mod jump_size;
 mod layering;
@@ -26,8 +29,8 @@ mod threads;
 mod tiles;
 mod tiling;
 
-pub(crate) use bounded::Bounded;
 pub use choice::Engine;
+pub use cycle::Repeat;
+pub(crate) use driver::{Driver, Driving};
 pub(crate) use jump::Hashlife;
-pub(crate) use plane::Plane;
 pub(crate) use run::{Run, Setup};

@@ -7,13 +7,13 @@ use num_traits::ToPrimitive;
 
 use super::attempt::Workers;
 use super::choice::Engine;
-use super::jump::{Hashlife, Jumped, Options};
+use super::jump::{COST_OF_A_JUMP, Hashlife, Jumped, Options};
 use super::jump_size::JumpSize;
 use super::layering::Layering;
 use super::run::{Run, Setup};
 use super::square::Square;
 use super::tiles::Tiles;
-use super::tiling::{Tiling, as_float};
+use super::tiling::Tiling;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::pattern::{Op, Pattern, Tree};
@@ -56,15 +56,13 @@ struct PlaneRun<'a, 'r> {
 }
 
 impl Plane {
-    /// Returns the engine that did the last of the work. If that was the tiles, the tree is out of
-    /// date until [`Self::update_tree`] is called.
-    pub(crate) fn advance(
+    /// Gets ready for a run.
+    pub(super) fn start(
         &mut self,
-        hashlife: &mut Hashlife,
         Pattern { store, tree, .. }: &mut Pattern,
         setup: Setup<'_>,
-        run: &mut Run<'_>,
-    ) -> Result<Engine> {
+        run: &Run<'_>,
+    ) {
         if self.tiles.is_none()
             && u64::from(tree.level) > run.remaining().bits() + WORTH_RECENTRING
             && let Ok(trimmed) = tree.trim(store)
@@ -76,6 +74,17 @@ impl Plane {
         if self.tiling.suspects_chaos(store) {
             self.jump_size.start_short(run.remaining(), store.len());
         }
+    }
+
+    /// Goes on to the end of the run or a pause, and returns the engine that did the last of the
+    /// work. If that was the tiles, the tree is out of date until [`Self::update_tree`] is called.
+    pub(super) fn advance(
+        &mut self,
+        hashlife: &mut Hashlife,
+        Pattern { store, tree, .. }: &mut Pattern,
+        setup: Setup<'_>,
+        run: &mut Run<'_>,
+    ) -> Result<Engine> {
         let mut state = PlaneRun { plane: self, hashlife, store, setup, run };
         loop {
             let engine = if state.plane.tiling.in_tiles {
@@ -85,10 +94,31 @@ impl Plane {
             } else {
                 state.in_one_layer(tree).map(|()| Engine::Hashlife)
             }?;
-            if state.run.is_done() {
+            if !state.run.goes_on() {
                 return Ok(engine);
             }
         }
+    }
+
+    pub(super) fn is_in_tiles(&self) -> bool {
+        self.tiles.is_some()
+    }
+
+    pub(super) fn is_layered(&self) -> bool {
+        self.layering.two
+    }
+
+    /// [`Self::update_tree`] in the middle of a run.
+    pub(super) fn leave_tiles(
+        &mut self,
+        store: &mut Store,
+        tree: &mut Tree,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
+        let mut generation = run.generation().clone();
+        let updated = self.update_tree(store, tree, &mut generation);
+        run.go_back_to(generation);
+        updated
     }
 
     /// The population and the bounds, if the cells are in tiles.
@@ -119,7 +149,7 @@ impl PlaneRun<'_, '_> {
         let mut square = Square::new(tree);
         let mut outcome = Ok(());
         while outcome.is_ok()
-            && !self.run.is_done()
+            && self.run.goes_on()
             && !self.plane.layering.two
             && !self.plane.tiling.in_tiles
         {
@@ -134,17 +164,12 @@ impl PlaneRun<'_, '_> {
         outcome
     }
 
-    /// The generations still to come before the tree is needed.
-    fn horizon(&self) -> f64 {
-        as_float(self.run.remaining()) + self.run.to_follow
-    }
-
     fn consider_tiles(&mut self, square: &Square, jumped: &BigUint) {
-        let (horizon, Workers { base_case, threads, counts, .. }) =
-            (self.horizon(), &self.hashlife.workers);
+        let (horizon, Workers { base_case, threads, .. }) =
+            (self.run.horizon(), &self.hashlife.workers);
         let tiling = &mut self.plane.tiling;
         if *jumped != BigUint::ZERO
-            && let Some(rate) = tiling.jumped(jumped, *counts, base_case, threads.count())
+            && let Some(rate) = tiling.jumped(jumped, threads.count())
             && (1.0..MAX_TILED_GENERATIONS).contains(&horizon)
         {
             tiling.review(rate, horizon, base_case, self.store, &square.tree(0));
@@ -155,10 +180,7 @@ impl PlaneRun<'_, '_> {
         let mut outcome = self.step_tiles(tree);
         let is_short = matches!(outcome, Err(Error::OutOfMemory { .. } | Error::TooLarge { .. }));
         if is_short || !self.plane.tiling.in_tiles {
-            let mut generation = self.run.generation().clone();
-            let updated = self.plane.update_tree(self.store, tree, &mut generation);
-            self.run.go_back_to(generation);
-            outcome = outcome.and(updated);
+            outcome = outcome.and(self.plane.leave_tiles(self.store, tree, self.run));
         }
         match outcome {
             // Hashlife may need far less.
@@ -171,8 +193,9 @@ impl PlaneRun<'_, '_> {
         }
     }
 
+    /// The tiles never pause, as it takes a tree to make use of a pause.
     fn step_tiles(&mut self, tree: &mut Tree) -> Result<()> {
-        let (mut horizon, base_case) = (self.horizon(), &self.hashlife.workers.base_case);
+        let (mut horizon, base_case) = (self.run.horizon(), &self.hashlife.workers.base_case);
         let Plane { tiles, tiling, .. } = self.plane;
         let (tiles, _) = match tiles {
             Some(tiles) => tiles,
@@ -206,6 +229,7 @@ impl PlaneRun<'_, '_> {
                 generations.clone_from(self.run.remaining());
                 tiles.skip(generations.bit(0) != (done % 2 == 1));
             }
+            self.run.spend(cost as u64);
             self.run.commit(&generations, self.store.bytes() + tiles.bytes());
             outcome?;
         }
@@ -226,6 +250,7 @@ impl PlaneRun<'_, '_> {
             let interval = MERGE_INTERVAL.min(self.run.commit_interval);
             while outcome.is_ok()
                 && self.plane.layering.two
+                && self.run.goes_on()
                 && &ahead < self.run.remaining()
                 && (ahead == BigUint::ZERO || started.elapsed() < interval)
             {
@@ -242,7 +267,7 @@ impl PlaneRun<'_, '_> {
                     self.plane.layering.give_up();
                     return Ok(());
                 }
-                Ok(()) if self.plane.layering.two && !self.run.is_done() => {}
+                Ok(()) if self.plane.layering.two && self.run.goes_on() => {}
                 outcome => {
                     self.plane.last_layers = Some((square, self.store.epoch(), tree.clone()));
                     return outcome;
@@ -273,7 +298,7 @@ impl PlaneRun<'_, '_> {
         ahead: &BigUint,
         keep: &mut [&mut Id],
     ) -> Result<BigUint> {
-        let Plane { jump_size, layering, trying, .. } = self.plane;
+        let Plane { jump_size, layering, tiling, trying, .. } = self.plane;
         let (run, interval) = (&*self.run, self.run.commit_interval);
         let remaining = run.remaining() - ahead;
         let generations = if square.is_empty() {
@@ -282,7 +307,8 @@ impl PlaneRun<'_, '_> {
             jump_size.next(&remaining, self.store.len())
         };
         let allowed = jump_size.time_budget(&generations, interval);
-        let (time_budget, until_solved) = (allowed.saturating_sub(*trying), layering.due());
+        let time_budget = allowed.saturating_sub(*trying);
+        let until_solved = layering.due().min(self.hashlife.solved_after(run.allowance()));
         let options = Options {
             starts_odd: run.is_odd(),
             time_budget,
@@ -291,10 +317,13 @@ impl PlaneRun<'_, '_> {
             keep,
         };
 
-        let started = Instant::now();
+        let (started, before) = (Instant::now(), self.hashlife.work());
         let jumped =
             self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
         *trying += started.elapsed();
+        let work = self.hashlife.work() - before;
+        tiling.unfinished += work;
+        self.run.spend(COST_OF_A_JUMP + work);
         layering.review_if_due(self.hashlife, self.setup, self.store);
         match jumped? {
             Jumped::Done => {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
-use num_traits::Zero;
+use num_traits::{ToPrimitive, Zero};
 
 use super::choice::Engine;
 use crate::kernel::Kernel;
@@ -22,7 +22,14 @@ pub(crate) struct Setup<'a> {
     pub kernel: Kernel,
 }
 
-/// An engine works until [`Self::is_done`], and commits each stretch of generations it finishes.
+impl Setup<'_> {
+    /// Whether the run is for [`Plane`](super::plane::Plane), and not for `Bounded`.
+    pub(super) fn is_for_plane(&self) -> bool {
+        self.grid.is_plane() && self.engine != Engine::Direct
+    }
+}
+
+/// An engine works while the run [goes on](Self::goes_on), and commits each stretch of generations it finishes.
 /// Whenever it returns, even with an error, the pattern or its tiles must be at the last commit.
 pub(crate) struct Run<'a> {
     pub interrupt: &'a Interrupt,
@@ -30,6 +37,9 @@ pub(crate) struct Run<'a> {
     pub commit_interval: Duration,
     /// About how many more generations will be asked for before the tree is needed.
     pub to_follow: f64,
+    /// The work counted since it was last taken, and how much of it calls for a pause.
+    pub(super) work: u64,
+    pub(super) pause_at: u64,
     generation: &'a mut BigUint,
     remaining: BigUint,
     report: &'a mut dyn FnMut(&BigUint, usize),
@@ -49,6 +59,8 @@ impl<'a> Run<'a> {
             interrupt,
             commit_interval,
             to_follow: 0.0,
+            work: 0,
+            pause_at: u64::MAX,
             generation,
             remaining,
             report,
@@ -66,6 +78,39 @@ impl<'a> Run<'a> {
 
     pub(crate) fn is_done(&self) -> bool {
         self.remaining.is_zero()
+    }
+
+    /// Whether there is more to do before the end or a pause.
+    pub(super) fn goes_on(&self) -> bool {
+        !self.is_done() && self.work < self.pause_at
+    }
+
+    /// The generations still to come, with those that will follow this run.
+    pub(super) fn horizon(&self) -> f64 {
+        as_float(&self.remaining) + self.to_follow
+    }
+
+    pub(super) fn spend(&mut self, work: u64) {
+        self.work += work;
+        self.interrupt.spend(work);
+    }
+
+    /// The work that may be done before a pause or a stop.
+    pub(super) fn allowance(&self) -> u64 {
+        self.pause_at.saturating_sub(self.work).min(self.interrupt.allowance())
+    }
+
+    /// Calls `work` with the run cut short, so that it goes no further than `generation`.
+    pub(super) fn up_to<T>(
+        &mut self,
+        generation: &BigUint,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let later = &self.remaining - (generation - &*self.generation).min(self.remaining.clone());
+        self.remaining -= &later;
+        let outcome = work(self);
+        self.remaining += later;
+        outcome
     }
 
     pub(crate) fn is_odd(&self) -> bool {
@@ -90,4 +135,8 @@ impl<'a> Run<'a> {
             self.reported = Some(Instant::now());
         }
     }
+}
+
+pub(super) fn as_float(generations: &BigUint) -> f64 {
+    generations.to_f64().unwrap_or(f64::INFINITY)
 }

@@ -3,14 +3,13 @@
 //! What the tiles will cost can be foreseen, and what Hashlife will cost cannot: it may speed up
 //! without bound once it has met every square. So Hashlife always gets a fixed share of what the
 //! tiles would take for the whole run, and the tiles take over only if it is still behind after
-//! that. A very long run thus never leaves Hashlife. Costs are counted, not timed, in units of
-//! about a nanosecond.
+//! that. A very long run thus never leaves Hashlife. Costs are counted, not timed.
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
 use super::choice::Engine;
-use super::solver::Counts;
+use super::jump::COST_OF_A_JUMP;
+use super::run::as_float;
 use super::tiles::{self, Work};
 use crate::kernel::BaseCase;
 use crate::pattern::Tree;
@@ -26,9 +25,6 @@ const FIRST_REVIEW: f64 = 2e5;
 /// Where chaos is expected, the tiles may spend this much first. Few soups need more.
 const HEAD_START: f64 = 1e7;
 
-const COST_OF_A_JUMP: f64 = 3000.0;
-const COST_OF_A_LOOKUP: f64 = 15.0;
-const COST_OF_A_SOLVED_SQUARE: f64 = 120.0;
 const COST_OF_A_TILE: f64 = 30.0;
 /// With more tiles than the cache holds, each costs this instead.
 const COST_OF_AN_UNCACHED_TILE: f64 = 250.0;
@@ -47,8 +43,8 @@ pub(crate) struct Tiling {
     chooses: bool,
     hashlife_cost: f64,
     tile_cost: f64,
-    /// Hashlife's counts after its last jump.
-    counts: Counts,
+    /// Hashlife's work since it last finished a jump.
+    pub(super) unfinished: u64,
     /// What Hashlife's cost must reach before the pattern is looked at again.
     next_review: f64,
     /// What a generation of Hashlife cost at the last review.
@@ -92,21 +88,12 @@ impl Tiling {
     }
 
     /// Records a jump of `generations`. Returns what a generation cost, if it is time for a review.
-    pub(super) fn jumped(
-        &mut self,
-        generations: &BigUint,
-        counts: Counts,
-        base_case: &BaseCase,
-        threads: usize,
-    ) -> Option<f64> {
-        let since =
-            |count: fn(&Counts) -> u64| count(&counts).saturating_sub(count(&self.counts)) as f64;
-        let work = since(|it| it.lookups) * COST_OF_A_LOOKUP
-            + since(|it| it.solved) * COST_OF_A_SOLVED_SQUARE
-            + since(|it| it.rows) * base_case.cost_of_a_row();
+    pub(super) fn jumped(&mut self, generations: &BigUint, threads: usize) -> Option<f64> {
+        let work = std::mem::take(&mut self.unfinished) as f64;
         // Only long jumps are shared, and never perfectly.
-        let cost = COST_OF_A_JUMP + work / if work > 1e6 { (threads as f64).sqrt() } else { 1.0 };
-        (self.counts, self.hashlife_cost) = (counts, self.hashlife_cost + cost);
+        let sharing = if work > 1e6 { (threads as f64).sqrt() } else { 1.0 };
+        let cost = COST_OF_A_JUMP as f64 + work / sharing;
+        self.hashlife_cost += cost;
         let is_due = self.chooses && self.hashlife_cost >= self.next_review.max(FIRST_REVIEW);
         is_due.then(|| cost / as_float(generations))
     }
@@ -158,10 +145,6 @@ impl Tiling {
 fn cost_of_a_generation(tiles: f64, rows: f64, base_case: &BaseCase) -> f64 {
     tiles * if tiles > CACHED_TILES { COST_OF_AN_UNCACHED_TILE } else { COST_OF_A_TILE }
         + rows * (base_case.cost_of_a_row() + COST_OF_A_TILE_ROW)
-}
-
-pub(super) fn as_float(generations: &BigUint) -> f64 {
-    generations.to_f64().unwrap_or(f64::INFINITY)
 }
 
 /// How many leaves have live cells, equal ones too, unless the tiles could not hold them or they are

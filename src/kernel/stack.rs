@@ -46,8 +46,8 @@ impl Rows {
         for (half, [west, east]) in (0..2 * V::LANES).zip(halves) {
             for vector in 0..32 / V::LANES {
                 let (y, mut words) = (vector * V::LANES, [0; MAX_LANES]);
-                for lane in 0..V::LANES {
-                    words[lane] = u64::from(west.bit_rows()[y + lane])
+                for (lane, word) in words[..V::LANES].iter_mut().enumerate() {
+                    *word = u64::from(west.bit_rows()[y + lane])
                         | u64::from(east.bit_rows()[y + lane]) << 32;
                 }
                 let cells = V::load(&words);

@@ -1,7 +1,10 @@
-//! Stopping early: a flag that another thread can raise, and a deadline.
+//! Stopping early: a flag that another thread can raise, a deadline, and an allowance of work.
+//!
+//! Work is counted in units of about a nanosecond. Unlike time, the count does not depend on how
+//! busy the machine is, so it is what every limit that the user did not set is measured in.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 use crate::error::{Error, Result};
@@ -51,6 +54,14 @@ impl CancelHandle {
 pub(crate) struct Interrupt {
     pub cancel: CancelHandle,
     pub deadline: Option<Instant>,
+    meter: Option<Meter>,
+}
+
+#[derive(Debug, Clone)]
+struct Meter {
+    /// The work done under this interrupt and all its clones.
+    spent: Arc<AtomicU64>,
+    limit: u64,
 }
 
 impl Interrupt {
@@ -59,10 +70,33 @@ impl Interrupt {
         Self { deadline: self.deadline.into_iter().chain(deadline).min(), ..self.clone() }
     }
 
+    /// This interrupt, which counts work and fires after `work` more, whatever it allowed before.
+    pub(crate) fn allowing(&self, work: u64) -> Self {
+        let spent = self.meter.as_ref().map(|meter| meter.spent.clone()).unwrap_or_default();
+        let limit = self.spent().saturating_add(work);
+        Self { meter: Some(Meter { spent, limit }), ..self.clone() }
+    }
+
+    /// The work counted so far.
+    pub(crate) fn spent(&self) -> u64 {
+        self.meter.as_ref().map_or(0, |meter| meter.spent.load(Ordering::Relaxed))
+    }
+
+    /// The work that may still be done.
+    pub(crate) fn allowance(&self) -> u64 {
+        self.meter.as_ref().map_or(u64::MAX, |meter| meter.limit.saturating_sub(self.spent()))
+    }
+
+    pub(crate) fn spend(&self, work: u64) {
+        if let Some(meter) = &self.meter {
+            meter.spent.fetch_add(work, Ordering::Relaxed);
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
             Err(Error::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.allowance() == 0 || self.deadline.is_some_and(|end| Instant::now() >= end) {
             Err(Error::TimedOut)
         } else {
             Ok(())

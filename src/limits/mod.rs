@@ -88,6 +88,17 @@ impl Limits {
         self.interrupt.check()
     }
 
+    /// Counts `work`, and then [checks](Self::check).
+    pub(crate) fn spend(&self, work: usize) -> Result<()> {
+        self.interrupt.spend(work as u64);
+        self.check()
+    }
+
+    /// These limits, with `work` more allowed from now on.
+    pub(crate) fn allowing(&self, work: u64) -> Self {
+        Self { budget: self.budget.clone(), interrupt: self.interrupt.allowing(work) }
+    }
+
     /// The limits of a new value that is made from one with these.
     pub(crate) fn inherit(&self) -> Self {
         Self { budget: self.budget.inherit(), interrupt: self.interrupt.clone() }

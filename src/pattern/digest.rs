@@ -10,6 +10,7 @@
 
 use std::fmt;
 
+use ahash::AHashMap;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -17,7 +18,7 @@ use num_traits::ToPrimitive;
 use super::Tree;
 use crate::Point;
 use crate::leaf::Leaf;
-use crate::store::Store;
+use crate::store::{Id, Store};
 
 const P: u128 = 0x6ed9_eba1_6132_a9ce_c95d_0b5c_1e43_24cf;
 /// `sqrt(2) * 2^125`, rounded down.
@@ -48,21 +49,42 @@ impl fmt::Debug for Digest {
 impl Tree {
     pub fn digest(&self, store: &Store) -> Digest {
         let reach = store.reach(self.root);
-        let _sums = store.budget().charge(reach.len() * size_of::<Residue>());
-        let mut sums = vec![Residue::ZERO; reach.len()];
-        let mut levels = reach.levels();
+        self.sum_levels(store, reach.levels(), reach.len(), |id| reach.index(id))
+    }
+
+    /// The digest and the number of distinct squares, in a time that does not grow with the store.
+    pub fn digest_of_few(&self, store: &Store) -> (Digest, usize) {
+        let mut places = AHashMap::new();
+        let levels = store.levels(self.root, |id| {
+            let next = places.len();
+            !id.is_empty() && *places.entry(id).or_insert(next) == next
+        });
+        let _places = store.budget().charge(2 * places.capacity() * size_of::<(Id, usize)>());
+        (self.sum_levels(store, levels.iter(), places.len(), |id| places[&id]), places.len())
+    }
+
+    /// `levels` has the tree's `count` distinct squares, leaves first, and `place` numbers them.
+    fn sum_levels<'a>(
+        &self,
+        store: &Store,
+        mut levels: impl Iterator<Item = &'a [Id]>,
+        count: usize,
+        place: impl Fn(Id) -> usize,
+    ) -> Digest {
+        let _sums = store.budget().charge(count * size_of::<Residue>());
+        let mut sums = vec![Residue::ZERO; count];
         for &leaf in levels.next().unwrap_or_default() {
-            sums[reach.index(leaf)] = leaf_sum(store.leaf(leaf));
+            sums[place(leaf)] = leaf_sum(store.leaf(leaf));
         }
-        let sum_of = |sums: &[Residue], node: crate::store::Id| {
-            if node.is_empty() { Residue::ZERO } else { sums[reach.index(node)] }
+        let sum_of = |sums: &[Residue], node: Id| {
+            if node.is_empty() { Residue::ZERO } else { sums[place(node)] }
         };
         let (mut across, mut down) = (A.pow(1 << Leaf::LEVEL), B.pow(1 << Leaf::LEVEL));
         for nodes in levels {
             for &node in nodes {
                 let [nw, ne, sw, se] = store.children(node).map(|child| sum_of(&sums, child));
                 let (north, south) = (nw.add(ne.mul(across)), sw.add(se.mul(across)));
-                sums[reach.index(node)] = north.add(south.mul(down));
+                sums[place(node)] = north.add(south.mul(down));
             }
             (across, down) = (across.mul(across), down.mul(down));
         }

@@ -32,7 +32,7 @@ use num_traits::ToPrimitive;
 pub use diff::{Diff, UpTo};
 pub use digest::Digest;
 pub(crate) use population::PopulationCache;
-pub(crate) use tree::Tree;
+pub(crate) use tree::{PinnedTree, Tree};
 
 pub(crate) use crate::leaf::Op;
 use crate::limits::{self, Budget, Interrupt, Limits};

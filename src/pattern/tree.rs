@@ -8,7 +8,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
 use crate::leaf::Leaf;
-use crate::store::{Id, MAX_LEVEL, Store};
+use crate::store::{Id, MAX_LEVEL, Pin, Store};
 use crate::{Error, Point, Rect, Result};
 
 /// The live cells of a square of side `2^level`, as nodes of some [`Store`].
@@ -27,7 +27,26 @@ impl Default for Tree {
     }
 }
 
+/// A tree that stays valid when its store is collected.
+#[derive(Clone)]
+pub(crate) struct PinnedTree {
+    root: Pin,
+    level: u32,
+    corner: Point,
+}
+
+impl PinnedTree {
+    /// The tree, which is valid until the next collection.
+    pub fn get(&self) -> Tree {
+        Tree { root: self.root.id(), level: self.level, corner: self.corner.clone() }
+    }
+}
+
 impl Tree {
+    pub fn pin(&self, store: &mut Store) -> PinnedTree {
+        PinnedTree { root: store.pin(self.root), level: self.level, corner: self.corner.clone() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.root.is_empty()
     }

@@ -74,7 +74,11 @@ impl Store {
     /// The memory that the entries would need in tables with no room to spare.
     pub(crate) fn content_bytes(&self) -> usize {
         let [leaves, nodes, memo] = self.lens();
-        leaves * LEAF_BYTES + (nodes + memo) * NODE_BYTES
+        Self::bytes_for(leaves, nodes + memo)
+    }
+
+    pub(crate) fn bytes_for(leaves: usize, nodes: usize) -> usize {
+        leaves * LEAF_BYTES + nodes * NODE_BYTES
     }
 
     /// Whether there are many leaves, and far fewer nodes, as in a soup.

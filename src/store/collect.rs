@@ -1,6 +1,6 @@
 //! Garbage collection: keep what is needed, and as much as there is room for of what may be useful.
 //!
-//! The roots are needed. After them come the squares of an unfinished jump, so that it resumes
+//! The roots and the pins are needed. After them come the squares of an unfinished jump, so that it resumes
 //! where it stopped; then remembered results, each with its square, in order of their worth.
 //! The survivors slide down in order, which keeps the arenas sorted by age and frees their ends.
 
@@ -146,6 +146,7 @@ impl Store {
         let marks = IdSet::new(self);
         let mut survivors = Survivors { store: self, marks, bytes: 0, pending: Vec::new() };
         roots.iter().for_each(|root| survivors.keep(**root));
+        self.pins.live().for_each(|pin| survivors.keep(pin.id()));
         survivors.mark_parts();
         survivors
     }
@@ -184,5 +185,6 @@ impl Store {
         for root in roots {
             **root = ranks.renumber(**root);
         }
+        self.pins.live().for_each(|pin| pin.renumber(ranks.renumber(pin.id())));
     }
 }

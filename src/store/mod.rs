@@ -20,6 +20,7 @@ mod memo;
 #[cfg(test)]
 mod model;
 mod pages;
+mod pin;
 mod reach;
 mod recency;
 mod table;
@@ -30,11 +31,13 @@ mod writer;
 pub(crate) use cursor::Full;
 pub(crate) use id::{Id, MemoId, MemoKey, MemoKind, Quad, Slot};
 pub(crate) use memo::{Entry, Recalled};
+pub(crate) use pin::Pin;
 pub(crate) use writer::{Shared, Writer};
 
 use crate::error::Result;
 use crate::leaf::Leaf;
 use crate::limits::{Interrupt, Limits, Reservation};
+use pin::Pins;
 use recency::Recency;
 use table::Table;
 
@@ -62,6 +65,7 @@ pub(crate) struct Store {
     memo: Table<MemoKey, Slot>,
     /// For the nodes, and for the memo table.
     recency: [Recency; 2],
+    pins: Pins,
     /// What the tables take, as far as they may be filled.
     reservation: Reservation,
     /// The most that the reservation has been since the tables were last resized.
@@ -103,6 +107,7 @@ impl Store {
             nodes,
             memo,
             recency: Default::default(),
+            pins: Pins::default(),
             reservation: limits.budget.charge(0),
             most_paid: 0,
             ceiling: usize::MAX,

@@ -71,10 +71,14 @@ impl Universe {
         let (leaves, nodes) = tree.count_squares(store);
         if !fits((leaves, nodes)) && store.len() > leaves + nodes {
             self.forget_results();
+            let needed = leaves.saturating_mul(each_leaf).saturating_add(nodes * each_node);
+            if needed > self.pattern.store.budget().available() && self.driver.release() {
+                self.forget_results();
+            }
         }
     }
 
-    /// Returns to the budget all but the pattern itself.
+    /// Returns to the budget all but the pattern, and what the search for a cycle has pinned.
     pub(crate) fn forget_results(&mut self) {
         self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
         self.populations = None;
@@ -88,7 +92,8 @@ impl Universe {
     /// Unlike the pattern's own methods, this remembers what it finds for each square, so measuring
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
-        if let Some(measured) = self.hashlife.as_ref().and_then(|it| self.plane.measure(it)) {
+        if let Some(measured) = self.hashlife.as_ref().and_then(|it| self.driver.plane.measure(it))
+        {
             return measured;
         }
         let Pattern { store, tree, .. } = &self.pattern;

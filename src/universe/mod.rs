@@ -1,6 +1,7 @@
 //! The public front: a pattern under a rule, on a grid, at a generation.
 
 mod cells;
+mod cycles;
 mod memory;
 mod series;
 mod settings;
@@ -14,10 +15,10 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
-use crate::engine::{Bounded, Engine, Hashlife, Plane, Run, Setup};
+use crate::engine::{Driver, Driving, Engine, Hashlife, Run, Setup};
 use crate::error::{Error, Result};
 use crate::format::{Document, Metadata};
-use crate::limits::Limits;
+use crate::limits::{Interrupt, Limits};
 use crate::pattern::{Pattern, PopulationCache};
 use crate::rule::Rule;
 use crate::topology::Grid;
@@ -56,8 +57,7 @@ pub struct Universe {
     settings: Settings,
     /// Made at the first run, when the rule and the settings are known.
     hashlife: Option<Hashlife>,
-    plane: Plane,
-    bounded: Bounded,
+    driver: Driver,
     last_engine: Option<Engine>,
     /// Never locked: the mutex only makes the universe `Sync`.
     on_progress: Option<Mutex<ProgressCallback>>,
@@ -79,8 +79,7 @@ impl Universe {
             comments: Arc::default(),
             settings: Settings::new(),
             hashlife: None,
-            plane: Plane::default(),
-            bounded: Bounded::default(),
+            driver: Driver::default(),
             last_engine: None,
             on_progress: None,
             runs_since_collection: 0,
@@ -110,6 +109,7 @@ impl Universe {
     /// Gives up the universe, and all that it remembers, for its pattern and [`Self::metadata`].
     pub fn into_document(mut self) -> Document {
         if self.hashlife.is_some() {
+            self.driver.release();
             self.forget_results();
         }
         let metadata = self.metadata();
@@ -118,8 +118,7 @@ impl Universe {
 
     /// Replaces the rule.
     pub fn set_rule(&mut self, rule: Rule) {
-        (self.rule, self.hashlife, self.plane) = (rule, None, Plane::default());
-        self.invalidate();
+        (self.rule, self.hashlife, self.driver) = (rule, None, Driver::default());
     }
 
     /// Replaces the grid. The cells must lie inside it; [`Pattern::fold`] wraps them onto a torus.
@@ -143,7 +142,7 @@ impl Universe {
             self.pattern.store.set_budget(&budget.inherit());
         }
         self.settings = settings;
-        self.invalidate();
+        self.driver.restart();
     }
 
     /// [`Self::set_rule`], for a chain of calls.
@@ -173,9 +172,9 @@ impl Universe {
         self
     }
 
-    /// Forgets the search for a cycle. Every change that is not a run of the engine must call this.
+    /// Forgets any repeat. Every change to the cells that is not a run of the engine must call this.
     fn invalidate(&mut self) {
-        self.bounded = Bounded::default();
+        self.driver.forget_cells();
     }
 
     /// A copy that remembers no results. It shares only the cancellation handle, and any [`Limits`].
@@ -183,24 +182,29 @@ impl Universe {
     /// Like a pattern's `clone` it cannot fail, and so ignores the memory limit.
     #[must_use]
     pub fn fork(&self) -> Self {
-        self.fork_with(self.pattern.clone(), self.settings.clone())
+        self.whole_fork(self.pattern.clone(), self.settings.clone())
     }
 
     /// Like [`Self::fork`], but within the limits.
     pub fn try_fork(&self) -> Result<Self> {
-        Ok(self.fork_with(self.pattern.try_clone()?, self.settings.clone()))
+        Ok(self.whole_fork(self.pattern.try_clone()?, self.settings.clone()))
     }
 
     /// A fork that counts against `limits`, and is stopped by them.
     pub(crate) fn fork_within(&self, limits: &Limits) -> Result<Self> {
         let settings = self.settings.clone().limits(limits.clone());
-        Ok(self.fork_with(self.pattern.copy_within(limits)?, settings))
+        Ok(self.whole_fork(self.pattern.copy_within(limits)?, settings))
     }
 
     /// Has `auto` begin short runs in tiles while the pattern is small, as suits a young soup.
     pub(crate) fn expecting_chaos(mut self) -> Self {
-        self.plane.tiling.expect_chaos();
+        self.driver.plane.tiling.expect_chaos();
         self
+    }
+
+    /// A fork with a copy of all the cells, which therefore repeat as these do.
+    fn whole_fork(&self, pattern: Pattern, settings: Settings) -> Self {
+        Self { driver: self.driver.fork(), ..self.fork_with(pattern, settings) }
     }
 
     fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
@@ -217,6 +221,8 @@ impl Universe {
     }
 
     /// Advances by `generations`, which may be up to 2^(2^20).
+    ///
+    /// If the whole pattern [repeats](Self::repeats), its periods are skipped.
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
         let outcome = self.advance_ahead(generations.into(), 0.0);
         outcome.and(self.catch_up())
@@ -231,19 +237,27 @@ impl Universe {
         if generations == BigUint::ZERO {
             return Ok(());
         }
-        self.before_run(&generations);
-        let outcome = self.run(generations, to_follow);
-        self.after_run();
-        outcome
+        let claim = self.settings.period.clone();
+        let engine =
+            self.drive(generations, to_follow, |driving| driving.advance(claim.as_ref()))?;
+        self.last_engine = engine.or(self.last_engine);
+        Ok(())
     }
 
     fn catch_up(&mut self) -> Result<()> {
         let Pattern { store, tree, .. } = &mut self.pattern;
-        self.plane.update_tree(store, tree, &mut self.generation)
+        self.driver.plane.update_tree(store, tree, &mut self.generation)
     }
 
-    fn run(&mut self, generations: BigUint, to_follow: f64) -> Result<()> {
-        let Self { pattern, rule, grid, generation, settings, on_progress, .. } = self;
+    /// Gives `work` the engines, with a run of `generations` to make.
+    fn drive<T>(
+        &mut self,
+        generations: BigUint,
+        to_follow: f64,
+        work: impl FnOnce(&mut Driving<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.before_run(&generations);
+        let Self { pattern, rule, grid, generation, settings, on_progress, driver, .. } = self;
         let hashlife = self.hashlife.get_or_insert_with(|| {
             // The pattern may come from another universe, or have known another rule.
             pattern.store.forget_results();
@@ -263,12 +277,9 @@ impl Universe {
             engine => (engine, settings.kernel),
         };
         let setup = Setup { rule, grid, engine, kernel };
-        self.last_engine = Some(if grid.is_plane() && engine != Engine::Direct {
-            self.plane.advance(hashlife, pattern, setup, &mut run)?
-        } else {
-            self.bounded.advance(hashlife, pattern, setup, &mut run)?
-        });
-        Ok(())
+        let outcome = work(&mut driver.drive(hashlife, pattern, setup, run));
+        self.after_run();
+        outcome
     }
 
     /// Advances until the generation is `generation`.
@@ -336,6 +347,10 @@ impl Universe {
         self.settings.interrupt.deadline = deadline;
     }
 
+    pub(crate) fn set_interrupt(&mut self, interrupt: &Interrupt) {
+        self.settings.interrupt.clone_from(interrupt);
+    }
+
     /// Has `callback` called as generations are finished: up to twenty times a second, and at the
     /// end of each run.
     pub fn on_progress(&mut self, callback: impl FnMut(&Progress) + Send + 'static) {
@@ -357,6 +372,7 @@ impl Universe {
             hits: counts.lookups.saturating_sub(counts.solved),
             collections: store.collections(),
             peak_memory: store.peak_bytes(),
+            has_skipped: self.driver.search().has_skipped(),
         }
     }
 }

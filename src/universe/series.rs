@@ -80,10 +80,16 @@ impl Iterator for Schedule {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let Some(step) = self.step.as_ref().filter(|_| self.next <= self.last) else {
+        if self.next > self.last {
             return (0, None);
+        }
+        let left = match &self.step {
+            Some(step) => ((&self.last - &self.next) / step).to_usize(),
+            None => {
+                ((&self.last - &self.origin).bits() - (&self.next - &self.origin).bits()).to_usize()
+            }
         };
-        (((&self.last - &self.next) / step).to_usize().unwrap_or(usize::MAX), None)
+        (left.unwrap_or(usize::MAX), None)
     }
 }
 
@@ -117,7 +123,8 @@ impl Universe {
         &mut self,
         generations: impl IntoIterator<Item = impl Into<BigUint>>,
     ) -> impl Iterator<Item = Result<Sample>> {
-        Series { universe: self, generations: Some(generations.into_iter().map(Into::into)) }
+        let generations = Some(generations.into_iter().map(Into::into));
+        Series { universe: self, generations, last_step: f64::MAX }
     }
 }
 
@@ -125,21 +132,24 @@ impl Universe {
 struct Series<'u, I> {
     universe: &'u mut Universe,
     generations: Option<I>,
+    last_step: f64,
 }
 
 impl<I: Iterator<Item = BigUint>> Iterator for Series<'_, I> {
     type Item = Result<Sample>;
 
     fn next(&mut self) -> Option<Result<Sample>> {
-        let Self { universe, generations } = self;
+        let Self { universe, generations, last_step } = self;
         let Some(generation) = generations.as_mut()?.next() else {
             *generations = None;
             return universe.catch_up().err().map(Err);
         };
         let samples_left = generations.as_ref()?.size_hint().0 as f64;
         let advanced = universe.distance_to(generation).and_then(|step| {
-            let to_follow = step.to_f64().unwrap_or(f64::MAX) * samples_left;
-            universe.advance_ahead(step, to_follow)
+            let length = step.to_f64().unwrap_or(f64::MAX).min(f64::MAX);
+            let doubles = length == 2.0 * std::mem::replace(last_step, length);
+            let steps_left = if doubles { samples_left.exp2() - 1.0 } else { samples_left };
+            universe.advance_ahead(step, length * steps_left)
         });
         Some(advanced.map(|()| universe.sample()).inspect_err(|_| *generations = None))
     }

@@ -3,6 +3,8 @@
 use std::num::NonZero;
 use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
+
 use crate::engine::Engine;
 use crate::kernel::Kernel;
 use crate::limits::{Budget, CancelHandle, Interrupt, Limits};
@@ -22,6 +24,7 @@ pub struct Settings {
     pub(crate) threads: Option<NonZero<usize>>,
     pub(crate) budget: Option<Budget>,
     pub(crate) commit_interval: Option<Duration>,
+    pub(crate) period: Option<BigUint>,
     pub(crate) interrupt: Interrupt,
 }
 
@@ -79,6 +82,15 @@ impl Settings {
     /// Without this, a stop loses a second or about a quarter of the time spent so far.
     pub fn commit_interval(self, interval: Duration) -> Self {
         Self { commit_interval: Some(interval), ..self }
+    }
+
+    /// Claims that the whole pattern comes back after `period` generations, perhaps moved, which
+    /// spares the search for a [repeat](crate::Universe::repeats). 0 claims nothing.
+    ///
+    /// The claim is checked cell for cell after one period, and after two. If it is wrong, the usual
+    /// search follows.
+    pub fn period(self, period: impl Into<BigUint>) -> Self {
+        Self { period: Some(period.into()).filter(|period| *period != BigUint::ZERO), ..self }
     }
 
     pub(crate) fn thread_count(&self) -> usize {

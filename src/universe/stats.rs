@@ -37,4 +37,6 @@ pub struct Stats {
     pub collections: u64,
     /// The most bytes that the squares have taken at once.
     pub peak_memory: usize,
+    /// Whether whole periods of a [repeat](super::Universe::repeats) have been skipped.
+    pub has_skipped: bool,
 }

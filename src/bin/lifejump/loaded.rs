@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use lifejump::format::Document;
 use lifejump::fs::{Checkpoint, Output};
-use lifejump::{BigUint, Error, Pattern, Rect, Universe};
+use lifejump::{BigUint, Engine, Error, Pattern, Rect, Universe};
 
 use crate::args::Evolve;
 use crate::resume::Stopped;
@@ -139,17 +139,22 @@ impl<'a> Loaded<'a> {
     }
 
     /// Like [`Self::advance`], but keeps only the cells in `rect`. Only their light cone is evolved,
-    /// unless a fold, a checkpoint or statistics need the whole universe, or it has a B0 background.
+    /// unless an option needs the whole universe, or it has a B0 background.
     pub fn advance_window(&mut self, rect: &Rect) -> Result<()> {
-        let Evolve { fold, checkpoint, stats, .. } = self.options;
-        if fold.is_some() || checkpoint.is_some() || *stats || self.universe.background().is_some()
-        {
+        if self.needs_the_whole_run() {
             self.advance()?;
         }
         let _showing = self.session.progress.show();
         let window = self.universe.window_after(rect, &self.remaining())?;
         self.universe = self.with_cells(window)?.with_generation(self.target.clone());
         Ok(())
+    }
+
+    /// Whether no short cut may take the place of evolving the universe itself.
+    pub fn needs_the_whole_run(&self) -> bool {
+        let Evolve { fold, checkpoint, stats, period, .. } = self.options;
+        let is_asked_for = fold.is_some() || checkpoint.is_some() || *stats || period.is_some();
+        is_asked_for || self.universe.background().is_some()
     }
 
     /// What follows the last step: the final checkpoint, `--stats` and `--fold`.
@@ -159,7 +164,7 @@ impl<'a> Loaded<'a> {
             self.session.warn(format_args!("the final checkpoint was not saved: {error}"));
         }
         let folded = self.folded()?;
-        self.print_stats();
+        self.print_notes();
         if let Some(folded) = folded {
             self.universe = folded;
         }
@@ -183,7 +188,7 @@ impl<'a> Loaded<'a> {
             let output = Output::macrocell(files::destination(path));
             output.save_universe(&mut self.universe).map(|_| path.clone())
         });
-        self.print_stats();
+        self.print_notes();
         let (start, target) = (self.start.clone(), self.target.clone());
         let reached = self.universe.generation().clone();
         Stopped { reason, start, reached, target, saved, origin: None }.into()
@@ -200,7 +205,17 @@ impl<'a> Loaded<'a> {
         Ok(universe.with_settings(self.universe.settings().clone()))
     }
 
-    fn print_stats(&self) {
+    /// What there is to say about the run, at its end or at a stop.
+    fn print_notes(&self) {
+        let Evolve { period, engine, .. } = self.options;
+        if let Some(period) = period.as_ref().map(text::shorten) {
+            if self.universe.period_is_refuted() {
+                let cause = format!("the pattern did not come back after {period} generations");
+                self.session.warn(format_args!("{cause}, so --period was not used"));
+            } else if *engine != Engine::Auto && self.universe.grid().is_plane() {
+                self.session.warn(format_args!("--engine {engine} skips no periods on the plane"));
+            }
+        }
         if self.options.stats {
             self.session.progress.suspend(|| text::note(report::stats(&self.universe.stats())));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifejump::{BigUint, Stats};
+use lifejump::{BigUint, Repeat, Stats};
 
 use crate::text;
 
@@ -29,4 +29,11 @@ pub fn stats(stats: &Stats) -> String {
         stats.collections,
         text::bytes(stats.peak_memory as u64),
     )
+}
+
+/// A repeat whose periods were skipped.
+pub fn repeat(Repeat { from, period, shift, .. }: &Repeat) -> String {
+    let ([from, period], [x, y]) =
+        ([from, period].map(text::shorten), [&shift.x, &shift.y].map(text::brief));
+    format!("every {period} generations from {from}, moving ({x},{y})")
 }

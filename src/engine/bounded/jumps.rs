@@ -20,7 +20,6 @@ use crate::engine::jump_size::JumpSize;
 use crate::engine::{Run, Setup};
 use crate::error::Result;
 use crate::pattern::Pattern;
-use crate::store::Id;
 use crate::topology::Edges;
 use crate::{Grid, Rect};
 
@@ -47,12 +46,11 @@ impl Default for Jumper {
 }
 
 impl Jumper {
-    /// Makes one jump, or finds that the next must be shorter. A collection keeps `keep`.
+    /// Makes one jump, or finds that the next must be shorter.
     pub fn jump(
         &mut self,
         hashlife: &mut Hashlife,
         Pattern { store, tree, .. }: &mut Pattern,
-        keep: Option<&mut Id>,
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<()> {
@@ -72,11 +70,11 @@ impl Jumper {
             _ => background.with_dead_border(store, &cells)?,
         };
         let time_budget = self.size.time_budget(&generations, run.commit_interval);
-        let mut keep: Vec<_> = keep.into_iter().chain([&mut tree.root]).collect();
+        let (keep, before) = (&mut [&mut tree.root], hashlife.work());
         let (starts_odd, interrupt) = (background.starts_odd, run.interrupt);
-        let options =
-            Options { starts_odd, time_budget, until_solved: u64::MAX, interrupt, keep: &mut keep };
+        let options = Options { starts_odd, time_budget, until_solved: u64::MAX, interrupt, keep };
         let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
+        run.spend(hashlife.work() - before);
         if jumped == Jumped::Done {
             let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;
             *tree = background.differences(store, &cells, generations.bit(0))?;

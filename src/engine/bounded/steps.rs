@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::cycle::CycleSearch;
 use super::dense::{Advanced, Board, BoardShape, Dense};
 use crate::direct::Stepper;
 use crate::engine::threads::Threads;
 use crate::engine::{Run, Setup};
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, PinnedTree};
 
 /// Enough generations to make the way out of the tree and back a small part of a turn.
 const GENERATIONS: usize = 1 << 11;
@@ -22,6 +21,10 @@ const GENERATIONS: usize = 1 << 11;
 const WORDS: usize = 1 << 20;
 /// On a large one, a turn ends after this long, for the sake of progress reports.
 const LONGEST: Duration = Duration::from_secs(1);
+
+/// Counted work, besides one unit for each word of a board.
+const COST_OF_A_DENSE_GENERATION: u64 = 50;
+const COST_OF_A_SPARSE_CELL: u64 = 200;
 
 fn at_most(generations: usize, run: &Run<'_>) -> u64 {
     run.remaining().to_u64().unwrap_or(u64::MAX).min(generations as u64)
@@ -31,12 +34,12 @@ fn time_to_end(run: &Run<'_>) -> Instant {
     Instant::now() + LONGEST.min(run.commit_interval / 2)
 }
 
-/// Steps a board, and stops early if it meets the search's anchor.
+/// Steps a board, and stops early if it meets the `anchor`.
 pub(super) fn dense(
     stepper: &mut Option<Dense>,
     threads: &mut Threads,
     pattern: &mut Pattern,
-    search: &CycleSearch,
+    anchor: Option<&PinnedTree>,
     Setup { rule, grid, kernel, .. }: Setup<'_>,
     run: &mut Run<'_>,
 ) -> Result<()> {
@@ -48,8 +51,8 @@ pub(super) fn dense(
     let Pattern { store, tree, .. } = pattern;
     let mut board = Board::from_tree(shape, store, tree)?;
     // Without room for the anchor, a cycle is still found between turns.
-    let anchor = search.anchor.as_ref().filter(|_| store.budget().available() / 4 > shape.bytes());
-    let anchor = anchor.map(|anchor| Board::from_tree(shape, store, &anchor.tree)).transpose()?;
+    let anchor = anchor.filter(|_| store.budget().available() / 4 > shape.bytes());
+    let anchor = anchor.map(|anchor| Board::from_tree(shape, store, &anchor.get())).transpose()?;
     let most = at_most(GENERATIONS.max((WORDS / shape.words()).next_power_of_two()), run);
     let (mut suspect, end) = (0, time_to_end(run));
     let is_slow = shape.words() * GENERATIONS > WORDS;
@@ -62,6 +65,7 @@ pub(super) fn dense(
     let Advanced { generations, interruption } =
         stepper.advance([&mut board, &mut { next }], most, pool, run.interrupt, enough);
     *tree = board.to_tree(store)?;
+    run.spend(generations * (shape.words() as u64 + COST_OF_A_DENSE_GENERATION));
     run.commit(&BigUint::from(generations), store.bytes() + 2 * shape.bytes());
     interruption
 }
@@ -79,6 +83,8 @@ pub(super) fn sparse(pattern: &mut Pattern, setup: Setup<'_>, run: &mut Run<'_>)
     }
     if generations > 0 {
         pattern.tree = stepper.tree(&mut pattern.store)?;
+        let cells = pattern.population().to_u64().unwrap_or_default();
+        run.spend(generations * cells * COST_OF_A_SPARSE_CELL);
         run.commit(&BigUint::from(generations), pattern.store.bytes());
     }
     interruption

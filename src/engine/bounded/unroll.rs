@@ -13,7 +13,7 @@ use crate::{Grid, Point, Rect, Result, Symmetry};
 /// The cells that the positions in `area` mean, given the grid's own in `tree`, which has `bounds`.
 ///
 /// Only on a plain torus may `area` reach beyond the grid by more than one of its sides.
-pub(super) fn unroll(
+pub(in crate::engine) fn unroll(
     store: &mut Store,
     tree: &Tree,
     bounds: &Rect,
@@ -100,7 +100,7 @@ impl GridCopy {
     }
 }
 
-pub(super) fn moved(rect: &Rect, by: &Point) -> Rect {
+pub(in crate::engine) fn moved(rect: &Rect, by: &Point) -> Rect {
     Rect { x: &rect.x + &by.x, y: &rect.y + &by.y, ..rect.clone() }
 }
 

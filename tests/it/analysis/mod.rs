@@ -4,6 +4,7 @@
 mod command;
 mod fates;
 mod growth;
+mod laws;
 mod limits;
 mod oracle;
 mod random;
@@ -41,7 +42,6 @@ fn universe(pattern: Pattern, rule: &str) -> Universe {
         .with_settings(Settings::new().threads(1))
 }
 
-/// No limit on time, so that a slow machine gives the same verdicts.
 fn analyzer() -> Analyzer {
     Analyzer::new().patience(None)
 }

@@ -1,5 +1,6 @@
 //! The engines on the plane, held to the direct stepper and to each other.
 
+mod cycles;
 mod drawn;
 mod jumps;
 mod limits;

@@ -10,7 +10,7 @@ use lifejump::{BigUint, Engine, Kernel, Point, RuleSpec};
 
 use super::choices;
 use super::in_order::{InOrder, Options};
-use super::values::{Size, duration, memory, number, point, size, threads};
+use super::values::{Size, duration, memory, number, point, positive, size, threads};
 
 const EVOLUTION: &str = "Evolution";
 const COMPUTING: &str = "Computing";
@@ -53,6 +53,11 @@ pub struct Evolve {
     /// The algorithm; all give the same cells
     #[arg(long, value_parser = choices::engines(), default_value = "auto", help_heading = COMPUTING)]
     pub engine: Engine,
+
+    /// Check whether the pattern comes back after P generations, which spares the search for a period
+    #[arg(long, value_name = "P", value_parser = positive)]
+    #[arg(allow_hyphen_values = true, help_heading = COMPUTING)]
+    pub period: Option<BigUint>,
 
     /// The processor's vector instructions
     #[arg(long, value_parser = choices::kernels(), default_value = "auto")]

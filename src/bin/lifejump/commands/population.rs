@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use lifejump::analysis::population_by_law;
 use lifejump::{Rect, report};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
@@ -34,11 +35,21 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    let by_law = match args.rect.is_some() || loaded.needs_the_whole_run() {
+        true => None,
+        false => {
+            population_by_law(&loaded.universe, &loaded.target).map_err(|it| loaded.stop(it))?
+        }
+    };
     match &args.rect {
         Some(rect) => loaded.advance_window(rect)?,
-        None => loaded.advance()?,
+        None if by_law.is_none() => loaded.advance()?,
+        None => {}
     }
     let mut report = session.killable(|| report::Population::new(&loaded.universe));
+    if let Some(population) = by_law {
+        (report.generation, report.population) = (loaded.target.clone(), population);
+    }
     report.rect = args.rect;
     if args.evolve.json {
         text::print_json(report)?;

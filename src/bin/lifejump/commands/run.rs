@@ -66,6 +66,8 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let outcome = evolve(&session, &mut loaded, args.verify);
     let (time, engine) = (started.elapsed(), loaded.universe.stats().engine);
+    let repeats =
+        loaded.universe.repeats().filter(|_| loaded.universe.stats().has_skipped).cloned();
     let verification = match outcome {
         Err(error) if args.evolve.json && error.is::<Stopped>() => {
             // How to resume comes first, as counting can take a while.
@@ -96,7 +98,7 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
         text::print(session.killable(|| {
             let mut report = Run::new(universe, time);
             // After a fold the universe is a new one, which has done no work.
-            (report.engine, report.verified) = (engine, verified);
+            (report.engine, report.verified, report.repeats) = (engine, verified, repeats);
             if args.evolve.json {
                 json!(report).to_string()
             } else {
@@ -124,7 +126,7 @@ fn evolve(
 }
 
 fn summary(args: &Args, universe: &Universe, report: Run) -> String {
-    let Run { summary, engine, kernel, threads, seconds, verified, .. } = report;
+    let Run { summary, engine, kernel, threads, seconds, verified, repeats, .. } = report;
     let Summary { generation, population, rule, grid, bounds, digest, .. } = summary;
     let plural = if threads == 1 { "" } else { "s" };
     let facts = [
@@ -135,6 +137,7 @@ fn summary(args: &Args, universe: &Universe, report: Run) -> String {
         ("grid", (!grid.is_plane()).then(|| grid.to_string())),
         ("digest", Some(digest.to_string())),
         ("time", Some(format!("{seconds:.3} s ({engine}, {kernel}, {threads} thread{plural})"))),
+        ("repeats", repeats.as_ref().map(report::repeat)),
         ("verified", verified),
         ("saved", args.output.as_deref().map(files::name_of)),
     ];

@@ -41,6 +41,7 @@ impl Session {
 
         let threads = options.thread_count();
         let settings = Settings::new().engine(options.engine).kernel(options.kernel);
+        let settings = settings.period(options.period.clone().unwrap_or_default());
         let mut settings = settings.threads(threads).limits(limits.clone());
         if let Some(timeout) = options.timeout {
             // A stop at the time limit should find a newly finished generation.

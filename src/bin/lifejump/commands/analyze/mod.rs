@@ -9,11 +9,11 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::bail;
+use lifejump::Universe;
 use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
-use lifejump::{BigUint, Universe};
 use serde_json::json;
 
-use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::args::{Evolve, PATTERN_HELP};
 use crate::loaded::Loaded;
 use crate::session::{Reason, Session};
 use crate::{exit, text};
@@ -31,11 +31,14 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("generations", |arg| arg.help(
-    "Search N generations ahead, however long that takes: 1e9, 2^64 [default: search for 15s]"
+    "Search N generations ahead, however long that takes: 1e9, 2^64 [default: about 15s of work]"
 )))]
 #[command(mut_arg("to", |arg| arg.help("Search up to generation N, counting the one in the file")))]
 #[command(mut_arg("timeout", |arg| arg.help(
     "Spend up to this long on each pattern; status 3 if a fate is then unknown: 30s, 2h"
+)))]
+#[command(mut_arg("period", |arg| arg.help(
+    "Check first whether the pattern comes back after P generations, and find its least period"
 )))]
 #[command(mut_arg("fold", |arg| arg.hide(true)))]
 #[command(mut_arg("stats", |arg| arg.hide(true)))]
@@ -48,10 +51,6 @@ pub struct Args {
          JSON each"
     ))]
     patterns: Vec<OsString>,
-
-    /// Check first whether the pattern comes back after P generations, and find its least period
-    #[arg(long, value_name = "P", value_parser = args::positive, allow_hyphen_values = true)]
-    period: Option<BigUint>,
 
     #[command(flatten)]
     evolve: Evolve,
@@ -70,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let session = Session::new(&Evolve { timeout: None, ..args.evolve.clone() })?;
     let analysis = args.analyzer().analyze(&args.load(&session, pattern)?)?;
-    let report = Report::new(pattern, &analysis, args.period.as_ref());
+    let report = Report::new(pattern, &analysis, args.evolve.period.as_ref());
     text::print(if *json { serde_json::to_string(&report)? } else { report.to_string() })?;
     Ok(args.status(&analysis).into())
 }
@@ -90,7 +89,7 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     let mut print = |pattern: OsString, result: anyhow::Result<Analysis>| match result {
         Ok(analysis) => {
             status = status.max(args.status(&analysis));
-            let report = Report::new(&pattern, &analysis, args.period.as_ref());
+            let report = Report::new(&pattern, &analysis, args.evolve.period.as_ref());
             text::print(serde_json::to_string(&report)?)
         }
         Err(error) if cancel.is_cancelled() => Err(error),
@@ -122,7 +121,7 @@ impl Args {
         if generations.is_some() || to.is_some() || timeout.is_some() {
             analyzer = analyzer.patience(None);
         }
-        self.period.iter().cloned().fold(analyzer, Analyzer::period)
+        self.evolve.period.iter().cloned().fold(analyzer, Analyzer::period)
     }
 
     /// The session has no deadline, as each pattern has its own.

@@ -77,6 +77,7 @@ impl<'a> Runner<'a> {
                 command.args([format!("--engine={engine}"), format!("--kernel={kernel}")]);
                 command.args(threads.map(|threads| format!("--threads={threads}")));
                 command.args(self.options.memory.map(|bytes| format!("--memory={bytes}")));
+                command.args(self.options.period.as_ref().map(|it| format!("--period={it}")));
                 self.built_in(command)?
             }
             Program::Golly => self.golly(generations)?,

@@ -1,0 +1,56 @@
+//! What a universe knows of its own cycle, and the means by which an analysis finds out more.
+
+use num_bigint::BigUint;
+
+use super::Universe;
+use crate::{Repeat, Result};
+
+impl Universe {
+    /// How the whole pattern repeats, if a run has found that it does.
+    ///
+    /// A run looks for that when it has far more generations ahead than behind, and then skips whole
+    /// periods. On the plane only [`Engine::Auto`](crate::Engine::Auto) does so. The universe and
+    /// its forks remember a repeat until the cells, the rule or the grid are changed.
+    ///
+    /// ```
+    /// use lifejump::{BigUint, Point, Settings, Universe};
+    ///
+    /// let settings = Settings::new().period(4_u8);
+    /// let mut glider = Universe::new("bo$2bo$3o!".parse()?).with_settings(settings);
+    /// glider.advance(BigUint::from(10_u8).pow(100))?;
+    /// assert_eq!(glider.repeats().unwrap().shift, Point::new(1, 1));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn repeats(&self) -> Option<&Repeat> {
+        self.driver.search().found()
+    }
+
+    /// Whether the [claimed period](crate::Settings::period) has been tried, and did not hold.
+    pub fn period_is_refuted(&self) -> bool {
+        self.driver.search().has_refuted_claim()
+    }
+
+    /// Looks for a repeat as a long run does at a pause. Unless it `scans`, that is nearly free.
+    pub(crate) fn look_for_repeat(&mut self, scans: bool) -> Result<()> {
+        self.drive(BigUint::ZERO, 0.0, |driving| driving.look(scans))
+    }
+
+    /// Looks for a repeat of any period up to `longest`, without advancing.
+    pub(crate) fn scan_for_repeat(&mut self, longest: u64) -> Result<()> {
+        self.drive(BigUint::ZERO, 0.0, |driving| driving.scan_up_to(longest))
+    }
+
+    /// The repeat, if this is `earlier` again.
+    pub(crate) fn repeat_since(&mut self, earlier: &Self) -> Result<Option<Repeat>> {
+        let Self { pattern, generation, .. } = earlier;
+        self.drive(BigUint::ZERO, 0.0, |driving| driving.repeat_since(pattern, generation))
+    }
+
+    /// Becomes `other`, which is this universe at another generation, and forgets no result.
+    pub(crate) fn become_like(&mut self, other: &Self) -> Result<()> {
+        self.drive(BigUint::ZERO, 0.0, |driving| driving.take_cells(&other.pattern))?;
+        self.generation.clone_from(&other.generation);
+        self.driver.restart();
+        Ok(())
+    }
+}
