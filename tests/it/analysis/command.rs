@@ -43,6 +43,17 @@ fn a_claimed_period_is_confirmed_or_not() {
 }
 
 #[test]
+fn the_period_of_a_gun_is_confirmed_and_not_denied() {
+    for (claim, confirmed) in [("30", true), ("60", true), ("45", false)] {
+        let (_, lines, _) = run(&["gosper-gun", "--json", "--period", claim]);
+        assert_eq!(
+            (&lines[0]["growth"]["per"], &lines[0]["period_confirmed"]),
+            (&json!("30"), &json!(confirmed))
+        );
+    }
+}
+
+#[test]
 fn a_range_prints_the_same_lines_in_order_on_any_number_of_threads() {
     let (status, lines, _) = run(&["soup:8x8:5..44:0.4", "--threads", "3", "-g", "1e6"]);
     let names: Vec<_> = lines.iter().map(|line| line["pattern"].as_str().unwrap()).collect();

@@ -1,5 +1,6 @@
 //! `population --rect`, `cell` and `series` say what `run` would.
 
+use lifejump::BigUint;
 use serde_json::{Value, json};
 
 use crate::harness::{Scratch, json, out};
@@ -77,4 +78,36 @@ fn every_row_of_a_series_is_what_a_run_of_that_length_gives() {
             assert_eq!((&row["population"], &row["bbox"]), (&run["population"], &run["bbox"]));
         }
     }
+}
+
+#[test]
+fn run_says_when_it_has_skipped_periods() {
+    let scratch = Scratch::new();
+    let far = scratch.json("run loafer -g 10^500 --period 14");
+    assert_eq!(far["repeats"], json!({"from": "0", "period": "14", "dx": "-2", "dy": "0"}));
+    for plain in ["loafer -g 10^500 --engine hashlife", "loafer -g 3", "gosper-gun -g 10^9"] {
+        assert_eq!(scratch.json(&format!("run {plain}")).get("repeats"), None, "{plain}");
+    }
+    assert_eq!(scratch.state("loafer -g 10^500"), scratch.state("loafer -g 10^500 --engine stream"));
+}
+
+#[test]
+fn a_wrong_period_costs_only_a_warning() {
+    let scratch = Scratch::new();
+    for command in ["population loafer", "cell loafer 3,3", "series loafer --doubling", "show loafer"] {
+        let line = format!("{command} -g 1000");
+        let outcome = scratch.run(&format!("{line} --period 6"));
+        assert!(outcome.err.contains("did not come back after 6 generations"), "{outcome:?}");
+        assert_eq!(outcome.expect(0), scratch.ok(&line));
+        assert_eq!(scratch.run(&format!("{line} --period 7")).err, "");
+    }
+}
+
+#[test]
+fn the_population_of_a_gun_a_million_doublings_on_follows_its_law() {
+    // 2^1000000 is 16 more than a multiple of 30, and every 30 generations add a glider.
+    let gliders = (BigUint::from(1_u8) << 1_000_000) / 30_u8;
+    let early: BigUint = out("population gosper-gun -g 16").parse().unwrap();
+    let expected: BigUint = gliders * 5_u8 + early;
+    assert!(out("population gosper-gun -g 2^1000000") == expected.to_string());
 }
