@@ -17,6 +17,7 @@
 //! x, then y, and is stepped as such.
 
 use crate::kernel::{Vector, Words, life, set_bits};
+use crate::rule::{CENTRE, FULL, HEXAGONAL};
 use crate::{Rule, Symmetry};
 
 pub(crate) const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -147,9 +148,39 @@ pub(crate) fn neighbourhood() -> impl Iterator<Item = Cell> {
     (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)))
 }
 
-/// The orientations in which an object still works: all eight, unless the rule tells them apart.
-pub(crate) fn symmetries(rule: &Rule) -> Vec<Symmetry> {
-    Symmetry::ALL.into_iter().filter(|&it| rule.is_life() || rule.has_symmetry(it)).collect()
+/// A linear map of the cells: where it takes (1,0), and where (0,1).
+#[derive(Clone, Copy)]
+pub(crate) struct Orientation(Cell, Cell);
+
+impl Orientation {
+    fn map(self, (x, y): Cell) -> Cell {
+        (x * self.0.0 + y * self.1.0, x * self.0.1 + y * self.1.1)
+    }
+}
+
+/// The six neighbours on the sheared hexagonal grid, each a sixth of a turn from the last.
+const HEXAGON: [Cell; 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
+
+/// The orientations in which an object still works: the eight of the square, or under a hexagonal
+/// rule the twelve of the hexagon, unless the rule tells them apart.
+pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
+    let square = Symmetry::ALL.map(|it| Orientation(it.map(1, 0), it.map(0, 1)));
+    let used = rule.used_cells();
+    let all = if used | CENTRE == HEXAGONAL | CENTRE {
+        let both_ways =
+            |turn| [2, 4].map(|on| Orientation(HEXAGON[turn], HEXAGON[(turn + on) % 6]));
+        (0..6).flat_map(both_ways).collect()
+    } else {
+        square.to_vec()
+    };
+    let image = |cells: u16, orientation: Orientation| {
+        let live = neighbourhood().filter(|&offset| cells & used & neighbourhood_bit(offset) != 0);
+        live.map(|offset| neighbourhood_bit(orientation.map(offset))).sum()
+    };
+    let keeps_rule = |&it: &Orientation| {
+        rule.is_life() || (0..=FULL).all(|cells| rule.next(cells) == rule.next(image(cells, it)))
+    };
+    all.into_iter().filter(keeps_rule).collect()
 }
 
 /// The extended Wechsler form of `cells`, wherever they lie. Its length grows with their extent.
@@ -189,14 +220,14 @@ pub(crate) fn prefix(phases: &[Vec<Cell>], moves: bool) -> String {
     }
 }
 
-/// The part of an apgcode after the `_`: the best spelling of any phase in any of `symmetries`.
+/// The part of an apgcode after the `_`: the best spelling of any phase in any of `orientations`.
 pub(crate) fn best_spelling<'a>(
     phases: impl IntoIterator<Item = &'a Vec<Cell>>,
-    symmetries: &[Symmetry],
+    orientations: &[Orientation],
 ) -> String {
     let spellings = phases.into_iter().flat_map(|phase| {
-        symmetries.iter().map(|symmetry| {
-            wechsler(&phase.iter().map(|&(x, y)| symmetry.map(x, y)).collect::<Vec<_>>())
+        orientations.iter().map(|orientation| {
+            wechsler(&phase.iter().map(|&cell| orientation.map(cell)).collect::<Vec<_>>())
         })
     });
     spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()

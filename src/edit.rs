@@ -50,15 +50,28 @@ impl Document {
         self.set_pattern(pasted)
     }
 
-    /// Rotates or reflects about the cell (0,0). A finite grid turns as a whole, about its middle.
+    /// Keeps the cells in `rect`, which wraps across joined edges.
+    pub fn crop(&mut self, rect: &Rect) -> Result<()> {
+        self.pattern = self.pattern.crop_to_any(&self.metadata.grid.cover(rect)?)?;
+        Ok(())
+    }
+
+    /// Rotates or reflects about the cell (0,0). A bounded grid turns as a whole, with the way its
+    /// edges are joined; if no [`Grid`] is joined like that, this fails. The rule stays as it is,
+    /// with a [warning](Self::warnings) if the turned cells will have another future.
     pub fn transform(&mut self, symmetry: Symmetry) -> Result<()> {
-        let (turned, mut grid) = (self.pattern.transform(symmetry)?, self.metadata.grid.clone());
-        let Some(rect) = grid.rect() else { return self.replace(turned, grid) };
-        let last = symmetry.apply(&(&rect.end() - &Point::new(1, 1)));
-        if plain_torus(&grid).is_some() {
-            grid = torus(last.x.magnitude() + 1u8, last.y.magnitude() + 1u8)?;
-        }
-        self.replace(turned.shift((-last.x.min(BigInt::ZERO), -last.y.min(BigInt::ZERO))), grid)
+        let Metadata { grid, rule, .. } = &self.metadata;
+        let turned_grid = grid.transformed(symmetry).ok_or_else(|| {
+            Error::Unsupported(format!("no suffix names the grid {grid} after {symmetry}"))
+        })?;
+        let last = &grid.across(&Rect::new(0, 0, 1, 1)).end() - &Point::new(1, 1);
+        let last = symmetry.apply(&last);
+        let back = (-last.x.min(BigInt::ZERO), -last.y.min(BigInt::ZERO));
+        let warning = (!rule.has_symmetry(symmetry))
+            .then(|| format!("the rule {rule} is not symmetric under {symmetry}"));
+        self.replace(self.pattern.transform(symmetry)?.shift(back), turned_grid)?;
+        self.warnings.extend(warning.map(|cause| cause + ", so the cells will evolve differently"));
+        Ok(())
     }
 
     /// Makes `columns` by `rows` [copies](Pattern::tile), `pitch` apart. Without a pitch they

@@ -15,8 +15,9 @@ use std::collections::BTreeMap;
 use super::cells::{self, Cell, UnionFind};
 use super::object::{PeriodicObject, PlacedObject, cost_of_a_phase};
 use super::verdict::CensusEntry;
-use crate::apgcode::{self, symmetries};
-use crate::{Limits, Reservation, Result, Rule, Symmetry};
+use crate::apgcode::{self, Orientation, orientations};
+use crate::rule::CENTRE;
+use crate::{Limits, Reservation, Result, Rule};
 
 /// An object wider than this gets only its kind and period, as `ov_p120`.
 const MAX_SPELLED_SIZE: i64 = 1024;
@@ -29,8 +30,8 @@ pub(super) fn take(
     let mut counts = BTreeMap::<&str, u64>::new();
     for PlacedObject { periodic, .. } in objects {
         if periodic.parts.get().is_none() {
-            let (parts, symmetries) = (parts(rule, periodic, limits)?, symmetries(rule));
-            let codes = parts.iter().map(|part| code(part, &symmetries, limits));
+            let (parts, orientations) = (parts(rule, periodic, limits)?, orientations(rule));
+            let codes = parts.iter().map(|part| code(part, &orientations, limits));
             let codes = codes.collect::<Result<_>>()?;
             periodic.parts.get_or_init(|| codes);
         }
@@ -48,14 +49,18 @@ pub(super) fn take(
     Ok(census)
 }
 
-fn code(periodic: &PeriodicObject, symmetries: &[Symmetry], limits: &Limits) -> Result<String> {
+fn code(
+    periodic: &PeriodicObject,
+    orientations: &[Orientation],
+    limits: &Limits,
+) -> Result<String> {
     let prefix = apgcode::prefix(&periodic.phases, !periodic.velocity.is_zero());
     if periodic.envelope.size() > MAX_SPELLED_SIZE {
         return Ok(format!("ov_{prefix}"));
     }
-    let cost = |phase| symmetries.len() * cost_of_a_phase(phase);
+    let cost = |phase| orientations.len() * cost_of_a_phase(phase);
     let phases = periodic.phases.iter().take_while(|it| limits.spend(cost(it)).is_ok());
-    let spelling = apgcode::best_spelling(phases, symmetries);
+    let spelling = apgcode::best_spelling(phases, orientations);
     limits.check()?;
     Ok(format!("x{prefix}_{spelling}"))
 }
@@ -73,9 +78,10 @@ type SharedNeighbourhood = Vec<(usize, u16)>;
 fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<PeriodicObject>> {
     let cells: usize = periodic.phases.iter().map(Vec::len).sum();
     let mut memory = limits.reserve(cells * BYTES_PER_CELL)?;
-    let (count, islands) = islands(periodic, limits)?;
+    let used = rule.used_cells() | CENTRE;
+    let (count, islands) = islands(periodic, used, limits)?;
     let shared = if count > 1 {
-        shared_neighbourhoods(periodic, &islands, &mut memory, limits)?
+        shared_neighbourhoods(periodic, used, &islands, &mut memory, limits)?
     } else {
         Vec::new()
     };
@@ -98,8 +104,20 @@ fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<
     Ok(parts.into_iter().map(shortened).collect())
 }
 
+/// The cells of `phase` that are among the `used` ones around `centre`, each with its bit.
+fn around(phase: &[Cell], (x, y): Cell, used: u16) -> impl Iterator<Item = (usize, u16)> {
+    let bit =
+        move |index: usize| cells::neighbourhood_bit((phase[index].0 - x, phase[index].1 - y));
+    let near = cells::near(phase, (x, y), 1).map(move |index| (index, bit(index)));
+    near.filter(move |(_, bit)| bit & used != 0)
+}
+
 /// The number of islands, and the island of each cell of each phase.
-fn islands(periodic: &PeriodicObject, limits: &Limits) -> Result<(usize, Vec<Vec<usize>>)> {
+fn islands(
+    periodic: &PeriodicObject,
+    used: u16,
+    limits: &Limits,
+) -> Result<(usize, Vec<Vec<usize>>)> {
     let mut starts = vec![0];
     for phase in &periodic.phases {
         starts.push(starts[starts.len() - 1] + phase.len());
@@ -110,7 +128,7 @@ fn islands(periodic: &PeriodicObject, limits: &Limits) -> Result<(usize, Vec<Vec
         let next = (time + 1) % periodic.phases.len();
         let shift = if next == 0 { periodic.shift } else { (0, 0) };
         for (child, cell) in cells::moved(&periodic.phases[next], shift).enumerate() {
-            for parent in cells::near(parents, cell, 1) {
+            for (parent, _) in around(parents, cell, used) {
                 sets.join(starts[time] + parent, starts[next] + child);
             }
         }
@@ -121,6 +139,7 @@ fn islands(periodic: &PeriodicObject, limits: &Limits) -> Result<(usize, Vec<Vec
 
 fn shared_neighbourhoods(
     periodic: &PeriodicObject,
+    used: u16,
     islands: &[Vec<usize>],
     memory: &mut Reservation,
     limits: &Limits,
@@ -131,11 +150,9 @@ fn shared_neighbourhoods(
         let mut centres =
             cells::sorted(cells::neighbourhood().flat_map(|offset| cells::moved(phase, offset)));
         centres.dedup();
-        for (x, y) in centres {
-            let share = |index: usize| {
-                (islands[index], cells::neighbourhood_bit((phase[index].0 - x, phase[index].1 - y)))
-            };
-            let around: SharedNeighbourhood = cells::near(phase, (x, y), 1).map(share).collect();
+        for centre in centres {
+            let share = |(index, bit): (usize, u16)| (islands[index], bit);
+            let around: SharedNeighbourhood = around(phase, centre, used).map(share).collect();
             if around.iter().any(|&(island, _)| island != around[0].0) {
                 memory.resize(memory.bytes() + 2 * size_of_val(&around[..]) + 64)?;
                 shared.push(around);

@@ -234,14 +234,24 @@ impl Hashlife {
                 (Stop::TooDeep(bytes), Width::Narrow) => {
                     return Err(store.budget().exceeded(bytes.saturating_mul(RECURSION_SHARE)));
                 }
-                (Stop::Full, _) if store.grow_on(self.workers.threads.pool()).is_ok() => {}
                 (Stop::Full, _) => {
-                    self.drop_side_tables();
-                    let (kept, pool) = (store.limit() / 2, self.workers.threads.pool());
-                    store.collect(all_roots, &unwound.unfinished, kept, pool);
-                    if store.is_crowded() || collections.are_futile(&unwound, steps) {
+                    let (pool, epoch) = (self.workers.threads.pool(), store.epoch());
+                    let grow = |store: &mut Store, _: &mut [&mut Id]| store.grow_on(pool).is_ok();
+                    let has_grown = store.unless_stopped(all_roots, interrupt, grow);
+                    if !has_grown && store.epoch() == epoch {
+                        self.drop_side_tables();
+                        let (kept, pool) = (store.limit() / 2, self.workers.threads.pool());
+                        store.unless_stopped(all_roots, interrupt, |store, roots| {
+                            store.collect(roots, &unwound.unfinished, kept, pool);
+                        });
+                    }
+                    interrupt.check()?;
+                    if !has_grown && (store.is_crowded() || collections.are_futile(&unwound, steps))
+                    {
                         let shortage = store.out_of_memory();
-                        store.collect(all_roots, &[], 0, None);
+                        store.unless_stopped(all_roots, interrupt, |store, roots| {
+                            store.collect(roots, &[], 0, None)
+                        });
                         collections = Collections::default();
                         if std::mem::replace(&mut width, Width::Narrow) == Width::Narrow {
                             return if steps.is_single() {

@@ -112,6 +112,6 @@ pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
         Ok(true)
     })?;
     let Period { phases, shift } = period.ok_or_else(|| no_object("dies"))?;
-    let spelling = apgcode::best_spelling(&phases, &apgcode::symmetries(&metadata.rule));
+    let spelling = apgcode::best_spelling(&phases, &apgcode::orientations(&metadata.rule));
     Ok(sink.line(format_args!("x{}_{spelling}", apgcode::prefix(&phases, shift != (0, 0))))?)
 }

@@ -8,9 +8,10 @@ use super::document::{Document, Metadata};
 use super::error::Result;
 use super::source::Source;
 use super::text::{self, MAX_TEXT, after, quote, value_of};
-use crate::escape::escape_control;
+use crate::escape::{escape_control, excerpt};
 use crate::pattern::Tree;
 use crate::store::Store;
+use crate::topology::split_suffix;
 use crate::{Error, Grid, Limits, Marks, Pattern, Point, Reservation, RuleSpec};
 
 /// The most comment text that is kept.
@@ -24,6 +25,10 @@ pub(crate) struct DocumentBuilder {
     replacement: Option<RuleSpec>,
     pub store: Store,
     pub metadata: Metadata,
+    /// Whether the file says where its cells are.
+    pub has_position: bool,
+    /// Whether the format gives the live cells of a two-state rule colours, as states above 1.
+    pub may_have_colours: bool,
     warnings: Vec<String>,
     marks: Option<Marks>,
     has_marked_cells: bool,
@@ -37,6 +42,8 @@ impl DocumentBuilder {
             replacement,
             store: Store::new(limits),
             metadata: Metadata::default(),
+            has_position: false,
+            may_have_colours: false,
             warnings: Vec::new(),
             marks: None,
             has_marked_cells: false,
@@ -63,7 +70,7 @@ impl DocumentBuilder {
             }
             (Err(error), None) => return Err(refuse(&error)),
             (Err(_), Some(replacement)) => {
-                if let (Some((_, grid)), None) = (spelled.split_once(':'), &replacement.grid) {
+                if let ((_, Some(grid)), None) = (split_suffix(&spelled), &replacement.grid) {
                     self.metadata.grid = grid.parse().map_err(|error| refuse(&error))?;
                 }
             }
@@ -105,8 +112,16 @@ impl DocumentBuilder {
         self.marks.is_some()
     }
 
+    /// Whether every state but 0 is alive.
+    pub fn has_colours(&self) -> bool {
+        self.may_have_colours && !self.has_marks()
+    }
+
     /// Whether a cell in `state` is alive, or why no cell can be in that state.
     pub fn is_alive(&mut self, state: u32) -> Result<bool, String> {
+        if self.has_colours() {
+            return Ok(state > 0);
+        }
         let last = self.marks.map_or(1, |marks| marks.highest_state().into());
         let rule = || match (&self.metadata.rule, self.marks) {
             (rule, None) => rule.to_string(),
@@ -182,6 +197,12 @@ impl DocumentBuilder {
             && let Some(bounds) = pattern.bounds()
         {
             metadata.grid.check_fits(&bounds)?;
+            if !self.has_position && self.replacement.is_some_and(|rule| rule.grid.is_some()) {
+                let (corner, grid) = (bounds.corner(), &metadata.grid);
+                let place = excerpt(&format!("{corner} on the grid {grid}"), 200);
+                warnings
+                    .push(format!("the pattern has no position, so its top left went to {place}"));
+            }
         }
         if self.has_marked_cells {
             warnings.push("the marks were dropped: odd states are alive, even states dead".into());
@@ -202,6 +223,13 @@ pub(crate) enum Number {
 }
 
 impl Number {
+    pub fn moved(self, by: &Self) -> Self {
+        match by {
+            Self::Small(0) => self,
+            by => (BigInt::from(self) + BigInt::from(by.clone())).into(),
+        }
+    }
+
     pub fn plus(&self, more: usize) -> Self {
         match self {
             Self::Small(small) => match small.checked_add_unsigned(more as u64) {

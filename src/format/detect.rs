@@ -11,10 +11,10 @@ use memchr::{memchr, memchr_iter, memchr2_iter};
 use super::builder::DocumentBuilder;
 use super::error::{ReadError, Result};
 use super::kind::Format;
-use super::rle::Header;
+use super::rle::{self, Header};
 use super::source::Source;
 use super::text::{after, filled_lines, first_line, value_of, words};
-use super::{apgcode, numbers, plaintext};
+use super::{apgcode, life, numbers, plaintext};
 
 enum Signature {
     Of(Format),
@@ -59,7 +59,7 @@ pub(super) fn text_format(
             Some((line, Signature::Fence)) => {
                 let start = source.offset_of(line);
                 source.fetch_up_to(usize::MAX)?;
-                narrow_to_fence(source, start);
+                narrow_to_fence(source, document, start);
                 look_for_fences = false;
             }
             Some((line, Signature::Of(format))) => break Some((source.offset_of(line), format)),
@@ -68,6 +68,7 @@ pub(super) fn text_format(
         }
     };
     refuse_other_documents(source.text())?;
+    refuse_script(&source.text()[..signature.map_or(source.text().len(), |(start, _)| start)])?;
     let signature = signature.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format));
     if let Some((start, format)) = signature {
         // RLE has its comments above its header.
@@ -76,10 +77,12 @@ pub(super) fn text_format(
         }
         if !matches!(format, Format::Rle | Format::Macrocell) {
             source.fetch_up_to(usize::MAX)?;
+            life::refuse_includes(source)?;
         }
         return Ok((format, true));
     }
     source.fetch_up_to(usize::MAX)?;
+    life::refuse_includes(source)?;
     if data_lines(source.text()).next().is_none() {
         return Err(ReadError::invalid("there is no pattern in it, only comments"));
     }
@@ -121,6 +124,21 @@ fn refuse_other_documents(text: &[u8]) -> Result<()> {
     Err(ReadError::not_a_pattern(other_kind))
 }
 
+/// Golly's scripts often hold RLE, which is not the pattern that they make.
+fn refuse_script(text: &[u8]) -> Result<()> {
+    let language = |line: &[u8]| match words(line).take(3).collect::<Vec<_>>()[..] {
+        [b"local", b"function", _] | [b"local", _, b"="] | [_, b"=", b"golly()"] => Some("a Lua"),
+        [b"import", b"golly" | b"glife", ..] | [b"from", b"golly" | b"glife", b"import"] => {
+            Some("a Python")
+        }
+        [b"use", b"strict;"] => Some("a Perl"),
+        _ => line.starts_with(b"#!/").then_some("a"),
+    };
+    let is_wordy = |line: &&[u8]| line[0].is_ascii_alphabetic() || line[0] == b'#';
+    let found = filled_lines(text).filter(is_wordy).find_map(language);
+    found.map_or(Ok(()), |language| Err(ReadError::not_a_pattern(&format!("{language} script"))))
+}
+
 /// The lines that are neither blank nor comments, trimmed.
 fn data_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let is_data = |line: &&[u8]| line.starts_with(b"#{") || !plaintext::is_comment(line);
@@ -132,6 +150,13 @@ fn by_characters(source: &mut Source, document: &mut DocumentBuilder) -> Result<
     let starts_block = |line: &[u8]| value_of(line.trim_ascii(), "#P").is_some();
     let in_stars = |line: &[u8]| line.iter().all(|byte| b".*".contains(byte));
     if data_lines(text).all(in_stars) && text.lines().any(starts_block) {
+        return Ok(Format::Life105);
+    }
+    let is_pair = |line: &[u8]| life::starts_with_number(line) && words(line).count() == 2;
+    if filled_lines(text).any(|line| life::xlife_offset(line).is_some())
+        && data_lines(text).any(is_pair)
+        && data_lines(text).all(|line| is_pair(line) || in_stars(line))
+    {
         return Ok(Format::Life105);
     }
     if let Some(format) = drawing(text) {
@@ -199,7 +224,7 @@ fn drawing(text: &[u8]) -> Option<Format> {
     let mut data = data_lines(text);
     if data.next().is_some_and(apgcode::resembles) && data.next().is_none() {
         Some(Format::Apgcode)
-    } else if data_lines(text).all(plaintext::is_row) {
+    } else if data_lines(text).all(plaintext::is_row) || plaintext::has_counts(text) {
         Some(Format::Plaintext)
     } else {
         is_rle_body(text).then_some(Format::Rle)
@@ -207,9 +232,7 @@ fn drawing(text: &[u8]) -> Option<Format> {
 }
 
 fn is_rle_body(text: &[u8]) -> bool {
-    let is_item = |byte| {
-        matches!(byte, b'0'..=b'9' | b' ' | b'\t' | b'b' | b'o' | b'B' | b'O' | b'.' | b'A' | b'$')
-    };
+    let is_item = |byte: u8| b"0123456789 \tboBO.A$\\".contains(&byte);
     let (mut tagged_lines, mut has_runs, mut has_rows) = (0, false, false);
     for line in text.lines().map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"#")) {
         let end = memchr(b'!', line);
@@ -246,11 +269,14 @@ fn opening_fence(line: &[u8]) -> Option<(&'static str, usize)> {
 }
 
 /// Keeps only the inside of the fence that opens on the line at `start`, if it ever closes.
-fn narrow_to_fence(source: &mut Source, start: usize) {
+fn narrow_to_fence(source: &mut Source, document: &mut DocumentBuilder, start: usize) {
     let Some((close, opened)) = opening_fence(first_line(&source.text()[start..])) else { return };
     let inside = &source.text()[start + opened..];
     let mut candidates = memchr_iter(close.as_bytes()[0], inside);
     if let Some(length) = candidates.find(|&i| after(&inside[i..], close).is_some()) {
+        if rle::has_pattern(&inside[length..]) {
+            document.warn(rle::SEVERAL_PATTERNS);
+        }
         source.consume(start + opened);
         source.cut(length);
     }

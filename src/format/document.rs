@@ -28,7 +28,7 @@ pub struct Document {
     pub pattern: Pattern,
     /// The rule, grid, generation, name and comments.
     pub metadata: Metadata,
-    /// What the reader dropped or doubts, in sentences for the user.
+    /// What the reader or an edit dropped or doubts, in sentences for the user.
     pub warnings: Vec<String>,
 }
 

@@ -1,11 +1,11 @@
 //! Gzip, on the way in and on the way out.
 
-use std::io::{self, Cursor, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::{panic, thread};
 
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
 use super::error::{ReadError, Result};
@@ -49,9 +49,30 @@ pub(super) fn unpack<'a>(input: &'a mut dyn Read, limits: &Limits) -> Result<Unp
         if !head.starts_with(&[0x1f, 0x8b]) {
             return Ok(Unpacked { bytes: Box::new(bytes), head, is_gzipped: depth > 0 });
         }
-        input = Box::new(MultiGzDecoder::new(bytes));
+        input = Box::new(Members(Some(GzDecoder::new(BufReader::with_capacity(CHUNK / 2, bytes)))));
     }
     Err(ReadError::invalid(format!("the gzip data is packed more than {MAX_LAYERS} layers deep")))
+}
+
+/// The members of a gzip file, one after another. Tapes and some downloads pad them with zeros.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let rest = member.get_mut().fill_buf()?;
+            match (rest.is_empty(), rest.iter().take_while(|&&byte| byte == 0).count()) {
+                (true, _) => self.0 = None,
+                (_, 0) => self.0 = self.0.take().map(|last| GzDecoder::new(last.into_inner())),
+                (_, zeros) => member.get_mut().consume(zeros),
+            }
+        }
+        Ok(0)
+    }
 }
 
 /// The file itself at depth 0, or what a decoder makes of the layer above.

@@ -7,7 +7,7 @@ use png::{Decoder, DecodingError, Limits, Transformations};
 use super::builder::DocumentBuilder;
 use super::error::{ReadError, Result};
 use super::kind::Format;
-use super::text::{CHUNK, MAX_TEXT, first_line, split_while};
+use super::text::{CHUNK, MAX_TEXT, split_while};
 use crate::pattern::Tree;
 use crate::pattern::builder::TreeBuilder;
 use crate::{Error, Point};
@@ -53,11 +53,16 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     let _memory = document.store.budget().reserve((rows_at_once + 12).saturating_mul(row_bytes))?;
     let mut pixels = vec![0; rows_at_once * row_bytes];
     let (mut builder, mut has_greys) = (TreeBuilder::new(&document.store), false);
+    let (mut first_pixel, mut is_uniform) = (Vec::new(), true);
     for _ in (0..height).step_by(rows_at_once) {
         match reader.info().interlaced {
             true => _ = reader.next_frame(&mut pixels).map_err(damaged)?,
             false => _ = reader.read_row(&mut pixels).map_err(damaged)?,
         }
+        if first_pixel.is_empty() {
+            first_pixel.extend_from_slice(&pixels[..channels]);
+        }
+        is_uniform = is_uniform && pixels.chunks_exact(channels).all(|pixel| pixel == first_pixel);
         for row in pixels.chunks_exact(row_bytes) {
             for (x, pixel) in row.chunks_exact(channels).enumerate() {
                 let darkness = darkness(pixel);
@@ -71,10 +76,13 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
         }
     }
     reader.finish().map_err(damaged)?;
-    if has_greys {
+    let tree = builder.finish(&mut document.store, Point::default())?;
+    if tree.root.is_empty() && !is_uniform {
+        document.warn("the image reads as empty: only pixels darker than half are alive");
+    } else if has_greys {
         document.warn("the image is not black and white: pixels darker than half are alive");
     }
-    Ok(builder.finish(&mut document.store, Point::default())?)
+    Ok(tree)
 }
 
 /// How dark a pixel looks on white paper, from 0 to 255.
@@ -147,7 +155,7 @@ fn skip_blanks(mut text: &[u8]) -> &[u8] {
         if !text.starts_with(b"#") {
             return text;
         }
-        text = &text[first_line(text).len()..];
+        text = split_while(text, |byte| !b"\r\n".contains(&byte)).1;
     }
 }
 

@@ -11,8 +11,9 @@ use crate::{Grid, Point};
 pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
     let all = filled_lines(source.text());
     let setting = |key| all.clone().find_map(|line| value_of(line, key));
-    let rule = setting("#RULE");
-    if let Some(game) = setting("#GAME").filter(|game| !game.eq_ignore_ascii_case(b"Life")) {
+    let rule = setting("#GOLLY").or(setting("#RULE"));
+    let game = setting("#GAME").filter(|_| setting("#GOLLY").is_none());
+    if let Some(game) = game.filter(|game| !game.eq_ignore_ascii_case(b"Life")) {
         let rule = rule.map(|rule| format!(" (rule {})", quote(rule))).unwrap_or_default();
         let cause = format!("the game {}{rule} is not supported; expected Life", quote(game));
         return Err(source.error_at(game, cause));
@@ -22,6 +23,7 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     }
     let board = setting("#BOARD").map(|size| board(source, size, setting("#WRAP"))).transpose()?;
 
+    document.may_have_colours = true;
     let (mut body, mut has_body) = (RunParser::new(&document.store), false);
     for line in all.clone() {
         let unread = match value_of(line, "#L") {

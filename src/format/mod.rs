@@ -32,6 +32,7 @@
 
 pub(crate) mod apgcode;
 mod builder;
+mod caveats;
 mod cellwise;
 mod detect;
 mod document;
@@ -54,6 +55,7 @@ use std::io::{Read, Write};
 use std::str::FromStr;
 
 use builder::DocumentBuilder;
+use caveats::{what_golly_misreads, what_is_lost};
 pub use document::{Document, Metadata};
 use error::Result;
 pub use error::{Place, ReadError, WriteError};
@@ -136,8 +138,7 @@ fn read_text(
         Format::Rle => rle::read(source, document, has_signature),
         Format::Macrocell => macrocell::read(source, document),
         Format::Plaintext => plaintext::read(source, document),
-        Format::Life105 => life::read_105(source, document),
-        Format::Life106 => life::read_106(source, document),
+        Format::Life105 | Format::Life106 => life::read(source, document, format),
         Format::MCell => mcell::read(source, document),
         Format::Apgcode => apgcode::read(source, document),
         Format::Csv | Format::Json | Format::Matrix => numbers::read(source, document, wanted),
@@ -152,7 +153,8 @@ fn read_text(
     tree
 }
 
-/// Writes a pattern, and gives a warning if the format has no room for its rule or grid.
+/// Writes a pattern. It warns if the format has no room for its rule or grid, or if Golly would
+/// misread the file.
 ///
 /// The output needs no buffering, and is flushed at the end. If the format cannot hold the pattern
 /// ([`WriteError::Unfit`]), nothing is written; [`Format::Macrocell`] holds any pattern.
@@ -166,7 +168,7 @@ fn read_text(
 /// let blinker = lifejump::Pattern::from_cells([(0, 0), (1, 0), (2, 0)])?;
 /// let mut file = Vec::new();
 /// format::write(&mut file, &blinker, &Metadata::default(), Format::Rle)?;
-/// assert_eq!(String::from_utf8(file)?, "x = 3, y = 1, rule = B3/S23\n3o!\n");
+/// assert_eq!(String::from_utf8(file)?, "#CXRLE Pos=0,0\nx = 3, y = 1, rule = B3/S23\n3o!\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(
@@ -216,22 +218,6 @@ fn write_any(
         }
     }
     sink.drain()?;
+    sink.warnings.extend(what_golly_misreads(pattern, metadata, format));
     Ok(std::mem::take(&mut sink.warnings))
-}
-
-/// A warning of what `format` leaves out that changes how the cells evolve.
-fn what_is_lost(metadata: &Metadata, format: Format) -> Option<String> {
-    let Metadata { rule, grid, generation, .. } = metadata;
-    let has_generation = matches!(format, Format::Rle | Format::Macrocell);
-    let has_rule = has_generation || format == Format::Life106;
-    // Under such a rule the background blinks, and the generation says which way it is now.
-    let blinks = rule.background_blinks() && !grid.is_finite();
-    let lost = [
-        (!has_rule && !rule.is_life()).then(|| format!("the rule {rule}")),
-        (!has_rule && !grid.is_plane()).then(|| format!("the grid {grid}")),
-        (!has_generation && blinks && generation.bit(0)).then(|| "the odd generation".into()),
-    ];
-    let lost = lost.into_iter().flatten().collect::<Vec<String>>().join(" or ");
-    let title = format.title();
-    (!lost.is_empty()).then(|| format!("{title} has no room for {lost}; RLE and macrocell have"))
 }

@@ -17,6 +17,8 @@ use crate::limits::{Budget, Reservation};
 const CONTEXT: usize = 36;
 /// How far past an error to look for gzip damage that would explain it.
 const SEARCH_FOR_DAMAGE: u64 = 64 << 20;
+/// How far past the end of a pattern to look for another.
+const SEARCH_FOR_MORE: u64 = CHUNK as u64;
 
 pub(crate) struct Source<'a> {
     input: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
@@ -179,6 +181,16 @@ impl<'a> Source<'a> {
         self.last_line = self.last_line.saturating_sub(count);
     }
 
+    /// What follows the pattern, or the first part of that. It need not be text, and is not fetched.
+    pub fn trailer(&mut self) -> Result<Vec<u8>> {
+        let mut trailer = self.buffer[self.start..].iter().take(CHUNK).copied().collect();
+        if !self.ended {
+            let mut more = self.input.by_ref().take(SEARCH_FOR_MORE);
+            more.read_to_end(&mut trailer).map_err(ReadError::from_input)?;
+        }
+        Ok(trailer)
+    }
+
     /// Reads past the rest of the input to let gzip check it: to the very end, or else for
     /// a moment only.
     pub fn skip_rest(&mut self, to_the_end: bool) -> Result<()> {
@@ -200,6 +212,12 @@ impl<'a> Source<'a> {
     pub fn error_at(&self, part: &[u8], cause: impl Into<String>) -> ReadError {
         let place = self.place(self.start + self.offset_of(part));
         ReadError::Invalid { cause: cause.into(), place: Some(place) }
+    }
+
+    /// An error at the last byte that was consumed.
+    #[cold]
+    pub fn error_before(&self, cause: impl Into<String>) -> ReadError {
+        ReadError::Invalid { cause: cause.into(), place: Some(self.place(self.start - 1)) }
     }
 
     /// An error just after the last visible character, once all text is consumed.

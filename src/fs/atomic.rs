@@ -192,11 +192,22 @@ impl<'a> TempFile<'a> {
     }
 
     fn replace(self, target: &Path) -> io::Result<()> {
-        self.file.as_file().sync_all()?;
+        sync(self.file.as_file())?;
         self.file.persist(target)?;
         // This makes the rename outlast a power cut, on the systems that allow it.
         let _ = File::open(directory_of(target)).and_then(|directory| directory.sync_all());
         Ok(())
+    }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // macOS asks for a full flush of the drive, which network shares cannot do.
+        #[cfg(unix)]
+        Err(error) if error.raw_os_error() == Some(rustix::io::Errno::NOTSUP.raw_os_error()) => {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        outcome => outcome,
     }
 }
 

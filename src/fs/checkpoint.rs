@@ -72,9 +72,9 @@ impl Checkpoint {
         loop {
             interrupt.check()?;
             self.save_if_due(universe).unwrap_or_else(&mut on_failure);
-            universe.set_deadline(interrupt.until(self.last_pause.checked_add(self.wait)).deadline);
+            universe.set_interrupt(&interrupt.pausing_at(self.last_pause.checked_add(self.wait)));
             let outcome = work(universe);
-            universe.set_deadline(interrupt.deadline);
+            universe.set_interrupt(&interrupt);
             // The check above tells the universe's own deadline from a pause.
             if !matches!(outcome, Err(Error::TimedOut)) {
                 return outcome;

@@ -95,6 +95,11 @@ impl Output {
         Self { destination: destination.into(), format: Format::Macrocell }
     }
 
+    /// See [`Destination::is_stream`].
+    pub fn is_stream(&self) -> bool {
+        self.destination.is_stream()
+    }
+
     /// Writes the pattern. After a failure, the file is as it was and no other is made.
     pub fn write(&self, pattern: &Pattern, metadata: &Metadata) -> Result<Vec<String>, SaveError> {
         let path = self.destination.path();

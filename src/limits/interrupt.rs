@@ -54,6 +54,8 @@ impl CancelHandle {
 pub(crate) struct Interrupt {
     pub cancel: CancelHandle,
     pub deadline: Option<Instant>,
+    /// Like the deadline, but the work is going to be resumed.
+    pause: Option<Instant>,
     meter: Option<Meter>,
 }
 
@@ -65,9 +67,14 @@ struct Meter {
 }
 
 impl Interrupt {
-    /// This interrupt, which also fires at `deadline`.
-    pub(crate) fn until(&self, deadline: Option<Instant>) -> Self {
-        Self { deadline: self.deadline.into_iter().chain(deadline).min(), ..self.clone() }
+    /// This interrupt, which also fires for a pause at `time`.
+    pub(crate) fn pausing_at(&self, time: Option<Instant>) -> Self {
+        Self { pause: self.pause.into_iter().chain(time).min(), ..self.clone() }
+    }
+
+    /// Whether the user's own limits have fired.
+    pub(crate) fn is_final(&self) -> bool {
+        self.cancel.is_cancelled() || has_passed(self.deadline)
     }
 
     /// This interrupt, which counts work and fires after `work` more, whatever it allowed before.
@@ -96,10 +103,14 @@ impl Interrupt {
     pub(crate) fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
             Err(Error::Cancelled)
-        } else if self.allowance() == 0 || self.deadline.is_some_and(|end| Instant::now() >= end) {
+        } else if self.allowance() == 0 || has_passed(self.deadline) || has_passed(self.pause) {
             Err(Error::TimedOut)
         } else {
             Ok(())
         }
     }
+}
+
+fn has_passed(time: Option<Instant>) -> bool {
+    time.is_some_and(|time| Instant::now() >= time)
 }

@@ -21,6 +21,19 @@ impl Pattern {
         })
     }
 
+    /// The cells that lie in any of `rects`.
+    pub(crate) fn crop_to_any(&self, rects: &[Rect]) -> Result<Self> {
+        if let [rect] = rects {
+            return self.crop(rect);
+        }
+        Self::build(&self.limits(), |store| {
+            rects.iter().try_fold(Tree::default(), |all, rect| {
+                let part = self.tree.crop_from(store, Some(&self.store), rect)?;
+                all.combine(store, &part, Op::Union)?.trim(store)
+            })
+        })
+    }
+
     /// The pattern rotated or reflected about the cell (0,0).
     pub fn transform(&self, symmetry: Symmetry) -> Result<Self> {
         self.derive(|store, tree| tree.transform(store, symmetry))

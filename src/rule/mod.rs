@@ -38,7 +38,7 @@ pub(crate) const MOORE: u16 = 0b111_101_111;
 /// The four neighbours that share an edge with the cell.
 const VON_NEUMANN: u16 = 0b010_101_010;
 /// The six neighbours on a hexagonal grid that is sheared to fit the square one.
-const HEXAGONAL: u16 = 0b110_101_011;
+pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 
 /// A two-state rule on a cell and its eight neighbours. The default is Life, B3/S23.
 ///
@@ -163,6 +163,13 @@ impl Rule {
 
     pub(crate) fn has_symmetry(&self, symmetry: Symmetry) -> bool {
         (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
+    }
+
+    /// The cells of a neighbourhood that ever make a difference.
+    pub(crate) fn used_cells(&self) -> u16 {
+        let matters =
+            |&bit: &u16| (0..=FULL).any(|cells| self.next(cells) != self.next(cells ^ bit));
+        (0..9).map(|place| 1 << place).filter(matters).sum()
     }
 
     /// The counts of live `neighbours` for a birth and for survival, each as a set of bits, if

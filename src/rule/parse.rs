@@ -36,6 +36,42 @@ impl fmt::Display for Marks {
     }
 }
 
+/// The common names of rules, in small letters and without punctuation.
+const NAMES: &[(&str, &str)] = &[
+    ("2x2", "b36/s125"),
+    ("34life", "b34/s34"),
+    ("amoeba", "b357/s1358"),
+    ("anneal", "b4678/s35678"),
+    ("assimilation", "b345/s4567"),
+    ("coagulations", "b378/s235678"),
+    ("conway", "b3/s23"),
+    ("conwayslife", "b3/s23"),
+    ("coral", "b3/s45678"),
+    ("dayandnight", "b3678/s34678"),
+    ("daynight", "b3678/s34678"),
+    ("diamoeba", "b35678/s5678"),
+    ("drylife", "b37/s23"),
+    ("eightlife", "b3/s238"),
+    ("flock", "b3/s12"),
+    ("gnarl", "b1/s1"),
+    ("highlife", "b36/s23"),
+    ("honeylife", "b38/s238"),
+    ("lifewithoutdeath", "b3/s012345678"),
+    ("livefreeordie", "b2/s0"),
+    ("longlife", "b345/s5"),
+    ("maze", "b3/s12345"),
+    ("mazectric", "b3/s1234"),
+    ("morley", "b368/s245"),
+    ("move", "b368/s245"),
+    ("pedestrianlife", "b38/s23"),
+    ("replicator", "b1357/s1357"),
+    ("seeds", "b2/s"),
+    ("serviettes", "b234/s"),
+    ("stains", "b3678/s235678"),
+    ("tlife", "b3/s2-i34q"),
+    ("walledcities", "b45678/s2345"),
+];
+
 /// A [`RuleError`] without the rule.
 enum Refusal {
     Family(&'static str),
@@ -82,14 +118,18 @@ impl Rule {
 
 fn parse(text: &str) -> Result<Rule, Refusal> {
     let lower = text.to_ascii_lowercase();
+    let name: String = lower.replace('&', "and").matches(|c: char| !"-_'’".contains(c)).collect();
+    if let Some((_, lists)) = NAMES.iter().find(|(known, _)| *known == name) {
+        return parse_lists(lists);
+    }
     let commas = lower.matches(',').count();
     match lower.as_bytes() {
         [] => invalid("it is empty"),
         _ if lower.contains(':') => invalid("a grid suffix is not part of the rule itself"),
         b"life" => Ok(Rule::life()),
-        b"highlife" => parse("B36/S23"),
         [b'm', b'a', b'p', ..] => parse_map(&text[3..]),
         [b'w', b'0'..=b'9', ..] => parse_wolfram(&lower[1..]),
+        [b'g', b'2', b'b', ..] => parse_lists(&lower[2..]),
         [b'g', b'0'..=b'9', ..] => Err(Refusal::Family("Generations")),
         [b'r', b'0'..=b'9', ..] => Err(Refusal::Family("Larger than Life")),
         [b'0'..=b'9', ..] if commas == 4 => Err(Refusal::Family("Larger than Life")),
@@ -143,7 +183,12 @@ fn parse_lists(text: &str) -> Result<Rule, Refusal> {
                 && parts[0].matches(['b', 's']).count() == 2)
     };
     if parts.len() == 3 || parts.iter().any(counts_states) {
-        return Err(Refusal::Family("Generations"));
+        // With two states it is an ordinary rule.
+        let (lists, states) = text.rsplit_once(['/', '_']).unwrap_or_default();
+        return match states.trim_start_matches(['c', 'g']).strip_prefix('2') {
+            Some(suffix @ ("" | "h" | "v")) => parse_lists(&format!("{lists}{suffix}")),
+            _ => Err(Refusal::Family("Generations")),
+        };
     }
     if ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix)) {
         return Err(Refusal::Family("triangular"));

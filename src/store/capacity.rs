@@ -7,7 +7,7 @@
 
 use rayon::ThreadPool;
 
-use super::pages::release_free_heap;
+use super::pages::{RESIZING_COPIES, release_free_heap};
 use super::table::{SMALLEST_CAPACITY, Table};
 use super::{Id, MemoKey, Quad, Slot, Store};
 use crate::error::{Error, Result};
@@ -24,11 +24,15 @@ const ENTRY_BYTES: Sizes = [LEAF_BYTES, NODE_BYTES, NODE_BYTES];
 
 /// The memory of tables with these capacities, when they are filled this far, and of their stamps.
 fn footprint(capacities: Sizes, filled: Sizes) -> usize {
-    Table::<Leaf, ()>::footprint(capacities[0], filled[0])
-        + Table::<Quad, Slot>::footprint(capacities[1], filled[1])
-        + Table::<MemoKey, Slot>::footprint(capacities[2], filled[2])
-        + capacities[1]
-        + capacities[2]
+    // A copy writes to every page, and the tables are copied one at a time.
+    let filled = if RESIZING_COPIES { capacities } else { filled };
+    let tables = [
+        Table::<Leaf, ()>::footprint(capacities[0], filled[0]),
+        Table::<Quad, Slot>::footprint(capacities[1], filled[1]),
+        Table::<MemoKey, Slot>::footprint(capacities[2], filled[2]),
+    ];
+    let copy = tables.into_iter().max().filter(|_| RESIZING_COPIES).unwrap_or(0);
+    tables.iter().sum::<usize>() + copy + capacities[1] + capacities[2]
 }
 
 fn full_footprint(capacities: Sizes) -> usize {
@@ -245,13 +249,13 @@ impl Store {
         let mut granted = true;
         for table in tables.into_iter().filter(|&table| reindex || sizes[table] != old[table]) {
             let resized = match table {
-                0 => self.leaves.set_capacity(sizes[0], pool),
-                1 => self.nodes.set_capacity(sizes[1], pool),
-                _ => self.memo.set_capacity(sizes[2], pool),
+                0 => self.leaves.set_capacity(sizes[0], pool, &self.abort),
+                1 => self.nodes.set_capacity(sizes[1], pool, &self.abort),
+                _ => self.memo.set_capacity(sizes[2], pool, &self.abort),
             };
             granted &= resized.is_ok();
         }
-        if self.recency[0].is_on() {
+        if self.recency[0].is_on() && !self.abort.is_due() {
             self.track_recency();
         }
         self.close();

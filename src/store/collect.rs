@@ -90,11 +90,12 @@ impl Survivors<'_> {
             classes.extend(recency[table].classes(lens[table]).map(|class| (table, class)));
         }
         classes.sort_by(|(_, a), (_, b)| b.worth.total_cmp(&a.worth));
-        let mut some = Vec::with_capacity(OVERLAP);
+        let (mut some, mut polls) = (Vec::with_capacity(OVERLAP), 0_usize);
         for (table, class) in classes {
             let mut members = recency[table].members(class, lens[table]).peekable();
             while members.peek().is_some() {
-                if self.bytes >= allowance {
+                polls += 1;
+                if self.bytes >= allowance || (polls % 256 == 0 && self.store.abort.is_due()) {
                     return;
                 }
                 some.extend(members.by_ref().take(OVERLAP));
@@ -113,6 +114,9 @@ impl Survivors<'_> {
 impl Store {
     /// Drops all that `roots` do not reach, with every remembered result, and renumbers the roots.
     pub(crate) fn keep_only(&mut self, roots: &mut [&mut Id]) {
+        if self.keep_only_by_copying(roots) {
+            return;
+        }
         self.recency = Default::default();
         self.sweep(self.survivors(roots).marks, roots, false);
         // A refusal leaves the tables as large as they were, and valid.
@@ -158,10 +162,10 @@ impl Store {
         let kept = |id: Id| ranks.marks.contains(id).then(|| ranks.renumber(id));
         let result = |slot: &Slot| slot.get().filter(|_| results).and_then(kept);
         let ([_, nodes, memo], [node_recency, memo_recency]) = (self.lens(), &mut self.recency);
-        self.leaves.compact(|index, _, leaf, ()| {
+        self.leaves.compact(&self.abort, |index, _, leaf, ()| {
             ranks.marks.contains(Id::leaf(index)).then_some((*leaf, ()))
         });
-        self.nodes.compact(|index, place, quad, slot| {
+        self.nodes.compact(&self.abort, |index, place, quad, slot| {
             ranks.marks.contains(Id::node(index)).then(|| {
                 node_recency.moved(index, place);
                 let [nw, ne, sw, se] = *quad;
@@ -174,12 +178,15 @@ impl Store {
                 (quad, Slot::holding(result(slot)))
             })
         });
-        self.memo.compact(|index, place, key, slot| {
+        self.memo.compact(&self.abort, |index, place, key, slot| {
             let squares = [kept(key.squares[0])?, kept(key.squares[1])?];
             let slot = Slot::holding(Some(result(slot)?));
             memo_recency.moved(index, place);
             Some((MemoKey { squares, ..*key }, slot))
         });
+        if self.abort.is_due() {
+            return;
+        }
         node_recency.compacted(nodes, self.nodes.len());
         memo_recency.compacted(memo, self.memo.len());
         for root in roots {

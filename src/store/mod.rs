@@ -9,6 +9,7 @@
 //! The store only grows or is collected through `&mut`, with the world stopped. In between, any
 //! number of threads add to it through [`Writer`]s, without locks.
 
+mod abort;
 mod bucket;
 mod capacity;
 mod collect;
@@ -37,6 +38,7 @@ pub(crate) use writer::{Shared, Writer};
 use crate::error::Result;
 use crate::leaf::Leaf;
 use crate::limits::{Interrupt, Limits, Reservation};
+use abort::Abort;
 use pin::Pins;
 use recency::Recency;
 use table::Table;
@@ -75,6 +77,7 @@ pub(crate) struct Store {
     refused: bool,
     /// Checked as the store grows, which stops any long work that makes squares.
     pub interrupt: Interrupt,
+    abort: Abort,
     peak_bytes: usize,
     collections: u64,
     may_hold_results: bool,
@@ -113,6 +116,7 @@ impl Store {
             ceiling: usize::MAX,
             refused: false,
             interrupt: limits.interrupt.clone(),
+            abort: Abort::default(),
             peak_bytes: 0,
             collections: 0,
             may_hold_results: false,

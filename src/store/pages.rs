@@ -61,6 +61,9 @@ impl<K> KeyCell<K> {
     }
 }
 
+/// Only Linux can move a mapping. Elsewhere an array is held twice while its size changes.
+pub(super) const RESIZING_COPIES: bool = !cfg!(target_os = "linux");
+
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_ON_HEAP: usize = 128 << 10;
 /// An array that is too small for a huge page is prefaulted this much at a time.

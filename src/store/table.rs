@@ -17,15 +17,13 @@ use super::bucket::{Bucket, WAYS, first_untagged, tag_at};
 use super::key::Key;
 use super::sync::{AtomicUsize, KeyCell, Pages, Zeroable};
 use crate::kernel::prefetch;
+use crate::store::abort::Abort;
 
 /// At most four of a bucket's six ways are used on average, so that few buckets overflow.
 const ENTRIES_PER_BUCKET: usize = 4;
 
 /// How many entries are indexed with their cache misses in flight together.
 const OVERLAP: usize = 64;
-
-/// How many entries one thread takes at a time when the index is rebuilt.
-const INDEXED_AT_ONCE: usize = 1 << 13;
 
 const BUCKETS_IN_A_HUGE_PAGE: usize = 1 << 16;
 
@@ -89,7 +87,9 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let len = Box::new(CachePadded::new(AtomicUsize::new(1)));
         let (entries, buckets) = (Pages::empty(), Pages::empty());
         let mut table = Self { entries, buckets, seed, len, usable: 1, touched: 0.into() };
-        table.set_capacity(SMALLEST_CAPACITY, None).expect("a small table lives on the heap");
+        table
+            .set_capacity(SMALLEST_CAPACITY, None, &Abort::default())
+            .expect("a small table lives on the heap");
         table
     }
 
@@ -163,9 +163,16 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     /// It is told the entry's number, and the one that it would get.
     ///
     /// The index is void until [`Self::set_capacity`] is called.
-    pub(super) fn compact(&mut self, mut change: impl FnMut(u32, usize, &K, &V) -> Option<(K, V)>) {
+    pub(super) fn compact(
+        &mut self,
+        abort: &Abort,
+        mut change: impl FnMut(u32, usize, &K, &V) -> Option<(K, V)>,
+    ) {
         let (len, mut kept) = (self.len(), 1);
         for index in 1..len as u32 {
+            if index as usize % Abort::STRIDE == 1 && abort.is_due() {
+                return;
+            }
             if let Some((key, value)) = change(index, kept, self.key(index), self.value(index)) {
                 self.entries[kept] = Entry { key: KeyCell::new(key), value };
                 kept += 1;
@@ -182,7 +189,11 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         &mut self,
         capacity: usize,
         pool: Option<&ThreadPool>,
+        abort: &Abort,
     ) -> io::Result<()> {
+        if abort.is_due() {
+            return Ok(());
+        }
         let (len, old_capacity) = (self.len(), self.capacity());
         let capacity = capacity.max(len).max(SMALLEST_CAPACITY);
         // The index is rebuilt from the arena, so its pages are reused: there are never two.
@@ -194,28 +205,19 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
         let resized = resized.and(self.buckets.resize(buckets(self.capacity())));
         self.touched = self.touched().min(self.capacity()).into();
         self.set_usable(self.usable);
-        let pool = pool.filter(|_| len > INDEXED_AT_ONCE);
-        self.prefault_index(pool);
+        let pool = pool.filter(|_| len > Abort::STRIDE);
+        self.prefault_index(pool, abort);
         self.index_entry(0, K::ZERO.hash(self.seed), false);
-        if let Some(pool) = pool {
-            let starts = (1..len).into_par_iter().step_by(INDEXED_AT_ONCE);
-            let index = |start| self.index_entries(start..len.min(start + INDEXED_AT_ONCE), true);
-            pool.install(|| starts.for_each(index));
-        } else {
-            self.index_entries(1..len, false);
-        }
+        let index = |entries| self.index_entries(entries, pool.is_some());
+        in_parts(1..len, Abort::STRIDE, pool, abort, index);
         resized
     }
 
     /// Left to the insertions, each page would fault once when it is read and again when it is
     /// written, and in every thread at once.
-    fn prefault_index(&self, pool: Option<&ThreadPool>) {
-        let len = self.buckets.len();
-        let Some(pool) = pool else { return self.buckets.prefault(0..len) };
-        let starts = (0..len).into_par_iter().step_by(BUCKETS_IN_A_HUGE_PAGE);
-        let prefault =
-            |start| self.buckets.prefault(start..len.min(start + BUCKETS_IN_A_HUGE_PAGE));
-        pool.install(|| starts.for_each(prefault));
+    fn prefault_index(&self, pool: Option<&ThreadPool>, abort: &Abort) {
+        let prefault = |buckets| self.buckets.prefault(buckets);
+        in_parts(0..self.buckets.len(), BUCKETS_IN_A_HUGE_PAGE, pool, abort, prefault);
     }
 
     fn index_entries(&self, indices: Range<usize>, shared: bool) {
@@ -254,5 +256,25 @@ impl<K: Key, V: Zeroable + Sync> Table<K, V> {
             }
             return bucket.entries[way].store(index, Relaxed);
         }
+    }
+}
+
+/// Calls `work` on `all`, a part at a time, on the threads of `pool` if there is one.
+fn in_parts(
+    all: Range<usize>,
+    part: usize,
+    pool: Option<&ThreadPool>,
+    abort: &Abort,
+    work: impl Fn(Range<usize>) + Sync,
+) {
+    let end = all.end;
+    let each = |start| {
+        if !abort.is_due() {
+            work(start..end.min(start + part));
+        }
+    };
+    match pool {
+        Some(pool) => pool.install(|| all.into_par_iter().step_by(part).for_each(each)),
+        None => all.step_by(part).for_each(each),
     }
 }

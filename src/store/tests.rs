@@ -8,7 +8,7 @@ fn numbered_leaf(number: u32) -> Leaf {
 }
 
 /// A node over the leaves numbered `first` to `first + 3`.
-fn numbered_node(store: &mut Store, first: u32) -> Id {
+pub(super) fn numbered_node(store: &mut Store, first: u32) -> Id {
     let quad = [0, 1, 2, 3].map(|i| store.add_leaf(&numbered_leaf(first + i)).unwrap());
     store.join(quad).unwrap()
 }

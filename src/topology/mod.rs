@@ -6,6 +6,7 @@
 //!
 //! A bounded side runs from 0 to its length less one, so (0,0) is a finite grid's top-left cell.
 
+mod cover;
 mod spec;
 mod suffix;
 mod surface;
@@ -17,12 +18,13 @@ use std::fmt;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 
+pub(crate) use spec::split_suffix;
 pub use spec::{RuleSpec, RuleSpecError};
 pub use suffix::GridError;
 pub(crate) use surface::{Edges, Surface};
 
 pub(crate) use crate::geometry::Axis;
-use crate::{Error, Point, Rect, Result};
+use crate::{Error, Point, Rect, Result, Symmetry};
 
 /// The plane (the default), or one of Golly's bounded grids.
 ///
@@ -104,6 +106,38 @@ impl Grid {
 
     pub(crate) fn surface(&self) -> &Surface<BigInt> {
         &self.surface
+    }
+
+    /// The grid turned as a whole, or `None` if no suffix names it.
+    pub(crate) fn transformed(&self, symmetry: Symmetry) -> Option<Self> {
+        let Surface { mut width, mut height, edges } = self.surface.clone();
+        let (right, down) = (symmetry.map(1, 0), symmetry.map(0, 1));
+        let swaps = right.0 == 0;
+        if swaps {
+            std::mem::swap(&mut width, &mut height);
+        }
+        let turned = |axis| if (axis == Axis::X) != swaps { Axis::X } else { Axis::Y };
+        let is_reversed = |axis| {
+            let (x, y) = if axis == Axis::X { right } else { down };
+            x + y < 0
+        };
+        let reverses_one = is_reversed(Axis::X) != is_reversed(Axis::Y);
+        let edges = match edges {
+            Edges::ShiftedTorus(axis, shift) => {
+                Edges::ShiftedTorus(turned(axis), if reverses_one { -shift } else { shift })
+            }
+            Edges::Klein(axis, shift) => {
+                // Reversed, the shift of 1 would be -1, which is the same only on a side of 2.
+                let side = if turned(axis) == Axis::X { &width } else { &height };
+                if shift.is_positive() && is_reversed(axis) && *side != Some(2.into()) {
+                    return None;
+                }
+                Edges::Klein(turned(axis), shift)
+            }
+            Edges::Sphere if reverses_one => return None,
+            edges => edges,
+        };
+        Some(Self { surface: Surface { width, height, edges } })
     }
 
     /// What to add to a position in one of Golly's files, which centre a grid on (0,0).

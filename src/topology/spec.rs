@@ -46,11 +46,17 @@ pub enum RuleSpecError {
     Grid(#[from] GridError),
 }
 
+/// The rule, and the grid if anything follows a colon.
+pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
+    let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
+    (rule, Some(suffix).filter(|suffix| !suffix.trim().is_empty()))
+}
+
 impl FromStr for RuleSpec {
     type Err = RuleSpecError;
 
     fn from_str(text: &str) -> Result<Self, RuleSpecError> {
-        let (name, suffix) = text.split_once(':').map_or((text, None), |(n, s)| (n, Some(s)));
+        let (name, suffix) = split_suffix(text);
         let (rule, marks) = Rule::parse_with_marks(name)?;
         Ok(Self { rule, grid: suffix.map(str::parse).transpose()?, marks })
     }

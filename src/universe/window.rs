@@ -24,6 +24,7 @@ impl Universe {
     ///
     /// Only the cells that can reach the window are evolved. As with [`Self::pattern`], under B0
     /// on an unbounded grid the result is the cells that differ from the background.
+    /// Across joined edges `rect` wraps, as the position of [`Self::get`] does.
     ///
     /// ```
     /// use lifejump::{Pattern, Rect, Universe};
@@ -36,7 +37,10 @@ impl Universe {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn window_after(&self, rect: &Rect, generations: &BigUint) -> Result<Pattern> {
-        self.window_by_turns(rect, generations, FIRST_TURN)
+        let pieces = self.grid.cover(rect)?;
+        let hull = pieces.iter().fold(pieces[0].clone(), |hull, piece| hull.hull(piece));
+        let cells = self.window_by_turns(&hull, generations, FIRST_TURN)?;
+        if pieces.len() == 1 { Ok(cells) } else { cells.crop_to_any(&pieces) }
     }
 
     fn window_by_turns(
@@ -99,10 +103,10 @@ impl Universe {
 
     /// Advances towards `end` for at most `time`, and says whether it arrived.
     fn advance_for(&mut self, end: &BigUint, time: Duration) -> Result<bool> {
-        let deadline = self.settings.interrupt.deadline;
-        self.settings.interrupt = self.settings.interrupt.until(Instant::now().checked_add(time));
+        let interrupt = self.settings.interrupt.clone();
+        self.set_interrupt(&interrupt.pausing_at(Instant::now().checked_add(time)));
         let outcome = self.advance_to(end.clone());
-        self.set_deadline(deadline);
+        self.set_interrupt(&interrupt);
         match outcome {
             Err(Error::TimedOut) => self.settings.interrupt.check().map(|()| false),
             outcome => outcome.map(|()| true),

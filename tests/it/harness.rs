@@ -18,6 +18,8 @@ pub struct Scratch(tempfile::TempDir);
 impl Scratch {
     /// The directory's name would be trouble for a shell, so a path that is not quoted is noticed.
     pub fn new() -> Self {
+        #[cfg(unix)]
+        stop_ignoring_signals();
         Self(tempfile::Builder::new().prefix("it's $(a) {b};").tempdir().unwrap())
     }
 
@@ -130,6 +132,21 @@ impl Scratch {
         ["generation", "population", "rule", "grid", "bbox", "digest"]
             .map(|key| report.get(key).unwrap_or_else(|| panic!("no {key} in {report}")).clone())
     }
+}
+
+/// Tests that run under `nohup` or in the background would pass an ignored signal on to the commands.
+/// One that has a handler is not passed on.
+#[cfg(unix)]
+fn stop_ignoring_signals() {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
+
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        for signal in [SIGHUP, SIGINT, SIGQUIT] {
+            let always = std::sync::Arc::new(true.into());
+            signal_hook::flag::register_conditional_default(signal, always).unwrap();
+        }
+    });
 }
 
 /// [`Scratch::out`] for a command that needs no files.

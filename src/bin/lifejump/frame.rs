@@ -2,17 +2,16 @@
 //! can be far larger than the pattern.
 
 use std::borrow::Borrow;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use lifejump::render::{Raster, Scene, TextPicture, TextStyle, Viewport};
 use lifejump::{BigUint, Limits, Point, Rect, Universe};
 use num_traits::{One, Zero};
 use serde_json::json;
 
 use crate::args::Size;
-use crate::loaded::Loaded;
-use crate::{report, terminal, text};
+use crate::{report, streams, terminal, text};
 
 /// The size of a picture that goes to a file or a pipe.
 const PLAIN_SIZE: (u32, u32) = (100, 54);
@@ -99,11 +98,6 @@ pub fn make_room(universe: &mut Universe, limits: &Limits, (width, height): (u32
     universe.make_room();
 }
 
-/// Saves and says how to resume if it was a limit that stopped a picture, as for a jump.
-pub fn stop(loaded: &mut Loaded, error: anyhow::Error) -> anyhow::Error {
-    error.downcast().map_or_else(|other| other, |error| loaded.stop(error))
-}
-
 pub struct TextFrame<'a> {
     scene: &'a Scene<&'a Universe>,
     options: TextOptions,
@@ -147,7 +141,7 @@ impl<'a> TextFrame<'a> {
     }
 
     pub fn print(&self) -> Result<()> {
-        to_stdout(|out| self.write_lines(out, ["", "\n", "\n"]))
+        streams::output(|out| self.write_lines(out, ["", "\n", "\n"]))
     }
 
     pub fn print_json(&self) -> Result<()> {
@@ -164,7 +158,7 @@ impl<'a> TextFrame<'a> {
         }
         let object = object.to_string();
         let (before, after) = object.split_at(object.find(']').expect("the lines are a list"));
-        to_stdout(|out| {
+        streams::output(|out| {
             write!(out, "{before}")?;
             // Without colour, no character of a picture needs an escape.
             self.write_lines(out, ["\"", "\",\"", "\""])?;
@@ -177,7 +171,7 @@ impl<'a> TextFrame<'a> {
     }
 
     /// Writes the lines, if there are any, with `texts` before, between and after them.
-    pub fn write_lines(&self, out: &mut impl Write, texts: [&str; 3]) -> Result<()> {
+    pub fn write_lines(&self, out: &mut dyn Write, texts: [&str; 3]) -> Result<()> {
         let [before, between, after] = texts;
         let Some(rect) = self.rect.filter(|rect| !rect.height.is_zero()) else { return Ok(()) };
         let prefix = |line: u32| if line == 0 { before } else { between };
@@ -192,7 +186,7 @@ impl<'a> TextFrame<'a> {
     }
 
     /// One line, without its trailing spaces.
-    fn write_line(&self, out: &mut impl Write, picture: &TextPicture, line: u32) -> io::Result<()> {
+    fn write_line(&self, out: &mut dyn Write, picture: &TextPicture, line: u32) -> io::Result<()> {
         let last = (0..picture.size().0).rfind(|&column| picture.glyph(column, line).symbol != ' ');
         let mut current = None;
         for glyph in (0..last.map_or(0, |last| last + 1)).map(|column| picture.glyph(column, line))
@@ -210,7 +204,7 @@ impl<'a> TextFrame<'a> {
     /// A tile is several whole rows or a part of one, so the cells come in reading order.
     fn write_matrix<'p>(
         &self,
-        out: &mut impl Write,
+        out: &mut dyn Write,
         rect: &Rect,
         prefix: impl Fn(u32) -> &'p str,
     ) -> Result<()> {
@@ -236,11 +230,6 @@ impl<'a> TextFrame<'a> {
         }
         Ok(())
     }
-}
-
-fn to_stdout(write: impl FnOnce(&mut BufWriter<io::Stdout>) -> Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout());
-    write(&mut out).and_then(|()| Ok(out.flush()?)).context("cannot write to standard output")
 }
 
 fn size(rect: &Rect) -> String {

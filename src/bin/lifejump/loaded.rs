@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use lifejump::format::Document;
-use lifejump::fs::{Checkpoint, Output};
-use lifejump::{BigUint, Engine, Error, Pattern, Rect, Universe};
+use lifejump::fs::{Checkpoint, Output, SaveError};
+use lifejump::{BigUint, Engine, Error, Grid, Pattern, Rect, Universe};
 
 use crate::args::Evolve;
 use crate::resume::Stopped;
@@ -26,7 +26,11 @@ pub struct Loaded<'a> {
     checkpoint: Option<Checkpoint>,
     /// Where an early stop is saved.
     stop_file: Option<PathBuf>,
+    /// A generation that has been saved for a stop, in place of whichever is reached.
+    held: Option<(BigUint, Saved)>,
 }
+
+type Saved = Option<Result<PathBuf, SaveError>>;
 
 impl<'a> Loaded<'a> {
     /// Reads `PATTERN` and applies the rule, the grid and the changes to cells.
@@ -85,16 +89,21 @@ impl<'a> Loaded<'a> {
         }
         session.progress.follow(&mut universe);
         let stop_file = stop_file.clone();
-        Ok(Self { universe, target, start, session, options, checkpoint, stop_file })
+        Ok(Self { universe, target, start, session, options, checkpoint, stop_file, held: None })
     }
 
     /// Without `--checkpoint`, has an early stop saved as `OUTPUT.partial.mc`, which nobody takes
     /// for the result. Streams and devices have no file beside them.
     pub fn save_stop_beside(&mut self, output: &Path) {
-        let is_alias = output.starts_with("/dev") || output.starts_with("/proc");
-        if !is_alias && !files::destination(output).is_stream() {
+        if !files::destination(output).is_stream() {
             self.stop_file.get_or_insert_with(|| output.with_added_extension("partial.mc"));
         }
+    }
+
+    /// Saves the present generation as the one to resume from, however far the run goes on. That is
+    /// for output which cannot be continued, only made again.
+    pub fn hold_checkpoint(&mut self) {
+        self.held = Some((self.universe.generation().clone(), self.save_stop()));
     }
 
     /// The generations still to go.
@@ -131,7 +140,8 @@ impl<'a> Loaded<'a> {
     ) -> Result<T> {
         let session = self.session;
         let warn = |error| session.warn(format_args!("going on without a checkpoint: {error}"));
-        let outcome = session.limits().check().and_then(|()| match &mut self.checkpoint {
+        let checkpoint = self.checkpoint.as_mut().filter(|_| self.held.is_none());
+        let outcome = session.limits().check().and_then(|()| match checkpoint {
             Some(checkpoint) => checkpoint.during(&mut self.universe, work, warn),
             None => work(&mut self.universe),
         });
@@ -145,7 +155,13 @@ impl<'a> Loaded<'a> {
             self.advance()?;
         }
         let _showing = self.session.progress.show();
+        let grid = self.universe.grid().clone();
+        if let Some(size) = &self.options.fold {
+            // Positions wrap around a fold as they do around a torus.
+            self.universe.set_grid(Grid::torus(size.width.clone(), size.height.clone())?)?;
+        }
         let window = self.universe.window_after(rect, &self.remaining())?;
+        self.universe.set_grid(grid)?;
         self.universe = self.with_cells(window)?.with_generation(self.target.clone());
         Ok(())
     }
@@ -159,16 +175,27 @@ impl<'a> Loaded<'a> {
 
     /// What follows the last step: the final checkpoint, `--stats` and `--fold`.
     pub fn finish(&mut self) -> Result<()> {
-        self.universe.make_room();
-        if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save(&mut self.universe)) {
-            self.session.warn(format_args!("the final checkpoint was not saved: {error}"));
-        }
+        self.save_last_checkpoint();
         let folded = self.folded()?;
         self.print_notes();
         if let Some(folded) = folded {
             self.universe = folded;
         }
         Ok(())
+    }
+
+    /// [`Self::finish`] and [`Self::leak`], for a command that has made all its output.
+    pub fn end(mut self) {
+        self.save_last_checkpoint();
+        self.print_notes();
+        self.leak();
+    }
+
+    fn save_last_checkpoint(&mut self) {
+        self.universe.make_room();
+        if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save(&mut self.universe)) {
+            self.session.warn(format_args!("the final checkpoint was not saved: {error}"));
+        }
     }
 
     /// The universe as `--fold` shows it, or `None` without that option.
@@ -183,15 +210,23 @@ impl<'a> Loaded<'a> {
     /// finished generation, and a [`Stopped`].
     pub fn stop(&mut self, error: Error) -> anyhow::Error {
         let Some(reason) = Reason::of(&error) else { return error.into() };
-        self.universe.make_room();
-        let saved = self.stop_file.as_ref().map(|path| {
-            let output = Output::macrocell(files::destination(path));
-            output.save_universe(&mut self.universe).map(|_| path.clone())
-        });
+        let held = self.held.take();
+        let (reached, saved) =
+            held.unwrap_or_else(|| (self.universe.generation().clone(), self.save_stop()));
         self.print_notes();
         let (start, target) = (self.start.clone(), self.target.clone());
-        let reached = self.universe.generation().clone();
-        Stopped { reason, start, reached, target, saved, origin: None }.into()
+        Stopped { reason, start, reached, target, saved, changes: Vec::new() }.into()
+    }
+
+    /// [`Self::stop`], if it was a limit that ended a picture or a write.
+    pub fn stop_output(&mut self, error: anyhow::Error) -> anyhow::Error {
+        error.downcast().map_or_else(|other| other, |error| self.stop(error))
+    }
+
+    fn save_stop(&mut self) -> Saved {
+        let path = self.stop_file.clone()?;
+        let output = Output::macrocell(files::destination(&path));
+        Some(output.save_universe(&mut self.universe).map(|_| path))
     }
 
     /// Leaves the memory to the end of the process, which returns it faster than freeing does.

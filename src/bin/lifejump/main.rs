@@ -12,6 +12,7 @@ mod plot;
 mod report;
 mod resume;
 mod session;
+mod streams;
 mod terminal;
 mod text;
 mod viewer;
@@ -24,10 +25,17 @@ use commands::Cli;
 use resume::Invocation;
 
 fn main() -> ExitCode {
-    match parse() {
-        Ok((cli, typed)) => cli.run(&typed).unwrap_or_else(|error| exit::after_run(&error, &typed)),
-        Err(error) => exit::after_usage(error),
+    session::outlive_the_file_size_limit();
+    let (cli, typed) = match parse() {
+        Ok(parsed) => parsed,
+        Err(error) => return exit::after_usage(error),
+    };
+    for option in ["timeout", "checkpoint-every", "delay"] {
+        if typed.value(option).is_some_and(args::has_months) && !typed.has("quiet") {
+            text::note(format_args!("warning: in --{option}, M means months; minutes are m"));
+        }
     }
+    cli.run(&typed).unwrap_or_else(|error| exit::after_run(&error, &typed))
 }
 
 fn parse() -> Result<(Cli, Invocation), clap::Error> {

@@ -13,8 +13,8 @@ use crate::session::Reason;
 use crate::{files, text};
 
 /// The options that a checkpoint has absorbed or that are written anew, and the time limit.
-const SPENT: [&str; 10] =
-    ["generations", "to", "origin", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
+const SPENT: [&str; 8] =
+    ["generations", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
 
 /// The error of a run that stopped short.
 #[derive(Debug, thiserror::Error)]
@@ -27,11 +27,22 @@ pub struct Stopped {
     pub target: BigUint,
     /// Where the generation reached was saved, if there was a place for it.
     pub saved: Option<Result<PathBuf, SaveError>>,
-    /// The generation that the rows of a series are spaced from.
-    pub origin: Option<BigUint>,
+    /// The options that the resumed command needs in place of those typed, if any were.
+    pub changes: Vec<(&'static str, String)>,
 }
 
 impl Stopped {
+    /// `error`, with these [`Self::changes`] if it is a stop.
+    pub fn resuming_with(
+        mut error: anyhow::Error,
+        changes: impl IntoIterator<Item = (&'static str, String)>,
+    ) -> anyhow::Error {
+        if let Some(stopped) = error.downcast_mut::<Self>() {
+            stopped.changes.extend(changes);
+        }
+        error
+    }
+
     /// What became of the work, and how to go on from it.
     pub fn advice(&self, typed: &Invocation) -> String {
         match &self.saved {
@@ -53,18 +64,20 @@ impl Stopped {
             Some(count) => Some(format!("{start}+({count})")),
             None => typed.value("to").map(str::to_owned),
         };
-        // A film goes on past its first frame, and cannot resume at a generation that has passed.
+        // The viewer goes on past its first frame, and cannot resume at a generation that has passed.
         let expression = expression.filter(|_| reached <= target);
         let spellings = expression.into_iter().chain([reached.max(target).to_string()]);
-        let to = spellings.min_by_key(String::len);
+        let mut changes = self.changes.clone();
+        if changes.iter().all(|(name, _)| *name != "to") {
+            changes.extend(spellings.min_by_key(String::len).map(|to| ("to", to)));
+        }
 
         let lacked_memory = matches!(self.reason, Reason::Memory { .. });
         let is_spent = |name: &str| SPENT.contains(&name) || (lacked_memory && name == "memory");
-        typed.options.retain(|(name, _)| !is_spent(name));
-        let added = [("origin", self.origin.as_ref().map(BigUint::to_string)), ("to", to)];
-        let option =
-            |(name, value): (&str, Option<String>)| Some((name.into(), vec![value?.into()]));
-        typed.options.splice(..0, added.into_iter().filter_map(option));
+        let is_changed = |name: &str| changes.iter().any(|(changed, _)| *changed == name);
+        typed.options.retain(|(name, _)| !is_spent(name) && !is_changed(name));
+        let added = changes.into_iter().map(|(name, value)| (name.into(), vec![value.into()]));
+        typed.options.splice(..0, added);
 
         let looks_like_option = checkpoint.as_os_str().as_encoded_bytes().starts_with(b"-");
         let pattern = Path::new(if looks_like_option { "." } else { "" }).join(checkpoint);
@@ -111,8 +124,13 @@ impl Invocation {
         Some(typed)
     }
 
+    /// Whether `--option` was given.
+    pub fn has(&self, option: &str) -> bool {
+        self.options.iter().any(|(name, _)| name == option)
+    }
+
     /// The text given for `--option`.
-    fn value(&self, option: &str) -> Option<&str> {
+    pub fn value(&self, option: &str) -> Option<&str> {
         self.options.iter().find(|(name, _)| name == option)?.1.first()?.to_str()
     }
 }

@@ -102,7 +102,7 @@ pub enum Signal {
 }
 
 /// Catches the signals that would stop or end the process before it has cleaned up, and holds the
-/// number of the last, or 0. SIGINT and SIGTERM are the session's.
+/// number of the last, or 0. Those that ask for a stop are the session's.
 pub struct Signals(Arc<AtomicUsize>);
 
 impl Signals {
@@ -110,8 +110,8 @@ impl Signals {
         let latest = Arc::new(AtomicUsize::new(0));
         #[cfg(unix)]
         {
-            use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGTSTP, SIGUSR1, SIGUSR2};
-            for signal in [SIGALRM, SIGHUP, SIGQUIT, SIGTSTP, SIGUSR1, SIGUSR2] {
+            use signal_hook::consts::{SIGALRM, SIGQUIT, SIGTSTP, SIGUSR2};
+            for signal in not_ignored(&[SIGALRM, SIGQUIT, SIGTSTP, SIGUSR2]) {
                 signal_hook::flag::register_usize(signal, latest.clone(), signal as usize)?;
             }
         }
@@ -126,6 +126,21 @@ impl Signals {
             number => Some(Signal::Fatal(number)),
         }
     }
+}
+
+/// Those of `signals` that the process was not started ignoring, as `nohup` does with SIGHUP.
+///
+/// Only Linux tells that to safe code. Elsewhere `nohup` shows by having taken the terminal away.
+#[cfg(unix)]
+pub fn not_ignored(signals: &[i32]) -> Vec<i32> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|digits| u128::from_str_radix(digits.trim(), 16).ok());
+    let is_ignored = |signal: i32| match mask {
+        Some(mask) => mask >> (signal - 1) & 1 == 1,
+        None => signal == signal_hook::consts::SIGHUP && !io::stderr().is_terminal(),
+    };
+    signals.iter().copied().filter(|&signal| !is_ignored(signal)).collect()
 }
 
 /// Ends the process as the signal would have, and returns only if that fails.

@@ -5,29 +5,44 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use anyhow::Context;
 pub use lifejump::format::escape_control as printable;
 use lifejump::{BigUint, Rect};
+
+use crate::streams::{self, Stream};
 
 /// Numbers with more digits than this are shortened. 2^64 has 20.
 const FULL_DIGITS: usize = 21;
 
 /// Writes a line of the result to standard output.
 pub fn print(line: impl Display) -> anyhow::Result<()> {
-    let mut out = io::stdout().lock();
-    writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
+    streams::output(|out| Ok(writeln!(out, "{line}")?))
 }
 
 /// Writes a result to standard output as one line of JSON.
 pub fn print_json(result: impl serde::Serialize) -> anyhow::Result<()> {
-    print(serde_json::to_string(&result)?)
+    print(json(result)?)
+}
+
+/// JSON itself escapes only the first 32 of the characters that can steer a terminal.
+pub fn json(result: impl serde::Serialize) -> anyhow::Result<String> {
+    let text = serde_json::to_string(&result)?;
+    let spelled = |character: char| match String::from(character) {
+        plain if printable(&plain) == plain => plain,
+        _ => format!("\\u{:04x}", u32::from(character)),
+    };
+    Ok(if text.bytes().all(|byte| byte < 0x7f) {
+        text
+    } else {
+        text.chars().map(spelled).collect()
+    })
 }
 
 /// Writes `lifejump: MESSAGE` to standard error, with control characters but newlines escaped.
 pub fn note(message: impl Display) {
     let lines: Vec<String> = message.to_string().lines().map(printable).collect();
     // With standard error closed there is nobody to tell.
-    let _ = io::stderr().write_all(format!("lifejump: {}\n", lines.join("\n")).as_bytes());
+    let _ = Stream(io::stderr().lock())
+        .write_all(format!("lifejump: {}\n", lines.join("\n")).as_bytes());
 }
 
 /// `846,909` in full, or `1.67e99 (100 digits)` for a number too long to read.

@@ -35,8 +35,10 @@ struct Reader<'a> {
     /// The numbers of the latest node that has them.
     last: [u32; 5],
     check: Option<TruncationCheck>,
-    /// A timeline holds several roots, so its last does not reach every node.
-    is_timeline: bool,
+    /// A timeline holds several roots, and this is that of its last frame.
+    frame: Option<u32>,
+    /// lifelib numbers the states of a History rule by bits, of which the lowest is for alive.
+    has_state_bits: bool,
 }
 
 pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Result<Tree> {
@@ -44,7 +46,8 @@ pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Resul
     let first = first_line(source.text()).trim_ascii();
     let is_ours = first.len() > "[M2]".len() && FIRST_LINE.as_bytes().starts_with(first);
     let nodes = Nodes::new(&document.store);
-    let mut reader = Reader { document, nodes, last: [0; 5], check: None, is_timeline: false };
+    let mut reader =
+        Reader { document, nodes, last: [0; 5], check: None, frame: None, has_state_bits: false };
     if after(first, "[M2]").is_some() {
         source.consume(source.offset_of(first) + first.len());
     }
@@ -57,8 +60,9 @@ pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Resul
     if let Some(cause) = reader.truncation(is_ours) {
         return Err(source.error_at_end(cause));
     }
-    let Reader { document, nodes, .. } = reader;
-    let (root, level) = nodes.root(&mut document.store)?;
+    let Reader { document, nodes, frame, .. } = reader;
+    let (root, level) = nodes.root(&mut document.store, frame.unwrap_or(nodes.count() as u32))?;
+    document.has_position = true;
     let corner = if level == 0 { Default::default() } else { root_corner(level) };
     Ok(document.centred(Tree { root, level: level.max(Leaf::LEVEL), corner }))
 }
@@ -106,6 +110,8 @@ impl Reader<'_> {
         if level == 1 {
             let mut cells = 0;
             for (i, (state, bit)) in quarters.into_iter().zip([0, 1, 8, 9]).enumerate() {
+                let is_mark = self.has_state_bits && self.document.has_marks() && state > 3;
+                let state = if is_mark { 2 + state % 2 } else { state };
                 let alive = self.document.is_alive(state).map_err(|cause| error(i + 1, cause))?;
                 cells |= u64::from(alive) << bit;
             }
@@ -137,8 +143,16 @@ impl Reader<'_> {
             self.document.set_rule(source, rule)?;
         } else if let Some(digits) = setting(line, "#G") {
             self.document.set_generation(source, digits)?;
-        } else if line.starts_with(b"#FRAME") {
-            self.is_timeline = true;
+        } else if let Some(frame) = value_of(line, "#FRAME") {
+            let node = words(frame).nth(1).and_then(|word| str::from_utf8(word).ok()?.parse().ok());
+            self.frame = node.filter(|&node| self.nodes.level(node).is_some());
+            if self.frame.is_none() {
+                let cause = "expected #FRAME, the frame's number and a node that is defined above";
+                return Err(source.error_at(line, cause));
+            }
+        } else if value_of(line, "#FRAMES").is_some() {
+        } else if value_of(line, "#CLL") == Some(b"state-numbering lifelib") {
+            self.has_state_bits = true;
         } else if let Some(comment) = check {
             self.check = TruncationCheck::parse(comment);
         } else {
@@ -156,7 +170,7 @@ impl Reader<'_> {
             _ => None,
         }
         .or_else(|| {
-            (!self.is_timeline && self.nodes.has_orphans()).then(|| {
+            (self.frame.is_none() && self.nodes.has_orphans()).then(|| {
                 format!(
                     "truncated macrocell: the last of its {nodes} nodes does not reach all the \
                      others, so fetch or save it again"

@@ -236,9 +236,8 @@ impl Nodes {
         Ok(())
     }
 
-    /// The last node and its level. One smaller than a leaf is put in the corner of a leaf.
-    pub fn root(&self, store: &mut Store) -> Result<(Id, u32)> {
-        let root = self.count() as u32;
+    /// A node and its level. One smaller than a leaf is put in the corner of a leaf.
+    pub fn root(&self, store: &mut Store, root: u32) -> Result<(Id, u32)> {
         let level = self.level(root).unwrap_or(0);
         let corner = match level {
             ..4 => sixteen_of([self.eight(store, root), 0, 0, 0]),

@@ -59,6 +59,7 @@ pub(super) fn read(
         document.warn(format!("the line {} was taken for a title", quote(title.0.trim_ascii())));
     }
 
+    document.has_position = !is_matrix;
     if !is_matrix {
         let mut cells = CellList::new(&document.store);
         scan(source, &mut |row| {

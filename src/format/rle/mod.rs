@@ -23,6 +23,8 @@ use crate::escape::escape_control;
 use crate::pattern::Tree;
 use crate::{Grid, Point, RuleSpec};
 
+pub(super) const SEVERAL_PATTERNS: &str = "there are several patterns, and only the first was read";
+
 /// Reads the lines outside the body.
 struct Reader<'a> {
     document: &'a mut DocumentBuilder,
@@ -65,13 +67,33 @@ pub(super) fn read(
     if !body.closed {
         frame.check_complete(source, &mut body)?;
         document.warn("the RLE has no final !, so its end may be missing");
+    } else if !body.ends_whole() {
+        if frame.size.is_none_or(|(_, rows)| body.rows_seen < rows) {
+            let cause = "a run count stands before the final !; expected a tag";
+            return Err(source.error_before(cause));
+        }
+        document.warn("the count before the final ! was ignored");
     }
+    if has_pattern(&source.trailer()?) {
+        document.warn(SEVERAL_PATTERNS);
+    }
+    document.has_position = frame.position.is_some();
     if let Some(rule) = frame.misplaced_rule.as_ref().filter(|_| !frame.names_rule) {
         let rule = escape_control(rule);
         document.warn(format!("'#R {rule}' was ignored: RLE names its rule in the header"));
     }
     let tree = body.builder.finish(&mut document.store, frame.corner(&document.metadata.grid))?;
     Ok(document.centred(tree))
+}
+
+/// Whether `text` has a line that is an RLE header, or a whole body.
+pub(super) fn has_pattern(text: &[u8]) -> bool {
+    let is_body = |runs: &[u8]| {
+        runs.contains(&b'o') && runs.iter().all(|byte| b"0123456789bo$".contains(byte))
+    };
+    text.split(|byte| b"\r\n[]`".contains(byte))
+        .map(<[u8]>::trim_ascii)
+        .any(|line| Header::parse(line).is_some() || line.strip_suffix(b"!").is_some_and(is_body))
 }
 
 impl Reader<'_> {
@@ -92,6 +114,9 @@ impl Reader<'_> {
                 if let Some(rule) = header.rule {
                     self.document.set_rule(source, rule)?;
                     (self.frame.names_rule, self.frame.bad_old_rule) = (true, None);
+                }
+                if let Some(key) = header.other_key {
+                    self.document.warn(format!("the header's key {} was ignored", quote(key)));
                 }
                 source.consume(source.offset_of(header.rest));
                 break;
@@ -199,6 +224,8 @@ pub(super) struct Header<'a> {
     /// The size that the header claims, which may be wrong. Saturates.
     pub size: (u128, u128),
     pub rule: Option<&'a [u8]>,
+    /// The first of any other keys, such as the `fps` of `fps = 20`.
+    pub other_key: Option<&'a [u8]>,
     /// What follows on the line: the body, if line breaks were lost.
     pub rest: &'a [u8],
 }
@@ -209,18 +236,43 @@ impl<'a> Header<'a> {
         let (width, rest) = size(line, "x")?;
         let (height, rest) = size(skip_separators(rest), "y")?;
         let rest = skip_separators(rest);
-        let Some(value) = assigned(rest, "rule") else {
-            return Some(Self { size: (width, height), rule: None, rest });
-        };
-        // A rule may hold spaces and commas, but a body always shows itself by $ or !.
-        let (rule, rest) = match memchr::memchr2(b'$', b'!', value) {
-            Some(_) => split_while(value, |byte| !byte.is_ascii_whitespace()),
-            None => value.split_at(value.len()),
-        };
-        let rule = rule.trim_ascii_end();
-        let rule = rule.strip_suffix(b",").unwrap_or(rule);
-        Some(Self { size: (width, height), rule: (!rule.is_empty()).then_some(rule), rest })
+        let mut header = Self { size: (width, height), rule: None, other_key: None, rest };
+        while let Some((key, value)) = key_and_value(header.rest) {
+            let rest = if key.eq_ignore_ascii_case(b"rule") && header.rule.is_none() {
+                let (rule, rest) = split_rule(value);
+                header.rule = (!rule.is_empty()).then_some(rule);
+                rest
+            } else if [&b"rule"[..], b"x", b"y"].iter().any(|own| key.eq_ignore_ascii_case(own)) {
+                break;
+            } else {
+                header.other_key.get_or_insert(key);
+                split_while(value, |byte| !is_separator(byte)).1
+            };
+            header.rest = skip_separators(rest);
+        }
+        Some(header)
     }
+}
+
+/// Splits off a rule. It may hold spaces and commas, but a body always shows itself by $ or !, and
+/// a further key by its =.
+fn split_rule(value: &[u8]) -> (&[u8], &[u8]) {
+    let (mut rule, _) = match memchr::memchr2(b'$', b'!', value) {
+        Some(_) => split_while(value, |byte| !byte.is_ascii_whitespace()),
+        None => value.split_at(value.len()),
+    };
+    let starts_key = |&comma: &usize| key_and_value(rule[comma + 1..].trim_ascii_start()).is_some();
+    if let Some(comma) = memchr::memchr_iter(b',', rule).find(starts_key) {
+        rule = &rule[..comma];
+    }
+    let (rest, rule) = (&value[rule.len()..], rule.trim_ascii_end());
+    (rule.strip_suffix(b",").unwrap_or(rule), rest)
+}
+
+/// The word before a first `=`, and what follows that.
+fn key_and_value(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (key, rest) = split_while(text, |byte| byte.is_ascii_alphabetic());
+    assigned(rest, "").filter(|_| !key.is_empty()).map(|value| (key, value))
 }
 
 /// What follows `name =`.
@@ -237,5 +289,9 @@ fn size<'a>(text: &'a [u8], name: &str) -> Option<(u128, &'a [u8])> {
 }
 
 fn skip_separators(text: &[u8]) -> &[u8] {
-    split_while(text, |byte| matches!(byte, b' ' | b'\t' | b',' | b';')).1
+    split_while(text, is_separator).1
+}
+
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b',' | b';')
 }

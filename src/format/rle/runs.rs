@@ -99,7 +99,8 @@ impl RunParser {
     /// Takes the first byte of `text`.
     fn step(&mut self, source: &Source, document: &mut DocumentBuilder, text: &[u8]) -> Result<()> {
         let byte = text[0];
-        if byte.is_ascii_whitespace() {
+        // Markdown puts a backslash before $ and !.
+        if byte.is_ascii_whitespace() || byte == b'\\' {
             return Ok(());
         }
         let error = |cause: String| source.error_at(text, cause);
@@ -118,9 +119,6 @@ impl RunParser {
                 self.x = 0;
                 return Ok(self.builder.move_down(&mut document.store, rows)?);
             }
-            (None, b'!') if self.count.is_some() => {
-                return Err(error("a run count stands before the final !; expected a tag".into()));
-            }
             (None, b'!') => {
                 self.closed = true;
                 return Ok(());
@@ -131,6 +129,7 @@ impl RunParser {
             }
             (None, b'b' | b'.') => 0,
             (None, b'o' | b'z') => 1,
+            (None, b'A'..=b'X') if document.has_colours() => letter(),
             (None, b'B' | b'O') if !document.has_marks() => u32::from(byte == b'O'),
             (None, b'A'..=b'X') => letter(),
             (None, _) => return Err(error(not_a_tag(text))),

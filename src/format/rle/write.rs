@@ -8,7 +8,7 @@ use crate::format::error::{WriteError, WriteResult};
 use crate::format::kind::Format;
 use crate::format::sink::{Sink, comment_lines, rule_and_grid};
 use crate::limits::Budget;
-use crate::{Pattern, Point, Rect};
+use crate::{Pattern, Rect};
 
 const LINE_WIDTH: usize = 70;
 /// A pattern of up to this many cells is always written...
@@ -23,9 +23,8 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     if let Some(bounds) = &bounds {
         check_size(pattern, bounds, &budget)?;
         let position = &bounds.corner() - &metadata.grid.file_offset();
-        if position != Point::default() || !metadata.grid.is_plane() {
-            extension += &format!(" Pos={},{}", position.x, position.y);
-        }
+        // Even 0,0 is written, as a pattern with no position is centred on a bounded grid.
+        extension += &format!(" Pos={},{}", position.x, position.y);
     }
     if metadata.generation.bits() > 0 {
         extension += &format!(" Gen={}", metadata.generation);

@@ -28,6 +28,7 @@ pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Res
 
     let mut images = AHashMap::new();
     for &node in &levels.nodes[0] {
+        store.interrupt.check()?;
         let mut image = Bitmap::new(width, height);
         let square = Tree { root: node, level: levels.lowest, corner: Point::default() };
         square.for_each_leaf(store, |x, y, leaf| {
@@ -38,17 +39,17 @@ pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Res
         images.insert(node, image);
     }
     for (nodes, offsets) in levels.nodes[1..].iter().zip(view.quadrant_offsets(levels.lowest)) {
-        store.interrupt.check()?;
         let small = |n: &num_bigint::BigInt| n.to_usize().expect("it is less than the view's side");
         let offsets = offsets.map(|offset| (small(&offset.x), small(&offset.y)));
-        let image_of = |node: Id| {
+        let image_of = |&node: &Id| {
+            store.interrupt.check()?;
             let mut image = Bitmap::new(width, height);
             for (child, &(x, y)) in store.children(node).iter().zip(&offsets) {
                 images.get(child).into_iter().for_each(|part| image.add_rolled(part, x, y));
             }
-            image
+            Ok((node, image))
         };
-        images = nodes.iter().map(|&node| (node, image_of(node))).collect();
+        images = nodes.iter().map(image_of).collect::<Result<_>>()?;
     }
     let Some(image) = images.into_values().next() else { return Ok(None) };
     Tree::from_bitmap(store, (width, height), &image.words, image.stride).map(Some)

@@ -130,6 +130,7 @@ impl Torus {
     fn fold_trees(&self, store: &mut Store, levels: &FoldedNodes) -> Result<Tree> {
         let mut images = AHashMap::new();
         for &root in &levels.nodes[0] {
+            store.interrupt.check()?;
             let tree = if root.is_leaf() {
                 let cells = store.leaf(root).cells().map(|cell| self.reduce(&cell.into()));
                 let cells: Vec<_> = cells.collect();

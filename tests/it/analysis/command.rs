@@ -93,3 +93,24 @@ fn bad_usage_names_its_cause() {
         assert!(status == 2 && lines.is_empty() && errors.contains(cause), "{args:?}: {errors}");
     }
 }
+
+#[test]
+fn a_hexagonal_object_has_one_name_in_all_twelve_orientations() {
+    let census = |cells: &[(i64, i64)]| {
+        let list =
+            format!("x,y\n{}", String::from_iter(cells.iter().map(|(x, y)| format!("{x},{y}\n"))));
+        run(&[&list, "--rule", "B2/S34H", "--json"]).1[0]["census"].clone()
+    };
+    assert_eq!(census(&[(0, 0), (1, 1)])[0]["apgcode"], "xp2_3");
+    for seed in 0..6 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let mut cells: Vec<_> = (0..60).map(|_| (random.i64(0..14), random.i64(0..14))).collect();
+        let first = census(&cells);
+        for turn in 0..12 {
+            cells
+                .iter_mut()
+                .for_each(|(x, y)| (*x, *y) = if turn == 6 { (*y, *x) } else { (*x - *y, *x) });
+            assert_eq!(census(&cells), first, "seed {seed}, turn {turn}");
+        }
+    }
+}

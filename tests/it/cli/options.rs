@@ -148,3 +148,40 @@ fn completions_and_manual_pages_know_the_options() {
     let page = std::fs::read_to_string(scratch.path("pages/lifejump-series.1")).unwrap();
     assert!(page.contains("doubling"));
 }
+
+#[test]
+fn a_duration_in_months_gets_a_warning() {
+    let warning = |line| Scratch::new().run(&format!("population glider {line}")).err;
+    assert!(warning("--timeout 5M").contains("M means months"));
+    assert_eq!(["--timeout 5m", "--timeout 5M -q", "--memory 50M"].map(warning), [""; 3]);
+}
+
+#[test]
+fn json_escapes_all_that_could_steer_a_terminal() {
+    let (scratch, name) = (Scratch::new(), "é\u{9b}\u{202e}\u{7f}");
+    scratch.write(name, "3o!");
+    for line in ["analyze --json", "analyze glider"] {
+        let text = scratch.run_with(line, &[name]).expect(0);
+        assert!(text.contains(r#""é\u009b\u202e\u007f""#), "{text}");
+    }
+}
+
+#[test]
+fn short_help_leads_with_the_options_of_the_command_itself() {
+    for (command, own) in [("run", "--verify"), ("edit", "--metafy"), ("analyze", "--period")] {
+        let help = Scratch::new().ok(&format!("{command} -h"));
+        assert!(help.find(own).unwrap() < help.find("--rule").unwrap(), "{help}");
+        assert!(help.find("--rule") < help.find("--quiet") && !help.contains("--kernel"), "{help}");
+    }
+}
+
+#[test]
+fn our_own_files_agree_on_a_grid_and_a_pattern_with_no_position_is_placed_aloud() {
+    let (scratch, grid) = (Scratch::new(), "--rule B3/S23:P100,100 -g 1000");
+    for file in ["gun.rle", "gun.mc", "gun.lif"] {
+        scratch.ok(&format!("run gosper-gun -o {file}"));
+        let outcome = scratch.run(&format!("population {file} {grid}"));
+        assert_eq!((outcome.out.as_str(), outcome.err.as_str()), ("63\n", ""));
+    }
+    assert!(scratch.run(&format!("population gosper-gun {grid}")).err.contains("went to (32,46)"));
+}

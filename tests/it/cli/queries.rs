@@ -88,13 +88,18 @@ fn run_says_when_it_has_skipped_periods() {
     for plain in ["loafer -g 10^500 --engine hashlife", "loafer -g 3", "gosper-gun -g 10^9"] {
         assert_eq!(scratch.json(&format!("run {plain}")).get("repeats"), None, "{plain}");
     }
-    assert_eq!(scratch.state("loafer -g 10^500"), scratch.state("loafer -g 10^500 --engine stream"));
+    assert_eq!(
+        scratch.state("loafer -g 10^500"),
+        scratch.state("loafer -g 10^500 --engine stream")
+    );
 }
 
 #[test]
 fn a_wrong_period_costs_only_a_warning() {
     let scratch = Scratch::new();
-    for command in ["population loafer", "cell loafer 3,3", "series loafer --doubling", "show loafer"] {
+    for command in
+        ["population loafer", "cell loafer 3,3", "series loafer --doubling", "show loafer"]
+    {
         let line = format!("{command} -g 1000");
         let outcome = scratch.run(&format!("{line} --period 6"));
         assert!(outcome.err.contains("did not come back after 6 generations"), "{outcome:?}");
@@ -110,4 +115,12 @@ fn the_population_of_a_gun_a_million_doublings_on_follows_its_law() {
     let early: BigUint = out("population gosper-gun -g 16").parse().unwrap();
     let expected: BigUint = gliders * 5_u8 + early;
     assert!(out("population gosper-gun -g 2^1000000") == expected.to_string());
+}
+
+#[test]
+fn a_rectangle_wraps_as_a_cell_does_and_counts_each_cell_once() {
+    for view in ["--torus 10", "--fold 10"] {
+        let count = |rect| out(&format!("population o! {view} --set 9,9 --rect {rect}"));
+        assert_eq!(["-1,-1,2,2", "-1,-1,1,2", "-55,7,10^9,10^9"].map(count), ["2", "1", "2"]);
+    }
 }

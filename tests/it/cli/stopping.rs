@@ -33,9 +33,11 @@ fn paste(scratch: &Scratch, line: &str) -> String {
 }
 
 #[test]
-fn sigint_and_sigterm_save_the_work_and_say_how_to_resume() {
-    for (signal, status) in [(Signal::SIGINT, 130), (Signal::SIGTERM, 143)] {
-        let scratch = Scratch::new();
+fn a_signal_to_stop_saves_the_work_and_says_how_to_resume() {
+    use Signal::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXCPU};
+
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1] {
+        let (scratch, status) = (Scratch::new(), 128 + signal as i32);
         let mut running = start_chaos(&scratch, "run -o end.mc");
         running.signal(signal);
         let outcome = running.outcome();
@@ -47,6 +49,99 @@ fn sigint_and_sigterm_save_the_work_and_say_how_to_resume() {
         paste(&scratch, &resume_line(&outcome).replace("--to '2^60'", &format!("--to {end}")));
         assert_eq!(scratch.state("end.mc"), scratch.state(&format!("{CHAOS} -g {end}")));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_that_was_ignored_stays_ignored() {
+    let script = format!(
+        "trap '' HUP
+        lifejump population {CHAOS} -g 2^60 --checkpoint c.mc --checkpoint-every 20ms &
+        until [ -e c.mc ]; do sleep 0.01; done
+        kill -HUP $!; sleep 0.2; kill -TERM $!; wait $!"
+    );
+    Scratch::new().shell(&script).expect(143);
+}
+
+#[test]
+fn the_limit_on_a_file_s_size_is_a_failed_write() {
+    let scratch = Scratch::new();
+    let outcome = scratch.shell("ulimit -f 1; lifejump run soup:300x300 -o big.rle");
+    outcome.expect_refusal("cannot write big.rle");
+    assert_eq!(scratch.files(), [""; 0]);
+}
+
+#[test]
+fn a_full_pipe_does_not_hold_up_a_stop() {
+    let scratch = Scratch::new();
+    for line in [
+        "series glider -g 10^9 --every 1",
+        "watch glider --frames 10^9",
+        "run soup:2000x2000 -o -",
+        "show soup:2000x2000 --style matrix",
+        "analyze soup:2x2:1..10^9",
+        "population gosper-gun -g 2^400000",
+    ] {
+        // Nothing is read until the process has ended.
+        let outcome = scratch.spawn(&format!("{line} --timeout 300ms")).outcome();
+        assert_eq!(outcome.status, Some(3), "{line}: {}", outcome.err);
+    }
+    let both =
+        "mkfifo pipe; exec 3<>pipe; lifejump run soup:2000x2000 -o - --timeout 300ms >&3 2>&3";
+    scratch.shell(both).expect(3);
+}
+
+#[test]
+fn a_series_that_is_stopped_at_a_full_pipe_resumes_with_no_row_lost() {
+    let (scratch, job) = (Scratch::new(), "series glider -g 20000 --every 1");
+    let stopped = scratch.spawn(&format!("{job} --timeout 300ms --checkpoint c.mc")).outcome();
+    let resumed = paste(&scratch, resume_line(&stopped));
+    let mut rows: Vec<_> = stopped.out.lines().chain(resumed.lines().skip(1)).collect();
+    rows.dedup();
+    assert!(rows.join("\n") == scratch.out(job));
+}
+
+#[test]
+fn a_resumed_film_is_the_same_film() {
+    let scratch = Scratch::new();
+    let job = format!("render {CHAOS} -g 7 --frames 4000 --step 500 --size 40x40");
+    let mut running =
+        scratch.spawn(&format!("{job} -o a.gif --checkpoint c.mc --checkpoint-every 10ms"));
+    wait_until(|| scratch.path("c.mc").exists());
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    running.signal(Signal::SIGINT);
+    // The film is cut short; the rest of the line is as printed.
+    paste(&scratch, &resume_line(&running.outcome()).replace("--frames 4000", "--frames 3"));
+    scratch.ok(&format!("{job} -o b.gif").replace("--frames 4000", "--frames 3"));
+    assert!(scratch.read("a.gif") == scratch.read("b.gif"));
+}
+
+#[test]
+fn resumed_frames_of_text_are_those_that_were_left() {
+    let (scratch, job) = (Scratch::new(), "watch glider --torus 5 --frames 4 --step 3 --json");
+    let stopped = scratch.run(&format!("{job} --delay 1h --timeout 500ms --checkpoint c.mc"));
+    let resumed = paste(&scratch, &resume_line(&stopped).replace("1h", "0s"));
+    assert_eq!(stopped.out + &resumed, scratch.ok(job));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_under_dev_is_a_file() {
+    let Ok(memory) = tempfile::tempdir_in("/dev/shm") else { return };
+    let output = memory.path().join("x.mc");
+    Scratch::new()
+        .run_with("run acorn -g 9 --timeout 0s -o", &[output.to_str().unwrap()])
+        .expect(3);
+    assert!(memory.path().join("x.mc.partial.mc").exists());
+}
+
+#[test]
+fn only_what_was_computed_is_rescued() {
+    let scratch = Scratch::new();
+    scratch.refusal("run gosper-gun -o - --format apgcode");
+    assert_eq!(scratch.files(), [""; 0]);
+    scratch.refusal("run gosper-gun -g 1 -o - --format apgcode");
+    assert_eq!(scratch.files(), ["lifejump.rescued.mc"]);
 }
 
 #[test]
@@ -129,7 +224,9 @@ fn a_resumed_series_keeps_its_spacing() {
 #[test]
 fn waiting_for_input_ends_on_a_signal_or_a_timeout() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.spawn("run - --timeout 50ms").outcome().status, Some(3));
+    for command in ["run -", "analyze -", "analyze glider -", "diff glider -"] {
+        assert_eq!(scratch.spawn(&format!("{command} --timeout 50ms")).outcome().status, Some(3));
+    }
 
     let mut running = scratch.spawn("run - -o out.rle");
     // More than a pipe holds, so the write returns only once the program is reading.

@@ -90,3 +90,10 @@ fn bad_input_is_refused_and_nothing_is_written() {
     scratch.run(explosion).expect(3);
     assert_eq!(scratch.files(), [""; 0]);
 }
+
+#[test]
+fn a_turn_that_the_rule_does_not_allow_gets_a_warning() {
+    let warning = |turn| Scratch::new().run(&format!("edit glider --rule B2/S34H {turn}")).err;
+    assert!(warning("--rotate 90").contains("not symmetric under rotate-90"));
+    assert_eq!(warning("--rotate 180"), "");
+}

@@ -119,3 +119,26 @@ fn a_result_that_is_over_the_memory_limit_is_not_the_fault_of_its_engine() {
     let with = engine(&scratch, "large", r#"lifejump run soup:8000x8000 -o "$3""#);
     scratch.run_with("compare glider --memory 16MiB --with", &[&with]).expect(3);
 }
+
+#[test]
+fn a_program_can_take_its_pattern_in_any_format_that_keeps_the_cells_as_they_lie() {
+    let scratch = Scratch::new();
+    let on_a_torus = engine(&scratch, "mine", &format!("{HONEST} --torus 20x9"));
+    for ending in ["cells", "matrix", "csv", "json", "lif"] {
+        let with = on_a_torus.replace("put}", &format!("put.{ending}}}"));
+        scratch.run_with("compare acorn --torus 20x9 -g 50 --with", &[&with]).expect(0);
+    }
+    scratch.ok("run acorn -g 30 -o moved.rle");
+    let with = engine(&scratch, "mine", HONEST).replace("{input}", "{input.cells}");
+    scratch.run_with("compare moved.rle -g 50 --with", &[&with]).expect(0);
+}
+
+#[test]
+fn a_count_too_long_for_a_command_line_still_reaches_the_built_in_engines() {
+    let scratch = Scratch::new();
+    let with = engine(&scratch, "mine", HONEST);
+    let words = "compare blinker -g 2^470000 --engines auto:1,auto:2 --json --with";
+    let report = scratch.run_with(words, &[&with]).json(2);
+    assert_eq!(column(&report, "status"), ["agrees", "agrees", "failed"]);
+    assert!(report["engines"][2]["error"].as_str().unwrap().contains("more digits"));
+}

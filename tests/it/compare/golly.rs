@@ -19,6 +19,9 @@ fn golly_gives_the_same_cells_in_the_same_places() {
     for start in [
         "r-pentomino -g 1103",
         "gosper-gun -g 2^100",
+        "gosper-gun -g 1000001",
+        "soup:9x9:6 -g 20 --rule W30",
+        "soup:9x9:6 -g 20 --rule MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAABAA",
         "diehard -g 130",
         "glider -g 0",
         "later.rle --to 5206",

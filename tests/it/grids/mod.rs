@@ -1,6 +1,7 @@
 //! Finite grids and other rules, through the public API.
 
 mod drawn;
+mod edits;
 mod engines_agree;
 mod far;
 mod known_values;

@@ -14,8 +14,10 @@ use super::values::{Size, duration, memory, number, point, positive, size, threa
 
 const EVOLUTION: &str = "Evolution";
 const COMPUTING: &str = "Computing";
+const MESSAGES: &str = "Output";
 
-// Not a doc comment, which clap would take for the command's description.
+// Not a doc comment, which clap would take for the command's description. `-h` lists only the
+// commonest of these, so that they do not bury the command's own.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Evolve {
     /// Advance by N generations: 1000, 1e9, 2^64, 10^100+7 [default: 0]
@@ -39,7 +41,7 @@ pub struct Evolve {
     /// Evolve on the plane, then wrap the result onto W by H; unlike --torus this is only a view,
     /// and cells never meet across the edges
     #[arg(long, value_name = "WxH", value_parser = size, conflicts_with = "torus")]
-    #[arg(help_heading = EVOLUTION)]
+    #[arg(help_heading = EVOLUTION, hide_short_help = true)]
     pub fold: Option<Size>,
 
     #[command(flatten)]
@@ -47,25 +49,29 @@ pub struct Evolve {
 
     /// The input's format, for a text that could be read in two ways
     #[arg(long, value_name = "FORMAT", value_parser = choices::formats(|_| true))]
-    #[arg(help_heading = EVOLUTION)]
+    #[arg(help_heading = EVOLUTION, hide_short_help = true)]
     pub from: Option<Format>,
 
     /// The algorithm; all give the same cells
     #[arg(long, value_parser = choices::engines(), default_value = "auto", help_heading = COMPUTING)]
+    #[arg(hide_short_help = true)]
     pub engine: Engine,
 
     /// Check whether the pattern comes back after P generations, which spares the search for a period
     #[arg(long, value_name = "P", value_parser = positive)]
     #[arg(allow_hyphen_values = true, help_heading = COMPUTING)]
+    #[arg(hide_short_help = true)]
     pub period: Option<BigUint>,
 
     /// The processor's vector instructions
     #[arg(long, value_parser = choices::kernels(), default_value = "auto")]
     #[arg(env = "LIFEJUMP_KERNEL", hide_env_values = true, help_heading = COMPUTING)]
+    #[arg(hide_short_help = true)]
     pub kernel: Kernel,
 
     /// The most threads to use [default: the cores available]
     #[arg(long, value_name = "N", value_parser = threads, help_heading = COMPUTING)]
+    #[arg(hide_short_help = true)]
     pub threads: Option<NonZeroUsize>,
 
     /// Cap the memory of the whole process: 200M, 8GiB [default: 3/4 of what is free]
@@ -78,23 +84,24 @@ pub struct Evolve {
 
     /// Save the state here, as macrocell: periodically, on stopping early, and at the end
     #[arg(long, value_name = "FILE", help_heading = COMPUTING)]
+    #[arg(hide_short_help = true)]
     pub checkpoint: Option<PathBuf>,
 
     /// The time between checkpoints
     #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "5m")]
-    #[arg(requires = "checkpoint", help_heading = COMPUTING)]
+    #[arg(requires = "checkpoint", help_heading = COMPUTING, hide_short_help = true)]
     pub checkpoint_every: Duration,
 
     /// Print nodes, hit rate, collections and peak memory to standard error
-    #[arg(long, help_heading = COMPUTING)]
+    #[arg(long, help_heading = COMPUTING, hide_short_help = true)]
     pub stats: bool,
 
     /// Print machine-readable output
-    #[arg(long)]
+    #[arg(long, help_heading = MESSAGES)]
     pub json: bool,
 
     /// Print no progress or warnings
-    #[arg(short, long)]
+    #[arg(short, long, help_heading = MESSAGES)]
     pub quiet: bool,
 }
 
@@ -118,6 +125,7 @@ impl Options for CellEdit {
         let option = |name, alive, help| {
             let parse = move |text: &str| point(text).map(|cell| Self { cell, alive });
             let option = Arg::new(name).long(name).help(help).help_heading(EVOLUTION);
+            let option = option.hide_short_help(true);
             option.value_name("X,Y").value_parser(parse).allow_hyphen_values(true)
         };
         vec![

@@ -14,7 +14,7 @@ use std::ffi::OsString;
 pub use evolve::Evolve;
 pub use in_order::InOrder;
 pub use operations::{OPERATIONS, Operation};
-pub use values::{Size, count, dimensions, duration, number, point, positive, rect};
+pub use values::{Size, count, dimensions, duration, has_months, number, point, positive, rect};
 
 /// The help text of every command's `PATTERN`.
 pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name (see `lifejump \

@@ -74,6 +74,11 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     duration.ok_or_else(|| "expected a duration such as 500ms, 30s, 5m or 2h".into())
 }
 
+/// Whether a duration has the unit `M`, which is easily taken for minutes.
+pub fn has_months(duration: &str) -> bool {
+    duration.split(|character: char| !character.is_alphabetic()).any(|unit| unit == "M")
+}
+
 /// `200M` (powers of 1000) or `8GiB` (powers of 1024), in bytes.
 pub fn memory(text: &str) -> Result<u64, String> {
     let size = text.parse::<bytesize::ByteSize>();

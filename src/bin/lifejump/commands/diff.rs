@@ -85,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if metadata.grid != b.metadata.grid || diff.shift != Point::default() {
             metadata.grid = Grid::plane();
         }
-        session.save(&output, &diff.cells, &metadata)?;
+        session.save(&output, &diff.cells, &metadata, true)?;
     }
     if args.evolve.json {
         text::print_json(&diff)?;

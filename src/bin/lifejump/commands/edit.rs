@@ -66,15 +66,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let output = files::output(&args.output, args.format)?;
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    let is_new = loaded.remaining() != BigUint::ZERO || !args.operations.0.is_empty();
     loaded.advance()?;
 
     let (mut document, mut off) = (loaded.universe.into_document(), None);
     for (option, operation) in &args.operations.0 {
         let applied = apply(operation, &mut document, &mut off, &session, &args);
         applied.with_context(|| format!("--{option}"))?;
+        document.warnings.drain(..).for_each(|warning| session.warn(warning));
     }
     let Document { pattern, metadata, .. } = &document;
-    session.save(&output, pattern, metadata)?;
+    session.save(&output, pattern, metadata, is_new)?;
     if args.evolve.json {
         text::print_json(Summary::new(pattern, metadata))?;
     }
@@ -91,7 +93,7 @@ fn apply(
 ) -> anyhow::Result<()> {
     let open = |pattern| session.open(pattern, |as_it_is| as_it_is);
     match operation {
-        Operation::Crop(rect) => document.set_pattern(document.pattern.crop(rect)?)?,
+        Operation::Crop(rect) => document.crop(rect)?,
         Operation::Shift(by) => document.shift(by)?,
         Operation::ToOrigin => {
             let corner = document.pattern.bounds().map(|bounds| bounds.corner());

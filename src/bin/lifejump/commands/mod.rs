@@ -31,7 +31,7 @@ Examples:
 
 Exit status:
   0 done; 1 a difference was found; 2 bad usage, bad input or a file error;
-  3 stopped by --timeout or --memory; 130 stopped by SIGINT; 143 stopped by SIGTERM";
+  3 stopped by --timeout or --memory; 128 + N stopped by signal N (130 for Ctrl-C)";
 
 /// Conway's Game of Life at enormous generations, exactly
 #[derive(clap::Parser)]

@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let entries = catalog::all();
     if args.json {
-        text::print(entries.iter().map(describe).collect::<Value>())?;
+        text::print_json(entries.iter().map(describe).collect::<Value>())?;
         return Ok(ExitCode::SUCCESS);
     }
     let width = entries.iter().map(|entry| entry.name().len()).max().unwrap_or_default();

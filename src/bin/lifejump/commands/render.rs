@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Scene, Theme};
 use lifejump::{BigUint, Rect, Universe};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::args::{self, Evolve};
 use crate::loaded::Loaded;
@@ -79,7 +79,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut options = image_options(&args)?;
+    let options = image_options(&args)?;
     // A bad size or path is refused before the work; any rectangle serves to check the size.
     options.size_for(&Rect::new(0, 0, 1, 1))?;
     files::check_writable(&args.output)?;
@@ -92,12 +92,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
     loaded.advance_to(&first)?;
+    if options.frames > 1 {
+        loaded.hold_checkpoint();
+    }
     let frames = FrameRange { session: &session, args: &args, first, count: options.frames };
 
-    let edges = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?.edges().cloned();
+    let drawn = draw(&frames, options, &mut loaded);
+    let report = drawn.map_err(|error| loaded.stop_output(error))?;
+    loaded.end();
+    if args.evolve.json {
+        text::print_json(report)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes the image, and returns what `--json` says of it.
+fn draw(frames: &FrameRange, mut options: ImageOptions, loaded: &mut Loaded) -> Result<Value> {
+    let FrameRange { session, args, .. } = frames;
+    let edges = match &args.evolve.fold {
+        Some(size) => Some(Rect::new(0, 0, size.width.clone(), size.height.clone())),
+        None => loaded.universe.grid().rect(),
+    };
     let rect = match args.rect.as_ref().or(edges.as_ref()) {
         Some(rect) => rect.clone(),
-        None => frames.extent(&mut loaded)?,
+        None => frames.extent(loaded)?,
     };
     options.border = edges.as_ref() == Some(&rect);
     if options.label_length > 0 {
@@ -111,28 +129,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let mut image =
             ImageWriter::with_limits(out, &rect, &options, session.limits()).map_err(unwrapped)?;
         let scale = image.viewport().scale().clone();
-        frames.play(&mut loaded, (width, height), |scene| {
+        frames.play(loaded, (width, height), |scene| {
             let label = frames.label(scene.universe().generation());
             image.add_frame(scene.pattern(), &label).map_err(unwrapped)
         })?;
         session.killable(|| image.finish()).map_err(unwrapped)?;
         Ok(scale)
     })?;
-    loaded.finish()?;
-    loaded.leak();
-
-    if args.evolve.json {
-        text::print(json!({
-            "file": args.output.to_string_lossy(),
-            "width": width,
-            "height": height,
-            "frames": options.frames,
-            "generation": frames.first.to_string(),
-            "rect": rect,
-            "scale": scale.to_string(),
-        }))?;
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(json!({
+        "file": args.output.to_string_lossy(),
+        "width": width,
+        "height": height,
+        "frames": options.frames,
+        "generation": frames.first.to_string(),
+        "rect": rect,
+        "scale": scale.to_string(),
+    }))
 }
 
 fn image_options(args: &Args) -> Result<ImageOptions> {
@@ -183,9 +195,7 @@ impl FrameRange<'_> {
         for generation in self.generations() {
             loaded.advance_to(&generation)?;
             frame::make_room(&mut loaded.universe, self.session.limits(), size);
-            let scene = frame::scene(&loaded.universe, self.args.evolve.fold.as_ref());
-            let drawn = scene.map_err(Into::into).and_then(|scene| each(&scene));
-            drawn.map_err(|error| frame::stop(loaded, error))?;
+            each(&frame::scene(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
         }
         Ok(())
     }

@@ -9,8 +9,7 @@ use std::time::Instant;
 use anyhow::bail;
 use lifejump::format::Format;
 use lifejump::report::{Run, Summary};
-use lifejump::{Universe, Verification};
-use serde_json::json;
+use lifejump::{BigUint, Universe, Verification};
 
 use crate::args::{Evolve, PATTERN_HELP, choices};
 use crate::loaded::Loaded;
@@ -63,7 +62,7 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
         session.warn("--verify checks one unbroken jump, so there are no periodic checkpoints");
     }
 
-    let started = Instant::now();
+    let (started, is_new) = (Instant::now(), loaded.remaining() != BigUint::ZERO);
     let outcome = evolve(&session, &mut loaded, args.verify);
     let (time, engine) = (started.elapsed(), loaded.universe.stats().engine);
     let repeats =
@@ -87,7 +86,7 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
 
     let universe = &loaded.universe;
     if let Some(output) = output {
-        session.save(&output, universe.pattern(), &universe.metadata())?;
+        session.save(&output, universe.pattern(), &universe.metadata(), is_new)?;
         if session.limits().check().is_err() {
             // Only the summary is left, which a signal or the time limit may now cut short.
             session.warn("the stop came after the end of the run, so the whole result is saved");
@@ -99,12 +98,8 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
             let mut report = Run::new(universe, time);
             // After a fold the universe is a new one, which has done no work.
             (report.engine, report.verified, report.repeats) = (engine, verified, repeats);
-            if args.evolve.json {
-                json!(report).to_string()
-            } else {
-                summary(&args, universe, report)
-            }
-        }))?;
+            if args.evolve.json { text::json(report) } else { Ok(summary(&args, universe, report)) }
+        })?)?;
     } else if let Some(verified) = verified.filter(|_| !args.evolve.quiet) {
         text::note(verified);
     }

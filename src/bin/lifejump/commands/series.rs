@@ -95,18 +95,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         sample_all(&mut loaded, schedule, report)
     };
-    sampled.map_err(|mut error| {
-        if let Some(stopped) = error.downcast_mut::<Stopped>() {
-            stopped.origin = Some(origin.clone());
-        }
-        error
-    })?;
-    loaded.finish()?;
+    let spacing = [("origin", origin.to_string())];
+    sampled.map_err(|error| Stopped::resuming_with(loaded.stop_output(error), spacing))?;
     if let Some(plot) = plot {
         crate::frame::make_room(&mut loaded.universe, session.limits(), crate::plot::SIZE);
         plot.save(&points.kept, args.doubling, session.limits())?;
     }
-    loaded.leak();
+    loaded.end();
     Ok(ExitCode::SUCCESS)
 }
 

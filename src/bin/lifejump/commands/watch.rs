@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use anyhow::Result;
 use lifejump::{BigUint, Error, Rect};
@@ -11,6 +11,7 @@ use lifejump::{BigUint, Error, Rect};
 use crate::args::{self, Evolve};
 use crate::frame::{self, Style, TextFrame, TextOptions};
 use crate::loaded::Loaded;
+use crate::resume::Stopped;
 use crate::session::Session;
 use crate::{terminal, text, viewer};
 
@@ -76,9 +77,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     } else {
         print_frames(&args, options, &session, &mut loaded)
     };
-    outcome.map_err(|error| frame::stop(&mut loaded, error))?;
-    loaded.finish()?;
-    loaded.leak();
+    outcome.map_err(|error| loaded.stop_output(error))?;
+    loaded.end();
     Ok(ExitCode::SUCCESS)
 }
 
@@ -87,7 +87,12 @@ fn view(args: &Args, text: TextOptions, session: &Session, loaded: &mut Loaded) 
     let (step, delay) = (args.step.clone(), args.delay.unwrap_or(SCREEN_DELAY));
     let playback = viewer::Playback { playing: !args.paused, step, delay };
     let (frames, rect, fold) = (args.frames, args.rect.as_ref(), args.evolve.fold.as_ref());
-    viewer::run(session, loaded, viewer::Options { text, playback, frames, rect, fold })?;
+    let options = viewer::Options { text, playback, frames, rect, fold };
+    viewer::run(session, loaded, options).or_else(|error| {
+        // A terminal that hangs up can fail a read just before its signal comes.
+        wait(session, Instant::now(), SCREEN_DELAY * u32::from(error.is::<io::Error>()))?;
+        Err(error)
+    })?;
     // The viewer's screen has gone, so this is all that says where it ended.
     text::print(frame::caption(&frame::scene(&loaded.universe, fold)?))
 }
@@ -99,15 +104,13 @@ fn print_frames(
     loaded: &mut Loaded,
 ) -> Result<()> {
     let usual_delay = if terminal::has_screen() { SCROLLING_DELAY } else { Duration::ZERO };
-    let mut generation = loaded.target.clone();
     let (mut extent, mut last_printed) = (None, None);
-    for _ in 0..args.frames.unwrap_or(PLAIN_FRAMES) {
-        loaded.advance_to(&generation)?;
-        generation += &args.step;
+    let mut print = |loaded: &mut Loaded, generation: &BigUint| {
+        loaded.advance_to(generation)?;
         frame::make_room(&mut loaded.universe, session.limits(), options.size);
         let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
         // The view only grows, so that what moves is seen to move.
-        extent = scene.extent_with(extent);
+        extent = scene.extent_with(extent.take());
         let frame = TextFrame::new(&scene, args.rect.as_ref().or(extent.as_ref()), options)?;
         if let Some(since) = last_printed {
             wait(session, since, args.delay.unwrap_or(usual_delay))?;
@@ -120,6 +123,17 @@ fn print_frames(
             frame.print()?;
         }
         last_printed = Some(Instant::now());
+        Ok(())
+    };
+    let frames = args.frames.unwrap_or(PLAIN_FRAMES);
+    for printed in 0..frames {
+        let generation = &loaded.target + &args.step * printed;
+        print(loaded, &generation).map_err(|error| {
+            let rest =
+                || [("to", generation.to_string()), ("frames", (frames - printed).to_string())];
+            let changes = (printed > 0).then(rest).into_iter().flatten();
+            Stopped::resuming_with(loaded.stop_output(error), changes)
+        })?;
     }
     Ok(())
 }

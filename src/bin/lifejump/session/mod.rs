@@ -2,11 +2,12 @@
 
 mod memory;
 mod progress;
+mod signals;
 mod stop;
 
 use std::ffi::OsStr;
 use std::fmt::Display;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use lifejump::format::{Document, Metadata, ReadOptions};
@@ -14,9 +15,10 @@ use lifejump::fs::Output;
 use lifejump::{CancelHandle, Limits, Pattern, Settings};
 
 use crate::args::Evolve;
-use crate::{files, text};
+use crate::{files, streams, text};
 use memory::library_limit;
 use progress::Progress;
+pub use signals::outlive_the_file_size_limit;
 pub use stop::Reason;
 use stop::{GRACE, StopListener};
 
@@ -28,29 +30,58 @@ pub struct Session {
     settings: Settings,
     reading: ReadOptions,
     listener: StopListener,
+    timeout: Option<Duration>,
+    deadline: Option<Instant>,
     quiet: bool,
 }
 
 impl Session {
-    /// Starts the clock and takes over SIGINT and SIGTERM, which from now on cancel the work.
+    /// Starts the clock and takes over the signals that ask for a stop, which from now on cancel
+    /// the work.
     pub fn new(options: &Evolve) -> anyhow::Result<Self> {
-        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Self::start(options, from_now(options.timeout))
+    }
+
+    /// Like [`Self::new`], but the time limit applies only [with a new clock](Self::with_new_clock).
+    pub fn for_each_pattern(options: &Evolve) -> anyhow::Result<Self> {
+        Self::start(options, None)
+    }
+
+    fn start(options: &Evolve, deadline: Option<Instant>) -> anyhow::Result<Self> {
+        let Evolve { timeout, quiet, .. } = *options;
         let limits = Limits::new(library_limit(options.memory)?).deadline(deadline);
-        let listener = StopListener::start(deadline).context("cannot watch for signals")?;
+        let listener =
+            StopListener::start(timeout.is_some()).context("cannot watch for signals")?;
         let limits = limits.cancel_handle(listener.cancel_handle());
+        streams::obey(&limits);
 
         let threads = options.thread_count();
         let settings = Settings::new().engine(options.engine).kernel(options.kernel);
         let settings = settings.period(options.period.clone().unwrap_or_default());
         let mut settings = settings.threads(threads).limits(limits.clone());
-        if let Some(timeout) = options.timeout {
+        if let Some(timeout) = timeout.filter(|_| deadline.is_some()) {
             // A stop at the time limit should find a newly finished generation.
             settings = settings.commit_interval(timeout / 4);
         }
-        let with_grace = limits.clone().deadline(deadline.and_then(|at| at.checked_add(GRACE)));
-        let reading = ReadOptions::default().limits(with_grace).threads(threads);
-        let (progress, quiet) = (Progress::new(options.quiet), options.quiet);
-        Ok(Self { progress, limits, settings, reading, listener, quiet })
+        let (reading, progress) = (ReadOptions::default().threads(threads), Progress::new(quiet));
+        Ok(Self { progress, limits, settings, reading, listener, timeout, deadline, quiet })
+    }
+
+    /// A session that has the whole time limit from now on, for reading and for killable work.
+    pub fn with_new_clock(&self) -> Self {
+        Self { deadline: from_now(self.timeout), ..self.clone() }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    /// Prints a line, unless its reader keeps it waiting for longer than the time limit.
+    pub fn print_in_time(&self, line: String) -> anyhow::Result<()> {
+        match from_now(self.timeout) {
+            None => text::print(line),
+            deadline => self.listener.killable(deadline, || text::print(line)),
+        }
     }
 
     /// The one memory budget of the command, its deadline, and the handle that signals cancel.
@@ -61,8 +92,7 @@ impl Session {
     /// The session of one worker, whose patterns count against `part` of the limits.
     pub fn within(&self, part: &Limits) -> Self {
         let settings = self.settings().limits(part.clone());
-        let reading = self.reading.clone().limits(part.clone());
-        Self { limits: part.clone(), settings, reading, ..self.clone() }
+        Self { limits: part.clone(), settings, ..self.clone() }
     }
 
     /// The options as settings for a universe, with the limits.
@@ -70,7 +100,7 @@ impl Session {
         self.settings.clone()
     }
 
-    /// The handle that SIGINT and SIGTERM cancel.
+    /// The handle that signals cancel.
     pub fn cancel_handle(&self) -> CancelHandle {
         self.listener.cancel_handle()
     }
@@ -78,7 +108,7 @@ impl Session {
     /// Runs work that the limits cannot stop and that has nothing to save, such as counting or
     /// waiting for input. Meanwhile a signal or the time limit ends the process.
     pub fn killable<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.listener.killable(work)
+        self.listener.killable(self.deadline, work)
     }
 
     /// Prints a warning, unless `--quiet` was given.
@@ -95,15 +125,32 @@ impl Session {
         pattern: &OsStr,
         choose: impl FnOnce(ReadOptions) -> ReadOptions,
     ) -> anyhow::Result<Document> {
+        // A load that ends soon after the deadline is followed by an ordinary stop, which saves.
+        let deadline = self.deadline.and_then(|deadline| deadline.checked_add(GRACE / 2));
+        let reading = choose(self.reading.clone().limits(self.limits.clone().deadline(deadline)));
         // A pipe or a terminal can keep the reader waiting for ever.
-        let mut document = self.killable(|| files::open(pattern, &choose(self.reading.clone())))?;
+        let mut document = self.killable(|| files::open(pattern, &reading))?;
         document.warnings.drain(..).for_each(|warning| self.warn(warning));
         Ok(document)
     }
 
-    /// Saves a result, and prints the writer's warnings.
-    pub fn save(&self, output: &Output, cells: &Pattern, about: &Metadata) -> anyhow::Result<()> {
-        output.save(cells, about)?.iter().for_each(|warning| self.warn(warning));
+    /// Saves a result, and prints the writer's warnings. After a failure it is rescued if it `is_new`,
+    /// and not just the input again.
+    pub fn save(
+        &self,
+        output: &Output,
+        cells: &Pattern,
+        about: &Metadata,
+        is_new: bool,
+    ) -> anyhow::Result<()> {
+        let save = || if is_new { output.save(cells, about) } else { output.write(cells, about) };
+        // A pipe can keep the writer waiting for ever.
+        let warnings = if output.is_stream() { self.killable(save) } else { save() }?;
+        warnings.iter().for_each(|warning| self.warn(warning));
         Ok(())
     }
+}
+
+fn from_now(time: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(time?)
 }

@@ -1,5 +1,5 @@
 //! Why a command stops short. The first signal asks the work to stop, so that it can be saved.
-//! The second quits at once.
+//! A second SIGINT or SIGTERM quits at once.
 //!
 //! Signals are received on an ordinary thread, where it is safe to print, remove files and exit.
 
@@ -12,14 +12,17 @@ use lifejump::{CancelHandle, Error};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::memory::cap_for;
+use super::signals::subscribe;
 use crate::{files, text};
 
 /// `timeout` and its like signal the process and then its whole group. That counts as once.
 const REPEAT: Duration = Duration::from_millis(100);
 
-/// How long anything but evolving may go on past the deadline. A load that ends within it is
-/// followed by an ordinary stop, which saves and says how to resume.
+/// How long killable work may go on past the deadline.
 pub const GRACE: Duration = Duration::from_millis(500);
+
+/// How often the deadlines are looked at, and how long a last message may take.
+const TICK: Duration = Duration::from_millis(100);
 
 /// The first signal that the process got, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
@@ -29,8 +32,8 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 pub enum Reason {
     #[error("interrupted")]
     Interrupted,
-    #[error("terminated")]
-    Terminated,
+    #[error("terminated by {}", signal_hook::low_level::signal_name(*signal).unwrap_or("a signal"))]
+    Terminated { signal: i32 },
     #[error("the time limit was reached")]
     Timeout,
     /// `needed` is for the whole process, as `--memory` is.
@@ -53,33 +56,36 @@ impl Reason {
     pub fn status(self) -> u8 {
         match self {
             Self::Interrupted => 130,
-            Self::Terminated => 143,
+            Self::Terminated { signal } => 128 + signal as u8,
             Self::Timeout | Self::Memory { .. } => 3,
         }
     }
 
     fn cancelled() -> Self {
-        if SIGNAL.load(SeqCst) == SIGTERM { Self::Terminated } else { Self::Interrupted }
+        match SIGNAL.load(SeqCst) {
+            0 | SIGINT => Self::Interrupted,
+            signal => Self::Terminated { signal },
+        }
     }
 }
 
-/// Waits for signals and for the deadline.
+/// Waits for signals and for deadlines.
 #[derive(Clone, Default)]
 pub struct StopListener {
     cancel: CancelHandle,
-    /// How many calls of [`Self::killable`] are under way. It stays locked while the process is
-    /// being ended, so that none of them returns to report the stop again.
-    killable: Arc<Mutex<usize>>,
+    /// The calls of [`Self::killable`] that are under way, each with the end of its time. It stays
+    /// locked while the process is being ended, so that none of them returns to report the stop again.
+    killable: Arc<Mutex<Vec<Option<Instant>>>>,
 }
 
 impl StopListener {
-    pub fn start(deadline: Option<Instant>) -> io::Result<Self> {
+    pub fn start(has_deadlines: bool) -> io::Result<Self> {
         let listener = Self::default();
         let (next_signal, own) = (subscribe()?, listener.clone());
         thread::Builder::new().spawn(move || own.on_signals(next_signal))?;
-        if let Some(deadline) = deadline {
+        if has_deadlines {
             let own = listener.clone();
-            thread::Builder::new().spawn(move || own.on_deadline(deadline))?;
+            thread::Builder::new().spawn(move || own.on_deadlines())?;
         }
         Ok(listener)
     }
@@ -88,76 +94,67 @@ impl StopListener {
         self.cancel.clone()
     }
 
-    /// While `work` runs, a signal ends the process, and so does the deadline after a [`GRACE`].
-    pub fn killable<T>(&self, work: impl FnOnce() -> T) -> T {
-        *self.count() += 1;
+    /// While `work` runs, a signal ends the process, and so does `deadline` after a [`GRACE`].
+    pub fn killable<T>(&self, deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
+        let end = deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(GRACE));
+        self.calls().push(end);
         if SIGNAL.load(SeqCst) != 0 {
-            self.quit_if_killable(Reason::cancelled());
+            self.quit_if_any(Reason::cancelled(), |_| true);
         }
         let value = work();
-        *self.count() -= 1;
+        let mut calls = self.calls();
+        let own = calls.iter().position(|call| *call == end).expect("it was pushed above");
+        calls.swap_remove(own);
         value
     }
 
     fn on_signals(&self, mut next_signal: impl FnMut() -> i32) {
-        SIGNAL.store(next_signal(), SeqCst);
-        let first = Instant::now();
+        let mut signal = next_signal();
+        SIGNAL.store(signal, SeqCst);
         self.cancel.cancel();
-        self.quit_if_killable(Reason::cancelled());
-        next_signal();
-        while first.elapsed() < REPEAT {
-            next_signal();
-        }
-        quit(Reason::cancelled());
-    }
-
-    fn on_deadline(&self, deadline: Instant) {
-        thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        self.quit_if_any(Reason::cancelled(), |_| true);
+        // The others come again by themselves: SIGXCPU does every second.
+        let mut first_request = None;
         loop {
-            thread::sleep(GRACE);
-            self.quit_if_killable(Reason::Timeout);
+            if [SIGINT, SIGTERM].contains(&signal)
+                && first_request.get_or_insert_with(Instant::now).elapsed() >= REPEAT
+            {
+                quit(Reason::cancelled());
+            }
+            signal = next_signal();
         }
     }
 
-    fn quit_if_killable(&self, reason: Reason) {
-        let count = self.count();
-        if *count > 0 {
+    fn on_deadlines(&self) {
+        loop {
+            thread::sleep(TICK);
+            self.quit_if_any(Reason::Timeout, |end| end.is_some_and(|end| end <= Instant::now()));
+        }
+    }
+
+    fn quit_if_any(&self, reason: Reason, is_over: impl Fn(&Option<Instant>) -> bool) {
+        let calls = self.calls();
+        if calls.iter().any(is_over) {
             quit(reason);
         }
     }
 
-    fn count(&self) -> MutexGuard<'_, usize> {
+    fn calls(&self) -> MutexGuard<'_, Vec<Option<Instant>>> {
         self.killable.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 fn quit(reason: Reason) -> ! {
+    // This exit flushes nothing, so a full pipe cannot hold it up.
+    let exit = move || signal_hook::low_level::exit(reason.status().into());
+    let _in_case_standard_error_is_full = thread::Builder::new().spawn(move || {
+        thread::sleep(2 * TICK);
+        files::discard_unfinished();
+        exit()
+    });
     // A save that is called off fails, and must not get to report that and set the status.
     let _only_speaker = io::stderr().lock();
     files::discard_unfinished();
     text::note(format_args!("stopped: {reason}"));
-    std::process::exit(reason.status().into())
-}
-
-/// A function that waits for the next SIGINT or SIGTERM.
-#[cfg(unix)]
-fn subscribe() -> io::Result<impl FnMut() -> i32> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    Ok(move || signals.forever().next().expect("the stream of signals is never closed"))
-}
-
-#[cfg(not(unix))]
-fn subscribe() -> io::Result<impl FnMut() -> i32> {
-    let latest = Arc::new(std::sync::atomic::AtomicUsize::new(0));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(signal, Arc::clone(&latest), signal as usize)?;
-    }
-    Ok(move || {
-        loop {
-            match latest.swap(0, SeqCst) {
-                0 => thread::sleep(REPEAT / 2),
-                signal => return signal as i32,
-            }
-        }
-    })
+    exit()
 }

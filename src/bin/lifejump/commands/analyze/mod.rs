@@ -6,7 +6,6 @@ mod report;
 use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use anyhow::bail;
 use lifejump::Universe;
@@ -30,14 +29,16 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("generations", |arg| arg.help(
+#[command(mut_arg("generations", |arg| arg.help_heading(None).help(
     "Search N generations ahead, however long that takes: 1e9, 2^64 [default: about 15s of work]"
 )))]
-#[command(mut_arg("to", |arg| arg.help("Search up to generation N, counting the one in the file")))]
-#[command(mut_arg("timeout", |arg| arg.help(
+#[command(mut_arg("to", |arg| arg.help_heading(None).help(
+    "Search up to generation N, counting the one in the file"
+)))]
+#[command(mut_arg("timeout", |arg| arg.help_heading(None).help(
     "Spend up to this long on each pattern; status 3 if a fate is then unknown: 30s, 2h"
 )))]
-#[command(mut_arg("period", |arg| arg.help(
+#[command(mut_arg("period", |arg| arg.help_heading(None).hide_short_help(false).help(
     "Check first whether the pattern comes back after P generations, and find its least period"
 )))]
 #[command(mut_arg("fold", |arg| arg.hide(true)))]
@@ -67,10 +68,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let patterns = Patterns::parse(&args.patterns)?;
     let Some(pattern) = patterns.only() else { return run_batch(&args, patterns) };
 
-    let session = Session::new(&Evolve { timeout: None, ..args.evolve.clone() })?;
+    let session = Session::for_each_pattern(&args.evolve)?;
     let analysis = args.analyzer().analyze(&args.load(&session, pattern)?)?;
     let report = Report::new(pattern, &analysis, args.evolve.period.as_ref());
-    text::print(if *json { serde_json::to_string(&report)? } else { report.to_string() })?;
+    session.print_in_time(if *json { text::json(&report)? } else { report.to_string() })?;
     Ok(args.status(&analysis).into())
 }
 
@@ -81,7 +82,7 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     let has_b0 = args.evolve.rule.as_ref().is_some_and(|it| it.rule.births_from_nothing());
     let quiet = args.evolve.quiet || (has_b0 && patterns.has_range());
     let threads = Some(NonZeroUsize::MIN);
-    let session = Session::new(&Evolve { timeout: None, threads, quiet, ..args.evolve.clone() })?;
+    let session = Session::for_each_pattern(&Evolve { threads, quiet, ..args.evolve.clone() })?;
     patterns.shorten_invalid(|soup| args.load(&session, soup.as_ref()).is_ok());
 
     let cancel = session.cancel_handle();
@@ -90,12 +91,13 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
         Ok(analysis) => {
             status = status.max(args.status(&analysis));
             let report = Report::new(&pattern, &analysis, args.evolve.period.as_ref());
-            text::print(serde_json::to_string(&report)?)
+            session.print_in_time(text::json(&report)?)
         }
         Err(error) if cancel.is_cancelled() => Err(error),
         Err(error) => {
             let message = format!("{error:#}");
-            text::print(json!({"pattern": pattern.to_string_lossy(), "error": message}))?;
+            let report = json!({"pattern": pattern.to_string_lossy(), "error": message});
+            session.print_in_time(text::json(report)?)?;
             failure = failure.or(Some(exit::after_error(&error)));
             Ok(())
         }
@@ -124,10 +126,10 @@ impl Args {
         self.evolve.period.iter().cloned().fold(analyzer, Analyzer::period)
     }
 
-    /// The session has no deadline, as each pattern has its own.
     fn load(&self, session: &Session, pattern: &OsStr) -> anyhow::Result<Universe> {
-        let mut universe = Loaded::new(session, &self.evolve, pattern)?.universe;
-        universe.set_deadline(self.evolve.timeout.and_then(|it| Instant::now().checked_add(it)));
+        let session = session.with_new_clock();
+        let mut universe = Loaded::new(&session, &self.evolve, pattern)?.universe;
+        universe.set_deadline(session.deadline());
         Ok(universe)
     }
 

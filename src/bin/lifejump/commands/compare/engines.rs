@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, anyhow, bail};
+use lifejump::format::Format;
 use lifejump::{Engine, Kernel};
 
 use crate::text;
@@ -116,18 +117,54 @@ fn is_installed(program: &str) -> bool {
 pub struct Template {
     /// At least one.
     words: Vec<String>,
+    pub input: FileSlot,
+    pub output: FileSlot,
+}
+
+/// `{input}` or `{output}`, maybe with an extension as in `{input.cells}`.
+#[derive(Clone)]
+pub struct FileSlot {
+    pub placeholder: String,
+    pub file_name: String,
+    pub format: Format,
+}
+
+impl FileSlot {
+    fn find(role: &str, words: &[String]) -> Result<Self, String> {
+        // An apgcode would turn the pattern, and change its phase.
+        let formats = Format::ALL.iter().filter(|it| it.is_writable() && **it != Format::Apgcode);
+        let named = formats.flat_map(|&format| {
+            let names = format.extensions().iter().map(move |ending| format!("{role}.{ending}"));
+            names.map(move |name| Self {
+                placeholder: format!("{{{name}}}"),
+                file_name: name,
+                format,
+            })
+        });
+        let (placeholder, file_name) = (format!("{{{role}}}"), format!("{role}.mc"));
+        let all = named.chain([Self { placeholder, file_name, format: Format::Macrocell }]);
+        let mut used = all.filter(|slot| words.iter().any(|word| word.contains(&slot.placeholder)));
+        used.next().filter(|_| used.next().is_none()).ok_or_else(|| {
+            format!("the command needs either {{{role}}} or one such as {{{role}.rle}}")
+        })
+    }
+}
+
+/// With `has_paths`, as on Windows, a backslash is an ordinary character.
+fn split(command: &str, has_paths: bool) -> Option<Vec<String>> {
+    // No argument can hold a NUL, so that can stand in for it.
+    let hidden = command.replace('\\', if has_paths { "\0" } else { "\\" });
+    Some(shlex::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 impl Template {
     pub fn parse(command: &str) -> Result<Self, String> {
-        let words = shlex::split(command).ok_or("the command has a quote that is not closed")?;
-        let template = Self { words };
-        let needed =
-            [["{input}", "{input.rle}"], ["{generations}", "{log2}"], ["{output}", "{output.rle}"]];
-        for [one, other] in needed {
-            if template.has(one) == template.has(other) {
-                return Err(format!("the command needs either {one} or {other}"));
-            }
+        let words = split(command, cfg!(windows));
+        let words = words.ok_or("the command has a quote that is not closed")?;
+        let (input, output) = (FileSlot::find("input", &words)?, FileSlot::find("output", &words)?);
+        let template = Self { words, input, output };
+        if template.has("{generations}") == template.has("{log2}") {
+            return Err("the command needs either {generations} or {log2}".into());
         }
         Ok(template)
     }
@@ -167,4 +204,11 @@ fn a_value_stays_one_word_and_is_not_filled_in_again() {
     let values = [("{input}", "a b; {output}"), ("{generations}", "7"), ("{output}", "$(x)")];
     let arguments = template.arguments(&values.map(|(name, value)| (name, value.as_ref())));
     assert_eq!(arguments, ["-c", "f(a b; {output}, {x})", "-g7", "$(x)"]);
+}
+
+#[test]
+fn backslashes_are_kept_where_paths_have_them() {
+    let command = r#"C:\bin\life "D:\my files\" a\b"#;
+    assert_eq!(split(command, true).unwrap(), [r"C:\bin\life", r"D:\my files\", r"a\b"]);
+    assert_eq!(split(r"life my\ file", false).unwrap(), ["life", "my file"]);
 }

@@ -31,8 +31,8 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 const EXAMPLES: &str = "\
 In the COMMAND of --with, which runs without a shell, these are replaced:
-  {input}, {input.rle}    the pattern, as a macrocell or an RLE file
-  {output}, {output.rle}  where to write the result, in any format that keeps the cells in place
+  {input}, {input.EXT}    the pattern, as macrocell, or as rle, cells, matrix, csv, json or lif
+  {output}, {output.EXT}  where to write the result, in any format that keeps the cells in place
   {generations}           how far to advance
   {log2}                  the same as a power of two; the command runs once for each bit
   {rule}                  the rule, with its grid
@@ -101,7 +101,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     session.limits().check()?;
 
     text::print(match (args.evolve.json, args.markdown) {
-        (true, _) => table::json(&results).to_string(),
+        (true, _) => text::json(table::json(&results))?,
         (_, true) => table::markdown(&results),
         (_, false) => table::plain(&results),
     })?;

@@ -59,8 +59,14 @@ impl<'a> Supervisor<'a> {
         command.wrap(process_wrap::std::JobObject);
         let (started, mut cost) = (Instant::now(), Cost::default());
         let spawned = command.spawn().map(KillOnDrop);
-        let mut child =
-            spawned.map_err(|why| Failure::Error(format!("cannot be started: {why}")))?;
+        let mut child = spawned.map_err(|why| {
+            Failure::Error(match why.kind() {
+                io::ErrorKind::ArgumentListTooLong => {
+                    "the count or the rule has more digits than a command line can hold".into()
+                }
+                _ => format!("cannot be started: {why}"),
+            })
+        })?;
         let status = loop {
             let status = child.0.try_wait()?;
             cost.time = started.elapsed();

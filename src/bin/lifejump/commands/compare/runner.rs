@@ -21,6 +21,9 @@ use crate::{files, text};
 /// The starting pattern waits in this file, which leaves the memory to the results.
 const START: &str = "start.mc";
 
+/// A built-in engine finds its count and any `--period` here, as they can be too long for arguments.
+const NUMBERS: &str = "numbers";
+
 /// What an engine made of the pattern.
 pub struct EngineRun {
     pub pattern: Pattern,
@@ -62,7 +65,7 @@ impl<'a> Runner<'a> {
             metadata,
             directory: directory.context("cannot make a temporary directory")?,
         };
-        runner.write(universe.pattern(), START)?;
+        runner.write(universe.pattern(), START, Format::Macrocell)?;
         Ok(runner)
     }
 
@@ -73,11 +76,13 @@ impl<'a> Runner<'a> {
                 let (kernel, threads) =
                     (kernel.unwrap_or(self.options.kernel), threads.or(self.options.threads));
                 let mut command = Command::new(std::env::current_exe()?);
-                command.args(["compare", "-q", "-g", &generations.to_string()]);
+                command.args(["compare", "-q"]);
                 command.args([format!("--engine={engine}"), format!("--kernel={kernel}")]);
                 command.args(threads.map(|threads| format!("--threads={threads}")));
                 command.args(self.options.memory.map(|bytes| format!("--memory={bytes}")));
-                command.args(self.options.period.as_ref().map(|it| format!("--period={it}")));
+                let numbers = [generations].into_iter().chain(&self.options.period);
+                let numbers: Vec<_> = numbers.map(|number| number.to_str_radix(16)).collect();
+                fs::write(self.path(NUMBERS), numbers.join("\n"))?;
                 self.built_in(command)?
             }
             Program::Golly => self.golly(generations)?,
@@ -107,11 +112,12 @@ impl<'a> Runner<'a> {
             bail!(Failure::Error("B0 rules cannot be compared with Golly".into()));
         }
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
-        let step = generations.max(&1u8.into()).to_string();
         let megabytes = (self.session.limits().memory_limit() >> 20).clamp(10, 1 << 20).to_string();
         let mut command = Command::new(GOLLY);
         command.args(["-q", "-q", "-a", "HashLife", "-M", &megabytes]);
-        command.args(["-m", &generations.to_string(), "-i", &step, "-o"]).arg(&output).arg(input);
+        // Golly 3.3 turns a MAP rule upside down if it has it from a macrocell file alone.
+        command.args(["-r", &self.rule(), "-m", &generations.to_string()]);
+        command.arg("-o").arg(&output).arg(input);
         self.run(command, &output, self.timeout)
     }
 
@@ -121,31 +127,32 @@ impl<'a> Runner<'a> {
         let bits = (0..generations.bits()).rev().filter(|&bit| by_bits && generations.bit(bit));
         let counts =
             bits.map(|bit| bit.to_string()).chain((!by_bits).then(|| generations.to_string()));
-        let input = if template.has("{input.rle}") { "input.rle" } else { "input.mc" };
-        let output =
-            self.path(if template.has("{output.rle}") { "output.rle" } else { "output.mc" });
+        let output = self.path(&template.output.file_name);
         let rule = self.rule();
 
         let (mut pattern, mut total) = (self.read(File::open(self.path(START))?)?, Cost::default());
         for count in counts {
-            let input =
-                self.write(&pattern, input).map_err(|error| match error.downcast_ref() {
+            let input = self
+                .write(&pattern, &template.input.file_name, template.input.format)
+                .map_err(|error| match error.downcast_ref() {
                     Some(WriteError::Unfit { .. }) => Failure::Error(format!("{error:#}")).into(),
                     _ => error,
                 })?;
+            // A picture has no position, so the program takes its top left for (0,0).
+            let is_picture = matches!(template.input.format, Format::Plaintext | Format::Matrix);
+            let bounds = (is_picture && !self.metadata.grid.is_finite()).then(|| pattern.bounds());
+            let origin = bounds.flatten().map(|bounds| bounds.corner()).unwrap_or_default();
             drop(pattern);
             let mut command = Command::new(template.program());
             command.args(template.arguments(&[
-                ("{input}", input.as_ref()),
-                ("{input.rle}", input.as_ref()),
-                ("{output}", output.as_ref()),
-                ("{output.rle}", output.as_ref()),
+                (&template.input.placeholder, input.as_ref()),
+                (&template.output.placeholder, output.as_ref()),
                 ("{generations}", count.as_ref()),
                 ("{log2}", count.as_ref()),
                 ("{rule}", rule.as_ref()),
             ]));
             let part = self.run(command, &output, self.timeout.saturating_sub(total.time))?;
-            pattern = part.pattern;
+            pattern = part.pattern.shift(origin);
             total.time += part.cost.time;
             total.memory = total.memory.max(part.cost.memory);
         }
@@ -186,9 +193,8 @@ impl<'a> Runner<'a> {
         Ok(path)
     }
 
-    fn write(&self, pattern: &Pattern, name: &str) -> Result<PathBuf> {
+    fn write(&self, pattern: &Pattern, name: &str, format: Format) -> Result<PathBuf> {
         let path = self.path(name);
-        let format = if name.ends_with(".rle") { Format::Rle } else { Format::Macrocell };
         let failed = || format!("cannot write {}", path.display());
         let file = File::create(&path).with_context(failed)?;
         format::write(file, pattern, &self.metadata, format).with_context(failed)?;
@@ -207,6 +213,10 @@ impl<'a> Runner<'a> {
 /// A built-in engine as a child process. It is `run -o`, but ends by printing the engine that did
 /// the work and its own peak memory, which a parent that only looks now and then could miss.
 pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> Result<ExitCode> {
+    let numbers = fs::read_to_string(output.with_file_name(NUMBERS))?;
+    let mut numbers = numbers.lines().map(|digits| BigUint::parse_bytes(digits.as_bytes(), 16));
+    let (generations, period) = (numbers.next().flatten(), numbers.next().flatten());
+    let options = &Evolve { generations, period, ..options.clone() };
     let session = Session::new(options)?;
     let mut loaded = Loaded::new(&session, options, input)?;
     loaded.universe.advance_to(loaded.target.clone())?;
