@@ -103,6 +103,7 @@ impl Store {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::Entry;
     use crate::store::tests::numbered_node;
 
     #[test]

@@ -54,6 +54,16 @@ fn grey_pixels_are_warned_of() {
 }
 
 #[test]
+fn light_cells_that_read_as_nothing_are_warned_of() {
+    let image =
+        |alive: [u8; 4]| read(png(ColorType::Rgba, BitDepth::Eight, &glider(&[0; 4], &alive)));
+    for light in [[255; 4], [255, 255, 0, 255]] {
+        assert!(image(light).warnings[0].contains("reads as empty"));
+    }
+    assert!(image([0; 4]).warnings.is_empty());
+}
+
+#[test]
 fn cut_and_oversized_images_are_refused() {
     for image in samples() {
         for length in 8..image.trim_ascii_end().len() {

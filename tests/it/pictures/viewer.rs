@@ -154,7 +154,7 @@ fn a_finite_grid_keeps_its_border_through_resizes() {
 #[test]
 fn the_terminal_is_restored_however_the_viewer_ends() {
     for (signal, status) in
-        [(Signal::SIGINT, Some(130)), (Signal::SIGTERM, Some(143)), (Signal::SIGHUP, None)]
+        [(Signal::SIGINT, Some(130)), (Signal::SIGHUP, Some(129)), (Signal::SIGALRM, None)]
     {
         let mut terminal = viewer(ENDLESS);
         terminal.press("g2^64\r").wait_for("computing").signal(signal);
@@ -167,6 +167,12 @@ fn the_terminal_is_restored_however_the_viewer_ends() {
     let mut terminal = Terminal::start("watch glider --frames 5 --step 2", &[]);
     assert!(terminal.finish().success());
     terminal.wait_for("generation 8, population 5");
+}
+
+#[test]
+fn a_key_after_a_long_burst_of_mouse_reports_is_not_left_waiting() {
+    let burst = "\x1b[<35;10;10M".repeat(250);
+    assert!(viewer("watch glider --paused").press(&format!("{burst}q")).finish().success());
 }
 
 #[test]
