@@ -82,6 +82,7 @@ struct History {
     age_zero: BigUint,
     /// The age at which a law was last fitted.
     fitted_at: BigUint,
+    cycle_is_too_late: bool,
     running: u64,
     seeking_ash: u64,
     seeking_engines: u64,
@@ -237,8 +238,16 @@ impl<'a> Search<'a> {
 
     /// The verdict, if the runner has found a repeat.
     fn cycle(&mut self) -> Result<Option<Analysis>> {
-        let Some(repeat) = self.runner.repeats().cloned() else { return Ok(None) };
-        self.prover.cycle(&mut self.runner, &repeat, None).map(Some)
+        let repeat = self.runner.repeats().filter(|_| !self.history.cycle_is_too_late);
+        let Some(repeat) = repeat.cloned() else { return Ok(None) };
+        let Some(last) = self.last.as_ref().filter(|last| repeat.from > **last) else {
+            return self.prover.cycle(&mut self.runner, &repeat, None).map(Some);
+        };
+        // The scan runs ahead, but what begins after the last generation has not been asked for.
+        let mut copy = self.prover.timeline.fork(&self.runner)?;
+        let verdict = self.prover.cycle(&mut copy, &repeat, None)?;
+        self.history.cycle_is_too_late = verdict.lifespan.as_ref().is_some_and(|it| it > last);
+        Ok(Some(verdict).filter(|_| !self.history.cycle_is_too_late))
     }
 
     /// Looks for any cycle that fits before the last generation, which would then be in it. That

@@ -18,7 +18,7 @@ use crate::store::Store;
 /// Hashlife gets one part in this many of what the tiles would take.
 const HASHLIFE_SHARE: f64 = 16.0;
 /// And then it must be this many times slower.
-const MARGIN: f64 = 1.5;
+const MARGIN: f64 = 1.1;
 /// Less work than this is not worth a change of engine.
 const FIRST_REVIEW: f64 = 2e5;
 

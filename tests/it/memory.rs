@@ -132,7 +132,7 @@ fn the_need_that_a_refusal_states_is_a_lower_bound() {
         "population soup:12000x12000",
         "population soup:6001x6001 --torus 6001x6001 -g 2 --engine direct",
         "population soup:400x400 -g 2 --engine direct",
-        "population glider -g 7^1000",
+        "population glider -g 7^1000 --engine hashlife",
     ] {
         let (status, message, _) = under_cap(&scratch, line, 16);
         assert_eq!(status, 3, "{line}: {message}");

@@ -113,11 +113,15 @@ fn an_edit_that_fails_changes_nothing() {
     let mut document = format::parse("x = 3, y = 1, rule = B3/S23:P3,1\n3o!").unwrap();
     let before = document.clone();
     assert!(document.shift((1, 0)).is_err());
-    assert!(document.transform(Symmetry::Rotate90).is_err());
     assert!(document.tile(2u8, 1u8, None).is_err());
     assert!(document.paste("o!".parse().unwrap(), (3, 0)).is_err());
     assert!(document.set_torus(0u8, 1u8).is_err());
     assert_eq!((document.pattern, document.metadata), (before.pattern, before.metadata));
+
+    let mut sphere = format::parse("x = 3, y = 1, rule = B3/S23:S3\n3o!").unwrap();
+    let before = sphere.clone();
+    assert!(sphere.transform(Symmetry::Rotate90).is_err());
+    assert_eq!((sphere.pattern, sphere.metadata), (before.pattern, before.metadata));
 }
 
 #[test]

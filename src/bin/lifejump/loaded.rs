@@ -40,6 +40,9 @@ impl<'a> Loaded<'a> {
         pattern: impl AsRef<OsStr>,
     ) -> Result<Self> {
         let Evolve { rule, from, checkpoint: stop_file, .. } = options;
+        if options.torus.is_some() && rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
+            bail!("--torus and the suffix of --rule both name a grid; give only one of them");
+        }
         let checkpoint = match stop_file {
             Some(path) if path == "-" => {
                 bail!("--checkpoint needs a file, as standard output cannot be replaced")
@@ -52,9 +55,6 @@ impl<'a> Loaded<'a> {
         let mut document =
             session.open(pattern.as_ref(), |reading| reading.format(*from).rule(rule.clone()))?;
         if let Some(size) = &options.torus {
-            if rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
-                bail!("--torus and the suffix of --rule both name a grid; give only one of them");
-            }
             document.set_torus(size.width.clone(), size.height.clone())?;
         }
         let start = document.metadata.generation.clone();

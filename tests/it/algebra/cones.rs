@@ -1,6 +1,6 @@
 //! Windows and verified jumps, on every kind of rule and grid.
 
-use lifejump::{BigUint, Grid, Pattern, Rect, Universe};
+use lifejump::{BigUint, Grid, Pattern, Point, Rect, Universe};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -45,7 +45,9 @@ proptest! {
         let (mut universe, rect) = (make(recipe), Rect::new(x, y, width, height));
         let window = universe.window_after(&rect, &generations.into()).unwrap();
         universe.advance(generations).unwrap();
-        prop_assert_eq!(cells_of(&window), inside(&cells_of(universe.pattern()), &rect));
+        let positions = (x..x + width).flat_map(|x| (y..y + height).map(move |y| Point::new(x, y)));
+        let meant = positions.filter_map(|position| universe.grid().locate(&position));
+        prop_assert_eq!(cells_of(&window), meant.filter(|cell| universe.get(cell)).collect());
     }
 }
 

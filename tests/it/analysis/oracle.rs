@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use lifejump::analysis::{Analysis, Fate};
-use lifejump::{Grid, Pattern, Rule, Symmetry, Universe, direct};
+use lifejump::{Grid, Pattern, Rule, Universe, direct};
 
 type Cells = BTreeSet<(i64, i64)>;
 
@@ -18,6 +18,19 @@ fn cells(pattern: &Pattern) -> Cells {
     pattern.cells().map(|cell| (cell.x.try_into().unwrap(), cell.y.try_into().unwrap())).collect()
 }
 
+/// A matrix, row by row.
+type Turn = [i64; 4];
+
+/// The linear maps that keep the length of every step, on the square or the hexagonal grid.
+fn turns(rule: &Rule) -> impl Iterator<Item = Turn> + use<> {
+    let shear = i64::from(rule.to_string().ends_with('H'));
+    let length = move |x: i64, y: i64| x * x - shear * x * y + y * y;
+    let all = (0..81).map(|number| [1, 3, 9, 27].map(|place| number / place % 3 - 1));
+    all.filter(move |&[a, b, c, d]| {
+        [length(a, c), length(b, d), length(a + b, c + d)] == [1, 1, length(1, 1)]
+    })
+}
+
 /// An object of the census in one orientation.
 struct Course {
     kind: usize,
@@ -26,10 +39,12 @@ struct Course {
 }
 
 impl Course {
-    fn new(kind: usize, code: &str, turn: Symmetry, rule: &Rule) -> Option<Self> {
+    fn new(kind: usize, code: &str, turn: Turn, rule: &Rule) -> Option<Self> {
         let number: usize = code[2..code.find('_').unwrap()].parse().unwrap();
         let period = if code.starts_with("xs") { 1 } else { number };
-        let start = code.parse::<Pattern>().unwrap().transform(turn).unwrap();
+        let turned = |(x, y)| (turn[0] * x + turn[1] * y, turn[2] * x + turn[3] * y);
+        let start = Pattern::from_cells(cells(&code.parse().unwrap()).into_iter().map(turned));
+        let start = start.unwrap();
         let run = direct::generations(&start, rule, &Grid::plane()).take(period + 1);
         let mut phases: Vec<Cells> = run.map(|phase| cells(&phase.unwrap())).collect();
         let again = phases.pop()?;
@@ -101,9 +116,7 @@ pub fn check_ash(universe: &Universe, analysis: &Analysis) {
 
     let census = analysis.census.as_ref().unwrap();
     let turned = census.iter().enumerate().flat_map(|(kind, entry)| {
-        Symmetry::ALL
-            .into_iter()
-            .filter_map(move |turn| Course::new(kind, &entry.apgcode, turn, rule))
+        turns(rule).filter_map(move |turn| Course::new(kind, &entry.apgcode, turn, rule))
     });
     let mut courses: Vec<Course> = turned.collect();
     courses.sort_by_key(|course| std::cmp::Reverse(course.phases.iter().map(Cells::len).max()));

@@ -18,7 +18,9 @@ fn a_window_holds_the_same_cells_as_the_whole_result() {
         let job = format!("soup:30x30:5 -g 101 {grid}");
         let cells = scratch.out(&format!("run {job} -o - --format json"));
         let cells: Vec<(i64, i64)> = serde_json::from_str(&cells).unwrap();
-        let inside = |(x, y): &&(i64, i64)| (-3..25).contains(x) && (2..31).contains(y);
+        let wraps = |x: i64| x >= 37 && grid.contains("40x33");
+        let inside =
+            |&&(x, y): &&(i64, i64)| ((-3..25).contains(&x) || wraps(x)) && (2..31).contains(&y);
         let expected = cells.iter().filter(inside).count();
         assert!(0 < expected && expected < cells.len(), "{grid}");
         let counted = scratch.out(&format!("population {job} --rect -3,2,28,29"));

@@ -183,8 +183,8 @@ fn the_search_survives_collections_under_a_tight_cap() {
     for kibibytes in [150, 250, 400, 700, 1500] {
         let settings = Settings::new().threads(1).memory_limit(kibibytes << 10);
         let mut universe = Universe::new(pattern.clone()).with_settings(settings);
-        universe.set_deadline(Some(Instant::now() + Duration::from_secs(2)));
-        let _ = universe.advance(end.clone());
+        let outcome = universe.advance(end.clone());
+        assert!(matches!(outcome, Ok(()) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
         assert_eq!(*universe.pattern(), plain(&pattern, &(universe.generation() % 120_u8)));
         skipped_after_collecting |=
             universe.stats().has_skipped && universe.stats().collections > 0;

@@ -113,7 +113,7 @@ fn growth_under_any_tight_limit_ends_instead_of_collecting_for_ever() {
 
 #[test]
 fn the_depth_of_the_recursion_counts_against_the_limit() {
-    let settings = Settings::new().memory_limit(16 << 20);
+    let settings = Settings::new().engine(Engine::Hashlife).memory_limit(16 << 20);
     let mut glider = Universe::new(GLIDER.parse().unwrap()).with_settings(settings);
     let outcome = glider.advance(lifejump::BigUint::from(7u8).pow(3000));
     assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");

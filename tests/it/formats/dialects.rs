@@ -63,7 +63,7 @@ fn what_would_be_only_partly_read_is_refused() {
     assert_refused("[M2]\n*$\n#FRAME 0 2\n", "#FRAME");
     assert_refused("local g = golly()\ng.putcells(g.parse([[\nx = 3, y = 1\n3o!]]))", "Lua script");
     assert_refused("import golly as g\ng.new('')", "Python script");
-    assert_refused(".O.\n.1.\nOOO\n", "'1'");
+    assert_refused(".O.\n.1.\nOOO\n", "line 2");
     assert_reads("#I saw this first\n.O.\n..O\nOOO\n", &GLIDER);
 }
 

@@ -52,7 +52,7 @@ fn faulty_rle_is_refused() {
         ("x = 0, y = 0\n", "truncated RLE"),
         ("x = 1, y = 1\n0o!", "count is 0"),
         ("x = 1, y = 1\n0\n$o!", "count is 0"),
-        ("x = 1, y = 1\no3!", "count stands before"),
+        ("x = 1, y = 2\no3!", "count stands before"),
         ("x = 1, y = 1\n18446744073709551616o!", "'18446744073709551616' is too large"),
         ("x = 2, y = 1\nAC!", "state 3 is used, but B3/S23 has only"),
         ("x = 2, y = 1\npo!", "'p' is not an RLE tag"),

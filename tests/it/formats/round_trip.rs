@@ -118,9 +118,9 @@ fn the_quick_readers_agree_with_the_plain_ones() {
     for _ in 0..60 {
         let pattern = at_origin(&random_pattern(&mut random, 26));
         let rle = written(&pattern, &Metadata::default(), Format::Rle);
-        let (header, body) = rle.split_once('\n').unwrap();
+        let (header, body) = rle.split_once("S23\n").unwrap();
         let spaced: String = body.replace('o', "z").chars().flat_map(|c| [c, '\t']).collect();
-        assert_eq!(read(format!("{header}\n{spaced}")).pattern, read(&rle).pattern);
+        assert_eq!(read(format!("{header}S23\n{spaced}")).pattern, read(&rle).pattern);
         let macrocell = written(&pattern, &Metadata::default(), Format::Macrocell);
         assert_eq!(read(macrocell.replace('\n', "\t\n")).pattern, read(&macrocell).pattern);
     }

@@ -61,7 +61,9 @@ fn saved_files_of_other_rules_and_grids_still_open_and_go_on() {
             let saved = read(&text);
             assert_eq!(saved.metadata, metadata(rule, generation), "{path}");
             assert_eq!(saved.pattern, later(start.clone(), generation), "{path}");
-            assert_eq!(written(&saved.pattern, &saved.metadata, format), text, "{path}");
+            // Release 1.0 left out a position of 0,0 on the plane.
+            let [now, then] = [written(&saved.pattern, &saved.metadata, format), text];
+            assert_eq!(now.replace(" Pos=0,0", ""), then.replace(" Pos=0,0", ""), "{path}");
             assert_eq!(
                 later(saved, generation + 3),
                 later(start.clone(), generation + 3),
