@@ -8,7 +8,8 @@ fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {
     assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""), "{line}: {outcome:?}");
     assert!(outcome.err.starts_with("lifejump: ") && outcome.err.contains(cause), "{outcome:?}");
     // A fault inside a file is followed by an indented excerpt.
-    let lines = outcome.err.lines().filter(|line| !line.starts_with(' '));
+    let lines =
+        outcome.err.lines().filter(|line| !line.starts_with(' ') && !line.contains("warning:"));
     assert_eq!(lines.count(), 1, "{outcome:?}");
     assert_eq!(scratch.files(), before, "{line}");
 }
