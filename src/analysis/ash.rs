@@ -59,7 +59,7 @@ pub(super) fn first_collision(
     waiting.sort_unstable_by(|a, b| b.first.cmp(&a.first));
     let (mut current, mut time) = (Vec::<Encounter>::new(), from.clone());
     loop {
-        limits.spend((current.len() + 1) * COST_OF_A_CLEARANCE)?;
+        limits.spend(COST_OF_A_CLEARANCE)?;
         current.retain(|encounter| encounter.last >= time);
         if current.is_empty() {
             let Some(next) = waiting.last() else { return Ok(Collision::Never) };
@@ -70,6 +70,7 @@ pub(super) fn first_collision(
         }
         let (mut touching, mut wait) = (Vec::new(), i64::MAX);
         for &Encounter { pair: [a, b], .. } in &current {
+            limits.spend(objects[a].cost_of_clearance(&objects[b]))?;
             let clear = objects[a].clearance(&objects[b], &time);
             touching.extend((clear == 0).then_some([a, b]));
             wait = wait.min(clear.max(1));

@@ -325,7 +325,7 @@ fn record(
     limits: &Limits,
 ) -> Result<()> {
     while populations.len() < count {
-        let population = universe.measure().0;
+        let population = universe.count();
         memory.grow(populations, 1)?;
         memory.resize(memory.bytes() + population.bits() as usize / 8 + BYTES_PER_ALLOCATION)?;
         populations.push(population.into());

@@ -285,6 +285,10 @@ impl PlacedObject {
         }
     }
 
+    pub fn cost_of_clearance(&self, other: &Self) -> usize {
+        COST_OF_A_CLEARANCE + 2 * (self.periodic.phases[0].len() + other.periodic.phases[0].len())
+    }
+
     /// Whether the two, each keeping its course, touch at any time from `from` on.
     pub fn ever_touches(&self, other: &Self, from: &BigInt, limits: &Limits) -> Result<bool> {
         limits.spend(COST_OF_A_PAIR)?;
@@ -295,7 +299,7 @@ impl PlacedObject {
         let last = interval.last.unwrap_or_else(|| &interval.first + (common_period - 1));
         let mut time = interval.first;
         while time <= last {
-            limits.spend(COST_OF_A_CLEARANCE)?;
+            limits.spend(self.cost_of_clearance(other))?;
             match self.clearance(other, &time) {
                 0 => return Ok(true),
                 clear => time += clear,

@@ -116,8 +116,7 @@ impl Separator<'_> {
     fn complete(&mut self, groups: &[Group], seed: usize) -> Result<Option<(Vec<usize>, Group)>> {
         let mut tried = 1;
         for radius in RADII {
-            self.limits.spend(2 * groups.len())?;
-            let Some(members) = surroundings(groups, seed, radius) else { break };
+            let Some(members) = surroundings(groups, seed, radius, self.limits)? else { break };
             if members.len() > tried {
                 tried = members.len();
                 let cells = union(members.iter().map(|&member| &groups[member]));
@@ -182,25 +181,31 @@ impl Separator<'_> {
 }
 
 /// The groups within `radius` of `seed`, or of any loose group found so, unless they are too large.
-fn surroundings(groups: &[Group], seed: usize, radius: i64) -> Option<Vec<usize>> {
+fn surroundings(
+    groups: &[Group],
+    seed: usize,
+    radius: i64,
+    limits: &Limits,
+) -> Result<Option<Vec<usize>>> {
     let (mut members, mut visited, mut size) = (vec![seed], 0, groups[seed].cells.len());
     while let Some(&member) = members.get(visited) {
         visited += 1;
         if groups[member].periodic.is_some() {
             continue;
         }
+        limits.spend(2 * groups.len())?;
         for (index, group) in groups.iter().enumerate() {
             if group.bounds.is_within(radius, groups[member].bounds) && !members.contains(&index) {
                 members.push(index);
                 size += group.cells.len();
                 if size > MAX_GATHERED {
-                    return None;
+                    return Ok(None);
                 }
             }
         }
     }
     members.sort_unstable();
-    Some(members)
+    Ok(Some(members))
 }
 
 pub(super) fn union<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Vec<Cell> {

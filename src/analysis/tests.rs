@@ -144,6 +144,18 @@ fn copies_are_kept_and_made_after_the_deadline() {
 }
 
 #[test]
+fn keeping_a_copy_is_counted_by_its_size() {
+    let spent = |side| {
+        let start = Universe::new(Pattern::soup(side, side, 1, 0.5).unwrap());
+        let (mut later, limits) = (start.fork(), Limits::default().allowing(u64::MAX));
+        later.step().unwrap();
+        Timeline::new(&start, &limits, 1 << 30).keep(&later);
+        limits.interrupt.spent()
+    };
+    assert!(spent(1000) > 20 * spent(100));
+}
+
+#[test]
 fn every_named_object_is_one_object_with_that_code() {
     for &(code, name) in census::NAMES {
         let pattern = code.parse::<Pattern>().unwrap().transform(Symmetry::Rotate90).unwrap();

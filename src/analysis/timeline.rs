@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use crate::{BigUint, Limits, Result, Universe};
 
 const MAX_COPIES: usize = 64;
+/// The counted work of copying a square, and of measuring it at that stop.
+const COST_OF_A_COPIED_SQUARE: u64 = 300;
 
 /// Up to three universes run at once, beside the copies kept and the lists of cells. So each may
 /// take one part in this many of the memory.
@@ -72,6 +74,9 @@ impl<'a> Timeline<'a> {
             && !self.copies.contains_key(generation)
             && let Ok(copy) = universe.fork_within(&self.limits)
         {
+            self.limits
+                .interrupt
+                .spend(copy.pattern().store.len() as u64 * COST_OF_A_COPIED_SQUARE);
             self.copies.insert(generation.clone(), copy);
         }
         while self.copies.len() > 1 && (self.copies.len() >= MAX_COPIES || self.is_too_large()) {

@@ -51,12 +51,12 @@ pub(super) fn what_golly_misreads(
             is_past_32_bits,
             "misplace these cells, as they lie beyond 32 bits; it reads macrocell whole",
         ),
-        (is_native && is_too_late, "not read a generation of 9,997 digits or more"),
+        (is_native && is_too_late, "not reliably read a generation of 9,997 digits or more"),
         (
             format == Format::Macrocell && rule.background_blinks(),
             "not open a macrocell file under a rule with B0 and without S8; it opens RLE",
         ),
-        ((is_native || counts_cells) && is_too_wide, "not open a grid with a side above 2*10^9"),
+        ((is_native || counts_cells) && is_too_wide, "not keep a grid with a side above 2*10^9"),
     ];
     faults
         .into_iter()

@@ -92,11 +92,19 @@ impl Universe {
     /// Unlike the pattern's own methods, this remembers what it finds for each square, so measuring
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
-        if let Some(measured) = self.hashlife.as_ref().and_then(|it| self.driver.plane.measure(it))
-        {
-            return measured;
+        self.measure_tiles()
+            .unwrap_or_else(|| (self.count(), self.pattern.tree.bounds(&self.pattern.store)))
+    }
+
+    /// The population of [`Self::measure`] alone, as the bounds visit every square along the edges.
+    pub(crate) fn count(&mut self) -> BigUint {
+        if let Some((population, _)) = self.measure_tiles() {
+            return population;
         }
-        let Pattern { store, tree, .. } = &self.pattern;
-        (PopulationCache::count(&mut self.populations, store, tree), tree.bounds(store))
+        PopulationCache::count(&mut self.populations, &self.pattern.store, &self.pattern.tree)
+    }
+
+    fn measure_tiles(&mut self) -> Option<(BigUint, Option<Rect>)> {
+        self.driver.plane.measure(self.hashlife.as_ref()?)
     }
 }

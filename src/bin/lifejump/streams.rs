@@ -5,8 +5,14 @@
 
 use std::io::{self, Write};
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use lifejump::Limits;
+
+/// What a pipe that has room takes at once.
+const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
+/// For a line that comes sooner than this after the last, a write would be much of the cost.
+const QUICK_SUCCESSION: Duration = Duration::from_micros(100);
 
 /// Those of the command. The streams are the whole process's, so this is too.
 static LIMITS: OnceLock<Limits> = OnceLock::new();
@@ -26,7 +32,6 @@ impl<S: std::os::fd::AsFd> Write for Stream<S> {
 
         use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-        const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
         const NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
         /// A reader that is only slow gets this long, in all, to take the last lines.
         const NAPS_AFTER_A_STOP: u32 = 25;
@@ -69,4 +74,30 @@ pub fn output(write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyho
         Ok(Err(error)) => anyhow::Error::new(error).context("cannot write to standard output"),
         Err(other) => other,
     })
+}
+
+/// Lines for standard output, of which those that come in quick succession share a write.
+#[derive(Default)]
+pub struct Lines {
+    held: String,
+    last: Option<Instant>,
+}
+
+impl Lines {
+    pub fn print(&mut self, line: &str) -> anyhow::Result<()> {
+        let now = Instant::now();
+        let is_quick = self.last.replace(now).is_some_and(|last| now - last < QUICK_SUCCESSION);
+        if self.held.len() + line.len() >= PIPE_BUF {
+            self.flush()?;
+        }
+        self.held.extend([line, "\n"]);
+        if is_quick { Ok(()) } else { self.flush() }
+    }
+
+    /// Writes the lines that are held. Dropping does not.
+    pub fn flush(&mut self) -> anyhow::Result<()> {
+        let written = output(|out| Ok(out.write_all(self.held.as_bytes())?));
+        self.held.clear();
+        written
+    }
 }

@@ -1,4 +1,4 @@
-//! `series`: population and bounding box over time. Each row is printed as soon as it is known.
+//! `series`: population and bounding box over time. Rows are printed as they become known.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -15,6 +15,7 @@ use crate::loaded::Loaded;
 use crate::plot::Plot;
 use crate::resume::Stopped;
 use crate::session::Session;
+use crate::streams::Lines;
 use crate::text;
 
 const EXAMPLES: &str = "\
@@ -82,8 +83,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         text::print("generation,population,x,y,width,height")?;
     }
     let (mut schedule, target) = (schedule.origin(origin.clone()), loaded.target.clone());
+    let mut lines = Lines::default();
     let mut report = |sample: Sample| {
-        if args.evolve.json { text::print_json(&sample) } else { text::print(Row(&sample)) }?;
+        lines.print(&if args.evolve.json {
+            text::json(&sample)?
+        } else {
+            Row(&sample).to_string()
+        })?;
+        // A resumed series starts at the checkpoint, so no row before that may be held back.
+        if args.evolve.checkpoint.is_some() {
+            lines.flush()?;
+        }
         if plot.is_some() {
             let is_last = sample.generation == target;
             points.add(sample.generation, sample.population, is_last);
@@ -95,6 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         sample_all(&mut loaded, schedule, report)
     };
+    let sampled = lines.flush().and(sampled);
     let spacing = [("origin", origin.to_string())];
     sampled.map_err(|error| Stopped::resuming_with(loaded.stop_output(error), spacing))?;
     if let Some(plot) = plot {
