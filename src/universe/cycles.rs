@@ -19,7 +19,7 @@ impl Universe {
     /// let mut glider = Universe::new("bo$2bo$3o!".parse()?).with_settings(settings);
     /// glider.advance(BigUint::from(10_u8).pow(100))?;
     /// assert_eq!(glider.repeats().unwrap().shift, Point::new(1, 1));
-    /// # Ok::<(), lifejump::Error>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn repeats(&self) -> Option<&Repeat> {
         self.driver.search().found()
