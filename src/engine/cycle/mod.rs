@@ -34,6 +34,9 @@ const MAX_PAUSE: u64 = 500_000_000;
 /// The scan's share is full if the generations ahead are this many times those behind.
 const FULL_SHARE_FROM: f64 = 4096.0;
 const FULL_SHARE: f64 = 1.0;
+/// A run that has done less work than this needs more ahead in proportion: Hashlife's first
+/// generations are its dearest, so they say little of what the rest will cost.
+const TELLING_WORK: f64 = 2e9;
 /// With fewer times as many, nothing is looked for on the plane.
 const NO_SHARE_BELOW: f64 = 32.0;
 /// A younger run counts as this old, as few periods worth skipping are shorter.
@@ -192,7 +195,8 @@ impl CycleSearch {
         if self.is_over() || self.claim.is_some() || ratio < NO_SHARE_BELOW {
             return 0.0;
         }
-        FULL_SHARE * (ratio / FULL_SHARE_FROM).min(1.0)
+        let weight = ((HEAD_START + self.work) as f64 / TELLING_WORK).min(1.0);
+        FULL_SHARE * (weight * ratio / FULL_SHARE_FROM).min(1.0)
     }
 
     /// The work that the run may do before the next [look](Self::look). The scan that follows is
