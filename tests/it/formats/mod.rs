@@ -1,7 +1,7 @@
 //! Pattern files: what is read, what is refused, and what comes back from a round trip.
 
-#[cfg(feature = "cli")]
 mod dialects;
+#[cfg(feature = "cli")]
 mod files;
 mod fuzz;
 mod golly;
