@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let (timeline, limits) = (&prover.timeline, prover.limits.clone().deadline(deadline));
-        let runner = timeline.at(timeline.start(), &limits)?;
+        let runner = timeline.runner()?;
         let (spent_before, history_memory) = (limits.interrupt.spent(), limits.reserve(0)?);
         let history = History { age_zero: timeline.start().clone(), ..History::default() };
         Ok(Self { runner, prover, last, patience, spent_before, limits, history, history_memory })

@@ -14,6 +14,9 @@ const COST_OF_A_COPIED_SQUARE: u64 = 300;
 /// Up to three universes run at once, beside the copies kept and the lists of cells. So each may
 /// take one part in this many of the memory.
 const RUNNING_SHARE: usize = 4;
+/// The two that make short runs leave what is beyond this to the search's own, down to a quarter
+/// of their share.
+const ENOUGH_FOR_A_SHORT_RUN: usize = 1 << 30;
 /// The copies kept are thinned out when they take more than one part in this many.
 const KEPT_SHARE: usize = 8;
 
@@ -52,9 +55,23 @@ impl<'a> Timeline<'a> {
         self.start.generation()
     }
 
-    /// A copy to run, with its own share of the memory.
+    /// The copy of the start that a search runs, with the largest share of the memory.
+    pub fn runner(&self) -> Result<Universe> {
+        self.fork_with(self.start, self.memory / RUNNING_SHARE * 3 - self.short_run_memory() * 2)
+    }
+
+    /// A copy for a short run, with its own share of the memory.
     pub fn fork(&self, universe: &Universe) -> Result<Universe> {
-        let copy = universe.fork_within(&self.limits.part(self.memory / RUNNING_SHARE))?;
+        self.fork_with(universe, self.short_run_memory())
+    }
+
+    fn short_run_memory(&self) -> usize {
+        let share = self.memory / RUNNING_SHARE;
+        ENOUGH_FOR_A_SHORT_RUN.clamp(share / 4, share)
+    }
+
+    fn fork_with(&self, universe: &Universe, memory: usize) -> Result<Universe> {
+        let copy = universe.fork_within(&self.limits.part(memory))?;
         let settings = copy.settings().clone().threads(self.threads).period(0_u8);
         Ok(copy.with_settings(settings).expecting_chaos())
     }
