@@ -130,12 +130,14 @@ impl Store {
                 capacity
             }
         });
-        let cost = if sizes == capacities { self.cost(wanted) } else { full_footprint(sizes) };
-        if cost > self.limit() {
-            sizes = self.share_out(lens);
-        }
-        if (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
-            return Err(self.out_of_memory());
+        if sizes == capacities || full_footprint(sizes) > self.limit() {
+            // Sharing out rebuilds every index, so most of the room that it gives must be used first.
+            let has_room = |table: usize| lens[table] < capacities[table] - capacities[table] / 64;
+            let may_stay = (0..3).all(has_room) && self.cost(wanted) <= self.limit();
+            sizes = if may_stay { capacities } else { self.share_out(lens) };
+            if !may_stay && (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
+                return Err(self.out_of_memory());
+            }
         }
         match self.resize(sizes, false, pool) {
             Ok(()) => self.pay_for(wanted),

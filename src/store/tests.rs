@@ -107,3 +107,19 @@ fn a_refused_allocation_leaves_the_store_whole() {
     assert!((1..).zip(ids).all(|(first, id)| numbered_node(&mut store, first) == id));
     (3000..20_000).for_each(|first| _ = numbered_node(&mut store, first));
 }
+
+#[test]
+fn many_small_additions_up_to_the_limit_seldom_rebuild_the_indexes() {
+    for limit in [700_000, 1_000_000, 1_500_000] {
+        let mut store = Store::new(&Limits::new(limit));
+        let (mut id, mut rebuilds) = (numbered_node(&mut store, 1), 0);
+        loop {
+            store.close();
+            let before = store.capacities();
+            let Ok(larger) = store.join([id; 4]) else { break };
+            (id, rebuilds) = (larger, rebuilds + usize::from(store.capacities() != before));
+        }
+        assert!(store.content_bytes() > limit / 4 * 3, "{limit}: {}", store.content_bytes());
+        assert!(rebuilds <= 12, "{limit}: {rebuilds}");
+    }
+}
