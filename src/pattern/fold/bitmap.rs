@@ -13,6 +13,16 @@ const MAX_IMAGE_BYTES: usize = 1 << 21;
 /// The most that the images of two levels may take.
 const MAX_TOTAL_BYTES: usize = 1 << 28;
 
+/// A tree up to this level has few enough leaves to draw each onto a single bitmap.
+const DRAWN_WHOLE: u32 = 13;
+
+/// The top node alone, if it is small enough to be drawn whole.
+pub(super) fn top_alone(levels: &FoldedNodes) -> Option<FoldedNodes> {
+    let (top, below) = levels.nodes.split_last()?;
+    let lowest = levels.lowest + below.len() as u32;
+    (lowest <= DRAWN_WHOLE).then(|| FoldedNodes { lowest, nodes: vec![top.clone()], ..*levels })
+}
+
 /// The image of the top node of `levels`, or `None` if bitmaps would take too much memory.
 pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Result<Option<Tree>> {
     let (Some(width), Some(height)) = (view.size.x.to_usize(), view.size.y.to_usize()) else {
@@ -82,8 +92,8 @@ impl Bitmap {
     /// Adds 64 cells to row `y` from column `x` on, going round as often as it takes.
     #[inline]
     fn add_word(&mut self, mut x: usize, y: usize, mut bits: u64) {
-        while x >= self.width {
-            x -= self.width;
+        if x >= self.width {
+            x %= self.width;
         }
         while bits != 0 {
             let room = (self.width - x).min(64) as u32;

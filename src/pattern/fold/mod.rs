@@ -118,7 +118,11 @@ impl Torus {
     /// The image of the top node of `levels`. Bitmaps take a known time, and trees often far less,
     /// so where that time is long the trees get the first try.
     fn image(&self, store: &mut Store, levels: &FoldedNodes) -> Result<Tree> {
-        if &self.rect.width * &self.rect.height * levels.len() > QUICK_BITMAP_CELLS.into() {
+        if let Some(top) = bitmap::top_alone(levels)
+            && let Some(image) = bitmap::fold(store, self, &top)?
+        {
+            Ok(image)
+        } else if &self.rect.width * &self.rect.height * levels.len() > QUICK_BITMAP_CELLS.into() {
             self.fold_trees(store, levels)
                 .or_else(|refusal| bitmap::fold(store, self, levels)?.ok_or(refusal))
         } else {
