@@ -133,10 +133,13 @@ impl Store {
         if sizes == capacities || full_footprint(sizes) > self.limit() {
             // Sharing out rebuilds every index, so most of the room that it gives must be used first.
             let has_room = |table: usize| lens[table] < capacities[table] - capacities[table] / 64;
-            let may_stay = (0..3).all(has_room) && self.cost(wanted) <= self.limit();
-            sizes = if may_stay { capacities } else { self.share_out(lens) };
-            if !may_stay && (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
-                return Err(self.out_of_memory());
+            if (0..3).all(has_room) && self.cost(wanted) <= self.limit() {
+                sizes = capacities;
+            } else {
+                sizes = self.share_out(lens);
+                if (0..3).any(|table| sizes[table] <= lens[table] + lens[table] / 16) {
+                    return Err(self.out_of_memory());
+                }
             }
         }
         match self.resize(sizes, false, pool) {

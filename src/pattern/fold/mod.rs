@@ -115,8 +115,9 @@ impl Torus {
         Ok(image)
     }
 
-    /// The image of the top node of `levels`. Bitmaps take a known time, and trees often far less,
-    /// so where that time is long the trees get the first try.
+    /// The image of the top node of `levels`. A small tree is drawn whole, which takes least memory.
+    /// Otherwise bitmaps take a known time, and trees often far less, so where that time is long
+    /// the trees get the first try.
     fn image(&self, store: &mut Store, levels: &FoldedNodes) -> Result<Tree> {
         if let Some(top) = bitmap::top_alone(levels)
             && let Some(image) = bitmap::fold(store, self, &top)?
