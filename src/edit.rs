@@ -22,7 +22,9 @@ use crate::{Error, Grid, Pattern, Point, Rect, Result, Symmetry};
 /// ```
 impl Document {
     /// Replaces the cells. A torus wraps them, and other bounded grids refuse any that lie outside.
+    /// States that the rule lacks are refused too.
     pub fn set_pattern(&mut self, pattern: Pattern) -> Result<()> {
+        self.metadata.rule.check_states(pattern.highest_state())?;
         self.replace(pattern, self.metadata.grid.clone())
     }
 
@@ -44,9 +46,17 @@ impl Document {
         })
     }
 
-    /// Adds the cells of `piece`, with the top left of their bounding box at `corner`.
+    /// Adds the live cells of `piece`, with the top left of their bounding box at `corner`. They
+    /// replace any that are there.
     pub fn paste(&mut self, piece: Pattern, corner: impl Into<Point>) -> Result<()> {
-        let pasted = self.pattern.union(&piece.move_to(corner))?;
+        let piece = piece.move_to(corner);
+        let pasted = match self.metadata.rule.states() {
+            2 => self.pattern.union(&piece)?,
+            _ => {
+                let piece = wrap(&piece, &self.metadata.grid)?.unwrap_or(piece);
+                self.pattern.difference(&piece)?.union(&piece)?
+            }
+        };
         self.set_pattern(pasted)
     }
 
@@ -67,10 +77,13 @@ impl Document {
         let last = &grid.across(&Rect::new(0, 0, 1, 1)).end() - &Point::new(1, 1);
         let last = symmetry.apply(&last);
         let back = (-last.x.min(BigInt::ZERO), -last.y.min(BigInt::ZERO));
-        let warning = (!rule.has_symmetry(symmetry))
-            .then(|| format!("the rule {rule} is not symmetric under {symmetry}"));
+        let (is_not, will) =
+            if rule.states() == 2 { ("is not", "will") } else { ("may not be", "may") };
+        let warning = (!rule.has_symmetry(symmetry)).then(|| {
+format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will} evolve differently")
+});
         self.replace(self.pattern.transform(symmetry)?.shift(back), turned_grid)?;
-        self.warnings.extend(warning.map(|cause| cause + ", so the cells will evolve differently"));
+        self.warnings.extend(warning);
         Ok(())
     }
 
@@ -121,6 +134,7 @@ impl Document {
         let back = -&boxes.reduce(|a, b| a.hull(&b)).map(|both| both.corner()).unwrap_or_default();
         let units = [off.pattern, on.pattern].map(|unit| unit.shift(&back));
         let cells = self.pattern.metafy(&units[0], &units[1], pitch, &area)?;
+        on.metadata.rule.check_states(cells.highest_state())?;
         self.replace(cells, grid.clone())?;
         self.metadata = Metadata { rule: on.metadata.rule, grid, ..Metadata::default() };
         Ok(())

@@ -37,6 +37,8 @@ pub struct Summary {
     /// The rule.
     #[serde(serialize_with = "text")]
     pub rule: Rule,
+    /// Its number of states.
+    pub states: u16,
     /// The grid; the plane serializes as `null`.
     #[serde(serialize_with = "grid")]
     pub grid: Grid,
@@ -55,6 +57,7 @@ impl Summary {
             generation: metadata.generation.clone(),
             population: pattern.population(),
             rule: metadata.rule.clone(),
+            states: metadata.rule.states(),
             grid: metadata.grid.clone(),
             bounds: pattern.bounds(),
             digest: pattern.digest(),
@@ -120,6 +123,12 @@ pub struct Population {
     /// The count.
     #[serde(serialize_with = "text")]
     pub population: BigUint,
+    /// The one state whose cells were counted, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<u8>,
+    /// The count for each state that occurs, if that was asked for. It serializes as an object.
+    #[serde(serialize_with = "counts", skip_serializing_if = "Option::is_none")]
+    pub by_state: Option<Vec<(u8, BigUint)>>,
     /// The rectangle that the cells were taken from, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rect: Option<Rect>,
@@ -132,7 +141,14 @@ impl Population {
     /// Counts all the cells of `universe`.
     pub fn new(universe: &Universe) -> Self {
         let (generation, background) = (universe.generation().clone(), universe.background());
-        Self { generation, population: universe.population(), rect: None, background }
+        Self {
+            generation,
+            population: universe.population(),
+            state: None,
+            by_state: None,
+            rect: None,
+            background,
+        }
     }
 }
 
@@ -148,7 +164,10 @@ pub struct Cell {
     pub position: Point,
     /// Whether the cell lives.
     pub alive: bool,
-    /// How many of the eight around it do.
+    /// Its state, if the rule has more than two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<u8>,
+    /// How many of the eight around it live.
     pub neighbors: u8,
     /// Whether empty space is alive.
     #[serde(serialize_with = "background", skip_serializing_if = "Option::is_none")]
@@ -161,7 +180,8 @@ impl Cell {
         let position = position.into();
         let (alive, neighbors) = (universe.get(&position), universe.neighbors(&position));
         let (generation, background) = (universe.generation().clone(), universe.background());
-        Self { generation, position, alive, neighbors, background }
+        let state = (universe.rule().states() > 2).then(|| universe.state(&position));
+        Self { generation, position, alive, state, neighbors, background }
     }
 }
 
@@ -206,16 +226,25 @@ impl Serialize for Diff {
             #[serde(flatten)]
             cell: &'a Point,
             alive_in: char,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            states: Option<[u8; 2]>,
         }
         let example = self.example.as_ref();
-        let example =
-            example.map(|(cell, in_a)| Example { cell, alive_in: if *in_a { 'a' } else { 'b' } });
+        let states = Some(self.example_states).filter(|states| states.iter().any(|&it| it > 1));
+        let example = example.map(|(cell, in_a)| Example {
+            cell,
+            alive_in: if *in_a { 'a' } else { 'b' },
+            states,
+        });
         let mut map = to.serialize_map(None)?;
         map.serialize_entry("same", &self.is_same())?;
         map.serialize_entry("symmetry", &Text(&self.symmetry))?;
         map.serialize_entry("shift", &self.shift)?;
         map.serialize_entry("only_in_a", &Text(&self.only_in_a))?;
         map.serialize_entry("only_in_b", &Text(&self.only_in_b))?;
+        if self.in_other_states != BigUint::ZERO {
+            map.serialize_entry("in_other_states", &Text(&self.in_other_states))?;
+        }
         map.serialize_entry("bbox", &self.bounds)?;
         map.serialize_entry("cell", &example)?;
         map.end()
@@ -233,6 +262,10 @@ impl Serialize for Text<'_> {
 
 fn text<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
     to.collect_str(value)
+}
+
+fn counts<S: Serializer>(counts: &Option<Vec<(u8, BigUint)>>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(counts.iter().flatten().map(|(state, count)| (Text(state), Text(count))))
 }
 
 fn grid<S: Serializer>(grid: &Grid, to: S) -> Result<S::Ok, S::Error> {

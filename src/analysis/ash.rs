@@ -21,6 +21,7 @@ use super::object::{self, COST_OF_A_CLEARANCE, COST_OF_A_PAIR, Interval, PlacedO
 use super::timeline::Timeline;
 use super::verdict::{Analysis, Fate};
 use super::{census, cycle};
+use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::{BigInt, BigUint, Limits, Pattern, Point, Reservation, Result, Rule, Universe};
 
@@ -264,10 +265,14 @@ fn small_cells(objects: &[PlacedObject], time: &BigInt) -> Option<Vec<Cell>> {
 
 fn pattern(objects: &[PlacedObject], time: &BigInt, limits: &Limits) -> Result<Pattern> {
     if let Some(cells) = small_cells(objects, time) {
-        return Pattern::build(limits, |store| Tree::from_small_cells(store, &cells));
+        return Pattern::build(limits, LeafKind::Bits, |store| {
+            Tree::from_small_cells(store, &cells, &[])
+        });
     }
     let placed: Vec<_> = objects.iter().map(|object| object.at(time)).collect();
     let cells =
         placed.iter().flat_map(|(cells, at)| cells.iter().map(move |&cell| at + &cell.into()));
-    Pattern::build(limits, |store| Tree::from_points(store, &Vec::from_iter(cells)))
+    Pattern::build(limits, LeafKind::Bits, |store| {
+        Tree::from_points(store, &Vec::from_iter(cells), &[])
+    })
 }

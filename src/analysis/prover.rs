@@ -55,10 +55,11 @@ impl<'a> Prover<'a> {
         Ok(None)
     }
 
-    /// The memory for separating a pattern into objects, if that can be done. It needs the plane, a
-    /// background that stays as it is, and few enough cells to list.
+    /// The memory for separating a pattern into objects, if that can be done. It needs the plane,
+    /// two states, a background that stays as it is, and few enough cells to list.
     fn reserve_lists(&self, universe: &Universe, population: &BigUint) -> Option<Reservation> {
-        let applies = universe.grid().is_plane() && !universe.rule().background_blinks();
+        let rule = universe.rule();
+        let applies = universe.grid().is_plane() && rule.states() == 2 && !rule.background_blinks();
         let cells = population.to_usize().filter(|&n| applies && n <= self.cache.max_cells / 4)?;
         let Rect { x, y, width, height, .. } = universe.pattern().tree.square();
         // Each coordinate is held up to four times over.

@@ -27,15 +27,7 @@ pub(super) fn step<T: Coordinate>(
         neighbourhoods.extend(every_cell(surface).map(|cell| (cell, 0)));
     }
     for (index, cell) in live.iter().enumerate() {
-        for place in 0..9 {
-            // The position that has `cell` in this place of its neighbourhood.
-            let position = at_place(cell, 8 - place);
-            let Some(other) = surface.locate(position.0.clone(), position.1.clone()) else {
-                continue;
-            };
-            // Across an edge that is joined in reverse, left may have become right: look back.
-            let places =
-                if other == position { 1 << place } else { places_of(cell, &other, surface) };
+        for (other, places) in watchers(cell, surface) {
             *neighbourhoods.entry(other).or_default() |= places;
         }
         if index % 4096 == 0 {
@@ -44,6 +36,44 @@ pub(super) fn step<T: Coordinate>(
     }
     let living = neighbourhoods.into_iter().filter(|&(_, neighbourhood)| rule.next(neighbourhood));
     Ok(living.map(|(cell, _)| cell).collect())
+}
+
+/// [`step`] for a rule of many states. `live` and `states` are replaced only if it succeeds.
+pub(super) fn step_states<T: Coordinate>(
+    live: &mut Vec<(T, T)>,
+    states: &mut Vec<u8>,
+    rule: &Rule,
+    surface: &Surface<T>,
+    check: &mut dyn FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    let mut neighbourhoods: AHashMap<(T, T), [u8; 9]> = AHashMap::with_capacity(2 * live.len());
+    for (index, (cell, &state)) in live.iter().zip(&*states).enumerate() {
+        for (other, places) in watchers(cell, surface) {
+            let cells = neighbourhoods.entry(other).or_default();
+            (0..9).filter(|at| places >> at & 1 == 1).for_each(|at| cells[8 - at] = state);
+        }
+        if index % 4096 == 0 {
+            check(neighbourhoods.len())?;
+        }
+    }
+    let next = neighbourhoods.into_iter().map(|(cell, around)| (cell, rule.next_state(around)));
+    (*live, *states) = next.filter(|&(_, state)| state != 0).unzip();
+    Ok(())
+}
+
+/// The cells that have `cell` in their neighbourhood, each with the places where they have it.
+#[inline]
+fn watchers<T: Coordinate>(
+    cell: &(T, T),
+    surface: &Surface<T>,
+) -> impl Iterator<Item = ((T, T), u16)> {
+    (0..9).filter_map(move |place| {
+        let position = at_place(cell, 8 - place);
+        let other = surface.locate(position.0.clone(), position.1.clone())?;
+        // Across an edge that is joined in reverse, left may have become right: look back.
+        let places = if other == position { 1 << place } else { places_of(cell, &other, surface) };
+        Some((other, places))
+    })
 }
 
 /// The position in one of the nine places around `cell`: 8 is top left and 0 bottom right.

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::sparse;
+use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::store::Store;
 use crate::topology::Surface;
@@ -15,6 +16,8 @@ const SMALL_BITS: u64 = 61;
 /// A list of live cells that advances one generation at a time.
 pub(crate) struct Stepper {
     cells: Cells,
+    /// The state of each, unless the rule has only two.
+    states: Vec<u8>,
     /// The rule for the next step, and for the one after it.
     rules: [Rule; 2],
     limits: Limits,
@@ -38,6 +41,7 @@ impl Stepper {
         odd_generation: bool,
         limits: &Limits,
     ) -> Result<Self> {
+        rule.check_states(pattern.highest_state())?;
         let bounds = pattern.bounds();
         bounds.iter().try_for_each(|bounds| grid.check_fits(bounds))?;
         let corners = bounds.iter().flat_map(|bounds| [bounds.corner(), bounds.end()]);
@@ -59,21 +63,34 @@ impl Stepper {
                 Cells::Big(pattern.cells().map(|c| (c.x, c.y)).collect(), grid.surface().clone())
             }
         };
-        let rules = [odd_generation, !odd_generation].map(|odd| match grid.is_finite() {
-            true => rule.clone(),
-            false => rule.against_background(odd),
+        let rules = [odd_generation, !odd_generation].map(|odd| {
+            match grid.is_finite() || !rule.births_from_nothing() {
+                true => rule.clone(),
+                false => rule.against_background(odd),
+            }
         });
-        Ok(Self { cells, rules, limits: limits.clone(), memory, bytes_per_cell })
+        let states = match rule.leaf_kind() {
+            LeafKind::Bits => Vec::new(),
+            LeafKind::States => pattern.cells_with_states().map(|(_, state)| state).collect(),
+        };
+        Ok(Self { cells, states, rules, limits: limits.clone(), memory, bytes_per_cell })
     }
 
     /// Advances one generation, unless the limits stop that.
     pub fn step(&mut self) -> Result<()> {
-        let Self { rules: [rule, _], limits, memory, bytes_per_cell, .. } = self;
+        let Self { rules: [rule, _], states, limits, memory, bytes_per_cell, .. } = self;
         let check = &mut |cells: usize| {
             memory.resize(memory.bytes().max(cells.saturating_mul(*bytes_per_cell)))?;
             limits.check()
         };
+        let has_states = rule.leaf_kind() == LeafKind::States;
         match &mut self.cells {
+            Cells::Small(live, surface) if has_states => {
+                sparse::step_states(live, states, rule, surface, check)?
+            }
+            Cells::Big(live, surface) if has_states => {
+                sparse::step_states(live, states, rule, surface, check)?
+            }
             Cells::Small(live, surface) => *live = sparse::step(live, rule, surface, check)?,
             Cells::Big(live, surface) => *live = sparse::step(live, rule, surface, check)?,
         }
@@ -84,14 +101,16 @@ impl Stepper {
     /// The live cells, as a tree in `store`.
     pub fn tree(&self, store: &mut Store) -> Result<Tree> {
         match &self.cells {
-            Cells::Small(live, _) => Tree::from_small_cells(store, live),
-            Cells::Big(live, _) => {
-                Tree::from_points(store, &live.iter().cloned().map(Point::from).collect::<Vec<_>>())
-            }
+            Cells::Small(live, _) => Tree::from_small_cells(store, live, &self.states),
+            Cells::Big(live, _) => Tree::from_points(
+                store,
+                &live.iter().cloned().map(Point::from).collect::<Vec<_>>(),
+                &self.states,
+            ),
         }
     }
 
     pub fn pattern(&self) -> Result<Pattern> {
-        Pattern::build(&self.limits.inherit(), |store| self.tree(store))
+        Pattern::build(&self.limits.inherit(), self.rules[0].leaf_kind(), |store| self.tree(store))
     }
 }

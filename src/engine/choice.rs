@@ -21,7 +21,8 @@ pub enum Engine {
     /// circuit with Hashlife; the check that shares nothing is [`crate::direct`].
     Direct,
     /// One generation at a time on the vector kernels, and only where something changes. It is the
-    /// fastest for small steps and young chaos. On a bounded grid it is [`Self::Direct`].
+    /// fastest for small steps and young chaos. On a bounded grid it is [`Self::Direct`], and on the
+    /// plane with more than two states [`Self::Hashlife`].
     Tiles,
 }
 

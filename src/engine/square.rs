@@ -5,10 +5,9 @@
 
 use num_bigint::BigInt;
 
-use super::solver::BASE_LEVEL;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::leaf::Leaf;
+
 use crate::pattern::Tree;
 use crate::store::{Id, MAX_LEVEL, Store};
 
@@ -55,9 +54,9 @@ impl Square {
         if self.level >= MAX_LEVEL {
             return Err(Error::too_large("the pattern", format!("a side of 2^{MAX_LEVEL} cells")));
         }
-        if self.level == Leaf::LEVEL {
+        if self.level == store.leaf_level() {
             self.layers = each(self.layers, |leaf| store.join([leaf, O, O, O]))?;
-            self.centre = &self.centre + &half_diagonal(Leaf::LEVEL);
+            self.centre = &self.centre + &half_diagonal(self.level);
         } else {
             self.layers = each(self.layers, |root| {
                 let [nw, ne, sw, se] = store.children(root);
@@ -77,7 +76,7 @@ impl Square {
             [[O, O, O, nw], [O, O, ne, O], [O, sw, O, O], [se, O, O, O]] => Some([nw, ne, sw, se]),
             _ => None,
         };
-        if self.level <= BASE_LEVEL {
+        if self.level <= Tree::MIN_LEVEL + 1 {
             return None;
         }
         Some([inner(self.layers[0])?, inner(self.layers[1])?])

@@ -10,8 +10,6 @@
 use ahash::AHashMap;
 use num_bigint::BigUint;
 
-use crate::kernel::BaseCase;
-
 /// How far a square is advanced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step {
@@ -98,11 +96,11 @@ impl Steps {
         }
     }
 
-    /// The generations in a step of the base case.
+    /// The generations in a step of the base case, which is four leaves.
     #[inline]
-    pub(super) fn at_base(&self, step: Step) -> u32 {
+    pub(super) fn at_base(&self, leaf_side: usize, step: Step) -> u32 {
         match step {
-            Step::Full => BaseCase::GENERATIONS,
+            Step::Full => leaf_side as u32 / 2,
             Step::Lowest(count) => {
                 self.bits[..count as usize].iter().map(|(bit, _)| 1 << bit).sum()
             }

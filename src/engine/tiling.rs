@@ -12,6 +12,7 @@ use super::jump::COST_OF_A_JUMP;
 use super::run::as_float;
 use super::tiles::{self, Work};
 use crate::kernel::BaseCase;
+use crate::leaf::{Leaf, LeafKind};
 use crate::pattern::Tree;
 use crate::store::Store;
 
@@ -67,7 +68,7 @@ impl Tiling {
         store: &Store,
         tree: &Tree,
     ) {
-        self.chooses = engine == Engine::Auto;
+        self.chooses = engine == Engine::Auto && store.kind() == LeafKind::Bits;
         self.in_tiles = if self.chooses { self.in_tiles } else { engine == Engine::Tiles };
         if self.chooses && self.tile_cost < self.head_start {
             // Most of a soup's leaves soon sleep, so this asks only that the run be short.
@@ -151,7 +152,7 @@ fn cost_of_a_generation(tiles: f64, rows: f64, base_case: &BaseCase) -> f64 {
 /// more than `most`.
 fn count_leaves(store: &Store, tree: &Tree, most: usize) -> Option<usize> {
     let mut count = 0;
-    let mut tally = |_, _, _: &_| {
+    let mut tally = |_, _, _: &Leaf| {
         count += 1;
         if count > most { Err(()) } else { Ok(()) }
     };

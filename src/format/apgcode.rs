@@ -85,6 +85,9 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
 /// The prefix states a period, so the cells are stepped to find it.
 pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let unfit = |reason: &str| WriteError::unfit(Format::Apgcode, reason);
+    if metadata.rule.states() > 2 {
+        return Err(unfit("there are apgcodes only for rules of two states"));
+    }
     let Some(bounds) = pattern.bounds().filter(|_| !metadata.rule.births_from_nothing()) else {
         return Err(unfit("there is none for an empty pattern, or under a B0 rule"));
     };
@@ -94,7 +97,7 @@ pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
         return Err(unfit(&reason));
     }
     let mut first = Vec::new();
-    pattern.for_each_run(&bounds, &sink.budget, |y, run| {
+    pattern.for_each_run(&bounds, &sink.budget, |y, run, _| {
         first.extend(run.map(|x| (x as i64, y as i64)));
         Ok::<_, WriteError>(())
     })?;

@@ -1,18 +1,23 @@
 //! The part of reading that is the same for every format: the rule, the grid and the comments, and
 //! cells that come in no order.
 
+use std::io::Read;
+
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::document::{Document, Metadata};
-use super::error::Result;
+use super::error::{Place, ReadError, Result};
+use super::options::{ReadOptions, Replacement};
+use super::rules::{RuleSearch, RuleText};
 use super::source::Source;
 use super::text::{self, MAX_TEXT, after, quote, value_of};
 use crate::escape::{escape_control, excerpt};
+use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::store::Store;
 use crate::topology::split_suffix;
-use crate::{Error, Grid, Limits, Marks, Pattern, Point, Reservation, RuleSpec};
+use crate::{Error, Grid, Limits, Marks, Pattern, Point, Reservation, Rule, RuleError, RuleSpec};
 
 /// The most comment text that is kept.
 const MAX_COMMENT_BYTES: usize = 4 << 20;
@@ -21,37 +26,86 @@ const MAX_RULE_BYTES: usize = 2 * text::MAX_DIGITS;
 
 /// A reader fills this in, and returns the tree that it has made in the store.
 pub(crate) struct DocumentBuilder {
-    /// The rule that the caller wants instead of the file's.
-    replacement: Option<RuleSpec>,
+    rules: RuleSearch,
+    /// Whether the caller wants another rule than the file's, and another grid.
+    is_rule_replaced: bool,
+    is_grid_replaced: bool,
+    /// The name of a rule that waits for the end of the file, where its definition may be.
+    unresolved: Option<(String, Option<Place>)>,
     pub store: Store,
     pub metadata: Metadata,
     /// Whether the file says where its cells are.
     pub has_position: bool,
-    /// Whether the format gives the live cells of a two-state rule colours, as states above 1.
+    /// Whether the format gives live cells colours, as states that the rule lacks.
     pub may_have_colours: bool,
     warnings: Vec<String>,
     marks: Option<Marks>,
     has_marked_cells: bool,
+    /// Whether a state that the rule lacks was read as 1.
+    has_colours: bool,
     comment_bytes: usize,
     comment_memory: Reservation,
 }
 
 impl DocumentBuilder {
-    pub fn new(replacement: Option<RuleSpec>, limits: &Limits) -> Self {
+    pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self> {
         let mut document = Self {
-            replacement,
-            store: Store::new(limits),
+            rules: options.rules.clone(),
+            is_rule_replaced: options.rule.is_some(),
+            is_grid_replaced: false,
+            unresolved: None,
+            store: Store::new(limits, LeafKind::Bits),
             metadata: Metadata::default(),
             has_position: false,
             may_have_colours: false,
             warnings: Vec::new(),
             marks: None,
             has_marked_cells: false,
+            has_colours: false,
             comment_bytes: 0,
             comment_memory: limits.budget.charge(0),
         };
-        document.apply_replacement();
-        document
+        if let Some(grid) =
+            options.rule.as_ref().map(|it| document.replace_rule(it)).transpose()?.flatten()
+        {
+            (document.metadata.grid, document.is_grid_replaced) = (grid, true);
+        }
+        Ok(document)
+    }
+
+    /// Takes the caller's rule, and gives its grid.
+    fn replace_rule(&mut self, replacement: &Replacement) -> Result<Option<Grid>> {
+        let refuse = |error: &dyn ToString| ReadError::invalid(escape_control(&error.to_string()));
+        let text = match replacement {
+            Replacement::Spec(RuleSpec { rule, grid, marks }) => {
+                (self.metadata.rule, self.marks) = (rule.clone(), *marks);
+                if let Some(marks) = marks.filter(|_| self.rules.keeps_marks) {
+                    self.name_rule(&format!("{rule}{marks}"), None).map_err(|it| refuse(&it))?;
+                }
+                return Ok(grid.clone());
+            }
+            Replacement::Text(text) => text,
+        };
+        let grid = match text.rsplit_once(".rule").map(|(path, rest)| (path, split_suffix(rest))) {
+            Some((path, ("", grid))) => {
+                self.metadata.rule =
+                    self.rules.at(format!("{path}.rule").as_ref(), &self.store.limits())?;
+                grid
+            }
+            _ => {
+                let (name, grid) = split_suffix(text);
+                self.name_rule(name, None).map_err(|error| refuse(&error))?;
+                grid
+            }
+        };
+        grid.map(str::parse).transpose().map_err(|error| refuse(&error))
+    }
+
+    fn name_rule(&mut self, name: &str, place: Option<Place>) -> Result<(), RuleError> {
+        let spelled = self.rules.spelled(name)?;
+        self.unresolved = spelled.is_none().then(|| (name.into(), place));
+        (self.metadata.rule, self.marks) = spelled.unwrap_or_default();
+        Ok(())
     }
 
     /// Takes the file's rule, with any grid, from a slice of the source.
@@ -60,39 +114,59 @@ impl DocumentBuilder {
             return Err(source.error_at(rule, format!("the rule {} is too long", quote(rule))));
         }
         let spelled = String::from_utf8_lossy(rule);
+        let (name, grid) = split_suffix(&spelled);
         let refuse =
             |error: &dyn ToString| source.error_at(rule, escape_control(&error.to_string()));
-        match (spelled.parse::<RuleSpec>(), &self.replacement) {
-            (Ok(spec), _) => {
-                self.metadata.rule = spec.rule;
-                self.metadata.grid = spec.grid.unwrap_or_default();
-                self.marks = spec.marks;
-            }
-            (Err(error), None) => return Err(refuse(&error)),
-            (Err(_), Some(replacement)) => {
-                if let ((_, Some(grid)), None) = (split_suffix(&spelled), &replacement.grid) {
-                    self.metadata.grid = grid.parse().map_err(|error| refuse(&error))?;
-                }
-            }
+        if !self.is_rule_replaced {
+            self.name_rule(name, Some(source.place_of(rule))).map_err(|error| refuse(&error))?;
+        } else if self.marks.is_none() && !Rule::may_name_a_file(name) {
+            self.marks = Rule::parse_with_marks(name).ok().and_then(|(_, marks)| marks);
         }
-        self.apply_replacement();
+        if !self.is_grid_replaced {
+            let grid = grid.map(str::parse).transpose().map_err(|error| refuse(&error))?;
+            self.metadata.grid = grid.unwrap_or_default();
+        }
         Ok(())
     }
 
     /// Takes the file's grid, from a format that keeps it apart from the rule.
     pub fn set_grid(&mut self, grid: Grid) {
-        self.metadata.grid = grid;
-        self.apply_replacement();
+        if !self.is_grid_replaced {
+            self.metadata.grid = grid;
+        }
     }
 
-    fn apply_replacement(&mut self) {
-        if let Some(replacement) = &self.replacement {
-            self.metadata.rule = replacement.rule.clone();
-            self.marks = replacement.marks.or(self.marks);
-            if let Some(grid) = &replacement.grid {
-                self.metadata.grid = grid.clone();
-            }
+    /// Whether a rule file within the pattern's would be of use.
+    pub fn awaits_rule(&self) -> bool {
+        self.unresolved.is_some()
+    }
+
+    /// Takes a rule file that came within the pattern's.
+    pub fn embed_rule(&mut self, text: impl Read) -> Result<()> {
+        self.rules.packed.insert(0, RuleText::embedded(text, &self.store.limits())?.into());
+        Ok(())
+    }
+
+    /// Looks up the rule, if so far there is only its name.
+    pub fn resolve_rule(&mut self) -> Result<()> {
+        if let Some((name, place)) = self.unresolved.take() {
+            let refusal = |cause| ReadError::Invalid { cause, place };
+            self.metadata.rule = self.rules.named(&name, &self.store.limits(), refusal)?;
         }
+        Ok(())
+    }
+
+    /// Whether the rule has more than two states, or may turn out to.
+    pub fn expects_states(&self) -> bool {
+        self.awaits_rule() || self.metadata.rule.states() > 2
+    }
+
+    /// For a format that has states: makes the store fit the rule, before any cell is in it.
+    pub fn begin_cells(&mut self) -> LeafKind {
+        if self.expects_states() {
+            (self.store, self.marks) = (Store::new(&self.store.limits(), LeafKind::States), None);
+        }
+        self.store.kind()
     }
 
     /// Takes the file's generation from a slice of the source.
@@ -107,19 +181,36 @@ impl DocumentBuilder {
         self.warnings.push(warning.into());
     }
 
-    /// Whether the rule has states beyond dead and alive.
+    /// Whether a capital letter stands for the state of its place in the alphabet.
+    pub fn has_letters(&self) -> bool {
+        self.store.kind() == LeafKind::States || self.has_marks() || self.may_have_colours
+    }
+
+    /// Whether the rule has states that are read as dead and alive.
     pub fn has_marks(&self) -> bool {
         self.marks.is_some()
     }
 
-    /// Whether every state but 0 is alive.
-    pub fn has_colours(&self) -> bool {
-        self.may_have_colours && !self.has_marks()
+    /// The state that is kept for a cell in `state`, or why no cell can be in that state.
+    #[inline]
+    pub fn state(&mut self, state: u32) -> Result<u8, String> {
+        if self.store.kind() == LeafKind::Bits {
+            return self.is_alive(state).map(u8::from);
+        }
+        let rule = &self.metadata.rule;
+        match u8::try_from(state) {
+            Ok(state) if self.awaits_rule() || u16::from(state) < rule.states() => Ok(state),
+            _ if self.may_have_colours => {
+                self.has_colours = true;
+                Ok(1)
+            }
+            Ok(state) => rule.check_states(state).map(|()| state).map_err(|it| it.to_string()),
+            Err(_) => Err(format!("state {state} is used, but no rule has one above 255")),
+        }
     }
 
-    /// Whether a cell in `state` is alive, or why no cell can be in that state.
-    pub fn is_alive(&mut self, state: u32) -> Result<bool, String> {
-        if self.has_colours() {
+    fn is_alive(&mut self, state: u32) -> Result<bool, String> {
+        if self.may_have_colours && !self.has_marks() {
             return Ok(state > 0);
         }
         let last = self.marks.map_or(1, |marks| marks.highest_state().into());
@@ -134,7 +225,7 @@ impl DocumentBuilder {
         }
         if state == 6 {
             let reason = "it is a wall that kills its neighbours, which two states cannot imitate";
-            return Err(format!("state 6 of {} is not supported: {reason}", rule()));
+            return Err(format!("state 6 of {} needs --marks: {reason}", rule()));
         }
         self.has_marked_cells |= state > 1;
         Ok(state % 2 == 1)
@@ -190,14 +281,18 @@ impl DocumentBuilder {
     }
 
     /// Finishes with a tree in the library's coordinates.
-    pub fn finish(self, tree: Tree) -> Result<Document> {
-        let pattern = Pattern::from_parts(self.store, tree)?;
+    pub fn finish(mut self, tree: Tree) -> Result<Document> {
+        self.resolve_rule()?;
+        let mut pattern = Pattern::from_parts(self.store, tree)?;
         let (metadata, mut warnings) = (self.metadata, self.warnings);
+        let fits = metadata.rule.check_states(pattern.highest_state());
+        fits.map_err(|error| ReadError::invalid(error.to_string()))?;
+        pattern.change_leaves(metadata.rule.leaf_kind())?;
         if !metadata.grid.is_plane()
             && let Some(bounds) = pattern.bounds()
         {
             metadata.grid.check_fits(&bounds)?;
-            if !self.has_position && self.replacement.is_some_and(|rule| rule.grid.is_some()) {
+            if !self.has_position && self.is_grid_replaced {
                 let (corner, grid) = (bounds.corner(), &metadata.grid);
                 let place = excerpt(&format!("{corner} on the grid {grid}"), 200);
                 warnings
@@ -205,7 +300,11 @@ impl DocumentBuilder {
             }
         }
         if self.has_marked_cells {
-            warnings.push("the marks were dropped: odd states are alive, even states dead".into());
+            let advice = "odd states are alive, even states dead; --marks keeps them";
+            warnings.push(format!("the marks were dropped: {advice}"));
+        }
+        if self.has_colours {
+            warnings.push(format!("the states that {} lacks were read as 1", metadata.rule));
         }
         if self.comment_bytes > MAX_COMMENT_BYTES {
             let kept = MAX_COMMENT_BYTES >> 20;
@@ -293,10 +392,10 @@ impl CellList {
     pub fn finish(mut self, store: &mut Store) -> Result<Tree> {
         self.check_limits()?;
         if self.large.is_empty() {
-            return Ok(Tree::from_small_cells(store, &self.small)?);
+            return Ok(Tree::from_small_cells(store, &self.small, &[])?);
         }
         self.large.extend(self.small.into_iter().map(Point::from));
-        Ok(Tree::from_points(store, &self.large)?)
+        Ok(Tree::from_points(store, &self.large, &[])?)
     }
 
     fn check_limits(&mut self) -> Result<()> {

@@ -70,7 +70,7 @@ impl<'a> Picture<'a> {
             }
             Ok(())
         };
-        self.pattern.for_each_run(&self.frame, &budget, |y, run| {
+        self.pattern.for_each_run(&self.frame, &budget, |y, run, _| {
             fill((y, run.start), dead)?;
             fill((y, run.end), alive)
         })?;
@@ -130,7 +130,7 @@ impl<'a> Listing<'a> {
         }
         let (left, mut digits) = (corner.x.to_i64(), itoa::Buffer::new());
         let (mut last_row, mut y) = (None, String::new());
-        self.pattern.for_each_run(bounds, &budget, |row, mut run| {
+        self.pattern.for_each_run(bounds, &budget, |row, mut run, _| {
             if last_row.replace(row) != Some(row) {
                 y = (&corner.y + row).to_string();
             }

@@ -31,7 +31,7 @@ pub(super) fn image_format(head: &[u8]) -> Result<Option<Format>> {
         {
             return Ok(Some(Format::Pbm));
         }
-        [b'P', b'K', 3 | 5 | 7, ..] => "a zip archive or a spreadsheet (unpack or export it first)",
+        [b'P', b'K', 3 | 5 | 7, ..] => "a zip within a zip (unpack it first)",
         [b'B', b'Z', b'h', ..] => "bzip2 data (unpack it first)",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz data (unpack it first)",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd data (unpack it first)",
@@ -118,7 +118,7 @@ fn refuse_other_documents(text: &[u8]) -> Result<()> {
         [] => return Err(ReadError::invalid("it is empty: there is no pattern in it")),
         [b'<', ..] => "an HTML page or other markup",
         text if text.starts_with(b"{\\rtf") => "rich text (save it as plain text)",
-        text if after(text, "@RULE").is_some() => "a rule table (@RULE), which is not supported",
+        text if after(text, "@RULE").is_some() => "a rule file (@RULE)",
         _ => return Ok(()),
     };
     Err(ReadError::not_a_pattern(other_kind))
@@ -161,6 +161,14 @@ fn by_characters(source: &mut Source, document: &mut DocumentBuilder) -> Result<
     }
     if let Some(format) = drawing(text) {
         return Ok(format);
+    }
+    let is_runs =
+        |line: &[u8]| line.iter().all(|it| it.is_ascii_alphanumeric() || b".$! ".contains(it));
+    if document.expects_states()
+        && text.trim_ascii_end().ends_with(b"!")
+        && data_lines(text).all(is_runs)
+    {
+        return Ok(Format::Rle);
     }
     let Some((part, format)) = drawing_amid_prose(source) else {
         return nearest(source);

@@ -13,9 +13,14 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     let setting = |key| all.clone().find_map(|line| value_of(line, key));
     let rule = setting("#GOLLY").or(setting("#RULE"));
     let game = setting("#GAME").filter(|_| setting("#GOLLY").is_none());
-    if let Some(game) = game.filter(|game| !game.eq_ignore_ascii_case(b"Life")) {
+    let is_known =
+        |game: &[u8]| [&b"Life"[..], b"Generations"].iter().any(|it| game.eq_ignore_ascii_case(it));
+    if let Some(game) = game.filter(|game| !is_known(game)) {
         let rule = rule.map(|rule| format!(" (rule {})", quote(rule))).unwrap_or_default();
-        let cause = format!("the game {}{rule} is not supported; expected Life", quote(game));
+        let cause = format!(
+            "the game {}{rule} is not supported; expected Life or Generations",
+            quote(game)
+        );
         return Err(source.error_at(game, cause));
     }
     if let Some(rule) = rule {
@@ -23,8 +28,9 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     }
     let board = setting("#BOARD").map(|size| board(source, size, setting("#WRAP"))).transpose()?;
 
+    document.resolve_rule()?;
     document.may_have_colours = true;
-    let (mut body, mut has_body) = (RunParser::new(&document.store), false);
+    let (mut body, mut has_body) = (RunParser::new(document, b'a'), false);
     for line in all.clone() {
         let unread = match value_of(line, "#L") {
             Some(runs) => {

@@ -23,6 +23,8 @@
 //     gzip  ->  source     ->  detect      ->  a reader  ->  builder
 //     bytes     plain lines    the format      a tree        rule, grid, comments
 //
+// A `zip` is opened first, and the builder has `rules` find the rule.
+//
 // RLE and macrocell files can be huge, so they pass through a chunk at a time. The other formats
 // are told apart only by their whole text, which is then held in memory.
 //
@@ -47,9 +49,11 @@ mod numbers;
 mod options;
 mod plaintext;
 mod rle;
+mod rules;
 mod sink;
 mod source;
 mod text;
+mod zip;
 
 use std::io::{Read, Write};
 use std::str::FromStr;
@@ -66,10 +70,11 @@ use sink::Sink;
 use source::Source;
 
 pub use crate::escape::escape_control;
+
 use crate::pattern::Tree;
 use crate::{Limits, Pattern};
 
-/// Reads a pattern in any [`Format`], gzipped or not, up to the end of `input`.
+/// Reads a pattern in any [`Format`], plain, gzipped or in a zip, up to the end of `input`.
 ///
 /// The input needs no buffering.
 ///
@@ -82,7 +87,7 @@ use crate::{Limits, Pattern};
 /// # Ok::<(), format::ReadError>(())
 /// ```
 pub fn read(mut input: impl Read, options: &ReadOptions) -> Result<Document> {
-    read_any(&mut input, options)
+    read_any(&mut input, options, true)
 }
 
 /// Reads a pattern from text in any [`Format`]. It gets the usual memory limit,
@@ -107,10 +112,25 @@ impl FromStr for Pattern {
     }
 }
 
-fn read_any(input: &mut dyn Read, options: &ReadOptions) -> Result<Document> {
+/// The rule and the grid that `options` give to a pattern that comes from no file.
+#[cfg(feature = "fs")]
+pub(crate) fn metadata_of(options: &ReadOptions) -> Result<Metadata> {
+    let mut document = DocumentBuilder::new(options, &options.limits)?;
+    document.resolve_rule().map(|()| document.metadata)
+}
+
+fn read_any(input: &mut dyn Read, options: &ReadOptions, may_be_zip: bool) -> Result<Document> {
     let limits = options.limits.inherit();
-    let mut document = DocumentBuilder::new(options.rule.clone(), &limits);
     let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, &limits)?;
+    if may_be_zip && zip::is_zip(&head) {
+        return zip::read(&mut bytes, options, &limits, |member, options| {
+            read_any(member, options, false)
+        });
+    }
+    if may_be_zip && options.member.is_some() {
+        return Err(ReadError::invalid("it is no zip, and so has no members"));
+    }
+    let mut document = DocumentBuilder::new(options, &limits)?;
     let mut parse = |bytes: &mut dyn Read| read_text(bytes, &mut document, options.format);
     let tree = match (detect::image_format(&head)?, options.format) {
         (Some(found), Some(wanted)) if found != wanted => {
@@ -203,6 +223,11 @@ fn write_any(
     format: Format,
 ) -> Result<Vec<String>, WriteError> {
     let sink = &mut Sink::new(output, pattern.store.budget());
+    let highest = pattern.highest_state();
+    metadata.rule.check_states(highest).map_err(|it| WriteError::unfit(format, it.to_string()))?;
+    if highest > 1 && !matches!(format, Format::Rle | Format::Macrocell) {
+        return Err(WriteError::unfit(format, "it has no room for states; RLE and macrocell have"));
+    }
     sink.warnings.extend(what_is_lost(metadata, format));
     match format {
         Format::Macrocell => macrocell::write(sink, pattern, metadata)?,

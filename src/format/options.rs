@@ -1,6 +1,9 @@
 //! The choices that a caller can make for a reader.
 
+use std::path::PathBuf;
+
 use super::kind::Format;
+use super::rules::RuleSearch;
 use crate::limits::Budget;
 use crate::{Limits, RuleSpec};
 
@@ -18,14 +21,30 @@ use crate::{Limits, RuleSpec};
 #[derive(Debug, Clone)]
 pub struct ReadOptions {
     pub(super) format: Option<Format>,
-    pub(crate) rule: Option<RuleSpec>,
+    pub(super) rule: Option<Replacement>,
+    pub(crate) rules: RuleSearch,
+    pub(super) member: Option<String>,
     pub(crate) limits: Limits,
     pub(super) threads: usize,
 }
 
+#[derive(Debug, Clone)]
+pub(super) enum Replacement {
+    Spec(RuleSpec),
+    Text(String),
+}
+
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { format: None, rule: None, limits: Limits::private(usize::MAX), threads: 1 }
+        let rules = RuleSearch::default();
+        Self {
+            format: None,
+            rule: None,
+            rules,
+            member: None,
+            limits: Limits::private(usize::MAX),
+            threads: 1,
+        }
     }
 }
 
@@ -41,7 +60,37 @@ impl ReadOptions {
     /// stays unless the replacement names one.
     #[must_use]
     pub fn rule(mut self, rule: impl Into<Option<RuleSpec>>) -> Self {
-        self.rule = rule.into();
+        self.rule = rule.into().map(Replacement::Spec);
+        self
+    }
+
+    /// Like [`Self::rule`] for any text that a file's header may have, such as the name of a rule
+    /// file; or for the path of one, which ends in `.rule`. A grid may follow either.
+    #[must_use]
+    pub fn rule_named(mut self, text: impl Into<String>) -> Self {
+        self.rule = Some(Replacement::Text(text.into()));
+        self
+    }
+
+    /// Looks for `NAME.rule` in this folder too, after those named so far. Only a rule file within
+    /// the input goes before them all, and the built-in rules come after.
+    #[must_use]
+    pub fn rule_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.rules.folders.push(folder.into());
+        self
+    }
+
+    /// Whether a History or Super rule keeps all its states. By default it is read as two.
+    #[must_use]
+    pub fn marks(mut self, keep: bool) -> Self {
+        self.rules.keeps_marks = keep;
+        self
+    }
+
+    /// The member to read, if the input is a zip. By default it must hold only one pattern.
+    #[must_use]
+    pub fn member(mut self, name: impl Into<String>) -> Self {
+        self.member = Some(name.into());
         self
     }
 

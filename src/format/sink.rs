@@ -11,7 +11,7 @@ use crate::escape::escape_control;
 use crate::limits::{Budget, Reservation};
 
 /// Golly reads a line in pieces of a fixed size, and would take the second piece for cells.
-const MAX_COMMENT_CHARACTERS: usize = 2000;
+pub(super) const MAX_COMMENT_CHARACTERS: usize = 2000;
 
 /// A writer gets this much even from a spent budget, since that is when saving matters most.
 const MIN_WRITER_BYTES: usize = 1 << 20;

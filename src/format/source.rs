@@ -183,12 +183,18 @@ impl<'a> Source<'a> {
 
     /// What follows the pattern, or the first part of that. It need not be text, and is not fetched.
     pub fn trailer(&mut self) -> Result<Vec<u8>> {
-        let mut trailer = self.buffer[self.start..].iter().take(CHUNK).copied().collect();
+        let mut trailer = self.buffer.split_off(self.start);
+        self.end = self.start;
         if !self.ended {
             let mut more = self.input.by_ref().take(SEARCH_FOR_MORE);
             more.read_to_end(&mut trailer).map_err(ReadError::from_input)?;
         }
         Ok(trailer)
+    }
+
+    /// What follows the [trailer](Self::trailer).
+    pub fn after_trailer(&mut self) -> impl Read {
+        self.input.by_ref().take(if self.ended { 0 } else { u64::MAX })
     }
 
     /// Reads past the rest of the input to let gzip check it: to the very end, or else for
@@ -207,11 +213,15 @@ impl<'a> Source<'a> {
         part.as_ptr().addr().wrapping_sub(self.text().as_ptr().addr()).min(self.text().len())
     }
 
+    /// The place where `part`, a slice of [`Self::text`], starts.
+    pub fn place_of(&self, part: &[u8]) -> Place {
+        self.place(self.start + self.offset_of(part))
+    }
+
     /// An error at the start of `part`, a slice of [`Self::text`].
     #[cold]
     pub fn error_at(&self, part: &[u8], cause: impl Into<String>) -> ReadError {
-        let place = self.place(self.start + self.offset_of(part));
-        ReadError::Invalid { cause: cause.into(), place: Some(place) }
+        ReadError::Invalid { cause: cause.into(), place: Some(self.place_of(part)) }
     }
 
     /// An error at the last byte that was consumed.

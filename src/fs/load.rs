@@ -1,16 +1,17 @@
 //! What the word `PATTERN` means: a file, a built-in name, a soup, an apgcode or RLE text.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use num_traits::{Signed, ToPrimitive};
 
-use super::atomic::name_of;
+use super::atomic::{directory_of, name_of};
 use crate::expression::evaluate;
 use crate::format::{self, Document, Metadata, ReadError, ReadOptions, escape_control};
-use crate::{Error, Pattern, catalog};
+use crate::{Error, Limits, Pattern, catalog};
 
 /// How alike a word and a built-in name must be, from 0 to 1, for the name to be suggested.
 const MIN_LIKENESS: f64 = 0.7;
@@ -36,11 +37,50 @@ pub enum LoadError {
     NotFound { message: String, suggestion: Option<String> },
 }
 
-/// Reads the file at `path`, in any [`Format`](format::Format).
+/// Reads the file at `path`, in any [`Format`](format::Format). `FILE.zip:MEMBER` is one member of
+/// a zip. A rule file is also looked for beside the file.
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, LoadError> {
-    let file = File::open(&path).map_err(ReadError::from);
-    let document = file.and_then(|file| format::read(file, options));
-    document.map_err(|cause| LoadError::Read { name: name_of(path.as_ref()), cause })
+    let path = path.as_ref();
+    let (file, options) = match zip_and_member(path) {
+        Some((zip, member)) => (zip, options.clone().member(member)),
+        None => (path, options.clone()),
+    };
+    let options = options.rule_folder(directory_of(file));
+    let document =
+        File::open(file).map_err(ReadError::from).and_then(|it| format::read(it, &options));
+    document.map_err(|cause| LoadError::Read { name: name_of(path), cause })
+}
+
+/// The two parts of `FILE.zip:MEMBER`, unless the whole is the name of a file.
+fn zip_and_member(path: &Path) -> Option<(&Path, &str)> {
+    let text = path.to_str()?;
+    let colon = text.to_ascii_lowercase().find(".zip:")? + ".zip".len();
+    path.symlink_metadata().is_err().then(|| (text[..colon].as_ref(), &text[colon + 1..]))
+}
+
+impl ReadOptions {
+    /// Also looks for rule files in the folders that the variable `LIFEJUMP_RULES` lists, and after
+    /// all others in those of Golly, if it is installed.
+    #[must_use]
+    pub fn installed_rules(mut self) -> Self {
+        let listed = env::var_os("LIFEJUMP_RULES").unwrap_or_default();
+        self.rules.folders.extend(env::split_paths(&listed).filter(|it| *it != Path::new("")));
+        self.rules.golly_folders = golly_rule_folders();
+        self
+    }
+}
+
+/// Where Golly keeps rule files, whether or not it is installed: the user's own, then those it ships.
+pub fn golly_rule_folders() -> Vec<PathBuf> {
+    let own = [
+        ".golly",
+        ".local/share/golly",
+        "Library/Application Support/Golly",
+        "AppData/Roaming/Golly",
+    ];
+    let own = env::home_dir().into_iter().flat_map(|home| own.map(|folder| home.join(folder)));
+    let shipped = ["/usr/local/share/golly", "/usr/share/golly"].map(PathBuf::from);
+    own.chain(shipped).map(|folder| folder.join("Rules")).collect()
 }
 
 /// The pattern that `text` stands for, without looking at any file. The first of these that fits
@@ -62,7 +102,7 @@ pub fn parse(text: &str, options: &ReadOptions) -> Result<Document, LoadError> {
 pub fn open(pattern: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Document, LoadError> {
     let path = Path::new(&pattern);
     let found = path.symlink_metadata().map_err(|error| error.kind());
-    if found.is_ok() && !path.is_dir() {
+    if (found.is_ok() && !path.is_dir()) || zip_and_member(path).is_some() {
         return load(path, options);
     }
     let word = path.to_string_lossy();
@@ -85,7 +125,13 @@ fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadE
     } else if let Some(entry) = catalog::find(word) {
         read(entry.name(), entry.rle(), &options.clone().format(None))
     } else if let Some(recipe) = word.strip_prefix("soup:") {
-        soup(recipe, options).map_err(|cause| LoadError::Soup { name: escape_control(word), cause })
+        let name = || escape_control(word);
+        let metadata =
+            format::metadata_of(options).map_err(|cause| LoadError::Read { name: name(), cause });
+        metadata.and_then(|it| {
+            soup(recipe, it, &options.limits)
+                .map_err(|cause| LoadError::Soup { name: name(), cause })
+        })
     } else if is_apgcode(word) || is_rle(word) {
         read("the pattern's text", word, options)
     } else {
@@ -94,7 +140,7 @@ fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadE
 }
 
 /// `WxH[:SEED[:DENSITY]]`, where `N` stands for `NxN`.
-fn soup(recipe: &str, options: &ReadOptions) -> Result<Document, Error> {
+fn soup(recipe: &str, metadata: Metadata, limits: &Limits) -> Result<Document, Error> {
     const USAGE: &str = "write soup:WxH[:SEED[:DENSITY]], such as soup:64x64:7:0.35";
     let refusal = |problem: &str| Error::Unsupported(format!("{problem}{USAGE}"));
     let side = |text| {
@@ -110,11 +156,7 @@ fn soup(recipe: &str, options: &ReadOptions) -> Result<Document, Error> {
     let density = parts.next().unwrap_or("0.5").parse().ok().filter(|d| (0.0..=1.0).contains(d));
     let density = density.ok_or_else(|| refusal("the density is from 0 to 1; "))?;
 
-    let mut metadata = Metadata::default();
-    if let Some(spec) = options.rule.clone() {
-        (metadata.rule, metadata.grid) = (spec.rule, spec.grid.unwrap_or_default());
-    }
-    let pattern = Pattern::soup_within(size, seed, density, &options.limits)?;
+    let pattern = Pattern::soup_within(size, seed, density, limits)?;
     if !metadata.grid.is_plane() {
         pattern.bounds().map_or(Ok(()), |bounds| metadata.grid.check_fits(&bounds))?;
     }

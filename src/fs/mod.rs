@@ -30,6 +30,6 @@ mod save;
 
 pub use atomic::{Destination, TempFiles};
 pub use checkpoint::Checkpoint;
-pub use load::{LoadError, load, open, parse};
+pub use load::{LoadError, golly_rule_folders, load, open, parse};
 pub use memory::default_memory_limit;
 pub use save::{Output, SaveError};

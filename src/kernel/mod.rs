@@ -12,6 +12,7 @@ pub(crate) mod life;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod stack;
+pub(crate) mod states;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -26,39 +27,54 @@ pub(crate) use vector::{Job, Vector, Words};
 
 use std::sync::Arc;
 
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, StateLeaf};
 use crate::rule::Rule;
 
-/// The base case of one rule on one processor: 64x64 cells in, the later centre 32x32 out.
+/// The base case of one rule on one processor: four leaves in, their later centre out.
 pub(crate) struct BaseCase {
     kernel: Kernel,
-    /// `None` for Life, which has a circuit of its own.
-    compiled: Option<Arc<any_rule::CompiledRule>>,
+    compiled: Compiled,
+}
+
+enum Compiled {
+    /// It has a circuit of its own.
+    Life,
+    Circuits(Arc<any_rule::CompiledRule>),
+    Tables(Arc<states::Tables>),
 }
 
 impl BaseCase {
-    /// The most generations that a block determines for its centre.
+    /// The most generations that a block of bits determines for its centre.
     pub(crate) const GENERATIONS: u32 = 16;
 
     pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
-        Self {
-            kernel,
-            compiled: (!rule.is_life()).then(|| rule.derived(any_rule::CompiledRule::new)),
-        }
+        let compiled = match rule.tree() {
+            Some(_) => Compiled::Tables(states::Tables::of(rule)),
+            None if rule.is_life() => Compiled::Life,
+            None => Compiled::Circuits(rule.derived(any_rule::CompiledRule::new)),
+        };
+        Self { kernel, compiled }
     }
 
     pub(crate) fn kernel(&self) -> Kernel {
         self.kernel
     }
 
-    /// The circuits from even and from odd generations, unless the rule is Life.
+    /// The circuits from even and from odd generations, of a two-state rule other than Life.
     pub(crate) fn circuits(&self) -> Option<&[any_rule::Circuit; 2]> {
-        self.compiled.as_ref().map(|compiled| &compiled.circuits)
+        match &self.compiled {
+            Compiled::Circuits(compiled) => Some(&compiled.circuits),
+            _ => None,
+        }
     }
 
     /// About how many nanoseconds one generation of a row takes, for comparing engines.
     pub(crate) fn cost_of_a_row(&self) -> f64 {
-        self.circuits().map_or(0.5, |[even, _]| 1.0 + even.len() as f64 / 10.0)
+        match &self.compiled {
+            Compiled::Life => 0.5,
+            Compiled::Circuits(compiled) => 1.0 + compiled.circuits[0].len() as f64 / 10.0,
+            Compiled::Tables(tables) => tables.cost_of_a_cell() * 2.0 * StateLeaf::SIDE as f64,
+        }
     }
 
     /// Writes to `centres` the centre of each of `blocks` (nw, ne, sw, se) after `generations`, and
@@ -77,6 +93,19 @@ impl BaseCase {
         let circuits =
             self.circuits().map(|[even, odd]| if starts_odd { [odd, even] } else { [even, odd] });
         self.kernel.run(stack::Advance { stack, blocks, generations, circuits, centres })
+    }
+
+    /// [`Self::advance`] for a rule of many states.
+    pub(crate) fn advance_states(
+        &self,
+        blocks: &[[&StateLeaf; 4]],
+        generations: u32,
+        centres: &mut [StateLeaf],
+    ) -> u64 {
+        let Compiled::Tables(tables) = &self.compiled else {
+            unreachable!("the rule has two states")
+        };
+        self.kernel.run(states::AdvanceBlocks { tables, blocks, generations, centres })
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Sub};
 use num_bigint::BigUint;
 
 use super::{Op, Pattern, Tree};
+use crate::leaf::LeafKind;
 use crate::store::Store;
 use crate::{Error, Limits, Point, Rect, Result, Symmetry};
 
@@ -16,7 +17,7 @@ impl Pattern {
     }
 
     pub(crate) fn crop_within(&self, rect: &Rect, limits: &Limits) -> Result<Self> {
-        Self::build(limits, |store| {
+        Self::build(limits, self.store.kind(), |store| {
             self.tree.crop_from(store, Some(&self.store), rect)?.trim(store)
         })
     }
@@ -26,7 +27,7 @@ impl Pattern {
         if let [rect] = rects {
             return self.crop(rect);
         }
-        Self::build(&self.limits(), |store| {
+        Self::build(&self.limits(), self.store.kind(), |store| {
             rects.iter().try_fold(Tree::default(), |all, rect| {
                 let part = self.tree.crop_from(store, Some(&self.store), rect)?;
                 all.combine(store, &part, Op::Union)?.trim(store)
@@ -39,12 +40,12 @@ impl Pattern {
         self.derive(|store, tree| tree.transform(store, symmetry))
     }
 
-    /// The cells that live in either pattern; also `&a | &b`.
+    /// The cells that live in either pattern; also `&a | &b`. Of two states, the higher stays.
     pub fn union(&self, other: &Self) -> Result<Self> {
         self.combine(other, Op::Union)
     }
 
-    /// The cells that live in both patterns; also `&a & &b`.
+    /// The cells that live in both patterns, in the states of this one; also `&a & &b`.
     pub fn intersection(&self, other: &Self) -> Result<Self> {
         self.combine(other, Op::Intersection)
     }
@@ -54,13 +55,14 @@ impl Pattern {
         self.combine(other, Op::Difference)
     }
 
-    /// The cells that live in just one of the patterns; also `&a ^ &b`.
+    /// The cells that live in just one of the patterns; also `&a ^ &b`. A cell that lives in both, but
+    /// in different states, is kept in the higher.
     pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
         self.combine(other, Op::SymmetricDifference)
     }
 
     /// `columns` by `rows` copies, `pitch` apart: the copy in column i and row j is shifted by
-    /// (i * `pitch.x`, j * `pitch.y`). Where copies overlap, a cell lives if it does in any.
+    /// (i * `pitch.x`, j * `pitch.y`). Where copies overlap, a cell takes its highest state.
     ///
     /// Each count must be below 2^512.
     ///
@@ -105,7 +107,10 @@ impl Pattern {
         if pitch == BigUint::ZERO {
             return Err(Error::Unsupported("the pitch of unit cells must be at least 1".into()));
         }
-        self.derive(|store, tree| {
+        if self.highest_state() > 1 {
+            return Err(Error::Unsupported("there are unit cells only for states 0 and 1".into()));
+        }
+        self.derive_with(&[off, on], |store, tree| {
             let off = off.tree.import(store, &off.store)?;
             let on = on.tree.import(store, &on.store)?;
             tree.metafy(store, [&off, &on], &pitch, area)
@@ -152,7 +157,7 @@ impl Pattern {
             if (diagonal.x.magnitude(), diagonal.y.magnitude()) != (&to.width, &to.height) {
                 continue;
             }
-            let store = &mut Store::new(&self.limits());
+            let store = &mut Store::new(&self.limits(), self.kind_with(&[other]));
             let turned = self.tree.import(store, &self.store)?.transform(store, symmetry)?;
             let corner = turned.bounds(store).map(|bounds| bounds.corner()).unwrap_or_default();
             let shift = &to.corner() - &corner;
@@ -172,17 +177,19 @@ impl Pattern {
         if self.bounds() != other.bounds() || self.digest() != other.digest() {
             return Ok(false);
         }
-        let store = &mut Store::new(limits);
+        let store = &mut Store::new(limits, self.kind_with(&[other]));
         let other = other.tree.import(store, &other.store)?;
         self.tree.import(store, &self.store)?.same_cells(store, &other)
     }
 
     fn combine(&self, other: &Self, op: Op) -> Result<Self> {
-        self.derive(|store, first| {
+        self.derive_with(&[other], |store, first| {
             let before = store.len();
             let second = other.tree.import(store, &other.store)?;
             // The second operand is the one that gets cut anew, so let it be the smaller.
-            if op != Op::Difference && store.len() > 2 * before {
+            let commutes =
+                op != Op::Difference && (op != Op::Intersection || store.kind() == LeafKind::Bits);
+            if commutes && store.len() > 2 * before {
                 second.combine(store, &first, op)
             } else {
                 first.combine(store, &second, op)
@@ -192,7 +199,21 @@ impl Pattern {
 
     /// The pattern that `make` builds from a copy of this one, without the nodes it used on the way.
     fn derive(&self, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
-        Self::build(&self.limits(), |store| {
+        self.derive_with(&[], make)
+    }
+
+    /// The kind of leaf that holds this pattern and the `others`.
+    fn kind_with(&self, others: &[&Self]) -> LeafKind {
+        others.iter().map(|other| other.store.kind()).fold(self.store.kind(), Ord::max)
+    }
+
+    /// [`Self::derive`], in a store that can take the `others` too.
+    fn derive_with(
+        &self,
+        others: &[&Self],
+        make: impl FnOnce(&mut Store, Tree) -> Result<Tree>,
+    ) -> Result<Self> {
+        Self::build(&self.limits(), self.kind_with(others), |store| {
             let copy = self.tree.import(store, &self.store)?;
             let mut tree = make(store, copy)?.trim(store)?;
             store.keep_only(&mut [&mut tree.root]);

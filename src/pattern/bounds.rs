@@ -7,7 +7,7 @@
 use num_bigint::BigUint;
 
 use super::Tree;
-use crate::leaf::{Edge, Leaf};
+use crate::leaf::{AnyLeaf, Edge, with_leaf};
 use crate::store::{Id, Store};
 use crate::{Point, Rect};
 
@@ -38,7 +38,7 @@ impl Tree {
         let (near, far) = near_and_far(edge);
         let mut digits = vec![0u32; self.level.div_ceil(32) as usize];
         let (mut nodes, mut below) = (vec![self.root], Vec::<Id>::new());
-        for level in (Leaf::LEVEL..self.level).rev() {
+        for level in (store.leaf_level()..self.level).rev() {
             let gather = |below: &mut Vec<Id>, quadrants: [usize; 2]| {
                 for &node in &nodes {
                     let children = store.children(node);
@@ -61,7 +61,8 @@ impl Tree {
             std::mem::swap(&mut nodes, &mut below);
             below.clear();
         }
-        let in_leaves = nodes.iter().map(|&leaf| store.leaf(leaf).margin(edge));
+        let margin = |&leaf| with_leaf!(store.kind(), L => store.leaf_as::<L>(leaf).margin(edge));
+        let in_leaves = nodes.iter().map(margin);
         digits[0] |= in_leaves.min().unwrap_or(0);
         BigUint::new(digits)
     }

@@ -1,6 +1,6 @@
 //! Builds a tree from runs of live cells that arrive row by row, from the top.
 //!
-//! Only 32 rows are ever held as cells: the [`Band`]. They become a strip, which is one row of
+//! Only the rows of one leaf are ever held as cells: the [`Band`]. They become a strip, which is one row of
 //! nodes of one level. Strips 2n and 2n+1 make strip n of the level above, like the carries of a
 //! binary counter, so each level has at most one strip waiting for its partner. Equal neighbours
 //! are stored once, which is why a run of 10^12 cells costs a few nodes a level.
@@ -8,9 +8,9 @@
 use std::ops::Range;
 
 use super::Tree;
-use crate::leaf::{Leaf, Op};
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, Op, StateLeaf};
 use crate::limits::Reservation;
-use crate::store::{Full, Id, Quad, Store, Writer};
+use crate::store::{Full, Id, Quad, Store, StoredLeaf, Writer};
 use crate::{Point, Result};
 
 /// Runs that start before this column and are no longer than a leaf are painted directly.
@@ -20,7 +20,10 @@ const NEAR: u128 = 1 << 18;
 pub(crate) const BATCH: usize = 64;
 
 pub(crate) struct TreeBuilder {
+    /// One of the two bands is used, by the kind of the store.
+    kind: LeafKind,
     band: Band,
+    state_band: StateBand,
     strips: Strips,
     y: u128,
     cells_painted: u64,
@@ -30,8 +33,16 @@ pub(crate) struct TreeBuilder {
 impl TreeBuilder {
     /// An empty builder, which counts against the budget of `store`.
     pub fn new(store: &Store) -> Self {
-        let (band, strips) = Default::default();
-        Self { band, strips, y: 0, cells_painted: 0, memory: store.budget().charge(0) }
+        let (band, state_band, strips) = Default::default();
+        Self {
+            kind: store.kind(),
+            band,
+            state_band,
+            strips,
+            y: 0,
+            cells_painted: 0,
+            memory: store.budget().charge(0),
+        }
     }
 
     /// The current row.
@@ -39,7 +50,19 @@ impl TreeBuilder {
         self.y
     }
 
-    /// Brings `length` cells to life in the current row, from column `x`. Runs must not overlap.
+    /// Puts `length` cells of the current row in `state`, from column `x`, right of all earlier runs.
+    #[inline]
+    pub fn paint_state(&mut self, x: u128, length: u64, state: u8) {
+        match self.kind {
+            _ if state == 0 => {}
+            LeafKind::Bits => self.paint(x, length),
+            LeafKind::States => self.state_band.0[self.y as usize % StateLeaf::SIDE]
+                .push((x..x + u128::from(length), state)),
+        }
+    }
+
+    /// Brings `length` cells of a store of bits to life in the current row, from column `x`. Runs must
+    /// not overlap.
     pub fn paint(&mut self, x: u128, length: u64) {
         let row = self.y % 32;
         if x >= NEAR || length > 32 {
@@ -78,7 +101,7 @@ impl TreeBuilder {
     #[inline]
     pub fn move_down(&mut self, store: &mut Store, rows: u64) -> Result<()> {
         let y = self.y + u128::from(rows);
-        if y >> Leaf::LEVEL != self.y >> Leaf::LEVEL {
+        if y >> self.kind.level() != self.y >> self.kind.level() {
             self.flush(store)?;
         }
         self.y = y;
@@ -89,20 +112,27 @@ impl TreeBuilder {
     /// this after every few thousand.
     pub fn check_limits(&mut self, store: &Store) -> Result<()> {
         store.interrupt.check()?;
-        self.memory.resize(self.band.bytes() + self.strips.bytes())
+        self.memory.resize(self.band.bytes() + self.state_band.bytes() + self.strips.bytes())
     }
 
     /// The tree of all that was painted, with its (0,0) at `corner`.
     pub fn finish(mut self, store: &mut Store, corner: Point) -> Result<Tree> {
         self.check_limits(store)?;
         self.flush(store)?;
-        let (root, height) = self.strips.finish(store)?;
-        Ok(Tree { root, level: Leaf::LEVEL + height, corner })
+        let (mut root, height) = self.strips.finish(store)?;
+        let level = self.kind.level() + height;
+        for _ in level..Tree::MIN_LEVEL {
+            root = store.join([root, Id::EMPTY, Id::EMPTY, Id::EMPTY])?;
+        }
+        Ok(Tree { root, level: level.max(Tree::MIN_LEVEL), corner })
     }
 
     fn flush(&mut self, store: &mut Store) -> Result<()> {
-        let leaves = self.band.take(store)?;
-        self.strips.push(store, 0, self.y >> Leaf::LEVEL, leaves)
+        let leaves = match self.kind {
+            LeafKind::Bits => self.band.take(store)?,
+            LeafKind::States => self.state_band.take(store)?,
+        };
+        self.strips.push(store, 0, self.y >> self.kind.level(), leaves)
     }
 }
 
@@ -173,6 +203,44 @@ impl Band {
             strip.push(store, column..swept, leaf)?;
         }
         self.touched.fill(0);
+        strip.finish(store)
+    }
+}
+
+/// The band for leaves with states: the runs of each row, from the left.
+#[derive(Default)]
+struct StateBand([Vec<(Range<u128>, u8)>; StateLeaf::SIDE]);
+
+impl StateBand {
+    /// The memory in use, and that the strip will take at most.
+    fn bytes(&self) -> usize {
+        let each = 2 * size_of::<(Range<u128>, u8)>() + 2 * size_of::<Span>();
+        self.0.iter().map(Vec::len).sum::<usize>() * each
+    }
+
+    /// The leaves painted so far, which leaves the band empty.
+    fn take(&mut self, store: &mut Store) -> Result<Strip> {
+        const SIDE: u128 = StateLeaf::SIDE as u128;
+        let (mut strip, mut left) = (StripBuilder::new(), 0);
+        let mut rows = self.0.each_ref().map(Vec::as_slice);
+        while rows.iter().any(|runs| !runs.is_empty()) {
+            // The leaf repeats up to the first place where any row changes.
+            let (mut leaf, mut change) = (StateLeaf::EMPTY, u128::MAX);
+            for (cells, runs) in leaf.0.iter_mut().zip(&mut rows) {
+                *runs = &runs[runs.iter().take_while(|(run, _)| run.end <= left).count()..];
+                if let Some((run, _)) = runs.first() {
+                    change = change.min(if run.start > left { run.start } else { run.end });
+                }
+                for (run, state) in runs.iter().take_while(|(run, _)| run.start < left + SIDE) {
+                    let within = |x: u128| x.saturating_sub(left).min(SIDE) as usize;
+                    cells[within(run.start)..within(run.end)].fill(*state);
+                }
+            }
+            let end = (change / SIDE).max(left / SIDE + 1);
+            strip.push(store, left / SIDE..end, leaf)?;
+            left = end * SIDE;
+        }
+        self.0.iter_mut().for_each(Vec::clear);
         strip.finish(store)
     }
 }
@@ -331,7 +399,7 @@ pub(crate) trait Batched: Sized {
     }
 }
 
-impl Batched for Leaf {
+impl<L: StoredLeaf> Batched for L {
     fn try_add(writer: &mut Writer, leaves: &[Self], ids: &mut Vec<Id>) -> Result<(), Full> {
         writer.add_leaves(leaves, ids)
     }

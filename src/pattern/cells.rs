@@ -7,14 +7,14 @@ use num_bigint::BigUint;
 use super::Tree;
 use super::soup::scramble;
 use super::tree::Offset;
-use crate::leaf::Leaf;
-use crate::store::{Id, Store, ensure_stack};
+use crate::leaf::{AnyLeaf, Leaf, with_leaf};
+use crate::store::{Id, Store, StoredLeaf, ensure_stack};
 use crate::{Point, Rect, Result};
 
 /// A cell counted from a tree's corner, in machine words or in big integers.
 trait TreePath {
     fn quadrant(&self, level: u32) -> usize;
-    fn within_leaf(&self) -> (usize, usize);
+    fn within(&self, level: u32) -> (usize, usize);
 }
 
 impl TreePath for Offset {
@@ -22,8 +22,8 @@ impl TreePath for Offset {
         Offset::quadrant(self, level)
     }
 
-    fn within_leaf(&self) -> (usize, usize) {
-        Offset::within_leaf(self)
+    fn within(&self, level: u32) -> (usize, usize) {
+        Offset::within(self, level)
     }
 }
 
@@ -32,59 +32,73 @@ impl TreePath for (u64, u64) {
         ((self.0 >> level & 1) + 2 * (self.1 >> level & 1)) as usize
     }
 
-    fn within_leaf(&self) -> (usize, usize) {
-        (self.0 as usize % Leaf::SIDE, self.1 as usize % Leaf::SIDE)
+    fn within(&self, level: u32) -> (usize, usize) {
+        (self.0 as usize % (1 << level), self.1 as usize % (1 << level))
     }
 }
 
-impl<T> TreePath for ((u64, u64), T) {
-    fn quadrant(&self, level: u32) -> usize {
-        self.0.quadrant(level)
+/// The root of `level` over `cells`, which are in `states`, or all in state 1 if that is empty.
+fn assemble_cells<T: TreePath>(
+    store: &mut Store,
+    cells: impl ExactSizeIterator<Item = T>,
+    states: &[u8],
+    level: u32,
+) -> Result<Id> {
+    fn of<L: StoredLeaf, T: TreePath, S: Copy>(
+        store: &mut Store,
+        cells: impl ExactSizeIterator<Item = (T, S)>,
+        level: u32,
+        state: impl Fn(S) -> u8,
+    ) -> Result<Id> {
+        let _list = store.budget().reserve(cells.len() * size_of::<(T, S)>())?;
+        assemble(store, &mut cells.collect::<Vec<_>>(), level, &|leaf: &mut L, (cell, extra)| {
+            let (x, y) = cell.within(L::LEVEL);
+            leaf.set_state(x, y, leaf.state(x, y).max(state(*extra)));
+        })
     }
-
-    fn within_leaf(&self) -> (usize, usize) {
-        self.0.within_leaf()
-    }
-}
-
-fn paint_cell(leaf: &mut Leaf, cell: &impl TreePath) {
-    let (x, y) = cell.within_leaf();
-    leaf.set(x, y, true);
+    with_leaf!(store.kind(), L => match states {
+        [] => of::<L, _, _>(store, cells.map(|cell| (cell, ())), level, |()| 1),
+        _ => of::<L, _, _>(store, cells.zip(states), level, |&state| state),
+    })
 }
 
 impl Tree {
-    pub fn from_points(store: &mut Store, cells: &[Point]) -> Result<Self> {
+    /// The tree with `cells` in `states`, or all in state 1 if that list is empty.
+    pub fn from_points(store: &mut Store, cells: &[Point], states: &[u8]) -> Result<Self> {
         let Some(frame) = frame_for(cells.iter().map(|cell| (&cell.x, &cell.y)), Clone::clone)?
         else {
             return Ok(Self::default());
         };
-        let mut offsets: Vec<_> = cells.iter().filter_map(|cell| frame.offset_of(cell)).collect();
-        Ok(frame.with_root(assemble(store, &mut offsets, frame.level, &paint_cell)?))
+        let offsets = cells.iter().map(|cell| frame.offset_of(cell).expect("it is in the frame"));
+        Ok(frame.with_root(assemble_cells(store, offsets, states, frame.level)?))
     }
 
     /// [`Self::from_points`] without a big integer for each cell.
-    pub fn from_small_cells(store: &mut Store, cells: &[(i64, i64)]) -> Result<Self> {
+    pub fn from_small_cells(
+        store: &mut Store,
+        cells: &[(i64, i64)],
+        states: &[u8],
+    ) -> Result<Self> {
         let Some(frame) = frame_for(cells.iter().copied(), Into::into)? else {
             return Ok(Self::default());
         };
         let corner = (i64::try_from(&frame.corner.x), i64::try_from(&frame.corner.y));
         let ((Ok(left), Ok(top)), ..=64) = (corner, frame.level) else {
-            return Self::from_points(store, &cells.iter().map(|&c| c.into()).collect::<Vec<_>>());
+            let cells: Vec<_> = cells.iter().map(|&cell| cell.into()).collect();
+            return Self::from_points(store, &cells, states);
         };
-        let _offsets = store.budget().reserve(size_of_val(cells))?;
-        let mut offsets: Vec<_> =
-            cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top))).collect();
-        Ok(frame.with_root(assemble(store, &mut offsets, frame.level, &paint_cell)?))
+        let offsets = cells.iter().map(|&(x, y)| (x.abs_diff(left), y.abs_diff(top)));
+        Ok(frame.with_root(assemble_cells(store, offsets, states, frame.level)?))
     }
 
     /// The rectangle of `size` at the origin. `leaf_at` is given the corner of each leaf, and how
     /// many of its columns and rows are in the rectangle.
-    pub fn from_leaves(
+    pub fn from_leaves<L: StoredLeaf>(
         store: &mut Store,
         (width, height): (u64, u64),
-        leaf_at: &impl Fn(u64, u64, (usize, usize)) -> Leaf,
+        leaf_at: &impl Fn(u64, u64, (usize, usize)) -> L,
     ) -> Result<Self> {
-        let level = width.max(height).next_power_of_two().ilog2().max(Leaf::LEVEL);
+        let level = width.max(height).next_power_of_two().ilog2().max(Self::MIN_LEVEL);
         let root = square_of_leaves(store, level, (0, 0), (width, height), leaf_at)?;
         Ok(Self { root, level, corner: Point::default() })
     }
@@ -125,15 +139,15 @@ impl Tree {
     }
 
     /// Visits each non-empty leaf with its distance from the corner, which must fit a machine word.
-    pub fn try_for_each_leaf<E>(
+    pub fn try_for_each_leaf<L: StoredLeaf, E>(
         &self,
         store: &Store,
-        mut visit: impl FnMut(usize, usize, &Leaf) -> Result<(), E>,
+        mut visit: impl FnMut(usize, usize, &L) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut pending = vec![(self.root, self.level, 0, 0)];
         while let Some((square, level, x, y)) = pending.pop() {
             if square.is_leaf() {
-                visit(x, y, store.leaf(square))?;
+                visit(x, y, store.leaf_as(square))?;
             } else if !square.is_empty() {
                 let half = 1 << (level - 1);
                 let quarters = store.children(square).into_iter().enumerate();
@@ -145,8 +159,12 @@ impl Tree {
         Ok(())
     }
 
-    pub fn for_each_leaf(&self, store: &Store, mut visit: impl FnMut(usize, usize, &Leaf)) {
-        let Ok(()) = self.try_for_each_leaf::<Infallible>(store, |x, y, leaf| {
+    pub fn for_each_leaf<L: StoredLeaf>(
+        &self,
+        store: &Store,
+        mut visit: impl FnMut(usize, usize, &L),
+    ) {
+        let Ok(()) = self.try_for_each_leaf::<L, Infallible>(store, |x, y, leaf| {
             visit(x, y, leaf);
             Ok(())
         });
@@ -160,7 +178,7 @@ impl Tree {
             (state as usize).checked_rem(count)
         };
         let (mut node, mut offset) = (self.root, Offset::default());
-        for level in (Leaf::LEVEL..self.level).rev() {
+        for level in (store.leaf_level()..self.level).rev() {
             let children = store.children(node);
             let mut occupied = (0..4).filter(|&quadrant| !children[quadrant].is_empty());
             let quadrant = occupied.nth(pick(occupied.clone().count())?)?;
@@ -168,16 +186,13 @@ impl Tree {
             offset.y.set_bit(level.into(), quadrant / 2 == 1);
             node = children[quadrant];
         }
-        let leaf = store.leaf(node);
-        let (x, y) = leaf.cells().nth(pick(leaf.cells().count())?)?;
+        let index = pick(store.leaf_population(node) as usize)?;
+        let (x, y, _) = with_leaf!(store.kind(), L => store.leaf_as::<L>(node).cells().nth(index)?);
         Some(&self.corner + &Point::new(offset.x + x, offset.y + y))
     }
 
     /// Every non-empty leaf with its top-left cell, quadrant by quadrant.
-    pub fn leaves<'a>(
-        &self,
-        store: &'a Store,
-    ) -> impl Iterator<Item = (Point, &'a Leaf)> + use<'a> {
+    pub fn leaves<'a>(&self, store: &'a Store) -> impl Iterator<Item = (Point, Id)> + use<'a> {
         let (corner, top) = (self.corner.clone(), self.level);
         let (mut x, mut y) = (BigUint::ZERO, BigUint::ZERO);
         let mut pending = vec![(self.root, top, 0)];
@@ -187,7 +202,7 @@ impl Tree {
                 x.set_bit(level.into(), quadrant % 2 == 1);
                 y.set_bit(level.into(), quadrant / 2 == 1);
                 if node.is_leaf() && !node.is_empty() {
-                    return Some((&corner + &Point::new(x.clone(), y.clone()), store.leaf(node)));
+                    return Some((&corner + &Point::new(x.clone(), y.clone()), node));
                 }
                 let children = store.children(node).into_iter().enumerate().rev();
                 let children = children.filter(|(_, child)| !child.is_empty());
@@ -197,18 +212,18 @@ impl Tree {
     }
 }
 
-fn square_of_leaves(
+fn square_of_leaves<L: StoredLeaf>(
     store: &mut Store,
     level: u32,
     (x, y): (u64, u64),
     (width, height): (u64, u64),
-    leaf_at: &impl Fn(u64, u64, (usize, usize)) -> Leaf,
+    leaf_at: &impl Fn(u64, u64, (usize, usize)) -> L,
 ) -> Result<Id> {
     if x >= width || y >= height {
         return Ok(Id::EMPTY);
     }
-    if level == Leaf::LEVEL {
-        let inside = |left: u64| left.min(Leaf::SIDE as u64) as usize;
+    if level == L::LEVEL {
+        let inside = |left: u64| left.min(L::SIDE as u64) as usize;
         if (x + y).is_multiple_of(1 << 12) {
             // A sparse soup may take seconds without ever making the store grow.
             store.interrupt.check()?;
@@ -237,24 +252,24 @@ fn frame_for<T: Ord + Copy>(
 }
 
 /// Sorts `cells` into quadrants, and those into theirs, down to the leaves.
-fn assemble<T: TreePath>(
+fn assemble<L: StoredLeaf, T: TreePath, S>(
     store: &mut Store,
-    cells: &mut [T],
+    cells: &mut [(T, S)],
     level: u32,
-    paint: &impl Fn(&mut Leaf, &T),
+    paint: &impl Fn(&mut L, &(T, S)),
 ) -> Result<Id> {
     if cells.is_empty() {
         return Ok(Id::EMPTY);
     }
-    if level == Leaf::LEVEL {
-        let mut leaf = Leaf::EMPTY;
+    if level == L::LEVEL {
+        let mut leaf = L::EMPTY;
         cells.iter().for_each(|cell| paint(&mut leaf, cell));
         return store.add_leaf(&leaf);
     }
     let level = level - 1;
-    let (north, south) = partition(cells, |cell| cell.quadrant(level) < 2);
-    let (nw, ne) = partition(north, |cell| cell.quadrant(level) == 0);
-    let (sw, se) = partition(south, |cell| cell.quadrant(level) == 2);
+    let (north, south) = partition(cells, |(cell, _)| cell.quadrant(level) < 2);
+    let (nw, ne) = partition(north, |(cell, _)| cell.quadrant(level) == 0);
+    let (sw, se) = partition(south, |(cell, _)| cell.quadrant(level) == 2);
     let mut quad = [Id::EMPTY; 4];
     for (child, cells) in quad.iter_mut().zip([nw, ne, sw, se]) {
         *child = ensure_stack(|| assemble(store, cells, level, paint))?;

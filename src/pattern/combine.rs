@@ -3,7 +3,7 @@
 use super::Tree;
 use super::memo::Memo;
 use crate::Result;
-use crate::leaf::Op;
+use crate::leaf::{AnyLeaf, Op, with_leaf};
 use crate::store::{Id, Store, ensure_stack};
 
 /// The answer, if it needs no look inside: one node is empty, or the two are the same.
@@ -42,8 +42,10 @@ fn merge(store: &mut Store, known: &mut Memo<(Id, Id), Id>, op: Op, a: Id, b: Id
         return Ok(node);
     }
     let node = if a.is_leaf() {
-        let leaf = store.leaf(a).combine(store.leaf(b), op);
-        store.add_leaf(&leaf)?
+        with_leaf!(store.kind(), L => {
+            let leaf = store.leaf_as::<L>(a).combine(store.leaf_as(b), op);
+            store.add_leaf(&leaf)?
+        })
     } else {
         let mut quad = store.children(a);
         for (child, other) in quad.iter_mut().zip(store.children(b)) {

@@ -9,8 +9,8 @@ use super::Tree;
 use super::memo::Memo;
 use super::population::BigCounts;
 use super::tree::Offset;
-use crate::leaf::Leaf;
-use crate::store::{Id, Store, ensure_stack};
+use crate::leaf::{AnyLeaf, with_leaf};
+use crate::store::{Id, Store, StoredLeaf, ensure_stack};
 use crate::{Point, Rect, Result};
 
 /// Whether a rectangle's first and last column, and its first and last row, lie within a node.
@@ -43,10 +43,11 @@ impl Clip {
         Some([along(0)?, along(1)?])
     }
 
-    fn mask(&self, leaf: &Leaf, [across, down]: Edges) -> Leaf {
-        let ((left, top), (right, bottom)) = (self.first.within_leaf(), self.last.within_leaf());
+    fn mask<L: AnyLeaf>(&self, leaf: &L, [across, down]: Edges) -> L {
+        let ((left, top), (right, bottom)) =
+            (self.first.within(L::LEVEL), self.last.within(L::LEVEL));
         let span = |[has_first, has_last]: [bool; 2], first, last| {
-            (if has_first { first } else { 0 })..(if has_last { last + 1 } else { Leaf::SIDE })
+            (if has_first { first } else { 0 })..(if has_last { last + 1 } else { L::SIDE })
         };
         leaf.mask(span(across, left, right), span(down, top, bottom))
     }
@@ -59,7 +60,7 @@ impl Tree {
     }
 
     /// Like [`Self::crop`]; but if `from` is given, this tree is one of that store, and only
-    /// what is kept is copied to `store`.
+    /// what is kept is copied to `store`, which is of the same kind.
     pub fn crop_from(&self, store: &mut Store, from: Option<&Store>, rect: &Rect) -> Result<Self> {
         let Some(clip) = Clip::new(self, rect) else { return Ok(self.with_root(Id::EMPTY)) };
         let mut crop = Crop { clip, known: Memo::new(store), store, source: from };
@@ -69,19 +70,33 @@ impl Tree {
     /// Every cell of `rect`, alive.
     pub fn solid(store: &mut Store, rect: &Rect) -> Result<Self> {
         let frame = Self::empty_around(rect, &rect.corner())?;
-        let mut full = store.add_leaf(&Leaf::FULL)?;
-        for _ in Leaf::LEVEL..frame.level {
+        let mut full = with_leaf!(store.kind(), L => store.add_leaf(&L::FULL)?);
+        for _ in store.leaf_level()..frame.level {
             full = store.join([full; 4])?;
         }
         frame.with_root(full).crop(store, rect)
     }
 
-    /// The number of live cells in `rect`. It makes no nodes: going down a level at a time, it
-    /// counts how often each node occurs in the rectangle.
+    /// The number of live cells in `rect`.
     pub fn population_in(&self, store: &Store, rect: &Rect) -> BigUint {
-        let Some(clip) = Clip::new(self, rect) else { return BigUint::ZERO };
+        let mut total = BigUint::ZERO;
+        with_leaf!(store.kind(), L => self.for_each_distinct_leaf(store, rect, |leaf: L, copies| {
+            total += copies * leaf.population();
+        }));
+        total
+    }
+
+    /// Visits the part in `rect` of each leaf, with the number of its copies. It makes no nodes: going
+    /// down a level at a time, it counts how often each node occurs in the rectangle.
+    pub(super) fn for_each_distinct_leaf<L: StoredLeaf>(
+        &self,
+        store: &Store,
+        rect: &Rect,
+        mut visit: impl FnMut(L, BigUint),
+    ) {
+        let Some(clip) = Clip::new(self, rect) else { return };
         let (mut copies, mut counts) = (vec![((self.root, ALL_EDGES), 1)], BigCounts::default());
-        for level in (Leaf::LEVEL..self.level).rev() {
+        for level in (L::LEVEL..self.level).rev() {
             let mut below = Vec::new();
             for ((node, edges), count) in copies {
                 for (quadrant, child) in store.children(node).into_iter().enumerate() {
@@ -95,8 +110,9 @@ impl Tree {
             copies =
                 below.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, total(same))).collect();
         }
-        let inside = |leaf, edges| clip.mask(store.leaf(leaf), edges).population();
-        copies.into_iter().map(|((leaf, edges), n)| counts.value(n) * inside(leaf, edges)).sum()
+        for ((leaf, edges), count) in copies {
+            visit(clip.mask(store.leaf_as(leaf), edges), counts.value(count));
+        }
     }
 }
 
@@ -116,9 +132,11 @@ impl Crop<'_> {
             return Ok(cropped);
         }
         let source = self.source.unwrap_or(self.store);
-        let cropped = if level == Leaf::LEVEL {
-            let leaf = self.clip.mask(source.leaf(node), edges);
-            self.store.add_leaf(&leaf)?
+        let cropped = if node.is_leaf() {
+            with_leaf!(source.kind(), L => {
+                let leaf = self.clip.mask(source.leaf_as::<L>(node), edges);
+                self.store.add_leaf(&leaf)?
+            })
         } else {
             let mut quad = source.children(node);
             for (quadrant, child) in quad.iter_mut().enumerate() {

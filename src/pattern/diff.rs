@@ -26,7 +26,7 @@ pub struct Diff {
     /// The shift that then makes them the same. If shifts are allowed and none does, it is the one
     /// that puts the corner of A's bounding box on that of B's.
     pub shift: Point,
-    /// The cells that live in only one of them.
+    /// The cells that live in only one of them, or in both but in different states.
     pub cells: Pattern,
     /// The bounding box of those cells.
     pub bounds: Option<Rect>,
@@ -34,8 +34,12 @@ pub struct Diff {
     pub only_in_a: BigUint,
     /// How many of them are B's.
     pub only_in_b: BigUint,
-    /// One of them, and whether it is A's.
+    /// How many of them live in both.
+    pub in_other_states: BigUint,
+    /// One of them, and whether it lives in A.
     pub example: Option<(Point, bool)>,
+    /// The states of that one, in A and in B.
+    pub example_states: [u8; 2],
 }
 
 impl Diff {
@@ -65,22 +69,49 @@ impl Pattern {
             UpTo::Symmetry => self.motion_to(other)?,
         };
         if let Some((symmetry, shift)) = motion {
-            let (cells, bounds, only_in_a, only_in_b, example) = Default::default();
-            return Ok(Diff { symmetry, shift, cells, bounds, only_in_a, only_in_b, example });
+            let (cells, bounds, example, example_states) = Default::default();
+            let [only_in_a, only_in_b, in_other_states] = Default::default();
+            return Ok(Diff {
+                symmetry,
+                shift,
+                cells,
+                bounds,
+                only_in_a,
+                only_in_b,
+                in_other_states,
+                example,
+                example_states,
+            });
         }
-
         let shift = match (self.bounds(), other.bounds()) {
             (Some(from), Some(to)) if up_to != UpTo::Identity => &to.corner() - &from.corner(),
             _ => Point::default(),
         };
-        let cells = match shift == Point::default() {
-            true => (self ^ other)?,
-            false => (&self.try_clone()?.shift(&shift) ^ other)?,
-        };
+        let moved = (shift != Point::default()).then(|| self.try_clone()).transpose()?;
+        let moved = moved.map(|copy| copy.shift(&shift));
+        let a = moved.as_ref().unwrap_or(self);
+        let cells = (a ^ other)?;
         let (differing, bounds) = (cells.population(), cells.bounds());
-        let only_in_a = (&differing + self.population() - other.population()) / 2u8;
-        let example = cells.cells().next().map(|cell| (cell.clone(), !other.get(cell)));
-        let (symmetry, only_in_b) = (Symmetry::Identity, differing - &only_in_a);
-        Ok(Diff { symmetry, shift, cells, bounds, only_in_a, only_in_b, example })
+        let in_other_states = match cells.highest_state() {
+            ..=1 => BigUint::ZERO,
+            _ => (&(&cells & a)? & other)?.population(),
+        };
+        let in_one = differing - &in_other_states;
+        let only_in_a = (&in_one + a.population() - other.population()) / 2u8;
+        let example = cells.cells().next().map(|cell| (cell.clone(), a.get(cell)));
+        let state_in = |it: &Self| example.as_ref().map_or(0, |(cell, _)| it.state(cell));
+        let (symmetry, only_in_b) = (Symmetry::Identity, in_one - &only_in_a);
+        let example_states = [a, other].map(state_in);
+        Ok(Diff {
+            symmetry,
+            shift,
+            cells,
+            bounds,
+            only_in_a,
+            only_in_b,
+            in_other_states,
+            example,
+            example_states,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! A fingerprint of the live cells: the sum of `A^x * B^y` over them, modulo a prime.
+//! A fingerprint of the live cells: the sum of `state * A^x * B^y` over them, modulo a prime.
 //!
 //! Moving a square multiplies its sum by a power of `A` or `B`. So a node's sum follows from its
 //! children's, each distinct node is visited once, and the shape of the tree does not matter.
@@ -17,7 +17,7 @@ use num_traits::ToPrimitive;
 
 use super::Tree;
 use crate::Point;
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, StateLeaf};
 use crate::store::{Id, Store};
 
 const P: u128 = 0x6ed9_eba1_6132_a9ce_c95d_0b5c_1e43_24cf;
@@ -26,7 +26,7 @@ const A: Residue = Residue::new(0x2d41_3ccc_fe77_9921_165f_626c_dd52_afa7);
 /// `sqrt(5) * 2^125`, rounded down.
 const B: Residue = Residue::new(0x478d_de6e_5fd2_9f05_7ce7_3018_173b_720d);
 
-/// A fingerprint of which cells live and where, shown as 32 hexadecimal digits.
+/// A fingerprint of which cells live, where and in which states, shown as 32 hexadecimal digits.
 ///
 /// It is the same on every machine and in every version. Different digests prove that two
 /// patterns differ. Equal ones make it all but certain that they are equal, unless someone
@@ -74,12 +74,16 @@ impl Tree {
         let _sums = store.budget().charge(count * size_of::<Residue>());
         let mut sums = vec![Residue::ZERO; count];
         for &leaf in levels.next().unwrap_or_default() {
-            sums[place(leaf)] = leaf_sum(store.leaf(leaf));
+            sums[place(leaf)] = match store.kind() {
+                LeafKind::Bits => leaf_sum(store.leaf(leaf)),
+                LeafKind::States => state_leaf_sum(store.leaf_as(leaf)),
+            };
         }
         let sum_of = |sums: &[Residue], node: Id| {
             if node.is_empty() { Residue::ZERO } else { sums[place(node)] }
         };
-        let (mut across, mut down) = (A.pow(1 << Leaf::LEVEL), B.pow(1 << Leaf::LEVEL));
+        let (mut across, mut down) =
+            (A.pow(1 << store.leaf_level()), B.pow(1 << store.leaf_level()));
         for nodes in levels {
             for &node in nodes {
                 let [nw, ne, sw, se] = store.children(node).map(|child| sum_of(&sums, child));
@@ -129,6 +133,28 @@ fn leaf_sum(leaf: &Leaf) -> Residue {
     live_rows.fold(Residue::ZERO, |sum, (row, &weight)| {
         let [a, b, c, d] = [0, 1, 2, 3].map(|k| BYTE_SUMS[k][usize::from(row.to_le_bytes()[k])]);
         sum.add(a.add(b).add(c.add(d)).mul(weight))
+    })
+}
+
+/// `STATE_SUMS[x][state]` is the sum for one cell of a row.
+static STATE_SUMS: [[Residue; 256]; StateLeaf::SIDE] = {
+    let mut sums = [[Residue::ZERO; 256]; StateLeaf::SIDE];
+    let mut x = 0;
+    while x < sums.len() {
+        let (column, mut state) = (A.pow(x as u128), 1);
+        while state < 256 {
+            sums[x][state] = sums[x][state - 1].add(column);
+            state += 1;
+        }
+        x += 1;
+    }
+    sums
+};
+
+fn state_leaf_sum(leaf: &StateLeaf) -> Residue {
+    leaf.0.iter().zip(&ROW_WEIGHTS).fold(Residue::ZERO, |sum, (row, &weight)| {
+        let cells = row.iter().zip(&STATE_SUMS).map(|(&state, sums)| sums[usize::from(state)]);
+        sum.add(cells.fold(Residue::ZERO, Residue::add).mul(weight))
     })
 }
 

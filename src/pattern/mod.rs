@@ -21,6 +21,7 @@ pub(crate) mod realign;
 mod repeat;
 pub(crate) mod rows;
 mod soup;
+pub(crate) mod states;
 mod transform;
 mod tree;
 
@@ -35,9 +36,10 @@ pub(crate) use population::PopulationCache;
 pub(crate) use tree::{PinnedTree, Tree};
 
 pub(crate) use crate::leaf::Op;
+use crate::leaf::{AnyLeaf, LeafKind, with_leaf};
 use crate::limits::{self, Budget, Interrupt, Limits};
 use crate::store::Store;
-use crate::{Error, Point, Rect, Result};
+use crate::{Point, Rect, Result};
 
 /// A set of live cells on the unbounded plane. Coordinates and counts are exact at any size.
 ///
@@ -72,16 +74,17 @@ impl Pattern {
 
     /// No live cells.
     pub fn new() -> Self {
-        let (store, tree) = (Store::new(&Limits::default()), Tree::default());
+        let (store, tree) = (Store::new(&Limits::default(), LeafKind::Bits), Tree::default());
         Self { store, tree, interrupt: Interrupt::default() }
     }
 
     /// The pattern that `make` builds in a fresh store, which counts against `limits`.
     pub(crate) fn build(
         limits: &Limits,
+        kind: LeafKind,
         make: impl FnOnce(&mut Store) -> Result<Tree>,
     ) -> Result<Self> {
-        let mut store = Store::new(limits);
+        let mut store = Store::new(limits, kind);
         let tree = make(&mut store)?;
         Self::from_parts(store, tree)
     }
@@ -105,7 +108,7 @@ impl Pattern {
 
     /// A copy that counts against `limits`.
     pub(crate) fn copy_within(&self, limits: &Limits) -> Result<Self> {
-        Self::build(limits, |store| self.tree.import(store, &self.store))
+        Self::build(limits, self.store.kind(), |store| self.tree.import(store, &self.store))
     }
 
     /// The pattern in which these cells live. A cell may be named more than once.
@@ -116,7 +119,9 @@ impl Pattern {
             let Some(pair) = cell.x.to_i64().zip(cell.y.to_i64()) else {
                 let all = small.into_iter().map(Point::from).chain([cell]).chain(cells);
                 let all: Vec<_> = all.collect();
-                return Self::build(&Limits::default(), |s| Tree::from_points(s, &all));
+                return Self::build(&Limits::default(), LeafKind::Bits, |store| {
+                    Tree::from_points(store, &all, &[])
+                });
             };
             small.push(pair);
         }
@@ -124,7 +129,9 @@ impl Pattern {
     }
 
     pub(crate) fn from_small_cells(cells: &[(i64, i64)]) -> Result<Self> {
-        Self::build(&Limits::default(), |store| Tree::from_small_cells(store, cells))
+        Self::build(&Limits::default(), LeafKind::Bits, |store| {
+            Tree::from_small_cells(store, cells, &[])
+        })
     }
 
     /// A random rectangle at the origin, in which each cell lives with probability `density`.
@@ -141,7 +148,9 @@ impl Pattern {
         density: f64,
         limits: &Limits,
     ) -> Result<Self> {
-        Self::build(&limits.inherit(), |store| Tree::soup(store, size, seed, density))
+        Self::build(&limits.inherit(), LeafKind::Bits, |store| {
+            Tree::soup(store, size, seed, density)
+        })
     }
 
     /// Whether no cell lives.
@@ -164,7 +173,7 @@ impl Pattern {
         self.tree.bounds(&self.store)
     }
 
-    /// A fingerprint that depends only on the live cells and where they are.
+    /// A fingerprint that depends only on the live cells, their states and where they are.
     pub fn digest(&self) -> Digest {
         self.tree.digest(&self.store)
     }
@@ -177,30 +186,19 @@ impl Pattern {
 
     /// Whether the cell at `point` lives.
     pub fn get(&self, point: impl Into<Point>) -> bool {
-        self.tree.get(&self.store, &point.into())
+        self.state(point) != 0
     }
 
     /// Makes the cell at `point` live or die. For many cells, [`Self::from_cells`] is quicker.
     pub fn set(&mut self, point: impl Into<Point>, alive: bool) -> Result<()> {
-        let point = point.into();
-        self.tree = match self.tree.set(&mut self.store, &point, alive) {
-            Err(Error::OutOfMemory { .. }) => {
-                // Every earlier change left the nodes that it replaced behind.
-                self.store.keep_only(&mut [&mut self.tree.root]);
-                self.tree.set(&mut self.store, &point, alive)?
-            }
-            result => result?,
-        };
-        Ok(())
+        self.set_state(point, alive.into())
     }
 
     /// The live cells, square by square: not in rows or columns.
     ///
     /// They are found as they are asked for, so taking a few from a huge pattern is cheap.
     pub fn cells(&self) -> impl Iterator<Item = Point> {
-        self.tree.leaves(&self.store).flat_map(|(corner, leaf)| {
-            leaf.cells().map(move |(x, y)| Point::new(&corner.x + x, &corner.y + y))
-        })
+        self.cells_with_states().map(|(cell, _)| cell)
     }
 
     /// The live cells, unless a coordinate is too large or the list alone would pass the limit.
@@ -212,9 +210,9 @@ impl Pattern {
         for (corner, leaf) in self.tree.leaves(&self.store) {
             let (left, top) = (corner.x.to_i128()?, corner.y.to_i128()?);
             let narrow = |start: i128, n: u32| i64::try_from(start.checked_add(n.into())?).ok();
-            for (x, y) in leaf.cells() {
+            with_leaf!(self.store.kind(), L => for (x, y, _) in self.store.leaf_as::<L>(leaf).cells() {
                 cells.push((narrow(left, x)?, narrow(top, y)?));
-            }
+            });
         }
         Some(cells)
     }
@@ -270,7 +268,7 @@ impl Clone for Pattern {
     }
 }
 
-/// Two patterns are equal when the same cells live in the same places.
+/// Two patterns are equal when every cell is in the same state.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.same_cells_within(other, &Limits::new(usize::MAX)).expect("the system refused memory")
@@ -289,7 +287,11 @@ impl fmt::Debug for Pattern {
             (bounds.width.to_u8(), bounds.height.to_u8())
         {
             for y in 0..height {
-                let cell = |x| if self.get((&bounds.x + x, &bounds.y + y)) { 'O' } else { '.' };
+                let cell = |x| match self.state((&bounds.x + x, &bounds.y + y)) {
+                    0 => '.',
+                    1 => 'O',
+                    state => char::from_digit(state.into(), 36).unwrap_or('#'),
+                };
                 write!(f, "\n{}", (0..width).map(cell).collect::<String>())?;
             }
         }

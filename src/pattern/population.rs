@@ -12,7 +12,6 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::Tree;
-use crate::leaf::Leaf;
 use crate::limits::Reservation;
 use crate::store::{Id, Store};
 
@@ -70,7 +69,7 @@ impl Tree {
                 let later = *squares.get(i + AHEAD).unwrap_or(&id);
                 let word = if id.is_leaf() {
                     store.prefetch_leaf(later);
-                    store.leaf(id).population()
+                    store.leaf_population(id)
                 } else {
                     store.prefetch_node(later);
                     counts.sum(store.children(id).map(word_of).into_iter(), below)
@@ -81,7 +80,7 @@ impl Tree {
         };
 
         let mut below = BigCounts::default();
-        for (level, squares) in (Leaf::LEVEL..).zip(reach.levels()) {
+        for (level, squares) in (store.leaf_level()..).zip(reach.levels()) {
             // Below this level even a full square has a small count.
             match pool.filter(|_| 2 * level < BIG.ilog2() && squares.len() > COUNTED_AT_ONCE) {
                 Some(pool) => pool.install(|| {
@@ -181,7 +180,7 @@ impl PopulationCache {
     /// Counts a node whose children have been counted.
     fn add(&mut self, store: &Store, node: Id) {
         *self.word(node) = if node.is_leaf() {
-            store.leaf(node).population()
+            store.leaf_population(node)
         } else {
             let parts = store.children(node).map(|child| (child, *self.word(child)));
             small_sum(parts.map(|(_, word)| word)).unwrap_or_else(|| {
@@ -228,7 +227,8 @@ mod tests {
 
     /// Doubles a soup `doublings` times, counting it each time.
     fn assert_counts(limit: usize, doublings: usize, collect: bool) -> PopulationCache {
-        let (store, mut cache) = (&mut Store::new(&Limits::new(limit)), None);
+        let (store, mut cache) =
+            (&mut Store::new(&Limits::new(limit), crate::leaf::LeafKind::Bits), None);
         assert_eq!(PopulationCache::count(&mut cache, store, &Tree::default()), BigUint::ZERO);
         let mut tree = Tree::soup(store, (64, 64), 1, 0.5).unwrap();
         let soup = tree.population(store);
@@ -252,7 +252,7 @@ mod tests {
 
     #[test]
     fn threads_count_what_one_thread_counts() {
-        let store = &mut Store::new(&Limits::new(usize::MAX));
+        let store = &mut Store::new(&Limits::new(usize::MAX), crate::leaf::LeafKind::Bits);
         let tree = Tree::soup(store, (4200, 4200), 1, 0.5).unwrap();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
         assert!(store.reach(tree.root).levels().nth(1).unwrap().len() > COUNTED_AT_ONCE);

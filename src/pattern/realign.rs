@@ -13,8 +13,8 @@ use num_traits::ToPrimitive;
 use super::Tree;
 use super::memo::Memo;
 use super::tree::{Offset, checked_level};
-use crate::leaf::Leaf;
-use crate::store::{Id, Quad, Store, ensure_stack};
+use crate::leaf::with_leaf;
+use crate::store::{Id, Quad, Store, StoredLeaf, ensure_stack};
 use crate::{Point, Result};
 
 impl Tree {
@@ -100,7 +100,7 @@ impl View {
             offset: Offset { x, y },
             root: Overlap { around_root, ..Overlap::EMPTY },
         };
-        for level in (level.max(Leaf::LEVEL) + 1..=top).rev() {
+        for level in (level.max(store.leaf_level()) + 1..=top).rev() {
             view.root = view.quarters(store, view.root, level)[0];
         }
         view
@@ -141,9 +141,9 @@ impl View {
 
     /// The cells of a square the size of a leaf.
     #[inline]
-    pub fn leaf(&self, store: &Store, square: Overlap) -> Leaf {
-        let (x, y) = self.offset.within_leaf();
-        Leaf::window(square.nodes.map(|node| store.leaf(node)), x, y)
+    pub fn leaf<L: StoredLeaf>(&self, store: &Store, square: Overlap) -> L {
+        let (x, y) = self.offset.within(L::LEVEL);
+        L::window(square.nodes.map(|node| store.leaf_as(node)), x, y)
     }
 
     /// Adds a square of the view to the store.
@@ -162,8 +162,8 @@ impl View {
                 return Ok(node);
             }
         }
-        let node = if level == Leaf::LEVEL {
-            store.add_leaf(&self.leaf(store, square))?
+        let node = if level == store.leaf_level() {
+            with_leaf!(store.kind(), L => store.add_leaf(&self.leaf::<L>(store, square))?)
         } else {
             let mut children = [Id::EMPTY; 4];
             for (child, quarter) in children.iter_mut().zip(self.quarters(store, square, level)) {

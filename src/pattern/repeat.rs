@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use super::memo::Memo;
 use super::{Op, Tree};
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, with_leaf};
 use crate::limits::Interrupt;
 use crate::store::{Id, Quad, Store, ensure_stack};
 use crate::{Error, Point, Rect, Result};
@@ -29,7 +29,8 @@ fn check_copies(count: &BigUint) -> Result<()> {
 fn min_nodes(axes: [(&BigUint, &BigInt, &BigUint); 2]) -> usize {
     let apart = axes.into_iter().filter(|(_, pitch, length)| *pitch.magnitude() >= *length * 2u8);
     let apart: Vec<_> = apart.map(|(count, pitch, _)| (count, pitch.magnitude())).collect();
-    let lowest = apart.iter().map(|(_, pitch)| pitch.bits()).fold(Leaf::LEVEL.into(), u64::max) + 1;
+    let lowest =
+        apart.iter().map(|(_, pitch)| pitch.bits()).fold(Tree::MIN_LEVEL.into(), u64::max) + 1;
     let saturated = |n: BigUint| n.to_usize().unwrap_or(usize::MAX);
     let mut nodes = vec![1usize; MAX_DOUBLINGS as usize];
     for (count, pitch) in apart {
@@ -127,7 +128,7 @@ struct Stamp<'a> {
 }
 
 impl Stamp<'_> {
-    /// The copies for a square of `level` at the origin. Below [`Leaf::LEVEL`], a square is the
+    /// The copies for a square of `level` at the origin. Below the level of a leaf, a square is the
     /// top-left part of a leaf.
     fn image(&mut self, square: Id, level: u32) -> Result<Tree> {
         if square.is_empty() || level == 0 {
@@ -160,13 +161,15 @@ impl Stamp<'_> {
     }
 
     fn quadrant(&mut self, square: Id, level: u32, quadrant: usize) -> Result<Id> {
-        if level > Leaf::LEVEL {
+        if level > self.store.leaf_level() {
             return Ok(self.store.children(square)[quadrant]);
         }
         let half = 1 << (level - 1);
         let (x, y) = (quadrant % 2 * half, quadrant / 2 * half);
-        let part = Leaf::window([self.store.leaf(square); 4], x, y).mask(0..half, 0..half);
-        self.store.add_leaf(&part)
+        with_leaf!(self.store.kind(), L => {
+            let part = L::window([self.store.leaf_as(square); 4], x, y).mask(0..half, 0..half);
+            self.store.add_leaf(&part)
+        })
     }
 }
 

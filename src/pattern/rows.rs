@@ -1,41 +1,59 @@
 //! The live cells in reading order, as runs.
 //!
 //! A strip of squares splits into an upper and a lower strip of smaller ones, down to a strip of
-//! leaves, whose 32 rows are then read across. Equal neighbours stay one entry, so neither a gap
+//! leaves, whose rows are then read across. Equal neighbours stay one entry, so neither a gap
 //! nor a solid run costs anything for its length.
 
 use std::ops::Range;
 
 use num_traits::ToPrimitive;
 
-use super::Pattern;
 use super::realign::{Overlap, View};
-use crate::leaf::Leaf;
+use super::{Pattern, Tree};
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, StateLeaf};
 use crate::limits::{Budget, Reservation};
+use crate::store::StoredLeaf;
 use crate::{Error, Rect, Result};
 
 /// One square, repeated over some columns of squares.
 type Repeated<T> = (Range<u64>, T);
 
 impl Pattern {
-    /// Calls `visit` with the row and the columns of each run of live cells, in reading order.
+    /// Calls `visit` with the row, the columns and the state of each run of live cells, in reading order.
     ///
-    /// Both count from the corner of `frame`, which holds every live cell and has sides below 2^64.
+    /// Rows and columns count from the corner of `frame`, which holds every live cell and has sides below 2^64.
     /// The strips count against `budget`.
     pub(crate) fn for_each_run<E: From<Error>>(
         &self,
         frame: &Rect,
         budget: &Budget,
-        mut visit: impl FnMut(u64, Range<u64>) -> Result<(), E>,
+        mut visit: impl FnMut(u64, Range<u64>, u8) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.store.kind() {
+            LeafKind::Bits => self.for_each_row(frame, budget, |y, leaves, row| {
+                read_across(leaves, row, |run| visit(y, run, 1))
+            }),
+            LeafKind::States => self.for_each_row(frame, budget, |y, leaves, row| {
+                read_states_across(leaves, row, |run, state| visit(y, run, state))
+            }),
+        }
+    }
+
+    /// Calls `visit` with each row that has a leaf, its strip of leaves, and which row of those it is.
+    fn for_each_row<L: StoredLeaf, E: From<Error>>(
+        &self,
+        frame: &Rect,
+        budget: &Budget,
+        mut visit: impl FnMut(u64, &[Repeated<L>], usize) -> Result<(), E>,
     ) -> Result<(), E> {
         let longest = (&frame.width).max(&frame.height).to_u64().unwrap_or(u64::MAX);
-        let top = (u64::BITS - longest.leading_zeros()).max(Leaf::LEVEL);
+        let top = (u64::BITS - longest.leading_zeros()).max(Tree::MIN_LEVEL);
         let view = View::new(&self.store, &self.tree, &frame.corner(), top);
         let (mut memory, mut leaves) =
             (budget.reserve(size_of::<Repeated<Overlap>>())?, Vec::new());
         let mut strips = vec![(top, 0, vec![(0..1, view.root)])];
         while let Some((level, y, strip)) = strips.pop() {
-            if level > Leaf::LEVEL && !strip.is_empty() {
+            if level > L::LEVEL && !strip.is_empty() {
                 let quarters = |square| view.quarters(&self.store, square, level);
                 let [upper, lower] = split(&strip, quarters, &mut memory)?;
                 strips.extend([(level - 1, y + (1 << (level - 1)), lower), (level - 1, y, upper)]);
@@ -45,8 +63,8 @@ impl Pattern {
                 let leaf = |square| view.leaf(&self.store, square);
                 leaves
                     .extend(strip.iter().map(|(columns, square)| (columns.clone(), leaf(*square))));
-                for row in 0..Leaf::SIDE {
-                    read_across(&leaves, row, |run| visit(y + row as u64, run))?;
+                for row in 0..L::SIDE {
+                    visit(y + row as u64, &leaves, row)?;
                 }
             }
             memory.set(memory.bytes() - strip.capacity() * size_of::<Repeated<Overlap>>());
@@ -128,4 +146,40 @@ fn read_across<E>(
         }
     }
     if run.is_empty() { Ok(()) } else { visit(run) }
+}
+
+/// [`read_across`] for leaves with states.
+fn read_states_across<E>(
+    leaves: &[Repeated<StateLeaf>],
+    row: usize,
+    mut visit: impl FnMut(Range<u64>, u8) -> Result<(), E>,
+) -> Result<(), E> {
+    const SIDE: u64 = StateLeaf::SIDE as u64;
+    let (mut run, mut state) = (0..0, 0);
+    let mut extend = |cells: Range<u64>, next: u8| {
+        if (cells.start, next) != (run.end, state) {
+            if state != 0 {
+                visit(run.clone(), state)?;
+            }
+            (run.start, state) = (cells.start, next);
+        }
+        run.end = cells.end;
+        Ok(())
+    };
+    for (columns, leaf) in leaves {
+        let cells = leaf.0[row];
+        if cells == [cells[0]; StateLeaf::SIDE] {
+            extend(
+                SIDE * columns.start..(SIDE * (columns.end - 1)).saturating_add(SIDE),
+                cells[0],
+            )?;
+            continue;
+        }
+        for left in columns.clone().map(|column| SIDE * column) {
+            (0..)
+                .zip(cells)
+                .try_for_each(|(x, state)| extend(left + x..(left + x).saturating_add(1), state))?;
+        }
+    }
+    extend(0..0, 0)
 }

@@ -2,7 +2,7 @@
 
 use super::Tree;
 use super::memo::Memo;
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, with_leaf};
 use crate::store::{Id, Store, ensure_stack};
 use crate::{Point, Result, Symmetry};
 
@@ -42,8 +42,7 @@ impl Moves {
             return Ok(image);
         }
         let image = if node.is_leaf() {
-            let leaf = self.leaf(*store.leaf(node));
-            store.add_leaf(&leaf)?
+            with_leaf!(store.kind(), L => store.add_leaf(&self.leaf(*store.leaf_as::<L>(node)))?)
         } else {
             let mut quad = [Id::EMPTY; 4];
             for (quadrant, child) in store.children(node).into_iter().enumerate() {
@@ -59,7 +58,7 @@ impl Moves {
         transposed ^ usize::from(self.flip_x) ^ (2 * usize::from(self.flip_y))
     }
 
-    fn leaf(self, mut leaf: Leaf) -> Leaf {
+    fn leaf<L: AnyLeaf>(self, mut leaf: L) -> L {
         if self.transpose {
             leaf.transpose();
         }

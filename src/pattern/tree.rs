@@ -7,7 +7,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, with_leaf};
 use crate::store::{Id, MAX_LEVEL, Pin, Store};
 use crate::{Error, Point, Rect, Result};
 
@@ -15,7 +15,7 @@ use crate::{Error, Point, Rect, Result};
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
     pub root: Id,
-    /// At least [`Leaf::LEVEL`].
+    /// At least [`Self::MIN_LEVEL`].
     pub level: u32,
     /// The square's top-left cell.
     pub corner: Point,
@@ -23,7 +23,7 @@ pub(crate) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        Self { root: Id::EMPTY, level: Leaf::LEVEL, corner: Point::default() }
+        Self { root: Id::EMPTY, level: Self::MIN_LEVEL, corner: Point::default() }
     }
 }
 
@@ -43,6 +43,9 @@ impl PinnedTree {
 }
 
 impl Tree {
+    /// That of the larger kind of leaf, so that a frame suits a store of either kind.
+    pub const MIN_LEVEL: u32 = Leaf::LEVEL;
+
     pub fn pin(&self, store: &mut Store) -> PinnedTree {
         PinnedTree { root: store.pin(self.root), level: self.level, corner: self.corner.clone() }
     }
@@ -67,8 +70,11 @@ impl Tree {
         Self { root, level: self.level, corner: self.corner.clone() }
     }
 
-    /// A copy in `store` of this tree of `from`.
+    /// A copy in `store` of this tree of `from`. In a store of bits, every state but 0 becomes 1.
     pub fn import(&self, store: &mut Store, from: &Store) -> Result<Self> {
+        if store.kind() != from.kind() {
+            return self.convert(store, from, &|state| state);
+        }
         Ok(self.with_root(store.import(from, self.root)?))
     }
 
@@ -79,17 +85,17 @@ impl Tree {
         (leaves, reach.len() - leaves)
     }
 
-    /// Whether the cell at `point` lives.
-    pub fn get(&self, store: &Store, point: &Point) -> bool {
-        let Some(offset) = self.offset_of(point) else { return false };
-        let leaf = store.leaf(self.descend(store, &offset, Leaf::LEVEL));
-        let (x, y) = offset.within_leaf();
-        leaf.get(x, y)
+    /// The state of the cell at `point`.
+    pub fn state(&self, store: &Store, point: &Point) -> u8 {
+        let Some(offset) = self.offset_of(point) else { return 0 };
+        let leaf = self.descend(store, &offset, store.leaf_level());
+        let (x, y) = offset.within(store.leaf_level());
+        with_leaf!(store.kind(), L => store.leaf_as::<L>(leaf).state(x, y))
     }
 
     /// This tree with one cell changed.
-    pub fn set(&self, store: &mut Store, point: &Point, alive: bool) -> Result<Self> {
-        if self.get(store, point) == alive {
+    pub fn set(&self, store: &mut Store, point: &Point, state: u8) -> Result<Self> {
+        if self.state(store, point) == state {
             return Ok(self.clone());
         }
         let Some(offset) = self.offset_of(point) else {
@@ -98,20 +104,22 @@ impl Tree {
                 Some(bounds) => Self::empty_around(&bounds.hull(&cell), &self.corner)?,
                 None => Self::empty_around(&cell, &Point::default())?,
             };
-            return self.realign(store, &wider.corner, wider.level)?.set(store, point, alive);
+            return self.realign(store, &wider.corner, wider.level)?.set(store, point, state);
         };
 
         let mut path = Vec::new();
         let mut node = self.root;
-        for level in (Leaf::LEVEL..self.level).rev() {
+        for level in (store.leaf_level()..self.level).rev() {
             let (quad, quadrant) = (store.children(node), offset.quadrant(level));
             node = quad[quadrant];
             path.push((quad, quadrant));
         }
-        let (x, y) = offset.within_leaf();
-        let mut leaf = *store.leaf(node);
-        leaf.set(x, y, alive);
-        node = store.add_leaf(&leaf)?;
+        let (x, y) = offset.within(store.leaf_level());
+        node = with_leaf!(store.kind(), L => {
+            let mut leaf = *store.leaf_as::<L>(node);
+            leaf.set_state(x, y, state);
+            store.add_leaf(&leaf)?
+        });
         for (mut quad, quadrant) in path.into_iter().rev() {
             quad[quadrant] = node;
             node = store.join(quad)?;
@@ -126,7 +134,7 @@ impl Tree {
         let mut level = checked_level(longest.bits())?;
         let (start, end) = (&area.corner() - anchor, &area.end() - anchor);
         loop {
-            let grain = (level - 1).max(Leaf::LEVEL);
+            let grain = (level - 1).max(Self::MIN_LEVEL);
             let corner = Point::new(&start.x >> grain << grain, &start.y >> grain << grain);
             let (reach, side) = (&end - &corner, BigInt::one() << level);
             if reach.x <= side && reach.y <= side {
@@ -153,7 +161,7 @@ impl Tree {
 /// The level of a tree whose offsets have `bits` bits.
 pub(super) fn checked_level(bits: u64) -> Result<u32> {
     match u32::try_from(bits) {
-        Ok(level) if level <= MAX_LEVEL => Ok(level.max(Leaf::LEVEL)),
+        Ok(level) if level <= MAX_LEVEL => Ok(level.max(Tree::MIN_LEVEL)),
         _ => Err(Error::too_large("the pattern", format!("2^{MAX_LEVEL} cells across"))),
     }
 }
@@ -176,9 +184,9 @@ impl Offset {
         usize::from(self.x.bit(level.into())) + 2 * usize::from(self.y.bit(level.into()))
     }
 
-    /// The column and row in the leaf.
-    pub fn within_leaf(&self) -> (usize, usize) {
-        let low = |n: &BigUint| n.iter_u32_digits().next().unwrap_or(0) as usize % Leaf::SIDE;
+    /// The column and row in a leaf of `level`.
+    pub fn within(&self, level: u32) -> (usize, usize) {
+        let low = |n: &BigUint| n.iter_u32_digits().next().unwrap_or(0) as usize % (1 << level);
         (low(&self.x), low(&self.y))
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 
 use super::layout::ImageLayout;
 use super::options::{ImageFormat, ImageOptions};
+use super::palette::Palette;
 use super::raster::{Exposure, Raster};
 use super::surface::{PixelBuffer, Svg, write_png};
 use super::viewport::Viewport;
@@ -64,7 +65,9 @@ impl<W: Write> ImageWriter<W> {
         let layout = ImageLayout::new(rect, options)
             .map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
         let (width, height) = layout.size;
-        let buffer = || PixelBuffer::new(layout.size, limits).map_err(io::Error::other);
+        let buffer = || {
+            PixelBuffer::new(layout.size, Palette::new(options), limits).map_err(io::Error::other)
+        };
         let target = match options.format {
             ImageFormat::Png => {
                 let mut buffer = buffer()?;
@@ -72,7 +75,7 @@ impl<W: Write> ImageWriter<W> {
                 Target::Png(out, buffer)
             }
             ImageFormat::Svg => {
-                let mut svg = Svg::begin(out, layout.size, options.theme, limits)?;
+                let mut svg = Svg::begin(out, layout.size, Palette::new(options), limits)?;
                 layout.draw_page(&mut svg)?;
                 Target::Svg(svg)
             }
@@ -80,7 +83,8 @@ impl<W: Write> ImageWriter<W> {
                 // LZW spends at most twelve bits on a pixel.
                 let compressed = width as usize * height as usize / 2 * 3;
                 let _memory = limits.reserve(compressed).map_err(io::Error::other)?;
-                let (buffer, palette) = (buffer()?, options.theme.palette());
+                let buffer = buffer()?;
+                let palette = &buffer.palette.colours;
                 let mut encoder =
                     gif::Encoder::new(out, width as u16, height as u16, palette.as_flattened())
                         .map_err(from_gif)?;
@@ -143,9 +147,9 @@ impl<W: Write> ImageWriter<W> {
     pub fn finish(self) -> io::Result<W> {
         let mut out = match self.target {
             Target::Png(mut out, buffer) => {
-                let ImageLayout { size, options, .. } = self.layout;
+                let size = self.layout.size;
                 let rows = buffer.pixels.chunks(size.0 as usize);
-                write_png(&mut out, size, options.theme, &self.limits, rows)?;
+                write_png(&mut out, size, &buffer.palette, &self.limits, rows)?;
                 out
             }
             Target::Svg(svg) => svg.end()?,

@@ -6,7 +6,8 @@
 use std::cmp::Reverse;
 use std::io;
 
-use super::options::{BORDER, DEAD, GRID_LINE, ImageFormat, ImageOptions, PAGE};
+use super::options::{ImageFormat, ImageOptions};
+use super::palette::{BORDER, DEAD, GRID_LINE, PAGE};
 use super::raster::Raster;
 use super::surface::{CHARACTER, PixelRect, Surface};
 use super::viewport::{MAX_DOTS, Viewport};

@@ -24,6 +24,7 @@ mod camera;
 mod image;
 mod layout;
 mod options;
+mod palette;
 mod raster;
 mod sample;
 mod scene;

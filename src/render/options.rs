@@ -1,24 +1,6 @@
 //! The format, size and colours of an image.
-//!
-//! Every image has one palette of 256 colours, so a pixel is a byte and GIF loses nothing.
 
 use std::time::Duration;
-
-/// A position in the palette.
-pub(super) type PaletteIndex = u8;
-
-/// Dead cells. The indices from 1 to [`LIVE`] run from the faintest shade to the fullest.
-pub(super) const DEAD: PaletteIndex = 0;
-pub(super) const LIVE: PaletteIndex = 251;
-pub(super) const GRID_LINE: PaletteIndex = 252;
-pub(super) const BORDER: PaletteIndex = 253;
-pub(super) const LABEL: PaletteIndex = 254;
-/// What surrounds the frames of a sheet.
-pub(super) const PAGE: PaletteIndex = 255;
-
-pub(super) fn colour_of(shade: u8) -> PaletteIndex {
-    (u32::from(shade) * u32::from(LIVE)).div_ceil(255) as PaletteIndex
-}
 
 /// The kind of an image file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,6 +42,9 @@ pub struct ImageOptions {
     pub delay: Duration,
     /// The colours.
     pub theme: Theme,
+    /// Those of the states from 0 up, as [`Rule::colours`](crate::Rule::colours) gives them. If there
+    /// are any, the theme colours only what is around the cells.
+    pub colours: Vec<[u8; 3]>,
     /// Lines between cells, where cells are at least four pixels wide.
     pub grid_lines: bool,
     /// A line around each frame, as for a finite grid. The frames of a sheet always have one.
@@ -78,6 +63,7 @@ impl ImageOptions {
             columns: None,
             delay: Duration::from_millis(100),
             theme: Theme::default(),
+            colours: Vec::new(),
             grid_lines: false,
             border: false,
             label_length: 0,
@@ -94,44 +80,4 @@ pub enum Theme {
     Dark,
     /// Dark cells on white.
     Light,
-}
-
-impl Theme {
-    /// Red, green and blue at each index.
-    pub(super) fn palette(self) -> [[u8; 3]; 256] {
-        let (dead, shades, others) = match self {
-            Self::Dark => (
-                0x0d1117,
-                [0x3763b8, 0x368fe0, 0x4cc0ec, 0xa5e7f2, 0xf4fbff],
-                [0x222a35, 0x566273, 0xb4bfcc, 0x181e27],
-            ),
-            Self::Light => (
-                0xffffff,
-                [0x8db6e4, 0x5593d6, 0x2b68b3, 0x183f7a, 0x0f1c33],
-                [0xdfe4ea, 0x8b96a5, 0x3d4754, 0xf2f4f7],
-            ),
-        };
-        let mut palette = [rgb(dead); 256];
-        for index in 1..=LIVE {
-            palette[usize::from(index)] =
-                blend(&shades, f32::from(index - 1) / f32::from(LIVE - 1));
-        }
-        for (index, colour) in [GRID_LINE, BORDER, LABEL, PAGE].into_iter().zip(others) {
-            palette[usize::from(index)] = rgb(colour);
-        }
-        palette
-    }
-}
-
-fn rgb(colour: u32) -> [u8; 3] {
-    let [_, red, green, blue] = colour.to_be_bytes();
-    [red, green, blue]
-}
-
-/// The colour `fraction` of the way through evenly spaced `stops`.
-fn blend(stops: &[u32], fraction: f32) -> [u8; 3] {
-    let position = fraction * (stops.len() - 1) as f32;
-    let stop = (position as usize).min(stops.len() - 2);
-    let (from, to, part) = (rgb(stops[stop]), rgb(stops[stop + 1]), position - stop as f32);
-    [0, 1, 2].map(|c| (f32::from(from[c]) * (1.0 - part) + f32::from(to[c]) * part).round() as u8)
 }

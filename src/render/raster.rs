@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::sample::Sampler;
 use super::viewport::Viewport;
+use crate::leaf::LeafKind;
 use crate::{Limits, Pattern, Reservation, Result};
 
 /// The share of the occupied dots that stay below full brightness.
@@ -36,6 +37,8 @@ pub struct Raster {
     rows: u32,
     /// Row by row. Clones share them, and so take no more of the budget.
     shades: Arc<(Vec<u8>, Reservation)>,
+    /// Likewise, but empty if the cells have only two.
+    states: Arc<Vec<u8>>,
     /// Whether a dot stands for more than one cell.
     pub(super) zoomed_out: bool,
 }
@@ -43,7 +46,9 @@ pub struct Raster {
 impl PartialEq for Raster {
     fn eq(&self, other: &Self) -> bool {
         let shape = |raster: &Self| (raster.columns, raster.rows, raster.zoomed_out);
-        shape(self) == shape(other) && self.shades.0 == other.shades.0
+        shape(self) == shape(other)
+            && self.shades.0 == other.shades.0
+            && self.states == other.states
     }
 }
 
@@ -63,7 +68,8 @@ impl Raster {
             .expect("the system refused memory")
     }
 
-    /// Like [`Self::new`], but within the pattern's [limits](Pattern::limits). A dot takes a byte.
+    /// Like [`Self::new`], but within the pattern's [limits](Pattern::limits). A dot takes a byte,
+    /// or two with many states.
     pub fn try_new(pattern: &Pattern, viewport: &Viewport) -> Result<Self> {
         Self::exposed(pattern, viewport, &mut Exposure::default(), &pattern.limits())
     }
@@ -77,6 +83,10 @@ impl Raster {
         let (columns, rows) = (viewport.columns(), viewport.rows());
         let (mut shades, mut memory) = (Vec::new(), limits.reserve(0)?);
         memory.grow(&mut shades, columns as usize * rows as usize)?;
+        let mut states = Vec::new();
+        if pattern.store.kind() == LeafKind::States {
+            memory.grow(&mut states, columns as usize * rows as usize)?;
+        }
         let mut sampler = Sampler::new(pattern, viewport, limits)?;
         let zoomed_out = viewport.blocks() != (1, 0);
         let full = if zoomed_out { exposure.adapt(&mut sampler, limits)? } else { 1.0 };
@@ -87,11 +97,21 @@ impl Raster {
         };
         for band in sampler.bands() {
             shades.extend(sampler.populations(band)?.iter().map(shade));
+            states.extend(sampler.states());
+        }
+        if states.iter().all(|&state| state <= 1) {
+            states = Vec::new();
         }
         if zoomed_out {
             brighten_lone_dots(&mut shades, columns as usize, rows as usize);
         }
-        Ok(Self { columns, rows, shades: Arc::new((shades, memory)), zoomed_out })
+        Ok(Self {
+            columns,
+            rows,
+            shades: Arc::new((shades, memory)),
+            states: states.into(),
+            zoomed_out,
+        })
     }
 
     /// The number of dots across.
@@ -107,6 +127,18 @@ impl Raster {
     /// The shade of one dot; 0 outside the picture.
     pub fn shade(&self, column: u32, row: u32) -> u8 {
         if column < self.columns && row < self.rows { self.row(row)[column as usize] } else { 0 }
+    }
+
+    /// The state of one dot; 0 outside the picture. Zoomed out it is a state that some of the dot's
+    /// cells are in, and as a rule the commonest above 0.
+    pub fn state(&self, column: u32, row: u32) -> u8 {
+        match self.shade(column, row) {
+            0 => 0,
+            _ => self
+                .states
+                .get(row as usize * self.columns as usize + column as usize)
+                .map_or(1, |&it| it),
+        }
     }
 
     pub(super) fn row(&self, row: u32) -> &[u8] {

@@ -7,6 +7,8 @@
 //!
 //! Shading needs only the ratios between dots, so exact counts, which may have 100,000 digits
 //! each, would be wasted. A float with an exponent of its own keeps the ratios at any size.
+//!
+//! With many states, a dot takes the colour of the state that leads a [`Vote`] of its cells.
 
 use std::ops::{Add, Range};
 
@@ -14,10 +16,10 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive};
 
 use super::viewport::Viewport;
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, LeafKind, StateLeaf, with_leaf};
 use crate::pattern::Tree;
 use crate::pattern::memo::Memo;
-use crate::store::{Id, Store};
+use crate::store::{Id, Store, StoredLeaf};
 use crate::{Limits, Pattern, Rect, Reservation, Result};
 
 /// The most dots in a band, unless one row has more.
@@ -40,6 +42,8 @@ pub(super) struct Sampler<'a> {
     /// The rows that `populations` holds.
     band: Range<i64>,
     populations: Vec<f32>,
+    /// For the same dots, unless the cells have only two states.
+    votes: Vec<Vote>,
     memory: Reservation,
     limits: &'a Limits,
     visits: u32,
@@ -57,7 +61,7 @@ impl<'a> Sampler<'a> {
 
         // A window is a square of 2^height blocks. Two of them span the viewport, wherever it starts.
         let blocks = per_dot as u64 * u64::from(columns.max(rows)) + 1;
-        let height = blocks.next_power_of_two().ilog2().max(Leaf::LEVEL);
+        let height = blocks.next_power_of_two().ilog2().max(Tree::MIN_LEVEL);
         let offset = &viewport.rect().corner() - &pattern.tree.corner;
         let (left, mut across) = DotAxis::new(&offset.x, block_level, height, per_dot, columns);
         let (top, mut down) = DotAxis::new(&offset.y, block_level, height, per_dot, rows);
@@ -72,7 +76,7 @@ impl<'a> Sampler<'a> {
                 down.visible.end = down.start + cells(&rect.height);
             }
             Some(rect) if cuts(rect) => {
-                let store = cropped.insert(Store::new(limits));
+                let store = cropped.insert(Store::new(limits, pattern.store.kind()));
                 tree = tree.crop_from(store, Some(&pattern.store), rect)?;
                 store.close();
             }
@@ -98,7 +102,9 @@ impl<'a> Sampler<'a> {
             }
         }
         // The bands are as large as suits the budget, since several must each be counted twice.
-        let band_dots = (limits.memory_available() / 4 / size_of::<f32>()).min(MAX_BAND_DOTS);
+        let votes = if pattern.store.kind() == LeafKind::States { size_of::<Vote>() } else { 0 };
+        let band_dots =
+            (limits.memory_available() / 4 / (size_of::<f32>() + votes)).min(MAX_BAND_DOTS);
         Ok(Self {
             counter,
             windows,
@@ -110,6 +116,7 @@ impl<'a> Sampler<'a> {
             band_rows: (band_dots as i64 / i64::from(columns.max(1))).max(1),
             band: 0..0,
             populations: Vec::new(),
+            votes: Vec::new(),
             memory: limits.reserve(0)?,
             limits,
             visits: 0,
@@ -134,6 +141,11 @@ impl<'a> Sampler<'a> {
             self.populations.clear();
             self.memory.grow(&mut self.populations, dots)?;
             self.populations.resize(dots, 0.0);
+            if self.counter.store().kind() == LeafKind::States {
+                self.votes.clear();
+                self.memory.grow(&mut self.votes, dots)?;
+                self.votes.resize(dots, Vote::default());
+            }
             let down = self.down.part(&band);
             self.band = band;
             for (id, x, y) in self.windows {
@@ -141,6 +153,18 @@ impl<'a> Sampler<'a> {
             }
         }
         Ok(&self.populations)
+    }
+
+    /// The state of each dot of the last band; none if the cells have only two.
+    pub(super) fn states(&self) -> impl ExactSizeIterator<Item = u8> {
+        self.votes.iter().map(|vote| vote.state)
+    }
+
+    fn add(&mut self, dot: usize, population: f32, vote: Vote) {
+        self.populations[dot] += population;
+        if let Some(votes) = self.votes.get_mut(dot) {
+            *votes = *votes + vote;
+        }
     }
 
     /// Adds the node of side 2^`height` blocks whose corner is the block (`x`, `y`).
@@ -156,11 +180,12 @@ impl<'a> Sampler<'a> {
         if let Some(column) = self.across.only_dot(x, side)
             && let Some(row) = down.only_dot(y, side)
         {
-            let population = self.counter.count(id)?.value_at(self.unit.exponent) / self.unit.value;
-            let index = self.start_of_row(row) + column;
-            self.populations[index] += population.max(f32::MIN_POSITIVE);
+            let count = self.counter.count(id)?;
+            let population =
+                (count.value_at(self.unit.exponent) / self.unit.value).max(f32::MIN_POSITIVE);
+            self.add(self.start_of_row(row) + column, population, count.vote(population));
         } else if id.is_leaf() {
-            self.add_cells(down, id, x, y);
+            with_leaf!(self.counter.store().kind(), L => self.add_cells::<L>(down, id, x, y));
         } else {
             let half = side / 2;
             for (child, quarter) in self.counter.store().children(id).into_iter().zip(0..) {
@@ -172,17 +197,22 @@ impl<'a> Sampler<'a> {
     }
 
     /// Shares out a leaf that lies across several dots. Blocks are cells here.
-    fn add_cells(&mut self, down: &DotAxis, leaf: Id, x: i64, y: i64) {
+    fn add_cells<L: StoredLeaf>(&mut self, down: &DotAxis, leaf: Id, x: i64, y: i64) {
         let in_view = |axis: &DotAxis, from: i64| {
-            let cells = axis.clip(from, Leaf::SIDE as i64);
+            let cells = axis.clip(from, L::SIDE as i64);
             (cells.start - from) as usize..(cells.end - from) as usize
         };
-        let leaf = self.counter.store().leaf(leaf).mask(in_view(&self.across, x), in_view(down, y));
-        let (mut columns, mut rows) = ([0; Leaf::SIDE], [0; Leaf::SIDE]);
+        let leaf = self
+            .counter
+            .store()
+            .leaf_as::<L>(leaf)
+            .mask(in_view(&self.across, x), in_view(down, y));
+        let (mut columns, mut rows) = ([0; 1 << Tree::MIN_LEVEL], [0; 1 << Tree::MIN_LEVEL]);
         in_view(&self.across, x).for_each(|dx| columns[dx] = self.across.dot(x + dx as i64));
         in_view(down, y).for_each(|dy| rows[dy] = self.start_of_row(down.dot(y + dy as i64)));
-        leaf.cells()
-            .for_each(|(dx, dy)| self.populations[rows[dy as usize] + columns[dx as usize]] += 1.0);
+        for (dx, dy, state) in leaf.cells() {
+            self.add(rows[dy as usize] + columns[dx as usize], 1.0, Vote { state, lead: 1.0 });
+        }
     }
 
     fn start_of_row(&self, row: usize) -> usize {
@@ -253,16 +283,49 @@ impl DotAxis {
     }
 }
 
+/// Boyer and Moore's majority vote: cells in different states cancel out. A state that most of the
+/// cells are in always leads.
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    state: u8,
+    lead: f32,
+}
+
+impl Add for Vote {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let lead = if self.state == other.state {
+            self.lead + other.lead
+        } else {
+            (self.lead - other.lead).abs()
+        };
+        let is_ahead = (self.state != 0, self.lead) >= (other.state != 0, other.lead);
+        Self { state: if is_ahead { self.state } else { other.state }, lead }
+    }
+}
+
 /// About `value` * 2^`exponent` cells.
 #[derive(Clone, Copy)]
 struct ApproxCount {
     value: f32,
     exponent: i32,
+    /// The state that leads their vote, and by how many 255ths of them.
+    leader: (u8, u8),
 }
 
 impl ApproxCount {
     /// A value above 2^`CARRY` moves that many bits to its exponent.
     const CARRY: i32 = 32;
+
+    /// The vote of these cells, if they count as `total`.
+    fn vote(self, total: f32) -> Vote {
+        Vote { state: self.leader.0, lead: f32::from(self.leader.1) / 255.0 * total }
+    }
+
+    fn with_vote(self, Vote { state, lead }: Vote) -> Self {
+        Self { leader: (state, (lead / self.value * 255.0) as u8), ..self }
+    }
 
     fn value_at(self, exponent: i32) -> f32 {
         match self.exponent - exponent {
@@ -274,7 +337,7 @@ impl ApproxCount {
 
 impl From<u64> for ApproxCount {
     fn from(cells: u64) -> Self {
-        Self { value: cells as f32, exponent: 0 }
+        Self { value: cells as f32, exponent: 0, leader: (0, 0) }
     }
 }
 
@@ -283,12 +346,16 @@ impl Add for ApproxCount {
 
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
-        let value = self.value_at(exponent) + other.value_at(exponent);
-        if value > 2f32.powi(Self::CARRY) {
-            Self { value: value * 2f32.powi(-Self::CARRY), exponent: exponent + Self::CARRY }
-        } else {
-            Self { value, exponent }
+        let (first, second) = (self.value_at(exponent), other.value_at(exponent));
+        let mut sum = Self { value: first + second, exponent, leader: (0, 0) };
+        if self.leader.0 | other.leader.0 != 0 {
+            sum = sum.with_vote(self.vote(first) + other.vote(second));
         }
+        if sum.value > 2f32.powi(Self::CARRY) {
+            (sum.value, sum.exponent) =
+                (sum.value * 2f32.powi(-Self::CARRY), exponent + Self::CARRY);
+        }
+        sum
     }
 }
 
@@ -328,11 +395,21 @@ impl NodeCounter<'_> {
         }
     }
 
-    /// The two lowest levels hold most of the squares and are quick to count, so they are not kept.
+    /// With two states, the two lowest levels hold most of the squares and are quick to count, so they are not kept.
     fn lookup(&self, id: Id) -> Option<ApproxCount> {
         let store = self.store();
+        if store.kind() == LeafKind::States && !id.is_empty() {
+            let Some(leaf) = id.is_leaf().then(|| store.leaf_as::<StateLeaf>(id)) else {
+                return self.known.get(&id);
+            };
+            let vote = leaf
+                .cells()
+                .map(|(_, _, state)| Vote { state, lead: 1.0 })
+                .fold(Vote::default(), Add::add);
+            return Some(ApproxCount::from(leaf.population()).with_vote(vote));
+        }
         if id.is_empty() || id.is_leaf() {
-            return Some(store.leaf(id).population().into());
+            return Some(store.leaf_population(id).into());
         }
         let children = store.children(id);
         if children.iter().any(|child| child.is_leaf()) {

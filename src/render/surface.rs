@@ -11,7 +11,7 @@ use embedded_graphics::pixelcolor::Gray8;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
 
-use super::options::{DEAD, LABEL, LIVE, PaletteIndex, Theme, colour_of};
+use super::palette::{DEAD, LABEL, Palette, PaletteIndex};
 use super::raster::Raster;
 use crate::{Limits, Reservation};
 
@@ -48,14 +48,14 @@ pub(super) trait Surface {
 pub(super) fn write_png(
     out: impl Write,
     (width, height): (u32, u32),
-    theme: Theme,
+    palette: &Palette,
     limits: &Limits,
     rows: impl Iterator<Item: AsRef<[PaletteIndex]>>,
 ) -> io::Result<()> {
     let _memory = limits.reserve(PNG_ENCODER_BYTES).map_err(io::Error::other)?;
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(theme.palette().as_flattened().to_vec());
+    encoder.set_palette(palette.colours.as_flattened().to_vec());
     encoder.set_filter(png::Filter::NoFilter);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 15)?;
@@ -71,16 +71,21 @@ pub(super) struct PixelBuffer {
     width: u32,
     height: u32,
     pub pixels: Vec<PaletteIndex>,
+    pub palette: Palette,
     _memory: Reservation,
 }
 
 impl PixelBuffer {
-    pub fn new((width, height): (u32, u32), limits: &Limits) -> crate::Result<Self> {
+    pub fn new(
+        (width, height): (u32, u32),
+        palette: Palette,
+        limits: &Limits,
+    ) -> crate::Result<Self> {
         let (mut pixels, mut memory) = (Vec::new(), limits.reserve(0)?);
         let count = width as usize * height as usize;
         memory.grow(&mut pixels, count)?;
         pixels.resize(count, DEAD);
-        Ok(Self { width, height, pixels, _memory: memory })
+        Ok(Self { width, height, pixels, palette, _memory: memory })
     }
 
     /// The pixels of row `y` from `x` on, up to `length` of them; none outside the buffer.
@@ -105,11 +110,16 @@ impl Surface for PixelBuffer {
     }
 
     fn dots(&mut self, area: PixelRect, zoom: u32, raster: &Raster) -> io::Result<()> {
+        let mut colours = Vec::new();
         for y in 0..area.height {
+            if y.is_multiple_of(zoom) {
+                colours.clear();
+                colours.extend(self.palette.row(raster, y / zoom));
+            }
             let squares = self.run(area.x, area.y + y, area.width).chunks_mut(zoom as usize);
-            for (square, &shade) in squares.zip(raster.row(y / zoom)) {
-                if shade > 0 {
-                    square.fill(colour_of(shade));
+            for (square, &colour) in squares.zip(&colours) {
+                if colour != DEAD {
+                    square.fill(colour);
                 }
             }
         }
@@ -147,17 +157,21 @@ impl OriginDimensions for PixelBuffer {
     }
 }
 
-/// Cells become one path, with a rectangle for each run of live cells. A zoomed-out frame has no
+/// Cells become one path for each colour, with a rectangle for each run. A zoomed-out frame has no
 /// shapes worth keeping, so it goes in as an embedded PNG.
 pub(super) struct Svg<W> {
     out: W,
-    theme: Theme,
-    palette: Box<[[u8; 3]; 256]>,
+    palette: Palette,
     limits: Limits,
 }
 
 impl<W: Write> Svg<W> {
-    pub fn begin(mut out: W, size: (u32, u32), theme: Theme, limits: &Limits) -> io::Result<Self> {
+    pub fn begin(
+        mut out: W,
+        size: (u32, u32),
+        palette: Palette,
+        limits: &Limits,
+    ) -> io::Result<Self> {
         let (width, height) = size;
         writeln!(
             out,
@@ -165,7 +179,7 @@ impl<W: Write> Svg<W> {
              width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
              shape-rendering=\"crispEdges\">"
         )?;
-        Ok(Self { out, theme, palette: Box::new(theme.palette()), limits: limits.clone() })
+        Ok(Self { out, palette, limits: limits.clone() })
     }
 
     pub fn end(mut self) -> io::Result<W> {
@@ -174,7 +188,7 @@ impl<W: Write> Svg<W> {
     }
 
     fn colour(&self, colour: PaletteIndex) -> String {
-        let [red, green, blue] = self.palette[usize::from(colour)];
+        let [red, green, blue] = self.palette.colours[usize::from(colour)];
         format!("#{red:02x}{green:02x}{blue:02x}")
     }
 
@@ -186,8 +200,8 @@ impl<W: Write> Svg<W> {
              style=\"image-rendering:pixelated\" xlink:href=\"data:image/png;base64,"
         )?;
         let mut base64 = EncoderWriter::new(&mut self.out, &BASE64_STANDARD);
-        let row = |y| Vec::from_iter(raster.row(y).iter().copied().map(colour_of));
-        write_png(&mut base64, (width, height), self.theme, &self.limits, (0..height).map(row))?;
+        let row = |y| Vec::from_iter(self.palette.row(raster, y));
+        write_png(&mut base64, (width, height), &self.palette, &self.limits, (0..height).map(row))?;
         writeln!(base64.finish()?, "\"/>")
     }
 }
@@ -210,15 +224,25 @@ impl<W: Write> Surface for Svg<W> {
         if raster.zoomed_out {
             return self.embed(area, raster);
         }
-        let runs = (0..raster.rows()).flat_map(|row| {
-            let mut end = area.x;
-            raster.row(row).chunk_by(|a, b| a == b).filter_map(move |run| {
-                let (x, width) = (end, run.len() as u32 * zoom);
-                end += width;
-                (run[0] > 0).then_some(PixelRect { x, y: area.y + row * zoom, width, height: zoom })
-            })
-        });
-        self.fill(runs, LIVE)
+        let palette = &self.palette.clone();
+        let mut is_used = [false; 256];
+        (0..raster.rows())
+            .flat_map(|row| palette.row(raster, row))
+            .for_each(|it| is_used[usize::from(it)] = true);
+        for colour in (DEAD + 1..=u8::MAX).filter(|&it| is_used[usize::from(it)]) {
+            self.limits.check().map_err(io::Error::other)?;
+            let runs = (0..raster.rows()).flat_map(|row| {
+                let mut dots = (0..).zip(palette.row(raster, row)).peekable();
+                std::iter::from_fn(move || {
+                    let (first, _) = dots.find(|&(_, found)| found == colour)?;
+                    let more = std::iter::from_fn(|| dots.next_if(|&(_, found)| found == colour));
+                    let (x, width) = (area.x + first * zoom, (1 + more.count() as u32) * zoom);
+                    Some(PixelRect { x, y: area.y + row * zoom, width, height: zoom })
+                })
+            });
+            self.fill(runs, colour)?;
+        }
+        Ok(())
     }
 
     fn label(&mut self, text: &str, middle: u32, top: u32) -> io::Result<()> {

@@ -28,7 +28,8 @@ pub enum TextStyle {
     Blocks,
     /// Braille, `⠬⠆`: eight dots a character.
     Braille,
-    /// One dot a character: `O` and `.` for single cells, and `:+o*#@` by density when zoomed out.
+    /// One dot a character: `O` and `.` for single cells, or a state above 1 as a digit of base
+    /// 36, and `:+o*#@` by density when zoomed out.
     Ascii,
 }
 
@@ -51,6 +52,8 @@ pub struct Glyph {
     pub symbol: char,
     /// The mean shade of its lit dots, to colour it by; 0 if it has none.
     pub shade: u8,
+    /// A state of the dots in its upper half, and one of those in its lower; 0 if none is lit.
+    pub states: [u8; 2],
 }
 
 impl Raster {
@@ -72,25 +75,31 @@ impl Raster {
         let dot = |character: u32, dots: u32, within: u32| {
             character.saturating_mul(dots).saturating_add(within) / zoom.max(1)
         };
-        let (mut bits, mut total) = (0u8, 0u32);
+        let (mut bits, mut total, mut states) = (0u8, 0u32, [0; 2]);
         for y in 0..down {
             for x in 0..across {
-                let shade = self.shade(dot(column, across, x), dot(row, down, y));
+                let at = (dot(column, across, x), dot(row, down, y));
+                let shade = self.shade(at.0, at.1);
                 if shade > 0 {
                     bits |= BRAILLE_BITS[y as usize][x as usize];
                     total += u32::from(shade);
+                    states[(2 * y / down) as usize] = self.state(at.0, at.1);
                 }
             }
         }
         let shade = (total / bits.count_ones().max(1)) as u8;
         let symbol = match (style, bits) {
-            (TextStyle::Ascii, _) if !self.zoomed_out => ['.', 'O'][usize::from(bits)],
+            (TextStyle::Ascii, _) if !self.zoomed_out => match states[0] {
+                0 => '.',
+                1 => 'O',
+                state => char::from_digit(state.into(), 36).unwrap_or('#'),
+            },
             (_, 0) => ' ',
             (TextStyle::Ascii, _) => ASCII_SHADES[usize::from(shade) * ASCII_SHADES.len() / 256],
             (TextStyle::Blocks, _) => [' ', '▀', '▄', '█'][usize::from(bits)],
             (TextStyle::Braille, _) => char::from_u32(0x2800 + u32::from(bits)).unwrap_or(' '),
         };
-        Glyph { symbol, shade }
+        Glyph { symbol, shade, states }
     }
 }
 
@@ -170,7 +179,7 @@ impl TextPicture {
     /// The character at `column` and `line`. Its shade is 0 unless the picture is zoomed out.
     pub fn glyph(&self, column: u32, line: u32) -> Glyph {
         if let Some(symbol) = self.border_at(column.into(), line.into()) {
-            return Glyph { symbol, shade: 0 };
+            return Glyph { symbol, shade: 0, states: [0; 2] };
         }
         let glyph =
             self.raster.glyph(self.style, self.zoom, column - self.margin, line - self.margin);

@@ -1,11 +1,11 @@
-//! Why a rule string was refused.
+//! Why a rule was refused.
 
 use crate::escape::excerpt;
 
-const SPELLINGS: &str = "write a two-state rule such as B3/S23, 23/3, B2-a/S12, B2/S34H, \
-                         B13/S012V, W110 or MAP...";
+const SPELLINGS: &str = "write a rule such as B3/S23, 23/3, B2-a/S12, B2/S34H, B13/S012V, W110, \
+                         MAP..., 345/2/4 or WireWorld";
 
-/// Why a rule string was refused. Text from the input is shortened and escaped.
+/// Why a rule was refused. Text from the input is shortened and escaped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RuleError {
@@ -15,12 +15,12 @@ pub enum RuleError {
     UnsupportedFamily {
         /// The rule, in quotes.
         rule: String,
-        /// The family's usual name, such as "Generations".
+        /// The family's usual name, such as "Larger than Life".
         family: &'static str,
     },
 
-    /// The rule is a name that lifejump does not know, most likely that of a rule table.
-    #[error("the rule {rule} is an unknown name, and rule tables are not supported; {SPELLINGS}")]
+    /// The rule is a name that lifejump does not know, most likely that of a rule file.
+    #[error("the rule {rule} is an unknown name; {SPELLINGS}")]
     #[non_exhaustive]
     UnknownName {
         /// The rule, in quotes.
@@ -34,6 +34,17 @@ pub enum RuleError {
         /// The rule, in quotes.
         rule: String,
         /// The wrong part, and why it is wrong.
+        problem: String,
+    },
+    /// The text of a rule file is broken, or asks for what lifejump does not run.
+    #[error("the rule {rule} is not valid: {}{problem}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    File {
+        /// The rule's name, in quotes.
+        rule: String,
+        /// The line at fault, counting from 1, if it is one line.
+        line: Option<usize>,
+        /// What is wrong.
         problem: String,
     },
 }

@@ -9,13 +9,21 @@
 //!  W C  E       32  16  8
 //! SW S SE        4   2  1
 //! ```
+//!
+//! A rule of more states, whether from a [`file`] or from one of the built-in [`families`], is a
+//! decision [`tree`] instead. It keeps its name, as no other spelling can be worked out from that.
 
+mod colours;
 mod error;
+mod families;
+mod file;
 mod hensel;
 mod parse;
 mod spell;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tree;
+mod von_neumann;
 
 use std::any::Any;
 use std::fmt;
@@ -25,9 +33,13 @@ use std::sync::{Arc, OnceLock};
 
 pub use error::RuleError;
 pub(crate) use error::quoted;
+pub(crate) use file::{MAX_RULE_FILE, RuleFile};
 pub use parse::Marks;
 
-use crate::Symmetry;
+use crate::leaf::LeafKind;
+use crate::{Limits, Reservation, Symmetry};
+use colours::Colour;
+use tree::{RuleTree, bit_of};
 
 /// The bit of the cell itself in a neighbourhood.
 pub(crate) const CENTRE: u16 = 0b000_010_000;
@@ -40,7 +52,7 @@ const VON_NEUMANN: u16 = 0b010_101_010;
 /// The six neighbours on a hexagonal grid that is sheared to fit the square one.
 pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 
-/// A two-state rule on a cell and its eight neighbours. The default is Life, B3/S23.
+/// A rule on a cell and its eight neighbours, with 2 to 256 states. The default is Life, B3/S23.
 ///
 /// It is parsed from any usual spelling, and displayed in the plainest one that Golly reads.
 ///
@@ -50,6 +62,8 @@ pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 /// let rule: Rule = "23/36".parse()?;
 /// assert_eq!(rule, "HighLife".parse()?);
 /// assert_eq!(rule.to_string(), "B36/S23");
+/// assert_eq!("g4b2s345".parse::<Rule>()?.to_string(), "345/2/4");
+/// assert_eq!("WireWorld".parse::<Rule>()?.states(), 4);
 /// # Ok::<(), lifejump::RuleError>(())
 /// ```
 #[derive(Clone)]
@@ -57,6 +71,25 @@ pub struct Rule {
     table: [u64; 8],
     /// See [`Self::derived`]. Life has no need of it.
     derived: Option<Arc<OnceLock<Arc<dyn Derived>>>>,
+    definition: Option<Arc<Definition>>,
+}
+
+/// A rule that has more than two states, or comes from a file.
+#[derive(Clone)]
+struct Definition {
+    name: String,
+    tree: RuleTree,
+    /// Those that it is known to have.
+    symmetries: Vec<Symmetry>,
+    colours: Vec<Colour>,
+    /// A rule file that gives it again, unless its name is enough.
+    source: Option<Arc<Source>>,
+}
+
+/// The text of a rule file, with the memory that it and its rule take.
+struct Source {
+    text: String,
+    _memory: Reservation,
 }
 
 trait Derived: Any + Send + Sync + RefUnwindSafe {}
@@ -64,7 +97,7 @@ impl<T: Any + Send + Sync + RefUnwindSafe> Derived for T {}
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.table == other.table
+        self.table == other.table && self.tree() == other.tree()
     }
 }
 
@@ -87,7 +120,7 @@ impl Rule {
             }
             cells += 1;
         }
-        Self { table, derived: None }
+        Self { table, derived: None, definition: None }
     };
 
     /// Conway's Life, B3/S23.
@@ -102,7 +135,94 @@ impl Rule {
         for cells in 0..=FULL {
             table[usize::from(cells / 64)] |= u64::from(next(cells)) << (cells % 64);
         }
-        Self { table, derived: Some(Arc::default()) }
+        Self { table, derived: Some(Arc::default()), definition: None }
+    }
+
+    fn defined_by(definition: Definition) -> Self {
+        let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
+        let restricted = Self::from_fn(|cells| definition.tree.next(states(cells)) != 0);
+        Self { definition: Some(Arc::new(definition)), ..restricted }
+    }
+
+    /// The rule in the text of one of Golly's `.rule` files, which has a `@TABLE` or a `@TREE`.
+    ///
+    /// ```
+    /// let fuse = lifejump::Rule::from_table(
+    ///     "@RULE Fuse\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:reflect
+    ///      var a={0,1,2}
+    ///      1,2,a,2  # Cord beside a flame catches fire.
+    ///      2,0,a,0",
+    /// )?;
+    /// assert_eq!(fuse.next_state([0, 0, 0, 1, 1, 2, 0, 0, 0]), 2);
+    /// # Ok::<(), lifejump::RuleError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is broken, would take more than a few seconds to compile, or brings empty space
+    /// to life.
+    pub fn from_table(text: &str) -> Result<Self, RuleError> {
+        let (file, limits) = (RuleFile(text), Limits::new(usize::MAX));
+        let name = file.name().unwrap_or("Unnamed");
+        let refusal = |fault: file::Fault| fault.for_rule(name).expect("nothing limits the work");
+        file.compile(name, file, &limits).map_err(refusal)
+    }
+
+    /// How many states a cell can have. State 0 is empty space.
+    pub fn states(&self) -> u16 {
+        self.tree().map_or(2, |tree| tree.states as u16)
+    }
+
+    /// Fails unless the rule has the states up to `highest`.
+    pub(crate) fn check_states(&self, highest: u8) -> crate::Result<()> {
+        let last = self.states() - 1;
+        if u16::from(highest) > last {
+            let message =
+                format!("state {highest} is used, but {self} has only states 0 to {last}");
+            return Err(crate::Error::Unsupported(message));
+        }
+        Ok(())
+    }
+
+    /// The rule as a tree, if it has more than two states.
+    pub(crate) fn tree(&self) -> Option<&RuleTree> {
+        self.definition.as_ref().map(|it| &it.tree).filter(|tree| tree.states > 2)
+    }
+
+    /// The leaves that its patterns evolve in.
+    pub(crate) fn leaf_kind(&self) -> LeafKind {
+        if self.tree().is_some() { LeafKind::States } else { LeafKind::Bits }
+    }
+
+    /// The red, green and blue of each state. There are none for a two-state rule string.
+    pub fn colours(&self) -> &[[u8; 3]] {
+        self.definition.as_ref().map_or(&[], |definition| &definition.colours)
+    }
+
+    /// This rule in the colours that the file `palette` gives.
+    pub(crate) fn coloured_by(self, palette: RuleFile) -> Self {
+        let Some(own) = self.definition.as_deref().filter(|_| palette.has_colours()) else {
+            return self;
+        };
+        Self::defined_by(Definition {
+            colours: palette.colours(own.colours.clone()),
+            ..own.clone()
+        })
+    }
+
+    /// For a rule from a `.rule` file, the text of one that gives it again: the table or tree without
+    /// its comments, and the colours.
+    pub fn to_table(&self) -> Option<&str> {
+        Some(&self.definition.as_ref()?.source.as_ref()?.text)
+    }
+
+    /// What the middle one of nine cells becomes. They are in reading order, and a state that the
+    /// rule lacks counts as its highest.
+    pub fn next_state(&self, cells: [u8; 9]) -> u8 {
+        let Some(tree) = self.tree() else {
+            let alive = (0..9).filter(|&place| cells[place] != 0);
+            return self.next(alive.map(bit_of).sum()).into();
+        };
+        tree.next(cells.map(|state| state.min((tree.states - 1) as u8)))
     }
 
     /// What `make` gives for this rule, made once for all its clones. The kernel keeps its circuits
@@ -125,7 +245,8 @@ impl Rule {
     /// Whether a cell is alive in the next generation.
     ///
     /// `neighbourhood` holds the nine cells in reading order, with the top left as bit 8, the cell
-    /// itself as bit 4 and the bottom right as bit 0. Higher bits are ignored.
+    /// itself as bit 4 and the bottom right as bit 0. Higher bits are ignored. With more than two
+    /// states, a set bit is state 1, and any state but 0 is alive.
     pub fn next(&self, neighbourhood: u16) -> bool {
         let cells = neighbourhood & FULL;
         self.table[usize::from(cells / 64)] >> (cells % 64) & 1 == 1
@@ -161,7 +282,11 @@ impl Rule {
         Symmetry::ALL.into_iter().all(|symmetry| self.has_symmetry(symmetry))
     }
 
+    /// With more than two states, this is whether the rule is known to have it.
     pub(crate) fn has_symmetry(&self, symmetry: Symmetry) -> bool {
+        if let Some(definition) = self.definition.as_ref().filter(|_| self.states() > 2) {
+            return symmetry == Symmetry::Identity || definition.symmetries.contains(&symmetry);
+        }
         (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
     }
 
@@ -191,6 +316,14 @@ impl Rule {
     /// Live cells stay, and the three cells above decide a birth, so a row draws its own history.
     fn wolfram(number: u8) -> Self {
         Self::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1)
+    }
+}
+
+/// The colours of a rule file that gives none.
+fn default_colours(name: &str, states: usize) -> Vec<Colour> {
+    match ["JvN29", "Nobili32", "Hutton32"].contains(&name) && states <= 32 {
+        true => colours::listed(&colours::VON_NEUMANN[..states]),
+        false => colours::gradient(states),
     }
 }
 

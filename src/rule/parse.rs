@@ -6,11 +6,15 @@ use std::str::FromStr;
 use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 
-use super::{CENTRE, FULL, HEXAGONAL, MOORE, Rule, RuleError, VON_NEUMANN, hensel, quoted};
+use super::families::{self, Base};
+use super::{
+    CENTRE, FULL, HEXAGONAL, MOORE, Rule, RuleError, VON_NEUMANN, hensel, quoted, von_neumann,
+};
 
 /// A suffix such as that of `LifeHistory`, which adds states that only mark cells.
 ///
-/// Odd states are alive and even ones dead. lifejump reads them so, and drops the marks.
+/// Odd states are alive and even ones dead. lifejump reads them so and drops the marks,
+/// unless it is asked to [keep](Rule::with_marks) them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Marks {
@@ -93,44 +97,138 @@ impl FromStr for Rule {
 }
 
 impl Rule {
-    pub(crate) fn parse_with_marks(text: &str) -> Result<(Self, Option<Marks>), RuleError> {
-        let compact: String = text.split_whitespace().collect();
-        let marked = [Marks::History, Marks::Super].into_iter().find_map(|marks| {
-            let cut = compact.len().checked_sub(marks.to_string().len())?;
-            let (name, suffix) = compact.split_at_checked(cut)?;
-            suffix.eq_ignore_ascii_case(&marks.to_string()).then_some((name, marks))
-        });
-        // The whole text goes first, as MAP data may end in any letters.
-        let parsed = match (parse(&compact), marked) {
-            (Err(_), Some((name, marks))) => parse(name).map(|rule| (rule, Some(marks))),
-            (whole, _) => whole.map(|rule| (rule, None)),
+    /// Like `parse`, but a History or Super rule has all its states.
+    ///
+    /// ```
+    /// assert_eq!(lifejump::Rule::with_marks("LifeHistory")?.states(), 7);
+    /// # Ok::<(), lifejump::RuleError>(())
+    /// ```
+    pub fn with_marks(text: &str) -> Result<Self, RuleError> {
+        let (base, marks) = match spelling(text)? {
+            Spelling::Marked(base, marks) => (base, marks),
+            other => return other.rule(text),
         };
-        parsed.map_err(|refusal| {
-            let rule = quoted(text.trim());
-            match refusal {
-                Refusal::Family(family) => RuleError::UnsupportedFamily { rule, family },
-                Refusal::UnknownName => RuleError::UnknownName { rule },
-                Refusal::Invalid(problem) => RuleError::Invalid { rule, problem },
-            }
-        })
+        let (base, name) = base.for_suffix(&marks.to_string()).map_err(|it| it.about(text))?;
+        Ok(base.marked(name, usize::from(marks.highest_state()) + 1))
+    }
+
+    /// The rule without its marks, and which they are.
+    pub(crate) fn parse_with_marks(text: &str) -> Result<(Self, Option<Marks>), RuleError> {
+        match spelling(text)? {
+            Spelling::Marked(base, marks) => Ok((base.rule, Some(marks))),
+            other => Ok((other.rule(text)?, None)),
+        }
+    }
+
+    /// Whether a rule file may answer to `text`, as it spells no rule, or only names a built-in one.
+    pub(crate) fn may_name_a_file(text: &str) -> bool {
+        !text.trim().is_empty() && matches!(spelling(text), Ok(Spelling::BuiltIn(_)) | Err(_))
     }
 }
 
-fn parse(text: &str) -> Result<Rule, Refusal> {
+/// What a rule string says, before any tree is built.
+enum Spelling {
+    Plain(Base),
+    Generations(Base, usize),
+    Marked(Base, Marks),
+    Investigator(Base),
+    BuiltIn(fn() -> Rule),
+}
+
+impl Spelling {
+    fn rule(self, text: &str) -> Result<Rule, RuleError> {
+        match self {
+            Self::Plain(base) | Self::Marked(base, _) | Self::Generations(base, 2) => Ok(base.rule),
+            Self::Generations(base, _) if base.rule.births_from_nothing() => {
+                invalid("Generations cannot have B0, which is birth from nothing")
+            }
+            Self::Generations(base, states) => {
+                Ok(base.generations(base.spelling_with(states), states))
+            }
+            Self::Investigator(base) => {
+                base.for_suffix("Investigator").map(|(base, name)| base.investigator(name))
+            }
+            Self::BuiltIn(make) => Ok(make()),
+        }
+        .map_err(|refusal| refusal.about(text))
+    }
+}
+
+impl Base {
+    /// The rule that the cells obey in the family of this `suffix`, and the name of the whole.
+    fn for_suffix(self, suffix: &str) -> Result<(Self, String), Refusal> {
+        if self.rule.background_blinks() {
+            return invalid(format!("with {suffix}, B0 needs S8"));
+        }
+        let name = if self.rule.is_life() { "Life".into() } else { self.spelling() };
+        Ok((Self { rule: self.rule.against_background(false), ..self }, name + suffix))
+    }
+}
+
+impl Refusal {
+    fn about(self, text: &str) -> RuleError {
+        let rule = quoted(text.trim());
+        match self {
+            Self::Family(family) => RuleError::UnsupportedFamily { rule, family },
+            Self::UnknownName => RuleError::UnknownName { rule },
+            Self::Invalid(problem) => RuleError::Invalid { rule, problem },
+        }
+    }
+}
+
+fn spelling(text: &str) -> Result<Spelling, RuleError> {
+    let compact: String = text.split_whitespace().collect();
+    let base_before = |suffix: &str| {
+        let (name, end) = compact.split_at_checked(compact.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then(|| match parse(name)? {
+            Spelling::Plain(base) | Spelling::Generations(base, 2) => Ok(base),
+            _ => invalid(format!("{suffix} follows only a rule of two states")),
+        })
+    };
+    // The whole text goes first, as MAP data may end in any letters.
+    let parsed = parse(&compact).or_else(|refusal| {
+        let marked = [Marks::History, Marks::Super].into_iter().find_map(|marks| {
+            Some(base_before(&marks.to_string())?.map(|base| Spelling::Marked(base, marks)))
+        });
+        let investigator = || Some(base_before("Investigator")?.map(Spelling::Investigator));
+        marked.or_else(investigator).unwrap_or(Err(refusal))
+    });
+    parsed.map_err(|refusal| refusal.about(text))
+}
+
+fn built_in(name: &str) -> Option<fn() -> Rule> {
+    Some(match name {
+        "wireworld" => families::wireworld,
+        "jvn29" => || von_neumann::rule("JvN29", 29),
+        "nobili32" | "jvn32" => || von_neumann::rule("Nobili32", 32),
+        "briansbrain" => || "/2/3".parse().expect("it is a rule"),
+        "starwars" => || "345/2/4".parse().expect("it is a rule"),
+        _ => return None,
+    })
+}
+
+fn parse(text: &str) -> Result<Spelling, Refusal> {
     let lower = text.to_ascii_lowercase();
     let name: String = lower.replace('&', "and").matches(|c: char| !"-_'’".contains(c)).collect();
     if let Some((_, lists)) = NAMES.iter().find(|(known, _)| *known == name) {
         return parse_lists(lists);
     }
+    if let Some(make) = built_in(&name) {
+        return Ok(Spelling::BuiltIn(make));
+    }
+    let plain = |rule| Spelling::Plain(Base { rule, neighbours: MOORE });
     let commas = lower.matches(',').count();
     match lower.as_bytes() {
         [] => invalid("it is empty"),
         _ if lower.contains(':') => invalid("a grid suffix is not part of the rule itself"),
-        b"life" => Ok(Rule::life()),
+        b"life" => Ok(plain(Rule::life())),
         [b'm', b'a', b'p', ..] => parse_map(&text[3..]),
-        [b'w', b'0'..=b'9', ..] => parse_wolfram(&lower[1..]),
-        [b'g', b'2', b'b', ..] => parse_lists(&lower[2..]),
-        [b'g', b'0'..=b'9', ..] => Err(Refusal::Family("Generations")),
+        [b'w', b'0'..=b'9', ..] => parse_wolfram(&lower[1..]).map(plain),
+        [b'g', b'0'..=b'9', ..] => {
+            let lists = lower[1..].trim_start_matches(|c: char| c.is_ascii_digit());
+            let states = parse_states(&lower[1..lower.len() - lists.len()])?;
+            Ok(Spelling::Generations(parse_two_lists(lists)?, states))
+        }
         [b'r', b'0'..=b'9', ..] => Err(Refusal::Family("Larger than Life")),
         [b'0'..=b'9', ..] if commas == 4 => Err(Refusal::Family("Larger than Life")),
         [b'm', b'0'..=b'9', ..] if commas > 0 => Err(Refusal::Family("Margolus")),
@@ -151,7 +249,28 @@ fn parse_wolfram(number: &str) -> Result<Rule, Refusal> {
     }
 }
 
-fn parse_map(data: &str) -> Result<Rule, Refusal> {
+fn parse_states(count: &str) -> Result<usize, Refusal> {
+    match count.parse() {
+        Ok(states @ 2..=256) => Ok(states),
+        _ => invalid(format!("the number of states is {}; expected 2 to 256", quoted(count))),
+    }
+}
+
+/// Base64 has slashes of its own, so only the length tells whether a number of states follows.
+fn parse_map(text: &str) -> Result<Spelling, Refusal> {
+    let has_states =
+        |(data, _): &(&str, &str)| [6, 22, 86].contains(&data.trim_end_matches('=').len());
+    match (parse_map_data(text), text.rsplit_once('/').filter(has_states)) {
+        (Err(_), Some((data, states))) => {
+            Ok(Spelling::Generations(parse_map_data(data)?, parse_states(states)?))
+        }
+        // Golly orders its entries in one way for two states and in another for more.
+        (Ok(Base { neighbours: HEXAGONAL, .. }), _) => Err(Refusal::Family("hexagonal MAP")),
+        (base, _) => base.map(Spelling::Plain),
+    }
+}
+
+fn parse_map_data(data: &str) -> Result<Base, Refusal> {
     let data = data.strip_suffix("==").unwrap_or(data);
     if let Some(wrong) = data.chars().find(|&c| !c.is_ascii_alphanumeric() && !"+/".contains(c)) {
         return invalid(format!("{wrong:?} is not a base64 character"));
@@ -159,23 +278,24 @@ fn parse_map(data: &str) -> Result<Rule, Refusal> {
     let used = match data.len() {
         86 => FULL,
         6 => VON_NEUMANN | CENTRE,
-        // Golly orders its entries in one way for two states and in another for more.
-        22 => return Err(Refusal::Family("hexagonal MAP")),
+        22 => HEXAGONAL | CENTRE,
         length => return invalid(format!("MAP takes 86 or 6 characters, not {length}")),
     };
     let config = NO_PAD.with_decode_allow_trailing_bits(true);
     let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config)
         .decode(data)
         .or_else(|error| invalid(error.to_string()))?;
-    Ok(Rule::from_fn(|cells| {
+    let rule = Rule::from_fn(|cells| {
         let bits = (0..9).rev().filter(|bit| used >> bit & 1 == 1);
         let entry = bits.fold(0, |entry, bit| entry << 1 | usize::from(cells >> bit & 1));
         bytes[entry / 8] << (entry % 8) & 0x80 != 0
-    }))
+    });
+    Ok(Base { rule, neighbours: used & !CENTRE })
 }
 
-/// Parses a list of births and a list of survivals, such as `b36/s23`, `23/36` or `b2/s34h`.
-fn parse_lists(text: &str) -> Result<Rule, Refusal> {
+/// Parses a list of births and a list of survivals, and maybe a number of states: `b36/s23`,
+/// `23/36`, `b2/s34h` or `345/2/4`.
+fn parse_lists(text: &str) -> Result<Spelling, Refusal> {
     let parts: Vec<&str> = text.split(['/', '_']).collect();
     let counts_states = |part: &&str| {
         matches!(part.as_bytes(), [b'c' | b'g', b'0'..=b'9', ..])
@@ -183,13 +303,18 @@ fn parse_lists(text: &str) -> Result<Rule, Refusal> {
                 && parts[0].matches(['b', 's']).count() == 2)
     };
     if parts.len() == 3 || parts.iter().any(counts_states) {
-        // With two states it is an ordinary rule.
-        let (lists, states) = text.rsplit_once(['/', '_']).unwrap_or_default();
-        return match states.trim_start_matches(['c', 'g']).strip_prefix('2') {
-            Some(suffix @ ("" | "h" | "v")) => parse_lists(&format!("{lists}{suffix}")),
-            _ => Err(Refusal::Family("Generations")),
-        };
+        let (lists, last) = text.rsplit_once(['/', '_']).unwrap_or_default();
+        let count = last.trim_end_matches(['h', 'v']);
+        let base = parse_two_lists(&format!("{lists}{}", &last[count.len()..]))?;
+        return Ok(Spelling::Generations(
+            base,
+            parse_states(count.trim_start_matches(['c', 'g']))?,
+        ));
     }
+    parse_two_lists(text).map(Spelling::Plain)
+}
+
+fn parse_two_lists(text: &str) -> Result<Base, Refusal> {
     if ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix)) {
         return Err(Refusal::Family("triangular"));
     }
@@ -203,7 +328,9 @@ fn parse_lists(text: &str) -> Result<Rule, Refusal> {
     };
     let (birth, survival) = births_and_survivals(lists)?;
     let lives = [parse_list(birth, neighbours)?, parse_list(survival, neighbours)?];
-    Ok(Rule::from_fn(|cells| lives[usize::from(cells & CENTRE != 0)].next(cells & neighbours)))
+    let rule =
+        Rule::from_fn(|cells| lives[usize::from(cells & CENTRE != 0)].next(cells & neighbours));
+    Ok(Base { rule, neighbours })
 }
 
 /// Tells the two lists apart. One letter settles both, and with none survival comes first.

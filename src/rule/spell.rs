@@ -5,17 +5,42 @@ use std::fmt;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{CENTRE, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel};
+use super::families::Base;
+use super::{CENTRE, FULL, HEXAGONAL, MOORE, Rule, VON_NEUMANN, hensel};
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(definition) = &self.definition {
+            return f.pad(&definition.name);
+        }
         let spelling = totalistic(self, MOORE, "")
             .or_else(|| totalistic(self, VON_NEUMANN, "V"))
             .or_else(|| totalistic(self, HEXAGONAL, "H"))
             .or_else(|| isotropic(self))
             .or_else(|| wolfram(self))
-            .unwrap_or_else(|| map(self));
+            .unwrap_or_else(|| map(self, FULL));
         f.pad(&spelling)
+    }
+}
+
+impl Base {
+    /// The rule in a spelling that has its neighbourhood, as the families with more states need.
+    pub(super) fn spelling(&self) -> String {
+        let Self { rule, neighbours } = self;
+        let lists = match *neighbours {
+            MOORE => totalistic(rule, MOORE, "").or_else(|| isotropic(rule)),
+            _ => totalistic(rule, *neighbours, if *neighbours == HEXAGONAL { "H" } else { "V" }),
+        };
+        lists.unwrap_or_else(|| map(rule, neighbours | CENTRE))
+    }
+
+    /// Survivals, births and states, which is how Golly and MCell spell Generations.
+    pub(super) fn spelling_with(&self, states: usize) -> String {
+        let spelling = self.spelling();
+        let lists = spelling.strip_prefix('B').and_then(|lists| lists.split_once("/S"));
+        let Some((birth, rest)) = lists else { return format!("{spelling}/{states}") };
+        let (survival, suffix) = rest.split_at(rest.find(['H', 'V']).unwrap_or(rest.len()));
+        format!("{survival}/{birth}/{states}{suffix}")
     }
 }
 
@@ -57,7 +82,10 @@ fn wolfram(rule: &Rule) -> Option<String> {
     (Rule::wolfram(number) == *rule).then(|| format!("W{number}"))
 }
 
-fn map(rule: &Rule) -> String {
-    let bytes = rule.table.iter().flat_map(|word| word.to_le_bytes()).map(u8::reverse_bits);
-    format!("MAP{}", STANDARD_NO_PAD.encode(bytes.collect::<Vec<_>>()))
+/// A bit for each state of the `used` cells, in base64.
+fn map(rule: &Rule, used: u16) -> String {
+    let entries: Vec<_> = (0..=FULL).filter(|cells| cells & !used == 0).collect();
+    let byte =
+        |eight: &[u16]| eight.iter().fold(0, |byte, &it| byte << 1 | u8::from(rule.next(it)));
+    format!("MAP{}", STANDARD_NO_PAD.encode(entries.chunks(8).map(byte).collect::<Vec<_>>()))
 }

@@ -81,7 +81,7 @@ impl Store {
 
     fn copy(&self, roots: &[&mut Id], most_bytes: usize) -> Option<Needed> {
         let budget = self.budget().part(most_bytes);
-        let mut store = Self::new(&Limits { budget, interrupt: Interrupt::default() });
+        let mut store = Self::new(&Limits { budget, interrupt: Interrupt::default() }, self.kind());
         let ids = roots.iter().map(|root| **root).chain(self.pins.live().map(|pin| pin.id()));
         let ids = ids.map(|id| store.import(self, id).ok()).collect::<Option<_>>()?;
         Some(Needed { store, ids })
@@ -109,7 +109,7 @@ mod tests {
     #[test]
     fn a_collection_or_growth_that_is_stopped_leaves_just_the_roots_and_the_pins() {
         for (grows, stops) in [(false, false), (false, true), (true, false), (true, true)] {
-            let mut store = Store::new(&Limits::new(usize::MAX));
+            let mut store = Store::new(&Limits::new(usize::MAX), crate::leaf::LeafKind::Bits);
             let [result, pinned, mut root] = [100, 200, 300].map(|n| numbered_node(&mut store, n));
             root.slot(&store).set(result);
             let (pin, interrupt) = (store.pin(pinned), Interrupt::default());

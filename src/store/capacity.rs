@@ -7,39 +7,41 @@
 
 use rayon::ThreadPool;
 
+use super::leaves::either;
 use super::pages::{RESIZING_COPIES, release_free_heap};
 use super::table::{SMALLEST_CAPACITY, Table};
 use super::{Id, MemoKey, Quad, Slot, Store};
 use crate::error::{Error, Result};
-use crate::leaf::Leaf;
+use crate::leaf::with_leaf;
 use crate::limits::{Budget, Limits};
 
 /// A number of entries for each table: leaves, nodes, memo.
 type Sizes = [usize; 3];
 
-pub(super) const LEAF_BYTES: usize = Table::<Leaf, ()>::ENTRY_BYTES;
 pub(super) const NODE_BYTES: usize = Table::<Quad, Slot>::ENTRY_BYTES;
 
-const ENTRY_BYTES: Sizes = [LEAF_BYTES, NODE_BYTES, NODE_BYTES];
-
-/// The memory of tables with these capacities, when they are filled this far, and of their stamps.
-fn footprint(capacities: Sizes, filled: Sizes) -> usize {
-    // A copy writes to every page, and the tables are copied one at a time.
-    let filled = if RESIZING_COPIES { capacities } else { filled };
-    let tables = [
-        Table::<Leaf, ()>::footprint(capacities[0], filled[0]),
-        Table::<Quad, Slot>::footprint(capacities[1], filled[1]),
-        Table::<MemoKey, Slot>::footprint(capacities[2], filled[2]),
-    ];
-    let copy = tables.into_iter().max().filter(|_| RESIZING_COPIES).unwrap_or(0);
-    tables.iter().sum::<usize>() + copy + capacities[1] + capacities[2]
-}
-
-fn full_footprint(capacities: Sizes) -> usize {
-    footprint(capacities, capacities)
-}
-
 impl Store {
+    pub(super) fn leaf_bytes(&self) -> usize {
+        with_leaf!(self.kind(), L => Table::<L, ()>::ENTRY_BYTES)
+    }
+
+    /// The memory of tables with these capacities, when they are filled this far, and of their stamps.
+    fn footprint(&self, capacities: Sizes, filled: Sizes) -> usize {
+        // A copy writes to every page, and the tables are copied one at a time.
+        let filled = if RESIZING_COPIES { capacities } else { filled };
+        let tables = [
+            with_leaf!(self.kind(), L => Table::<L, ()>::footprint(capacities[0], filled[0])),
+            Table::<Quad, Slot>::footprint(capacities[1], filled[1]),
+            Table::<MemoKey, Slot>::footprint(capacities[2], filled[2]),
+        ];
+        let copy = tables.into_iter().max().filter(|_| RESIZING_COPIES).unwrap_or(0);
+        tables.iter().sum::<usize>() + copy + capacities[1] + capacities[2]
+    }
+
+    fn full_footprint(&self, capacities: Sizes) -> usize {
+        self.footprint(capacities, capacities)
+    }
+
     pub(crate) fn budget(&self) -> &Budget {
         self.reservation.budget()
     }
@@ -68,7 +70,7 @@ impl Store {
 
     /// The memory in use.
     pub(crate) fn bytes(&self) -> usize {
-        self.leaves.bytes() + self.nodes.bytes() + self.memo.bytes()
+        either!(&self.leaves, table => table.bytes()) + self.nodes.bytes() + self.memo.bytes()
     }
 
     pub(crate) fn peak_bytes(&self) -> usize {
@@ -78,11 +80,11 @@ impl Store {
     /// The memory that the entries would need in tables with no room to spare.
     pub(crate) fn content_bytes(&self) -> usize {
         let [leaves, nodes, memo] = self.lens();
-        Self::bytes_for(leaves, nodes + memo)
+        self.bytes_for(leaves, nodes + memo)
     }
 
-    pub(crate) fn bytes_for(leaves: usize, nodes: usize) -> usize {
-        leaves * LEAF_BYTES + nodes * NODE_BYTES
+    pub(crate) fn bytes_for(&self, leaves: usize, nodes: usize) -> usize {
+        leaves * self.leaf_bytes() + nodes * NODE_BYTES
     }
 
     /// Whether there are many leaves, and far fewer nodes, as in a soup.
@@ -105,7 +107,11 @@ impl Store {
     }
 
     pub(super) fn capacities(&self) -> Sizes {
-        [self.leaves.capacity(), self.nodes.capacity(), self.memo.capacity()]
+        [
+            either!(&self.leaves, table => table.capacity()),
+            self.nodes.capacity(),
+            self.memo.capacity(),
+        ]
     }
 
     /// Makes room for some more entries, or fails if the limit leaves too little.
@@ -130,7 +136,7 @@ impl Store {
                 capacity
             }
         });
-        if sizes == capacities || full_footprint(sizes) > self.limit() {
+        if sizes == capacities || self.full_footprint(sizes) > self.limit() {
             // Sharing out rebuilds every index, so most of the room that it gives must be used first.
             let has_room = |table: usize| lens[table] < capacities[table] - capacities[table] / 64;
             if (0..3).all(has_room) && self.cost(wanted) <= self.limit() {
@@ -145,20 +151,20 @@ impl Store {
         match self.resize(sizes, false, pool) {
             Ok(()) => self.pay_for(wanted),
             // A refusal lowers the limit, which may still leave room for a shorter stride.
-            Err(_) if self.limit() > full_footprint(capacities) => self.grow_on(pool),
+            Err(_) if self.limit() > self.full_footprint(capacities) => self.grow_on(pool),
             refusal => refusal,
         }
     }
 
     /// Pays for all the room in the tables, making them smaller if the limit asks for that.
     pub(crate) fn open(&mut self) {
-        if full_footprint(self.capacities()) > self.limit() {
+        if self.full_footprint(self.capacities()) > self.limit() {
             // Shrinking needs no memory to speak of, and a refusal leaves the tables valid.
             let _ = self.resize(self.share_out(self.lens()), false, None);
         }
         // If that is refused the tables are full at once, and the caller goes on from there.
         let _ = self.pay_for(self.capacities());
-        if full_footprint(self.capacities()) > self.limit() / 4 {
+        if self.full_footprint(self.capacities()) > self.limit() / 4 {
             self.track_recency();
         }
     }
@@ -187,8 +193,15 @@ impl Store {
 
     /// The bytes to reserve if the tables may be filled this far.
     fn cost(&self, usable: Sizes) -> usize {
-        let touched = [self.leaves.touched(), self.nodes.touched(), self.memo.touched()];
-        footprint(self.capacities(), std::array::from_fn(|table| usable[table].max(touched[table])))
+        let touched = [
+            either!(&self.leaves, table => table.touched()),
+            self.nodes.touched(),
+            self.memo.touched(),
+        ];
+        self.footprint(
+            self.capacities(),
+            std::array::from_fn(|table| usable[table].max(touched[table])),
+        )
     }
 
     fn pay_for(&mut self, usable: Sizes) -> Result<()> {
@@ -203,7 +216,7 @@ impl Store {
     }
 
     fn set_usable(&mut self, usable: Sizes) {
-        self.leaves.set_usable(usable[0]);
+        either!(&mut self.leaves, table => table.set_usable(usable[0]));
         self.nodes.set_usable(usable[1]);
         self.memo.set_usable(usable[2]);
         self.reservation.set(self.cost(usable));
@@ -219,11 +232,12 @@ impl Store {
     /// The largest capacities within the limit whose free room is in proportion to `demand`.
     pub(super) fn share_out(&self, demand: Sizes) -> Sizes {
         let (lens, limit) = (self.lens(), self.limit());
-        let total: usize = (0..3).map(|table| demand[table] * ENTRY_BYTES[table]).sum();
+        let entry_bytes = [self.leaf_bytes(), NODE_BYTES, NODE_BYTES];
+        let total: usize = (0..3).map(|table| demand[table] * entry_bytes[table]).sum();
         let with_room = |scale: f64| -> Sizes {
             std::array::from_fn(|table| {
                 // Every table gets some room, as demand changes.
-                let spare = total / 64 / ENTRY_BYTES[table] + SMALLEST_CAPACITY;
+                let spare = total / 64 / entry_bytes[table] + SMALLEST_CAPACITY;
                 let room = (demand[table] + spare) as f64 * scale;
                 lens[table].saturating_add(room as usize).min(Id::MAX_ENTRIES)
             })
@@ -231,8 +245,11 @@ impl Store {
         let (mut fits, mut too_large) = (0.0, 4.0);
         for _ in 0..20 {
             let scale = f64::midpoint(fits, too_large);
-            *(if full_footprint(with_room(scale)) <= limit { &mut fits } else { &mut too_large }) =
-                scale;
+            *(if self.full_footprint(with_room(scale)) <= limit {
+                &mut fits
+            } else {
+                &mut too_large
+            }) = scale;
         }
         with_room(fits)
     }
@@ -254,7 +271,7 @@ impl Store {
         let mut granted = true;
         for table in tables.into_iter().filter(|&table| reindex || sizes[table] != old[table]) {
             let resized = match table {
-                0 => self.leaves.set_capacity(sizes[0], pool, &self.abort),
+                0 => either!(&mut self.leaves, it => it.set_capacity(sizes[0], pool, &self.abort)),
                 1 => self.nodes.set_capacity(sizes[1], pool, &self.abort),
                 _ => self.memo.set_capacity(sizes[2], pool, &self.abort),
             };
@@ -269,7 +286,7 @@ impl Store {
         }
         // The system has shown where the real limit is. Keep well clear of it, so that the rest of
         // the program can still allocate.
-        let clear = (full_footprint(sizes) / 2).max(full_footprint(old) / 8 * 7);
+        let clear = (self.full_footprint(sizes) / 2).max(self.full_footprint(old) / 8 * 7);
         (self.ceiling, self.refused) = (self.ceiling.min(clear), true);
         Err(self.out_of_memory())
     }

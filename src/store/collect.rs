@@ -6,7 +6,8 @@
 
 use rayon::ThreadPool;
 
-use super::capacity::{LEAF_BYTES, NODE_BYTES};
+use super::capacity::NODE_BYTES;
+use super::leaves::either;
 use super::marks::IdSet;
 use super::recency::Recency;
 use super::{Id, MemoKey, Slot, Store};
@@ -28,7 +29,7 @@ impl Survivors<'_> {
     fn keep(&mut self, id: Id) {
         if !self.marks.insert(id) {
         } else if id.is_leaf() {
-            self.bytes += LEAF_BYTES;
+            self.bytes += self.store.leaf_bytes();
         } else {
             self.bytes += NODE_BYTES;
             self.store.prefetch_node(id);
@@ -162,9 +163,9 @@ impl Store {
         let kept = |id: Id| ranks.marks.contains(id).then(|| ranks.renumber(id));
         let result = |slot: &Slot| slot.get().filter(|_| results).and_then(kept);
         let ([_, nodes, memo], [node_recency, memo_recency]) = (self.lens(), &mut self.recency);
-        self.leaves.compact(&self.abort, |index, _, leaf, ()| {
+        either!(&mut self.leaves, table => table.compact(&self.abort, |index, _, leaf, ()| {
             ranks.marks.contains(Id::leaf(index)).then_some((*leaf, ()))
-        });
+        }));
         self.nodes.compact(&self.abort, |index, place, quad, slot| {
             ranks.marks.contains(Id::node(index)).then(|| {
                 node_recency.moved(index, place);

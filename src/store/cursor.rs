@@ -35,7 +35,7 @@ const LONGEST_RUN: usize = 1024;
 pub(super) type Helper = Box<dyn Fn(Range<usize>) + Send>;
 
 /// One thread's means of adding to a table, and the run of entry numbers that it has taken.
-pub(super) struct Cursor<'t, K, V> {
+pub(crate) struct Cursor<'t, K, V> {
     table: &'t Table<K, V>,
     next: usize,
     end: usize,

@@ -1,14 +1,14 @@
-//! Hashing the three kinds of key.
+//! Hashing each kind of key.
 //!
 //! Keys have a fixed size and hashing them is the innermost loop, so this is one folded
 //! multiplication per 16 bytes, with none of a general hasher's state or finishing rounds.
 
 use super::pages::Zeroable;
 use super::{Id, MemoKey, Quad};
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, StateLeaf};
 
 /// What a table is keyed by. The key of all zeros is the empty square.
-pub(super) trait Key: Copy + Zeroable + Send + Sync {
+pub(crate) trait Key: Copy + Zeroable + Send + Sync {
     const ZERO: Self;
 
     fn hash(&self, seed: u64) -> u64;
@@ -100,5 +100,29 @@ impl Key for Leaf {
     fn same(&self, other: &Self) -> bool {
         let rows = self.bit_rows().iter().zip(other.bit_rows());
         rows.fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    }
+}
+
+impl Key for StateLeaf {
+    const ZERO: Self = Self::EMPTY;
+
+    #[inline(always)]
+    fn hash(&self, seed: u64) -> u64 {
+        let mut sum = 0u64;
+        let words = self.0.as_flattened().as_chunks().0;
+        for (i, &[upper, lower]) in words.as_chunks().0.iter().enumerate() {
+            let upper = u64::from_le_bytes(upper) ^ SALT[2 * i % 16].wrapping_add(seed);
+            sum = sum.wrapping_add(fold(
+                upper,
+                u64::from_le_bytes(lower) ^ SALT[(2 * i + 1) % 16].wrapping_add(i as u64 / 8 * 2),
+            ));
+        }
+        fold(sum, SALT[16])
+    }
+
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        let cells = self.0.as_flattened().iter().zip(other.0.as_flattened());
+        cells.fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
     }
 }

@@ -1,6 +1,6 @@
 //! Hash-consing: every distinct square is stored once, and known by a 32-bit id.
 //!
-//! A square of side 32 is a *leaf* and holds its cells as bits. A larger one is a *node* and holds
+//! The smallest square is a *leaf* and holds its cells. A larger one is a *node* and holds
 //! the ids of its four quarters. Before making either we look for an equal one, so two squares are
 //! equal exactly when their ids are, and a pattern that repeats itself costs little however large
 //! it is. Because a square has one home, what we learn about it can be kept there: each node has
@@ -16,6 +16,7 @@ mod collect;
 mod cursor;
 mod id;
 mod key;
+mod leaves;
 mod marks;
 mod memo;
 #[cfg(test)]
@@ -31,14 +32,16 @@ mod writer;
 
 pub(crate) use cursor::Full;
 pub(crate) use id::{Id, MemoId, MemoKey, MemoKind, Quad, Slot};
+pub(crate) use leaves::StoredLeaf;
 pub(crate) use memo::{Entry, Recalled};
 pub(crate) use pin::Pin;
 pub(crate) use writer::{Shared, Writer};
 
 use crate::error::Result;
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, with_leaf};
 use crate::limits::{Interrupt, Limits, Reservation};
 use abort::Abort;
+use leaves::{Leaves, either};
 use pin::Pins;
 use recency::Recency;
 use table::Table;
@@ -62,7 +65,7 @@ pub(crate) fn ensure_stack<T>(f: impl FnOnce() -> T) -> T {
 }
 
 pub(crate) struct Store {
-    leaves: Table<Leaf, ()>,
+    leaves: Leaves,
     nodes: Table<Quad, Slot>,
     memo: Table<MemoKey, Slot>,
     /// For the nodes, and for the memo table.
@@ -102,9 +105,9 @@ impl<'s> Nodes<'s> {
 }
 
 impl Store {
-    /// An empty store, which counts against `limits` and is stopped by them.
-    pub(crate) fn new(limits: &Limits) -> Self {
-        let (leaves, nodes, memo) = (Table::new(), Table::new(), Table::new());
+    /// An empty store for leaves of one `kind`, which counts against `limits` and is stopped by them.
+    pub(crate) fn new(limits: &Limits, kind: LeafKind) -> Self {
+        let (leaves, nodes, memo) = (Leaves::new(kind), Table::new(), Table::new());
         let mut store = Self {
             leaves,
             nodes,
@@ -128,10 +131,21 @@ impl Store {
         store
     }
 
+    /// A leaf of a store of bits.
     #[inline]
     pub(crate) fn leaf(&self, id: Id) -> &Leaf {
+        self.leaf_as(id)
+    }
+
+    #[inline]
+    pub(crate) fn leaf_as<L: StoredLeaf>(&self, id: Id) -> &L {
         debug_assert!(id.is_leaf() || id.is_empty());
-        self.leaves.key(id.leaf_index())
+        L::table(&self.leaves).key(id.leaf_index())
+    }
+
+    #[inline]
+    pub(crate) fn leaf_population(&self, id: Id) -> u64 {
+        with_leaf!(self.kind(), L => self.leaf_as::<L>(id).population())
     }
 
     #[inline]
@@ -149,7 +163,7 @@ impl Store {
     /// Starts loading a leaf that will be read soon.
     #[inline]
     pub(crate) fn prefetch_leaf(&self, id: Id) {
-        self.leaves.prefetch(id.index());
+        either!(&self.leaves, table => table.prefetch(id.index()));
     }
 
     /// The nodes alone, in a form that a loop can keep in registers.
@@ -160,9 +174,9 @@ impl Store {
 
     /// The id of the leaf with these cells.
     #[inline]
-    pub(crate) fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id> {
+    pub(crate) fn add_leaf<L: StoredLeaf>(&mut self, leaf: &L) -> Result<Id> {
         loop {
-            match self.leaves.intern_alone(leaf) {
+            match L::table_mut(&mut self.leaves).intern_alone(leaf) {
                 Ok(index) => return Ok(Id::leaf(index)),
                 Err(Full) => self.grow()?,
             }
@@ -180,7 +194,7 @@ impl Store {
         }
     }
 
-    /// Copies the square `root` of another store into this one.
+    /// Copies the square `root` of another store, which is of the same kind, into this one.
     pub(crate) fn import(&mut self, from: &Self, root: Id) -> Result<Id> {
         let reach = from.reach(root);
         let _copies = self.budget().reserve(reach.len() * size_of::<Id>())?;
@@ -188,7 +202,7 @@ impl Store {
         let mut copy = Id::EMPTY;
         for &id in reach.levels().flatten() {
             copy = if id.is_leaf() {
-                self.add_leaf(from.leaf(id))?
+                with_leaf!(from.kind(), L => self.add_leaf(from.leaf_as::<L>(id))?)
             } else {
                 let copy_of = |id: Id| if id.is_empty() { id } else { copies[reach.index(id)] };
                 self.join(from.children(id).map(copy_of))?

@@ -15,7 +15,7 @@ use std::ptr::NonNull;
 use memmap2::MmapMut;
 
 use super::{Id, MemoKey, Slot};
-use crate::leaf::Leaf;
+use crate::leaf::{Leaf, StateLeaf};
 
 /// A type of which all-zero bytes are a value.
 ///
@@ -30,7 +30,7 @@ macro_rules! plain_integers {
         unsafe impl Zeroable for $name {}
     )*};
 }
-plain_integers!((), Slot, Leaf, [Id; 4], MemoKey);
+plain_integers!((), Slot, Leaf, StateLeaf, [Id; 4], MemoKey);
 
 /// A key that is written once, and then read by any thread.
 #[derive(Default)]

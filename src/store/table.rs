@@ -67,9 +67,9 @@ pub(super) fn prefetch_entry<E>(entries: &[E], index: u32) {
     prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
 }
 
-pub(super) struct Table<K, V> {
-    pub entries: Pages<Entry<K, V>>,
-    pub buckets: Pages<Bucket>,
+pub(crate) struct Table<K, V> {
+    pub(super) entries: Pages<Entry<K, V>>,
+    pub(super) buckets: Pages<Bucket>,
     /// Random, so that no file can be made to collide.
     pub seed: u64,
     /// How many numbers have been handed out. Those left unused are holes, with a zero key.

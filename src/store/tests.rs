@@ -1,5 +1,6 @@
 use super::*;
 use crate::error::Error;
+use crate::leaf::LeafKind;
 
 fn numbered_leaf(number: u32) -> Leaf {
     let mut leaf = Leaf::EMPTY;
@@ -15,7 +16,7 @@ pub(super) fn numbered_node(store: &mut Store, first: u32) -> Id {
 
 #[test]
 fn equal_squares_keep_one_id_while_the_store_grows() {
-    let mut store = Store::new(&Limits::new(usize::MAX));
+    let mut store = Store::new(&Limits::new(usize::MAX), LeafKind::Bits);
     let ids: Vec<_> = (1..20_000).map(|first| numbered_node(&mut store, first)).collect();
     let size = store.len();
     for (first, id) in (1..).zip(ids) {
@@ -30,7 +31,7 @@ fn equal_squares_keep_one_id_while_the_store_grows() {
 #[test]
 fn racing_threads_agree_on_every_id() {
     let leaves: Vec<_> = (1..6000).map(numbered_leaf).collect();
-    let mut store = Store::new(&Limits::new(usize::MAX));
+    let mut store = Store::new(&Limits::new(usize::MAX), LeafKind::Bits);
     store.resize([1 << 13, 1 << 13, 16], false, None).unwrap();
     store.open();
     let shared = store.share();
@@ -61,7 +62,7 @@ fn racing_threads_agree_on_every_id() {
 #[test]
 fn a_collection_keeps_the_roots_and_as_many_results_as_the_budget_allows() {
     for (budget, survivors) in [(0, 5), (1 << 20, 10)] {
-        let mut store = Store::new(&Limits::new(usize::MAX));
+        let mut store = Store::new(&Limits::new(usize::MAX), LeafKind::Bits);
         let [_garbage, result, mut root] =
             [100, 200, 300].map(|first| numbered_node(&mut store, first));
         root.slot(&store).set(result);
@@ -78,7 +79,7 @@ fn a_collection_keeps_the_roots_and_as_many_results_as_the_budget_allows() {
 #[test]
 fn a_full_store_says_so_and_stays_within_its_limit() {
     const LIMIT: usize = 1 << 20;
-    let mut store = Store::new(&Limits::new(LIMIT));
+    let mut store = Store::new(&Limits::new(LIMIT), LeafKind::Bits);
     let refusal = (1..).find_map(|number| store.add_leaf(&numbered_leaf(number)).err());
     assert!(matches!(refusal, Some(Error::OutOfMemory { .. })));
     assert!((LIMIT * 3 / 4..=LIMIT).contains(&store.peak_bytes()), "{}", store.peak_bytes());
@@ -87,7 +88,8 @@ fn a_full_store_says_so_and_stays_within_its_limit() {
 #[test]
 fn stores_share_a_budget_and_pay_only_for_what_they_fill() {
     let limits = Limits::new(8 << 20);
-    let (mut first, mut second) = (Store::new(&limits), Store::new(&limits));
+    let (mut first, mut second) =
+        (Store::new(&limits, LeafKind::Bits), Store::new(&limits, LeafKind::Bits));
     (1..5000).for_each(|number| _ = first.add_leaf(&numbered_leaf(number)).unwrap());
     let filled = (1..).take_while(|&number| second.add_leaf(&numbered_leaf(number)).is_ok());
     assert!(filled.count() > 20_000);
@@ -100,7 +102,7 @@ fn stores_share_a_budget_and_pay_only_for_what_they_fill() {
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn a_refused_allocation_leaves_the_store_whole() {
-    let mut store = Store::new(&Limits::new(usize::MAX));
+    let mut store = Store::new(&Limits::new(usize::MAX), LeafKind::Bits);
     let ids: Vec<_> = (1..3000).map(|first| numbered_node(&mut store, first)).collect();
     let refusal = store.resize([1 << 50; 3], false, None).unwrap_err();
     assert!(matches!(refusal, Error::OutOfMemory { needed } if needed < 1 << 20), "{refusal}");
@@ -111,7 +113,7 @@ fn a_refused_allocation_leaves_the_store_whole() {
 #[test]
 fn many_small_additions_up_to_the_limit_seldom_rebuild_the_indexes() {
     for limit in [700_000, 1_000_000, 1_500_000] {
-        let mut store = Store::new(&Limits::new(limit));
+        let mut store = Store::new(&Limits::new(limit), LeafKind::Bits);
         let (mut id, mut rebuilds) = (numbered_node(&mut store, 1), 0);
         loop {
             store.close();

@@ -5,13 +5,13 @@ use std::sync::mpsc;
 use rayon::ThreadPool;
 
 use super::cursor::{Cursor, Full, Helper};
+use super::leaves::{LeafCursor, StoredLeaf, either};
 use super::{Id, MemoId, MemoKey, Quad, Recalled, Slot, Store};
-use crate::leaf::Leaf;
 
 /// One thread's means of adding to a store. It never grows the store, and reports [`Full`] instead.
 pub(crate) struct Writer<'s> {
     pub store: &'s Store,
-    leaves: Cursor<'s, Leaf, ()>,
+    leaves: LeafCursor<'s>,
     nodes: Cursor<'s, Quad, Slot>,
     memo: Cursor<'s, MemoKey, Slot>,
     shared: bool,
@@ -41,9 +41,10 @@ impl Store {
             let sender = sender.clone();
             Some(Box::new(move |pages| _ = sender.send((table, pages))))
         });
-        [writer.leaves.helper, writer.nodes.helper, writer.memo.helper] = helpers;
+        let for_leaves = either!(&mut writer.leaves, cursor => &mut cursor.helper);
+        [*for_leaves, writer.nodes.helper, writer.memo.helper] = helpers;
         let prefault = |(table, pages)| match table {
-            0 => store.leaves.entries.prefault(pages),
+            0 => either!(&store.leaves, table => table.entries.prefault(pages)),
             1 => store.nodes.entries.prefault(pages),
             _ => store.memo.entries.prefault(pages),
         };
@@ -75,9 +76,18 @@ impl<'s> Writer<'s> {
     }
 
     /// Appends the id of each leaf to `ids`.
-    pub(crate) fn add_leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) -> Result<(), Full> {
+    pub(crate) fn add_leaves<L: StoredLeaf>(
+        &mut self,
+        leaves: &[L],
+        ids: &mut Vec<Id>,
+    ) -> Result<(), Full> {
         let ids = extended(ids, leaves.len());
-        self.leaves.intern_all(leaves, ids, |index, ()| (Id::leaf(index), true), drop)
+        L::cursor(&mut self.leaves).intern_all(
+            leaves,
+            ids,
+            |index, ()| (Id::leaf(index), true),
+            drop,
+        )
     }
 
     /// Appends the id of each node to `ids`.

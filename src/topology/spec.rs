@@ -19,7 +19,7 @@ use crate::{Marks, Rule, RuleError};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RuleSpec {
-    /// The two-state rule.
+    /// The rule, without any marks.
     pub rule: Rule,
     /// The grid, if the string names one.
     pub grid: Option<Grid>,
@@ -62,7 +62,7 @@ impl FromStr for RuleSpec {
     }
 }
 
-/// The two-state rule, and the grid unless it is the plane. Marks are left out.
+/// The rule, and the grid unless it is the plane. Marks are left out.
 impl fmt::Display for RuleSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.grid {

@@ -13,15 +13,26 @@ impl Universe {
         self.grid.locate(&position.into()).is_some_and(|cell| self.pattern.get(cell))
     }
 
+    /// The state of a cell, found as by [`Self::get`].
+    pub fn state(&self, position: impl Into<Point>) -> u8 {
+        self.grid.locate(&position.into()).map_or(0, |cell| self.pattern.state(cell))
+    }
+
     /// Makes a cell alive or dead. Nothing can live beyond a dead border.
     pub fn set(&mut self, position: impl Into<Point>, alive: bool) -> Result<()> {
+        self.set_state(position, alive.into())
+    }
+
+    /// Like [`Self::set`], for any state that the rule has.
+    pub fn set_state(&mut self, position: impl Into<Point>, state: u8) -> Result<()> {
+        self.rule.check_states(state)?;
         let position = position.into();
         match self.grid.locate(&position) {
             Some(cell) => {
                 self.invalidate();
-                self.pattern.set(cell, alive)
+                self.pattern.set_state(cell, state)
             }
-            None if alive => Err(Error::Unsupported(format!(
+            None if state != 0 => Err(Error::Unsupported(format!(
                 "the cell {position} lies outside the grid {}",
                 self.grid
             ))),

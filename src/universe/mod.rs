@@ -92,6 +92,7 @@ impl Universe {
     pub fn from_document(document: Document) -> Result<Self> {
         let Metadata { rule, grid, generation, name, comments } = document.metadata;
         let comments = comments.into();
+        rule.check_states(document.pattern.highest_state())?;
         Self { rule, generation, name, comments, ..Self::new(document.pattern) }.with_grid(grid)
     }
 
@@ -116,7 +117,7 @@ impl Universe {
         Document::new(self.pattern, metadata)
     }
 
-    /// Replaces the rule.
+    /// Replaces the rule. If it lacks a state that some cell is in, the next run fails.
     pub fn set_rule(&mut self, rule: Rule) {
         (self.rule, self.hashlife, self.driver) = (rule, None, Driver::default());
     }
@@ -249,6 +250,15 @@ impl Universe {
         self.driver.plane.update_tree(store, tree, &mut self.generation)
     }
 
+    /// Puts the cells in the kind of leaf that the rule needs, if it has all their states.
+    fn fit_leaves_to_rule(&mut self) -> Result<()> {
+        self.rule.check_states(self.pattern.highest_state())?;
+        if self.pattern.change_leaves(self.rule.leaf_kind())? {
+            self.driver = self.driver.fork();
+        }
+        Ok(())
+    }
+
     /// Gives `work` the engines, with a run of `generations` to make.
     fn drive<T>(
         &mut self,
@@ -256,6 +266,9 @@ impl Universe {
         to_follow: f64,
         work: impl FnOnce(&mut Driving<'_, '_>) -> Result<T>,
     ) -> Result<T> {
+        if self.hashlife.is_none() {
+            self.fit_leaves_to_rule()?;
+        }
         self.before_run(&generations);
         let Self { pattern, rule, grid, generation, settings, on_progress, driver, .. } = self;
         let hashlife = self.hashlife.get_or_insert_with(|| {
@@ -274,6 +287,7 @@ impl Universe {
         run.to_follow = to_follow;
         let (engine, kernel) = match settings.engine {
             Engine::Tiles if !grid.is_plane() => (Engine::Direct, settings.kernel),
+            Engine::Tiles if rule.states() > 2 => (Engine::Hashlife, settings.kernel),
             engine => (engine, settings.kernel),
         };
         let setup = Setup { rule, grid, engine, kernel };

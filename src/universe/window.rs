@@ -145,7 +145,7 @@ impl Cone {
         let left_a_finite_grid = of.grid.is_finite() && !meets_an_edge;
 
         let mut is_whole = false;
-        let pattern = Pattern::build(limits, |store| {
+        let pattern = Pattern::build(limits, of.pattern.store.kind(), |store| {
             let source = Some(&of.pattern.store);
             let (region, hole) = within_reach(&grid, &reach, generations);
             let mut cells = of.pattern.tree.crop_from(store, source, &region)?;

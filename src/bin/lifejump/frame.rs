@@ -5,8 +5,8 @@ use std::borrow::Borrow;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use lifejump::render::{Raster, Scene, TextPicture, TextStyle, Viewport};
-use lifejump::{BigUint, Limits, Point, Rect, Universe};
+use lifejump::render::{Glyph, Raster, Scene, TextPicture, TextStyle, Viewport};
+use lifejump::{BigUint, Limits, Point, Rect, Rule, Universe};
 use num_traits::{One, Zero};
 use serde_json::json;
 
@@ -67,11 +67,30 @@ impl TextOptions {
         Self { style: style.unwrap_or(usual), size, colour: terminal::has_colour() }
     }
 
-    /// The colour of a zoomed-out character, if it has one.
-    pub fn colour_of(&self, shade: u8) -> Option<u8> {
-        let index = usize::from(shade) * SHADE_COLOURS.len() / 256;
-        (self.colour && shade > 0).then_some(SHADE_COLOURS[index])
+    /// The character for a `glyph`, and its colour and that of its background if it has them: by
+    /// state where the `rule` has colours, and otherwise by density.
+    pub fn paint(&self, glyph: Glyph, rule: &Rule) -> (char, [Option<u8>; 2]) {
+        let by_state =
+            |state: u8| rule.colours().get(usize::from(state)).copied().map(nearest_colour);
+        let by_shade = SHADE_COLOURS[usize::from(glyph.shade) * SHADE_COLOURS.len() / 256];
+        match glyph.states {
+            _ if !self.colour => (glyph.symbol, [None; 2]),
+            _ if rule.colours().is_empty() => {
+                (glyph.symbol, [(glyph.shade > 0).then_some(by_shade), None])
+            }
+            [0, 0] => (glyph.symbol, [None; 2]),
+            [upper, lower] if glyph.symbol == '█' && upper != lower => {
+                ('▀', [upper, lower].map(by_state))
+            }
+            [0, state] | [state, _] => (glyph.symbol, [by_state(state), None]),
+        }
     }
+}
+
+/// The nearest in the terminal's cube of 6 by 6 by 6 colours.
+fn nearest_colour(colour: [u8; 3]) -> u8 {
+    let step = |channel: u8| if channel < 48 { 0 } else { ((channel - 35) / 40).max(1) };
+    16 + colour.into_iter().fold(0, |index, channel| 6 * index + step(channel))
 }
 
 /// The present generation, folded if `--fold` asks for that.
@@ -188,17 +207,24 @@ impl<'a> TextFrame<'a> {
     /// One line, without its trailing spaces.
     fn write_line(&self, out: &mut dyn Write, picture: &TextPicture, line: u32) -> io::Result<()> {
         let last = (0..picture.size().0).rfind(|&column| picture.glyph(column, line).symbol != ' ');
-        let mut current = None;
-        for glyph in (0..last.map_or(0, |last| last + 1)).map(|column| picture.glyph(column, line))
-        {
-            match self.options.colour_of(glyph.shade) {
-                colour if std::mem::replace(&mut current, colour) == colour => {}
-                Some(colour) => write!(out, "\x1b[38;5;{colour}m")?,
-                None => write!(out, "\x1b[39m")?,
-            }
-            write!(out, "{}", glyph.symbol)?;
+        let mut current = [None; 2];
+        let mut change_to = |out: &mut dyn Write, colours: [Option<u8>; 2]| {
+            let layers =
+                [3, 4].into_iter().zip(std::mem::replace(&mut current, colours)).zip(colours);
+            layers.filter(|((_, old), new)| old != new).try_for_each(
+                |((layer, _), new)| match new {
+                    Some(colour) => write!(out, "\x1b[{layer}8;5;{colour}m"),
+                    None => write!(out, "\x1b[{layer}9m"),
+                },
+            )
+        };
+        for column in 0..last.map_or(0, |last| last + 1) {
+            let (symbol, colours) =
+                self.options.paint(picture.glyph(column, line), self.scene.universe().rule());
+            change_to(out, colours)?;
+            write!(out, "{symbol}")?;
         }
-        current.map_or(Ok(()), |_| write!(out, "\x1b[39m"))
+        change_to(out, [None; 2])
     }
 
     /// A tile is several whole rows or a part of one, so the cells come in reading order.
@@ -223,7 +249,7 @@ impl<'a> TextFrame<'a> {
                     if left + x == 0 {
                         write!(out, "{}[", prefix(top + y))?;
                     }
-                    out.write_all(if raster.shade(x, y) > 0 { b"1" } else { b"0" })?;
+                    out.write_all(itoa::Buffer::new().format(raster.state(x, y)).as_bytes())?;
                     out.write_all(if left + x + 1 == width { b"]" } else { b", " })?;
                 }
             }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use lifejump::format::Document;
+use lifejump::format::{Document, ReadOptions};
 use lifejump::fs::{Checkpoint, Output, SaveError};
 use lifejump::{BigUint, Engine, Error, Grid, Pattern, Rect, Universe};
 
@@ -40,7 +40,7 @@ impl<'a> Loaded<'a> {
         pattern: impl AsRef<OsStr>,
     ) -> Result<Self> {
         let Evolve { rule, from, checkpoint: stop_file, .. } = options;
-        if options.torus.is_some() && rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
+        if options.torus.is_some() && options.rule_has_grid() {
             bail!("--torus and the suffix of --rule both name a grid; give only one of them");
         }
         let checkpoint = match stop_file {
@@ -52,8 +52,9 @@ impl<'a> Loaded<'a> {
             }
             None => None,
         };
-        let mut document =
-            session.open(pattern.as_ref(), |reading| reading.format(*from).rule(rule.clone()))?;
+        let choose =
+            |reading: ReadOptions| rule.iter().fold(reading.format(*from), ReadOptions::rule_named);
+        let mut document = session.open(pattern.as_ref(), choose)?;
         if let Some(size) = &options.torus {
             document.set_torus(size.width.clone(), size.height.clone())?;
         }
@@ -69,8 +70,8 @@ impl<'a> Loaded<'a> {
         };
         let mut universe = Universe::from_document(document)?.with_settings(session.settings());
         for (_, edit) in &options.edits.0 {
-            let alive = edit.alive.unwrap_or_else(|| !universe.get(&edit.cell));
-            let changed = universe.set(&edit.cell, alive);
+            let state = edit.state.unwrap_or_else(|| (!universe.get(&edit.cell)).into());
+            let changed = universe.set_state(&edit.cell, state);
             changed.with_context(|| format!("cannot change the cell {}", edit.cell))?;
         }
         if options.fold.is_some() && !universe.grid().is_plane() {

@@ -57,9 +57,11 @@ pub(super) struct Selector {
 impl Selector {
     pub fn choose(&mut self, pattern: &Pattern, setup: Setup<'_>) -> Method {
         let [jump, dense, sparse] = self.records;
-        let words = BoardShape::of(setup.grid).map(BoardShape::words).filter(|words| {
-            words.saturating_mul(BYTES_FOR_A_WORD) <= pattern.store.limit() && !dense.ruled_out
-        });
+        let words = BoardShape::of(setup.grid, pattern.store.kind()).map(BoardShape::words).filter(
+            |words| {
+                words.saturating_mul(BYTES_FOR_A_WORD) <= pattern.store.limit() && !dense.ruled_out
+            },
+        );
         let other_is_out = if setup.engine == Engine::Direct { sparse } else { jump }.ruled_out;
         let may_be_dense = matches!(setup.engine, Engine::Auto | Engine::Direct);
         let method = match (setup.engine, words.filter(|_| may_be_dense)) {

@@ -43,7 +43,8 @@ pub(super) fn dense(
     Setup { rule, grid, kernel, .. }: Setup<'_>,
     run: &mut Run<'_>,
 ) -> Result<()> {
-    let (shape, surface) = BoardShape::of(grid).zip(grid.surface().small()).expect("a board fits");
+    let (shape, surface) =
+        BoardShape::of(grid, rule.leaf_kind()).zip(grid.surface().small()).expect("a board fits");
     let stepper = match stepper {
         Some(stepper) => stepper,
         None => stepper.insert(Dense::new(rule, &surface, shape, kernel, run.interrupt)?),

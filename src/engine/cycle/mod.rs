@@ -17,7 +17,6 @@ use num_traits::ToPrimitive;
 
 use super::run::{Run, as_float};
 use crate::pattern::{Pattern, PinnedTree};
-use crate::store::Store;
 use crate::{Error, Result};
 pub use repeat::Repeat;
 pub(crate) use repeat::Snapshot;
@@ -320,6 +319,6 @@ fn has_room_for_copies(Pattern { store, tree, .. }: &Pattern) -> bool {
     let most = store.limit() / COPIES;
     store.content_bytes() <= most || {
         let (leaves, nodes) = tree.count_squares(store);
-        Store::bytes_for(leaves, nodes) <= most
+        store.bytes_for(leaves, nodes) <= most
     }
 }

@@ -4,7 +4,7 @@
 //! itself, so it is read by the very lookup that finds the window, and nothing is rearranged.
 
 use super::rounds::{AHEAD, five_between, four_windows};
-use super::{BASE_LEVEL, Frame, Query, Solver, SolverPool, Stop};
+use super::{Frame, Query, Solver, SolverPool, Stop};
 use crate::engine::step::Step;
 use crate::store::{Entry, Id, Nodes, Quad, Recalled};
 
@@ -39,7 +39,7 @@ impl Query for FullSpeed {
         results: &mut Vec<Id>,
     ) -> Result<(), Stop> {
         solver.count_solved(self.level, nodes);
-        if self.level == BASE_LEVEL {
+        if self.level == solver.base_level {
             return Ok(solver.brute_force(Step::Full, nodes, results)?);
         }
         solver.fused_rounds(pool, Self { level: self.level - 1 }, nodes, results)

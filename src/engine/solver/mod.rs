@@ -18,12 +18,12 @@ use std::time::Instant;
 
 use super::step::{Step, Steps};
 use crate::kernel::{BaseCase, Stack};
-use crate::leaf::Leaf;
+use crate::leaf::{Leaf, StateLeaf};
 use crate::limits::{Budget, Interrupt, Reservation};
 use crate::store::{Entry, Full, Id, MemoId, MemoKey, Quad, Recalled, Store, Writer};
 pub(super) use resolve::{Query, SolverPool};
 
-/// The level that the kernel solves by brute force.
+/// The level that the kernel solves by brute force, in a store of bits.
 pub(super) const BASE_LEVEL: u32 = Leaf::LEVEL + 1;
 
 /// Why a solver unwound. With several threads, the later variant prevails.
@@ -143,6 +143,8 @@ pub(super) struct Solver<'a> {
     pub context: &'a Context<'a>,
     pub store: &'a Store,
     pub writer: Writer<'a>,
+    /// The level that the kernel solves by brute force.
+    base_level: u32,
     node_frames: Recycled<Frame<Id>>,
     memo_frames: Recycled<Frame<MemoId>>,
     pub ids: Recycled<Vec<Id>>,
@@ -151,6 +153,8 @@ pub(super) struct Solver<'a> {
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
     pub blocks: Vec<[&'a Leaf; 4]>,
+    state_leaves: Vec<StateLeaf>,
+    state_blocks: Vec<[&'a StateLeaf; 4]>,
     pub stack: Box<Stack>,
     polls: u32,
     /// The bytes of stack and lists that the recursion holds, roughly.
@@ -165,6 +169,7 @@ impl<'a> Solver<'a> {
         Self {
             context,
             store: writer.store,
+            base_level: writer.store.leaf_level() + 1,
             writer,
             node_frames: Recycled::default(),
             memo_frames: Recycled::default(),
@@ -173,6 +178,8 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
+            state_leaves: Vec::new(),
+            state_blocks: Vec::new(),
             stack: Box::default(),
             polls: 0,
             held: 0,

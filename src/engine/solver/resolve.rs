@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crossbeam_utils::CachePadded;
 use rayon::ThreadPool;
 
-use super::{BASE_LEVEL, Context, Frame, Report, Solver, Stop};
+use super::{Context, Frame, Report, Solver, Stop};
 use crate::store::{Entry, Id, Shared, ensure_stack};
 
 /// What one level of the recursion holds, and what each square of its batch adds.
@@ -77,7 +77,9 @@ impl<'a> Solver<'a> {
         let store = self.store;
         let mut rest = entries;
         while !rest.is_empty() {
-            if let Some(pool) = pool.filter(|pool| pool.wants(query.level(), rest.len())) {
+            if let Some(pool) =
+                pool.filter(|pool| pool.wants(query.level() - self.base_level, rest.len()))
+            {
                 pool.share(self, query, rest, batch)?;
                 break;
             }
@@ -184,11 +186,11 @@ impl<'a> SolverPool<'a> {
         outcome
     }
 
-    /// Whether `count` squares of `level` are worth sharing just now.
+    /// Whether `count` squares, `height` levels above the base case, are worth sharing just now.
     #[inline]
-    fn wants(&self, level: u32, count: usize) -> bool {
+    fn wants(&self, height: u32, count: usize) -> bool {
         // A few neighbouring windows mostly need the same squares below them, so they stay together.
-        let enough = match level - BASE_LEVEL {
+        let enough = match height {
             0 => 32,
             1 => 8,
             _ => 4,

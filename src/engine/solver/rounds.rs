@@ -1,9 +1,9 @@
 //! The two rounds of RESULT at any step, and the base case, for a batch of squares of one level.
 
-use super::{BASE_LEVEL, Context, Query, Solver, SolverPool, Stop, Task};
+use super::{Context, Query, Solver, SolverPool, Stop, Task};
 use crate::engine::step::Step;
-use crate::leaf::Leaf;
-use crate::store::{Full, Id, MemoId, MemoKey, MemoKind, Quad};
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, StateLeaf};
+use crate::store::{Full, Id, MemoId, MemoKey, MemoKind, Quad, Store, StoredLeaf};
 
 /// How many squares ahead their parts are fetched.
 pub(super) const AHEAD: usize = 8;
@@ -29,7 +29,7 @@ impl Query for ShortStep {
         let (Self(task), mut squares) = (self, solver.ids.take_empty());
         squares.extend(entries.iter().map(|entry| entry.squares(solver.store)[0]));
         solver.count_solved(task.level, &squares);
-        if task.level == BASE_LEVEL {
+        if task.level == solver.base_level {
             solver.brute_force(task.step, &squares, results)?;
         } else {
             solver.two_rounds(task, &squares, results, |solver, task, windows, centres| {
@@ -137,11 +137,14 @@ impl<'a> Solver<'a> {
     /// Appends the centre half, as it is now, of each square of `level` in `self.quads`.
     fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
-        if level == BASE_LEVEL {
-            let middle = |quad: &Quad| Leaf::centre_of(quad.map(|leaf| store.leaf(leaf)));
-            self.leaves.clear();
-            self.leaves.extend(self.quads.iter().map(middle));
-            return self.writer.add_leaves(&self.leaves, centres);
+        if level == self.base_level {
+            let Self { writer, quads, leaves, state_leaves, .. } = self;
+            return match store.kind() {
+                LeafKind::Bits => writer.add_leaves(middles_of(store, quads, leaves), centres),
+                LeafKind::States => {
+                    writer.add_leaves(middles_of(store, quads, state_leaves), centres)
+                }
+            };
         }
         for quad in &mut self.quads {
             *quad = std::array::from_fn(|corner| store.children(quad[corner])[3 - corner]);
@@ -165,13 +168,16 @@ impl<'a> Solver<'a> {
         squares: &[Id],
         results: &mut Vec<Id>,
     ) -> Result<(), Full> {
+        if self.store.kind() == LeafKind::States {
+            return self.brute_force_states(step, squares, results);
+        }
         let Context { steps, base_case, .. } = self.context;
         self.load_blocks(squares);
         if self.leaves.len() < squares.len() {
             self.leaves.resize(squares.len(), Leaf::EMPTY);
         }
         let centres = &mut self.leaves[..squares.len()];
-        let generations = steps.at_base(step);
+        let generations = steps.at_base(Leaf::SIDE, step);
         self.report.counts.rows += base_case.advance(
             &mut self.stack,
             &self.blocks,
@@ -181,6 +187,39 @@ impl<'a> Solver<'a> {
         );
         self.writer.add_leaves(centres, results)
     }
+
+    #[inline(never)]
+    fn brute_force_states(
+        &mut self,
+        step: Step,
+        squares: &[Id],
+        results: &mut Vec<Id>,
+    ) -> Result<(), Full> {
+        let (Context { steps, base_case, .. }, store) = (self.context, self.store);
+        self.state_blocks.clear();
+        self.state_blocks.extend(squares.iter().map(|&square| {
+            let leaves = store.children(square);
+            leaves.iter().for_each(|&leaf| store.prefetch_leaf(leaf));
+            leaves.map(|leaf| store.leaf_as(leaf))
+        }));
+        self.state_leaves.resize(squares.len(), StateLeaf::EMPTY);
+        let generations = steps.at_base(StateLeaf::SIDE, step);
+        self.report.counts.rows +=
+            base_case.advance_states(&self.state_blocks, generations, &mut self.state_leaves);
+        self.writer.add_leaves(&self.state_leaves, results)
+    }
+}
+
+/// Replaces `middles` by the middle of each four leaves in `quads`.
+#[inline]
+fn middles_of<'l, L: StoredLeaf>(
+    store: &Store,
+    quads: &[Quad],
+    middles: &'l mut Vec<L>,
+) -> &'l [L] {
+    middles.clear();
+    middles.extend(quads.iter().map(|quad| L::centre_of(quad.map(|leaf| store.leaf_as(leaf)))));
+    middles
 }
 
 /// The windows that straddle a square's quarters, given the children of each: n, w, middle, e, s.

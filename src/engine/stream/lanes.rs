@@ -159,7 +159,7 @@ mod tests {
         for (axis, (right, down, margin)) in AXES.into_iter().enumerate() {
             for (x, y) in (0..32).flat_map(|x| (0..32).map(move |y| (x, y))) {
                 let mut leaf = Leaf::EMPTY;
-                leaf.set(x as usize, y as usize, true);
+                crate::leaf::AnyLeaf::set_state(&mut leaf, x as usize, y as usize, 1);
                 let (u, margin) = (right * x + down * y, margin.cast_signed());
                 let expected = (u - margin).div_euclid(8)..=(u + margin).div_euclid(8);
                 assert!(lanes_of_leaf(&leaf, axis).map(|(lane, _)| lane).eq(expected));

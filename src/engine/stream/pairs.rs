@@ -8,7 +8,7 @@ use super::directions::DirectionTable;
 use super::lanes;
 use crate::engine::solver::{BASE_LEVEL, Query, Solver, SolverPool, Stop, Task};
 use crate::kernel::Kernel;
-use crate::leaf::{Leaf, Op};
+use crate::leaf::{AnyLeaf, Leaf, Op};
 use crate::store::{Id, MemoId, MemoKey, MemoKind};
 
 /// What is known of a pair: [`APART`], or else the axes whose lanes are still worth comparing.

@@ -9,6 +9,7 @@ use super::Streams;
 use crate::engine::solver::{Context, Solver, Stop};
 use crate::engine::step::{Steps, Tags};
 use crate::kernel::{BaseCase, Kernel};
+use crate::leaf::LeafKind;
 use crate::limits::Interrupt;
 use crate::seeded::cases;
 use crate::store::Store;
@@ -22,7 +23,7 @@ const SPACESHIP: [(i64, i64); 9] =
 
 /// Whether the two layers are found independent within the square of `level` at the origin.
 fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
-    let mut store = Store::new(&crate::Limits::new(usize::MAX));
+    let mut store = Store::new(&crate::Limits::new(usize::MAX), LeafKind::Bits);
     let roots = layers.map(|layer| {
         let tree = layer.tree.import(&mut store, &layer.store).unwrap();
         tree.realign(&mut store, &Point::default(), level).unwrap().root

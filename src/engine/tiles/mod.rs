@@ -100,7 +100,7 @@ impl Tiles {
         };
         // A small tree may stand for as many tiles as the memory holds.
         let mut leaves = 0u64;
-        tree.try_for_each_leaf(store, |x, y, leaf| {
+        tree.try_for_each_leaf(store, |x, y, leaf: &Leaf| {
             leaves += 1;
             if leaves.is_multiple_of(1 << 12) {
                 interrupt.check()?;

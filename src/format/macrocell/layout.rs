@@ -60,6 +60,10 @@ pub(super) fn eights_in(rows: &Sixteen) -> [Eight; 4] {
 pub(super) const FIRST_LINE: &str = "[M2] (lifejump)";
 const KEY: &str = "lifejump-check";
 
+/// A rule from a file is saved with the pattern, in comments that start with this word. In each, `|`
+/// begins a line of the rule file, and `+` goes on with a long one.
+pub(super) const RULE_KEY: &str = "lifejump-rule";
+
 /// A comment by which a cut is noticed in a format that has no end mark.
 ///
 /// ```text

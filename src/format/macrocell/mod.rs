@@ -8,6 +8,8 @@
 //! 4 0 0 0 1         node 2: level 4, with node 1 as its south-east quarter and the rest empty
 //! ```
 //!
+//! With more than two states there are no pictures: a node of level 1 has four states for children.
+//!
 //! The last node is the root. The format fixes its place: with h half its side, it covers the
 //! columns -h to h-1 and the rows -h+1 to h.
 //!
@@ -15,59 +17,96 @@
 
 mod layout;
 mod nodes;
+mod state_nodes;
 mod write;
 
-use layout::{Eight, FIRST_LINE, TruncationCheck, root_corner};
-use nodes::Nodes;
+use layout::{Eight, FIRST_LINE, RULE_KEY, TruncationCheck, root_corner};
+use nodes::{NodeTable, Nodes};
+use state_nodes::StateNodes;
 pub(super) use write::write;
 
 use super::builder::DocumentBuilder;
-use super::error::Result;
+use super::error::{ReadError, Result};
 use super::source::Source;
 use super::text::{CHUNK, after, first_line, quote, quote_first, setting, value_of, words};
-use crate::leaf::Leaf;
+use crate::Reservation;
+use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::store::MAX_LEVEL;
 
-struct Reader<'a> {
+struct Reader<'a, N> {
     document: &'a mut DocumentBuilder,
-    nodes: Nodes,
+    nodes: N,
     /// The numbers of the latest node that has them.
     last: [u32; 5],
+    notes: Notes,
+}
+
+/// What the `#` lines say, besides what every format has.
+struct Notes {
+    is_ours: bool,
     check: Option<TruncationCheck>,
     /// A timeline holds several roots, and this is that of its last frame.
     frame: Option<u32>,
     /// lifelib numbers the states of a History rule by bits, of which the lowest is for alive.
     has_state_bits: bool,
+    rule_file: (Vec<u8>, Reservation),
 }
 
 pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Result<Tree> {
     source.whole_line()?;
     let first = first_line(source.text()).trim_ascii();
     let is_ours = first.len() > "[M2]".len() && FIRST_LINE.as_bytes().starts_with(first);
-    let nodes = Nodes::new(&document.store);
-    let mut reader =
-        Reader { document, nodes, last: [0; 5], check: None, frame: None, has_state_bits: false };
     if after(first, "[M2]").is_some() {
         source.consume(source.offset_of(first) + first.len());
     }
-    while source.whole_line()? > 0 {
-        reader.nodes.reserve(source.text().len().min(CHUNK) / 2 + 1)?;
-        let taken = reader.block(source)?;
-        source.consume(taken);
-        reader.nodes.build(&mut reader.document.store)?;
+    let rule_file = (Vec::new(), document.store.budget().charge(0));
+    let notes = Notes { is_ours, check: None, frame: None, has_state_bits: false, rule_file };
+    // The lines above the nodes give the rule, and with it the kind of nodes.
+    let mut reader = Reader { nodes: Nodes::new(&document.store), document, last: [0; 5], notes };
+    while let length @ 1.. = source.whole_line()? {
+        match source.text()[..length].trim_ascii() {
+            line @ ([] | [b'#', ..]) => reader.line(source, line)?,
+            _ => break,
+        }
+        source.consume(length);
     }
-    if let Some(cause) = reader.truncation(is_ours) {
-        return Err(source.error_at_end(cause));
+    let (rule_file, _) = &reader.notes.rule_file;
+    if !rule_file.is_empty() && reader.document.awaits_rule() {
+        reader.document.embed_rule(&rule_file[..])?;
     }
-    let Reader { document, nodes, frame, .. } = reader;
-    let (root, level) = nodes.root(&mut document.store, frame.unwrap_or(nodes.count() as u32))?;
-    document.has_position = true;
-    let corner = if level == 0 { Default::default() } else { root_corner(level) };
-    Ok(document.centred(Tree { root, level: level.max(Leaf::LEVEL), corner }))
+    reader.document.resolve_rule()?;
+    if reader.document.begin_cells() == LeafKind::Bits {
+        return reader.read_nodes(source);
+    }
+    let Reader { document, last, notes, .. } = reader;
+    if notes.has_state_bits {
+        let cause =
+            "the states are in lifelib's own numbering, which is read only as dead and alive";
+        return Err(ReadError::invalid(cause));
+    }
+    Reader { nodes: StateNodes::new(&document.store), document, last, notes }.read_nodes(source)
 }
 
-impl Reader<'_> {
+impl<N: NodeTable> Reader<'_, N> {
+    fn read_nodes(mut self, source: &mut Source) -> Result<Tree> {
+        while source.whole_line()? > 0 {
+            self.nodes.reserve(source.text().len().min(CHUNK) / 2 + 1)?;
+            let taken = self.block(source)?;
+            source.consume(taken);
+            self.nodes.build(&mut self.document.store)?;
+        }
+        if let Some(cause) = self.truncation() {
+            return Err(source.error_at_end(cause));
+        }
+        let Self { document, nodes, notes, .. } = self;
+        let root = notes.frame.unwrap_or(nodes.count() as u32);
+        let (root, level) = nodes.root(&mut document.store, root)?;
+        document.has_position = true;
+        let corner = if level == 0 { Default::default() } else { root_corner(level) };
+        Ok(document.centred(Tree { root, level: level.max(Tree::MIN_LEVEL), corner }))
+    }
+
     /// Reads whole lines from the start of the source, and gives the bytes taken.
     fn block(&mut self, source: &Source) -> Result<usize> {
         let (text, mut taken) = (source.text(), 0);
@@ -90,7 +129,7 @@ impl Reader<'_> {
         let error = |(part, cause): LineError| source.error_at(part, cause);
         match line.first() {
             None => {}
-            Some(b'.' | b'*' | b'$') => self.nodes.add_cells(3, picture(line).map_err(error)?),
+            Some(b'.' | b'*' | b'$') => self.nodes.add_picture(picture(line).map_err(error)?),
             Some(b'0'..=b'9') => self.parent(source, line, numbers(line).map_err(error)?)?,
             Some(b'#') => self.hash_line(source, line)?,
             Some(_) => {
@@ -108,14 +147,13 @@ impl Reader<'_> {
         let [level, quarters @ ..] = numbers;
         self.last = numbers;
         if level == 1 {
-            let mut cells = 0;
-            for (i, (state, bit)) in quarters.into_iter().zip([0, 1, 8, 9]).enumerate() {
-                let is_mark = self.has_state_bits && self.document.has_marks() && state > 3;
+            let mut corners = [0; 4];
+            for (i, state) in quarters.into_iter().enumerate() {
+                let is_mark = self.notes.has_state_bits && self.document.has_marks() && state > 3;
                 let state = if is_mark { 2 + state % 2 } else { state };
-                let alive = self.document.is_alive(state).map_err(|cause| error(i + 1, cause))?;
-                cells |= u64::from(alive) << bit;
+                corners[i] = self.document.state(state).map_err(|cause| error(i + 1, cause))?;
             }
-            self.nodes.add_cells(level, cells);
+            self.nodes.add_corners(corners);
             return Ok(());
         }
         if !(2..=MAX_LEVEL).contains(&level) {
@@ -145,16 +183,21 @@ impl Reader<'_> {
             self.document.set_generation(source, digits)?;
         } else if let Some(frame) = value_of(line, "#FRAME") {
             let node = words(frame).nth(1).and_then(|word| str::from_utf8(word).ok()?.parse().ok());
-            self.frame = node.filter(|&node| self.nodes.level(node).is_some());
-            if self.frame.is_none() {
+            self.notes.frame = node.filter(|&node| self.nodes.level(node).is_some());
+            if self.notes.frame.is_none() {
                 let cause = "expected #FRAME, the frame's number and a node that is defined above";
                 return Err(source.error_at(line, cause));
             }
         } else if value_of(line, "#FRAMES").is_some() {
         } else if value_of(line, "#CLL") == Some(b"state-numbering lifelib") {
-            self.has_state_bits = true;
+            self.notes.has_state_bits = true;
+        } else if let Some(piece) = value_of(line, "#C").and_then(|it| value_of(it, RULE_KEY)) {
+            let (text, memory) = &mut self.notes.rule_file;
+            memory.grow(text, piece.len())?;
+            text.extend((!text.is_empty() && !piece.starts_with(b"+")).then_some(b'\n'));
+            text.extend(piece.get(1..).unwrap_or_default());
         } else if let Some(comment) = check {
-            self.check = TruncationCheck::parse(comment);
+            self.notes.check = TruncationCheck::parse(comment);
         } else {
             self.document.hash_comment(line)?;
         }
@@ -162,15 +205,19 @@ impl Reader<'_> {
     }
 
     /// The evidence that the file was cut short, if there is any.
-    fn truncation(&self, is_ours: bool) -> Option<String> {
+    fn truncation(&self) -> Option<String> {
         let nodes = self.nodes.count();
-        match self.check {
-            Some(check) if is_ours => check.mismatch(TruncationCheck { nodes, root: self.last }),
-            None if is_ours && nodes == 0 => Some("truncated macrocell: no nodes follow".into()),
+        match self.notes.check {
+            Some(check) if self.notes.is_ours => {
+                check.mismatch(TruncationCheck { nodes, root: self.last })
+            }
+            None if self.notes.is_ours && nodes == 0 => {
+                Some("truncated macrocell: no nodes follow".into())
+            }
             _ => None,
         }
         .or_else(|| {
-            (self.frame.is_none() && self.nodes.has_orphans()).then(|| {
+            (self.notes.frame.is_none() && self.nodes.has_orphans()).then(|| {
                 format!(
                     "truncated macrocell: the last of its {nodes} nodes does not reach all the \
                      others, so fetch or save it again"

@@ -20,6 +20,36 @@ use crate::pattern::builder::{BATCH, Batched};
 use crate::store::{Id, Quad, Store};
 use crate::{Error, Reservation, Result};
 
+/// The nodes of a file, numbered from 1. Number 0 is the empty square, of level 0.
+pub(super) trait NodeTable {
+    /// How many nodes are defined, which is also the number of the last.
+    fn count(&self) -> usize;
+
+    /// Makes room for `more` nodes, so that a refused allocation is an error.
+    fn reserve(&mut self, more: usize) -> Result<()>;
+
+    /// The level of a node, if it is defined.
+    fn level(&self, number: u32) -> Option<u32>;
+
+    /// Whether a node before the last is nobody's child. If not, the last reaches them all.
+    fn has_orphans(&self) -> bool;
+
+    /// Defines a node of level 1 by its four states.
+    fn add_corners(&mut self, states: [u8; 4]);
+
+    /// Defines a node of level 3 by its cells.
+    fn add_picture(&mut self, cells: Eight);
+
+    /// Defines a node by its children, or gives the first that is not empty or one level lower.
+    fn add_parent(&mut self, store: &Store, level: u32, children: [u32; 4]) -> Result<(), usize>;
+
+    /// Builds the nodes defined since the last call.
+    fn build(&mut self, store: &mut Store) -> Result<()>;
+
+    /// A node and its level. One smaller than any tree is put in the corner of the smallest.
+    fn root(&self, store: &mut Store, root: u32) -> Result<(Id, u32)>;
+}
+
 /// In a node's mark, the bit that says that a later node has it as a child.
 const USED: u8 = 0x80;
 /// The other bits are the level, with this one standing for all from here up...
@@ -81,115 +111,16 @@ impl Nodes {
         }
     }
 
-    /// How many nodes are defined, which is also the number of the last.
-    pub fn count(&self) -> usize {
-        self.marks.len() - 1
-    }
-
     /// The memory that packing would free.
     fn unpacked_bytes(&self) -> usize {
         let pictures = size_of_val(&self.eights[..]) + size_of_val(&self.sixteens[..]);
         size_of_val(&self.indices[..]) + size_of_val(&self.ids[..]) + pictures
     }
 
-    /// Makes room for `more` nodes, so that a refused allocation is an error.
-    pub fn reserve(&mut self, more: usize) -> Result<()> {
-        let granted = self.count() + more < u32::MAX as usize
-            && self.marks.try_reserve(more).is_ok()
-            && self.indices.try_reserve(more).is_ok()
-            && self.ids.try_reserve(more).is_ok()
-            && self.eights.try_reserve(more).is_ok()
-            && self.sixteens.try_reserve(more).is_ok();
-        granted.then_some(()).ok_or(Error::OutOfMemory { needed: self.memory.bytes() as u64 })
-    }
-
-    /// The level of a node, if it is defined. The empty square has level 0.
-    #[inline]
-    pub fn level(&self, number: u32) -> Option<u32> {
-        match self.marks.get(number as usize)? & !USED {
-            level @ ..TALL => Some(level.into()),
-            TALL => Some(from_number(&self.tall, number)[0].1),
-            place => Some(if place < FIRST_SIXTEEN { 3 } else { 4 }),
-        }
-    }
-
-    /// Whether a node before the last is nobody's child. If not, the last reaches them all.
-    pub fn has_orphans(&self) -> bool {
-        self.marks[..self.count()].iter().any(|mark| mark & USED == 0)
-    }
-
     /// Defines a node up to level 3 by its cells.
-    pub fn add_cells(&mut self, level: u32, cells: Eight) {
+    fn add_cells(&mut self, level: u32, cells: Eight) {
         self.push(level, self.eights.len() as u32);
         self.eights.push(cells);
-    }
-
-    /// Defines a node by its children, or gives the first that is not empty or one level lower.
-    #[inline]
-    pub fn add_parent(
-        &mut self,
-        store: &Store,
-        level: u32,
-        children: [u32; 4],
-    ) -> Result<(), usize> {
-        for (place, child) in children.into_iter().enumerate() {
-            let found = self.level(child).ok_or(place)?;
-            // One test for both, as a branch on whether a child is empty cannot be predicted.
-            if (found ^ (level - 1)).min(found) != 0 {
-                return Err(place);
-            }
-            self.marks[child as usize] |= USED;
-        }
-        if let Some(queue) = (level as usize).checked_sub(4) {
-            let index = self.ids.len();
-            self.queues[queue.min(QUEUES - 1)].push(Queued { index, level, children });
-            self.push(level, 0);
-        } else {
-            let [nw, ne, sw, se] = children.map(|child| self.eight(store, child));
-            let half = 1 << (level - 1);
-            self.add_cells(level, nw | ne << half | (sw | se << half) << (8 * half));
-        }
-        Ok(())
-    }
-
-    /// Builds the nodes defined since the last call, from the smallest up.
-    pub fn build(&mut self, store: &mut Store) -> Result<()> {
-        // Near the limit a growing store takes all that is left, but the marks must grow too.
-        let for_marks = store.budget().charge(store.budget().available() / 4);
-        let mut queues = std::mem::take(&mut self.queues);
-        let (mut leaves, mut quads, mut ids) = (Vec::new(), Vec::<Quad>::new(), Vec::new());
-        let groups = queues.iter().flat_map(|queue| queue.chunk_by(|a, b| a.level == b.level));
-        for batch in groups.flat_map(|group| group.chunks(BATCH)) {
-            match batch[0].level {
-                ..Leaf::LEVEL => {
-                    batch.iter().for_each(|node| self.build_sixteen(store, node));
-                    continue;
-                }
-                Leaf::LEVEL => {
-                    let quarters =
-                        |node: &Queued| from_fn(|i| self.sixteen(store, node.children[i]));
-                    leaves.clear();
-                    leaves.extend(batch.iter().map(quarters).map(|quarters| leaf_of(&quarters)));
-                    Leaf::add_all(store, &leaves, &mut ids)?;
-                }
-                _ => {
-                    let quad = |node: &Queued| from_fn(|i| self.id(node.children[i]));
-                    quads.clear();
-                    quads.extend(batch.iter().map(quad));
-                    Quad::add_all(store, &quads, &mut ids)?;
-                }
-            }
-            batch.iter().zip(&ids).for_each(|(node, &id)| self.ids[node.index] = id);
-        }
-        queues.iter_mut().for_each(Vec::clear);
-        self.queues = queues;
-        drop(for_marks);
-        if self.unpacked_bytes() > store.budget().available() / 4 {
-            self.pack(store)?;
-        }
-        let queued = self.queues.iter().map(Vec::capacity).sum::<usize>() * size_of::<Queued>();
-        let levels = self.marks.len() + size_of_val(&self.tall[..]);
-        self.memory.resize(levels + self.unpacked_bytes() + queued)
     }
 
     /// Packs all nodes, which must have been built.
@@ -236,17 +167,6 @@ impl Nodes {
         Ok(())
     }
 
-    /// A node and its level. One smaller than a leaf is put in the corner of a leaf.
-    pub fn root(&self, store: &mut Store, root: u32) -> Result<(Id, u32)> {
-        let level = self.level(root).unwrap_or(0);
-        let corner = match level {
-            ..4 => sixteen_of([self.eight(store, root), 0, 0, 0]),
-            4 => self.sixteen(store, root),
-            _ => return Ok((self.id(root), level)),
-        };
-        Ok((store.add_leaf(&leaf_of(&[corner, [0; 16], [0; 16], [0; 16]]))?, level))
-    }
-
     #[inline]
     fn push(&mut self, level: u32, index: u32) {
         if level >= TALL.into() {
@@ -290,6 +210,115 @@ impl Nodes {
             Some(index) => self.sixteens[self.indices[index] as usize],
             None => self.packed.sixteen(store, number, self.marks[number as usize]),
         }
+    }
+}
+
+impl NodeTable for Nodes {
+    fn count(&self) -> usize {
+        self.marks.len() - 1
+    }
+
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        let granted = self.count() + more < u32::MAX as usize
+            && self.marks.try_reserve(more).is_ok()
+            && self.indices.try_reserve(more).is_ok()
+            && self.ids.try_reserve(more).is_ok()
+            && self.eights.try_reserve(more).is_ok()
+            && self.sixteens.try_reserve(more).is_ok();
+        granted.then_some(()).ok_or(Error::OutOfMemory { needed: self.memory.bytes() as u64 })
+    }
+
+    #[inline]
+    fn level(&self, number: u32) -> Option<u32> {
+        match self.marks.get(number as usize)? & !USED {
+            level @ ..TALL => Some(level.into()),
+            TALL => Some(from_number(&self.tall, number)[0].1),
+            place => Some(if place < FIRST_SIXTEEN { 3 } else { 4 }),
+        }
+    }
+
+    fn has_orphans(&self) -> bool {
+        self.marks[..self.count()].iter().any(|mark| mark & USED == 0)
+    }
+
+    #[inline]
+    fn add_parent(&mut self, store: &Store, level: u32, children: [u32; 4]) -> Result<(), usize> {
+        for (place, child) in children.into_iter().enumerate() {
+            let found = self.level(child).ok_or(place)?;
+            // One test for both, as a branch on whether a child is empty cannot be predicted.
+            if (found ^ (level - 1)).min(found) != 0 {
+                return Err(place);
+            }
+            self.marks[child as usize] |= USED;
+        }
+        if let Some(queue) = (level as usize).checked_sub(4) {
+            let index = self.ids.len();
+            self.queues[queue.min(QUEUES - 1)].push(Queued { index, level, children });
+            self.push(level, 0);
+        } else {
+            let [nw, ne, sw, se] = children.map(|child| self.eight(store, child));
+            let half = 1 << (level - 1);
+            self.add_cells(level, nw | ne << half | (sw | se << half) << (8 * half));
+        }
+        Ok(())
+    }
+
+    fn build(&mut self, store: &mut Store) -> Result<()> {
+        // Near the limit a growing store takes all that is left, but the marks must grow too.
+        let for_marks = store.budget().charge(store.budget().available() / 4);
+        let mut queues = std::mem::take(&mut self.queues);
+        let (mut leaves, mut quads, mut ids) = (Vec::new(), Vec::<Quad>::new(), Vec::new());
+        let groups = queues.iter().flat_map(|queue| queue.chunk_by(|a, b| a.level == b.level));
+        for batch in groups.flat_map(|group| group.chunks(BATCH)) {
+            match batch[0].level {
+                ..Leaf::LEVEL => {
+                    batch.iter().for_each(|node| self.build_sixteen(store, node));
+                    continue;
+                }
+                Leaf::LEVEL => {
+                    let quarters =
+                        |node: &Queued| from_fn(|i| self.sixteen(store, node.children[i]));
+                    leaves.clear();
+                    leaves.extend(batch.iter().map(quarters).map(|quarters| leaf_of(&quarters)));
+                    Leaf::add_all(store, &leaves, &mut ids)?;
+                }
+                _ => {
+                    let quad = |node: &Queued| from_fn(|i| self.id(node.children[i]));
+                    quads.clear();
+                    quads.extend(batch.iter().map(quad));
+                    Quad::add_all(store, &quads, &mut ids)?;
+                }
+            }
+            batch.iter().zip(&ids).for_each(|(node, &id)| self.ids[node.index] = id);
+        }
+        queues.iter_mut().for_each(Vec::clear);
+        self.queues = queues;
+        drop(for_marks);
+        if self.unpacked_bytes() > store.budget().available() / 4 {
+            self.pack(store)?;
+        }
+        let queued = self.queues.iter().map(Vec::capacity).sum::<usize>() * size_of::<Queued>();
+        let levels = self.marks.len() + size_of_val(&self.tall[..]);
+        self.memory.resize(levels + self.unpacked_bytes() + queued)
+    }
+
+    fn root(&self, store: &mut Store, root: u32) -> Result<(Id, u32)> {
+        let level = self.level(root).unwrap_or(0);
+        let corner = match level {
+            ..4 => sixteen_of([self.eight(store, root), 0, 0, 0]),
+            4 => self.sixteen(store, root),
+            _ => return Ok((self.id(root), level)),
+        };
+        Ok((store.add_leaf(&leaf_of(&[corner, [0; 16], [0; 16], [0; 16]]))?, level))
+    }
+
+    fn add_corners(&mut self, states: [u8; 4]) {
+        let bits = states.into_iter().zip([0, 1, 8, 9]);
+        self.add_cells(1, bits.map(|(state, bit)| u64::from(state) << bit).sum());
+    }
+
+    fn add_picture(&mut self, cells: Eight) {
+        self.add_cells(3, cells);
     }
 }
 

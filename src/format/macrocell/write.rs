@@ -15,12 +15,15 @@ use std::hash::Hash;
 
 use num_bigint::BigInt;
 
-use super::layout::{FIRST_LINE, Sixteen, TruncationCheck, eights_in, root_corner, sixteen_in};
+use super::layout::{
+    FIRST_LINE, RULE_KEY, Sixteen, TruncationCheck, eights_in, root_corner, sixteen_in,
+};
 use crate::format::document::Metadata;
 use crate::format::error::{WriteError, WriteResult};
 use crate::format::kind::Format;
-use crate::format::sink::{Sink, comment_lines, rule_and_grid};
-use crate::leaf::Leaf;
+use crate::format::sink::{MAX_COMMENT_CHARACTERS, Sink, comment_lines, rule_and_grid};
+use crate::format::text::value_of;
+use crate::leaf::{AnyLeaf, Leaf, LeafKind, with_leaf};
 use crate::pattern::realign::{Overlap, View};
 use crate::store::{MAX_LEVEL, Quad, Store};
 use crate::{Pattern, Point, Rect, Reservation};
@@ -32,8 +35,9 @@ const MAX_FORGOTTEN_LEVEL: u32 = Leaf::LEVEL + 2;
 /// About how many lines are handed over at a time.
 const BATCH: usize = 1 << 10;
 
-/// One line of the file: a level, then four children or, at level 3, the two halves of a picture.
+/// One line of the file: a level, then four children; or [`PICTURE`], then its two halves.
 type NodeLine = [u32; 5];
+const PICTURE: u32 = 0;
 /// Takes a batch of lines.
 type Take<'a> = &'a mut dyn FnMut(&[NodeLine]) -> WriteResult;
 
@@ -42,6 +46,9 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     let Some(bounds) = pattern.bounds() else {
         return header(sink, metadata, TruncationCheck::default());
     };
+    if metadata.rule.colours().is_empty() && pattern.store.kind() != LeafKind::Bits {
+        return write(sink, &pattern.in_state(1)?, metadata);
+    }
     let level = root_level(&bounds, &offset)?;
     let view = &View::new(&pattern.store, &pattern.tree, &(&root_corner(level) + &offset), level);
 
@@ -52,8 +59,11 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     let room = 1 << (3 * quarter).ilog2();
     let for_each_batch = |take: Take| {
         let (tables, memory) = (Tables::default(), budget.charge(0));
-        let one_to_one = view.is_aligned((level - 1).max(Leaf::LEVEL));
-        Numbering { store: &pattern.store, view, one_to_one, tables, room, memory }.run(level, take)
+        // Golly reads pictures only under the two-state rules that it has built in.
+        let has_pictures = metadata.rule.colours().is_empty();
+        let one_to_one = has_pictures && view.is_aligned((level - 1).max(Leaf::LEVEL));
+        Numbering { store: &pattern.store, view, has_pictures, one_to_one, tables, room, memory }
+            .run(level, take)
     };
 
     let mut check = TruncationCheck::default();
@@ -81,16 +91,27 @@ fn header(sink: &mut Sink, metadata: &Metadata, check: TruncationCheck) -> Write
         sink.line(format_args!("#G {}", metadata.generation))?;
     }
     sink.name("#N", metadata)?;
-    let comments =
-        comment_lines(metadata).filter(|line| !TruncationCheck::is_meant_by(line.as_bytes()));
-    sink.comments("#C", comments)?;
+    let is_ours = |line: &[u8]| {
+        TruncationCheck::is_meant_by(line) || value_of(line.trim_ascii(), RULE_KEY).is_some()
+    };
+    sink.comments("#C", comment_lines(metadata).filter(|line| !is_ours(line.as_bytes())))?;
+    for line in metadata.rule.to_table().into_iter().flat_map(str::lines) {
+        let (mut mark, mut rest) = ('|', line);
+        while !rest.is_empty() {
+            // A space at the end of a line would be lost.
+            let limit = rest.ceil_char_boundary(MAX_COMMENT_CHARACTERS);
+            let end = Some(rest[..limit].trim_end().len()).filter(|&end| end > 0).unwrap_or(limit);
+            sink.line(format_args!("#C {RULE_KEY} {mark}{}", &rest[..end]))?;
+            (mark, rest) = ('+', &rest[end..]);
+        }
+    }
     // The check comes last, so that no cut can lose a line above it unnoticed.
     Ok(sink.line(check)?)
 }
 
 fn nodes(sink: &mut Sink, lines: &[NodeLine]) -> WriteResult {
     for &[level, ref children @ ..] in lines {
-        if level == 3 {
+        if level == PICTURE {
             picture(sink, u64::from(children[1]) << 32 | u64::from(children[0]));
         } else {
             sink.number(level.into());
@@ -150,6 +171,8 @@ struct SmallSquares {
     /// By their upper and lower halves.
     eights: Numbers<(u32, u32)>,
     sixteens: Numbers<Sixteen>,
+    /// Squares of 2x2, by their states.
+    twos: Numbers<[u8; 4]>,
     /// Larger squares, by their children's numbers.
     parents: Numbers<[u32; 4]>,
     /// Larger squares, by where their cells come from, so that none is walked twice.
@@ -174,6 +197,7 @@ impl Lines {
 struct Numbering<'a> {
     store: &'a Store,
     view: &'a View,
+    has_pictures: bool,
     /// Whether each overlap is one node, so that a new overlap is sure to be a new square.
     one_to_one: bool,
     tables: Tables,
@@ -194,10 +218,10 @@ impl Numbering<'_> {
     /// Hands `take` all the lines for the view's root, which is of level `top`.
     fn run(mut self, top: u32, take: Take) -> WriteResult {
         let root = self.view.root;
-        match top {
-            ..Leaf::LEVEL => _ = self.sixteen(sixteen_in(&self.view.leaf(self.store, root), 0)),
-            Leaf::LEVEL => _ = self.leaf(root),
-            _ => self.tree(top, take)?,
+        if top > self.store.leaf_level() {
+            self.tree(top, take)?;
+        } else {
+            self.leaf(root, top);
         }
         take(&self.tables.lines.batch)
     }
@@ -215,22 +239,23 @@ impl Numbering<'_> {
                     number
                 }
                 Some(quarter) if quarter.is_empty() => 0,
-                Some(quarter) => match quarter.key().and_then(|key| self.overlaps(level).get(&key))
-                {
-                    Some(&number) => number,
-                    None if level == Leaf::LEVEL => {
-                        let number = self.leaf(quarter);
-                        self.remember(quarter, level, number, path.len())?;
-                        number
-                    }
-                    None => {
-                        if path.len().is_multiple_of(BATCH) {
-                            self.keep_within_room(path.len() + BATCH)?;
+                Some(quarter) => {
+                    match quarter.key().and_then(|key| self.overlaps(level).get(&key).copied()) {
+                        Some(number) => number,
+                        None if level == self.store.leaf_level() => {
+                            let number = self.leaf(quarter, level);
+                            self.remember(quarter, level, number, path.len())?;
+                            number
                         }
-                        path.push(self.visit(quarter, level));
-                        continue;
+                        None => {
+                            if path.len().is_multiple_of(BATCH) {
+                                self.keep_within_room(path.len() + BATCH)?;
+                            }
+                            path.push(self.visit(quarter, level));
+                            continue;
+                        }
                     }
-                },
+                }
             };
             if let Some(parent) = path.last_mut() {
                 parent.children[parent.done] = number;
@@ -269,9 +294,12 @@ impl Numbering<'_> {
 
     /// Pays for the tables and for a path of `depth` squares, forgetting small squares if need be.
     fn keep_within_room(&mut self, depth: usize) -> WriteResult {
-        let SmallSquares { eights, sixteens, parents, overlaps } = &self.tables.small;
-        let mut small =
-            peak_bytes(eights) + peak_bytes(sixteens) + peak_bytes(parents) + peak_bytes(overlaps);
+        let SmallSquares { eights, sixteens, twos, parents, overlaps } = &self.tables.small;
+        let mut small = peak_bytes(eights)
+            + peak_bytes(sixteens)
+            + peak_bytes(twos)
+            + peak_bytes(parents)
+            + peak_bytes(overlaps);
         let large = peak_bytes(&self.tables.large) + depth * size_of::<Visit>();
         // Small squares always get a share, or even the commonest would be written over and over.
         if small > self.room.saturating_sub(large).max(self.room / 8) {
@@ -284,10 +312,34 @@ impl Numbering<'_> {
         Ok(())
     }
 
-    fn leaf(&mut self, square: Overlap) -> u32 {
+    /// The number of a square of the size of a leaf, or of its top-left part of a lower `level`.
+    fn leaf(&mut self, square: Overlap, level: u32) -> u32 {
+        if !self.has_pictures {
+            let (store, view) = (self.store, self.view);
+            return with_leaf!(store.kind(), L => self.part(&view.leaf::<L>(store, square), level, (0, 0)));
+        }
         let leaf = self.view.leaf(self.store, square);
+        if level < Leaf::LEVEL {
+            return self.sixteen(sixteen_in(&leaf, 0));
+        }
         let children = [0, 1, 2, 3].map(|quarter| self.sixteen(sixteen_in(&leaf, quarter)));
         self.parent(Leaf::LEVEL, children)
+    }
+
+    fn part(&mut self, leaf: &impl AnyLeaf, level: u32, (x, y): (usize, usize)) -> u32 {
+        let half = 1 << (level - 1);
+        let corners = [(x, y), (x + half, y), (x, y + half), (x + half, y + half)];
+        if level > 1 {
+            let children = corners.map(|corner| self.part(leaf, level - 1, corner));
+            return self.parent(level, children);
+        }
+        let Tables { lines, small, .. } = &mut self.tables;
+        match corners.map(|(x, y)| leaf.state(x, y)) {
+            [0, 0, 0, 0] => 0,
+            states => {
+                *small.twos.entry(states).or_insert_with(|| lines.add(1, states.map(u32::from)))
+            }
+        }
     }
 
     #[inline]
@@ -300,7 +352,9 @@ impl Numbering<'_> {
             let children =
                 eights_in(&rows).map(|cells| match (cells as u32, (cells >> 32) as u32) {
                     (0, 0) => 0,
-                    key => *eights.entry(key).or_insert_with(|| lines.add(3, [key.0, key.1, 0, 0])),
+                    key => *eights
+                        .entry(key)
+                        .or_insert_with(|| lines.add(PICTURE, [key.0, key.1, 0, 0])),
                 });
             lines.add(4, children)
         })

@@ -6,10 +6,15 @@
 //! bo$2bo$3o!                      b is dead, o is alive, $ ends a row, ! ends the pattern
 //! ```
 //!
+//! With more states, `.` is 0, `A` to `X` are 1 to 24, and `pA` to `yO` the rest. The rule's own file
+//! may follow the `!`.
+//!
 //! This file reads the lines around the body, and decides where the body goes.
 
 mod runs;
 mod write;
+
+use std::io::Read;
 
 use num_bigint::BigUint;
 pub(super) use runs::RunParser;
@@ -18,7 +23,7 @@ pub(super) use write::write;
 use super::builder::DocumentBuilder;
 use super::error::{ReadError, Result};
 use super::source::Source;
-use super::text::{after, first_line, integer, quote, split_while, value_of, words};
+use super::text::{CHUNK, after, first_line, integer, quote, split_while, value_of, words};
 use crate::escape::escape_control;
 use crate::pattern::Tree;
 use crate::{Grid, Point, RuleSpec};
@@ -51,7 +56,7 @@ pub(super) fn read(
 ) -> Result<Tree> {
     let mut reader = Reader { document, frame: Frame::default() };
     reader.preamble(source, has_header)?;
-    let mut body = RunParser::new(&reader.document.store);
+    let mut body = RunParser::new(reader.document, b'p');
     while !body.closed {
         source.fetch_up_to(1)?;
         match source.text() {
@@ -74,8 +79,14 @@ pub(super) fn read(
         }
         document.warn("the count before the final ! was ignored");
     }
-    if has_pattern(&source.trailer()?) {
+    let trailer = source.trailer()?;
+    let rule_file = memchr::memmem::find(&trailer, b"\n@RULE").unwrap_or(trailer.len());
+    let (before, rule_file) = trailer.split_at(rule_file);
+    if has_pattern(&before[..before.len().min(2 * CHUNK)]) {
         document.warn(SEVERAL_PATTERNS);
+    }
+    if let Some(start) = rule_file.get(1..).filter(|_| document.awaits_rule()) {
+        document.embed_rule(start.chain(source.after_trailer()))?;
     }
     document.has_position = frame.position.is_some();
     if let Some(rule) = frame.misplaced_rule.as_ref().filter(|_| !frame.names_rule) {

@@ -4,12 +4,14 @@
 //! is a digit, `b` or `o`, in an order that no processor can predict, so [`RunParser::skim`] takes
 //! stretches of those without a branch on which it is.
 
+use std::ops::Range;
+
 use crate::format::builder::DocumentBuilder;
 use crate::format::error::Result;
 use crate::format::source::Source;
 use crate::format::text::{CHUNK, quote, quote_first, split_while};
+use crate::leaf::LeafKind;
 use crate::pattern::builder::TreeBuilder;
-use crate::store::Store;
 
 /// The most bytes skimmed at once, and the largest count. Their product fits 32 bits.
 const STRETCH: usize = 255;
@@ -20,8 +22,11 @@ pub(crate) struct RunParser {
     x: u128,
     /// The count that waits for its tag.
     count: Option<u64>,
-    /// A letter from `p` to `y`, which is the first half of a state if a capital follows.
+    /// A small letter, which is the first half of a state if a capital follows.
     prefix: Option<u8>,
+    /// The ten that can be.
+    prefixes: Range<u8>,
+    has_states: bool,
     /// How many rows from the top reach down to the last cell tag.
     pub rows_seen: u128,
     /// Whether the final `!` has been seen.
@@ -29,9 +34,21 @@ pub(crate) struct RunParser {
 }
 
 impl RunParser {
-    pub fn new(store: &Store) -> Self {
-        let builder = TreeBuilder::new(store);
-        Self { builder, x: 0, count: None, prefix: None, rows_seen: 0, closed: false }
+    /// Under a rule of many states, the prefixes start at `first_prefix`.
+    pub fn new(document: &mut DocumentBuilder, first_prefix: u8) -> Self {
+        let has_states = document.begin_cells() == LeafKind::States;
+        let first = if has_states { first_prefix } else { b'p' };
+        let (builder, prefixes) = (TreeBuilder::new(&document.store), first..first + 10);
+        Self {
+            builder,
+            x: 0,
+            count: None,
+            prefix: None,
+            prefixes,
+            has_states,
+            rows_seen: 0,
+            closed: false,
+        }
     }
 
     /// Takes `text`, a slice of the source, up to a `#` or through the `!`. Gives the bytes taken.
@@ -48,7 +65,9 @@ impl RunParser {
                 self.builder.check_limits(&document.store)?;
                 checked = taken;
             }
-            taken += self.skim(&text[taken..], &mut runs);
+            if !self.has_states {
+                taken += self.skim(&text[taken..], &mut runs);
+            }
             if text.get(taken).is_none_or(|&byte| byte == b'#') {
                 break;
             }
@@ -61,10 +80,10 @@ impl RunParser {
 
     /// Whether the text so far ends with a whole item. Call it once, after the last piece.
     pub fn ends_whole(&mut self) -> bool {
-        if let Some(b'x' | b'y') = self.prefix {
+        if let (Some(b'x' | b'y'), false) = (self.prefix, self.has_states) {
             self.prefix = None;
             let length = self.take_count().unwrap_or(1);
-            self.run(length, true);
+            self.run(length, 1);
         }
         self.count.is_none() && self.prefix.is_none()
     }
@@ -90,7 +109,7 @@ impl RunParser {
         }
         self.builder.paint_all(self.x, &runs[..usize::from(live_runs)]);
         if x > 0 {
-            self.run(x.into(), false);
+            self.run(x.into(), 0);
         }
         self.count = (count > 0).then_some(count.into());
         taken
@@ -106,10 +125,12 @@ impl RunParser {
         let error = |cause: String| source.error_at(text, cause);
         let letter = || u32::from(byte - b'A') + 1;
         let state = match (self.prefix.take(), byte) {
-            (Some(prefix), b'A'..=b'X') => 24 * u32::from(prefix - b'o') + letter(),
-            (Some(b'x' | b'y'), _) => {
+            (Some(prefix), b'A'..=b'X') => {
+                24 * u32::from(prefix + 1 - self.prefixes.start) + letter()
+            }
+            (Some(b'x' | b'y'), _) if !self.has_states => {
                 let length = self.take_count().map_err(error)?;
-                self.run(length, true);
+                self.run(length, 1);
                 return self.step(source, document, text);
             }
             (Some(prefix), _) => return Err(error(not_a_tag(&[prefix]))),
@@ -123,20 +144,19 @@ impl RunParser {
                 self.closed = true;
                 return Ok(());
             }
-            (None, b'p'..=b'y') => {
+            (None, _) if self.prefixes.contains(&byte) => {
                 self.prefix = Some(byte);
                 return Ok(());
             }
             (None, b'b' | b'.') => 0,
             (None, b'o' | b'z') => 1,
-            (None, b'A'..=b'X') if document.has_colours() => letter(),
-            (None, b'B' | b'O') if !document.has_marks() => u32::from(byte == b'O'),
+            (None, b'B' | b'O') if !document.has_letters() => u32::from(byte == b'O'),
             (None, b'A'..=b'X') => letter(),
             (None, _) => return Err(error(not_a_tag(text))),
         };
-        let alive = document.is_alive(state).map_err(error)?;
+        let state = document.state(state).map_err(error)?;
         let length = self.take_count().map_err(error)?;
-        self.run(length, alive);
+        self.run(length, state);
         Ok(())
     }
 
@@ -160,10 +180,8 @@ impl RunParser {
         }
     }
 
-    fn run(&mut self, length: u64, alive: bool) {
-        if alive {
-            self.builder.paint(self.x, length);
-        }
+    fn run(&mut self, length: u64, state: u8) {
+        self.builder.paint_state(self.x, length, state);
         self.x += u128::from(length);
         self.rows_seen = self.builder.y() + 1;
     }

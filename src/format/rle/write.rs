@@ -40,17 +40,28 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     let rule = rule_and_grid(metadata);
     sink.line(format_args!("x = {}, y = {}, rule = {rule}", frame.width, frame.height))?;
     let (mut items, mut x, mut y) = (Items { sink, column: 0 }, 0, 0);
-    pattern.for_each_run(&frame, &budget, |row, run| {
+    let has_letters = metadata.rule.states() > 2;
+    pattern.for_each_run(&frame, &budget, |row, run, state| {
         if row != y {
             items.add(row - y, b'$')?;
             (x, y) = (0, row);
         }
-        items.add(run.start - x, b'b')?;
+        items.add(run.start - x, if has_letters { b'.' } else { b'b' })?;
         x = run.end;
-        items.add(run.end - run.start, b'o').map_err(WriteError::Io)
+        match has_letters {
+            true => items.add_state(run.end - run.start, state),
+            false => items.add(run.end - run.start, b'o'),
+        }
+        .map_err(WriteError::Io)
     })?;
     items.add(1, b'!')?;
-    Ok(sink.end_line()?)
+    sink.end_line()?;
+    Ok(metadata
+        .rule
+        .to_table()
+        .into_iter()
+        .flat_map(str::lines)
+        .try_for_each(|line| sink.line(line))?)
 }
 
 fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> WriteResult {
@@ -65,7 +76,7 @@ fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> WriteResult 
     let too_many =
         || WriteError::unfit(Format::Rle, "it has more live cells than the limit of 10^9");
     let mut runs_left = 0..MAX_TRIAL_RUNS;
-    let count = |_, _| runs_left.next().map(drop).ok_or_else(too_many);
+    let count = |_, _, _| runs_left.next().map(drop).ok_or_else(too_many);
     pattern.for_each_run(bounds, &budget.part(MAX_TRIAL_BYTES), count).map_err(|_| too_many())
 }
 
@@ -92,6 +103,20 @@ impl Items<'_, '_> {
             self.sink.number(count);
             self.sink.byte(tag);
         }
+        Ok(())
+    }
+
+    fn add_state(&mut self, count: u64, state: u8) -> io::Result<()> {
+        let (prefix, letter) = ((state - 1) / 24, b'A' + (state - 1) % 24);
+        if prefix == 0 {
+            return self.add(count, letter);
+        }
+        // The two letters stay on one line.
+        self.make_room(if count > 1 { count.ilog10() as usize + 3 } else { 2 })?;
+        if count > 1 {
+            self.sink.number(count);
+        }
+        self.sink.bytes(&[b'o' + prefix, letter]);
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use ahash::AHashMap;
 use num_traits::ToPrimitive;
 
 use super::{FoldedNodes, Torus};
+use crate::leaf::{Leaf, LeafKind};
 use crate::pattern::Tree;
 use crate::store::{Id, Store};
 use crate::{Point, Result};
@@ -23,7 +24,8 @@ pub(super) fn top_alone(levels: &FoldedNodes) -> Option<FoldedNodes> {
     (lowest <= DRAWN_WHOLE).then(|| FoldedNodes { lowest, nodes: vec![top.clone()], ..*levels })
 }
 
-/// The image of the top node of `levels`, or `None` if bitmaps would take too much memory.
+/// The image of the top node of `levels`, or `None` if bitmaps would take too much memory, or
+/// cannot hold the states.
 pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Result<Option<Tree>> {
     let (Some(width), Some(height)) = (view.size.x.to_usize(), view.size.y.to_usize()) else {
         return Ok(None);
@@ -31,7 +33,7 @@ pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Res
     let image_bytes = width.div_ceil(64).saturating_mul(height).saturating_mul(8);
     let widest = levels.nodes.iter().map(Vec::len).max().unwrap_or(0);
     let total = image_bytes.saturating_add(128).saturating_mul(2 * widest);
-    if image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES {
+    if store.kind() != LeafKind::Bits || image_bytes > MAX_IMAGE_BYTES || total > MAX_TOTAL_BYTES {
         return Ok(None);
     }
     let Ok(_images) = store.budget().reserve(total) else { return Ok(None) };
@@ -41,7 +43,7 @@ pub(super) fn fold(store: &mut Store, view: &Torus, levels: &FoldedNodes) -> Res
         store.interrupt.check()?;
         let mut image = Bitmap::new(width, height);
         let square = Tree { root: node, level: levels.lowest, corner: Point::default() };
-        square.for_each_leaf(store, |x, y, leaf| {
+        square.for_each_leaf(store, |x, y, leaf: &Leaf| {
             for (y, &row) in (y..).zip(leaf.bit_rows()) {
                 image.add_word(x, y % height, row.into());
             }

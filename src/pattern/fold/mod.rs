@@ -13,7 +13,7 @@ use num_integer::Integer;
 
 use super::memo::Memo;
 use super::{Op, Tree};
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, with_leaf};
 use crate::store::{Id, Store};
 use crate::{Error, Point, Rect, Result};
 
@@ -87,9 +87,11 @@ impl Torus {
 
     fn levels_of(&self, store: &Store, tree: &Tree) -> FoldedNodes {
         let fitting = self.size.x.bits().min(self.size.y.bits()) as u32 - 1;
-        let lowest = fitting.clamp(Leaf::LEVEL, tree.level);
+        let lowest =
+            if fitting < Tree::MIN_LEVEL { store.leaf_level() } else { fitting.min(tree.level) };
         let reach = store.reach(tree.root);
-        let nodes = reach.levels().skip((lowest - Leaf::LEVEL) as usize).map(Vec::from).collect();
+        let nodes =
+            reach.levels().skip((lowest - store.leaf_level()) as usize).map(Vec::from).collect();
         FoldedNodes { lowest, nodes, whole_tree: reach.len() }
     }
 
@@ -137,9 +139,11 @@ impl Torus {
         for &root in &levels.nodes[0] {
             store.interrupt.check()?;
             let tree = if root.is_leaf() {
-                let cells = store.leaf(root).cells().map(|cell| self.reduce(&cell.into()));
-                let cells: Vec<_> = cells.collect();
-                Tree::from_points(store, &cells)?
+                let wrapped = |(x, y, state)| (self.reduce(&Point::new(x, y)), state);
+                let (cells, states): (Vec<_>, Vec<_>) = with_leaf!(store.kind(), L => {
+                    store.leaf_as::<L>(root).cells().map(wrapped).unzip()
+                });
+                Tree::from_points(store, &cells, &states)?
             } else {
                 Tree { root, level: levels.lowest, corner: Point::default() }
             };

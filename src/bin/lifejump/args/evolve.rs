@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use clap::Arg;
 use lifejump::format::Format;
-use lifejump::{BigUint, Engine, Kernel, Point, RuleSpec};
+use lifejump::{BigUint, Engine, Kernel, Point};
 
 use super::choices;
 use super::in_order::{InOrder, Options};
-use super::values::{Size, duration, memory, number, point, positive, size, threads};
+use super::values::{
+    Size, duration, folder, memory, number, point, positive, rule, size, state, threads,
+};
 
 const EVOLUTION: &str = "Evolution";
 const COMPUTING: &str = "Computing";
@@ -30,9 +32,19 @@ pub struct Evolve {
     #[arg(allow_hyphen_values = true, help_heading = EVOLUTION)]
     pub to: Option<BigUint>,
 
-    /// Replace the file's rule: B36/S23, B2-a/S12, or with a grid, B3/S23:T100,37
-    #[arg(long, help_heading = EVOLUTION)]
-    pub rule: Option<RuleSpec>,
+    /// Replace the file's rule: B36/S23, 345/2/4, WireWorld, FILE.rule, or with a grid, B3/S23:T100,37
+    #[arg(long, value_parser = rule, help_heading = EVOLUTION)]
+    pub rule: Option<String>,
+
+    /// Look for NAME.rule in this folder (repeatable), then in those of LIFEJUMP_RULES, beside the
+    /// pattern, among the built-in rules and in Golly's folders
+    #[arg(long, value_name = "DIR", value_parser = folder, help_heading = EVOLUTION)]
+    #[arg(hide_short_help = true)]
+    pub rules: Vec<PathBuf>,
+
+    /// Run a History or Super rule with all its states, and not as dead and alive
+    #[arg(long, help_heading = EVOLUTION, hide_short_help = true)]
+    pub marks: bool,
 
     /// Evolve on a torus, where cells meet across the edges; (x,y) goes to (x mod W, y mod H)
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = EVOLUTION)]
@@ -106,6 +118,13 @@ pub struct Evolve {
 }
 
 impl Evolve {
+    /// Whether `--rule` names a grid too.
+    pub fn rule_has_grid(&self) -> bool {
+        let after_path = self.rule.as_deref().and_then(|rule| rule.rsplit(".rule").next());
+        after_path
+            .and_then(|rule| rule.split_once(':'))
+            .is_some_and(|(_, grid)| !grid.trim().is_empty())
+    }
     /// `--threads`, or one for each core.
     pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
@@ -117,24 +136,31 @@ impl Evolve {
 pub struct CellEdit {
     pub cell: Point,
     /// The new state, or `None` for the opposite of the old one.
-    pub alive: Option<bool>,
+    pub state: Option<u8>,
 }
 
 impl Options for CellEdit {
     fn options() -> Vec<Arg> {
-        let option = |name, alive, help| {
-            let parse = move |text: &str| point(text).map(|cell| Self { cell, alive });
+        let option = |name, usual: Option<u8>, help| {
+            let takes_state = usual == Some(1);
+            let parse = move |text: &str| match text.split_once('=').filter(|_| takes_state) {
+                Some((cell, given)) => Ok(Self { cell: point(cell)?, state: Some(state(given)?) }),
+                None => point(text).map(|cell| Self { cell, state: usual }),
+            };
             let option = Arg::new(name).long(name).help(help).help_heading(EVOLUTION);
             let option = option.hide_short_help(true);
-            option.value_name("X,Y").value_parser(parse).allow_hyphen_values(true)
+            option
+                .value_name(if takes_state { "X,Y[=K]" } else { "X,Y" })
+                .value_parser(parse)
+                .allow_hyphen_values(true)
         };
         vec![
             option(
                 "set",
-                Some(true),
-                "Make a cell alive before evolving (repeatable; applied in order)",
+                Some(1),
+                "Make a cell alive, or put it in state K, before evolving (repeatable; applied in order)",
             ),
-            option("clear", Some(false), "Make a cell dead before evolving"),
+            option("clear", Some(0), "Make a cell dead before evolving"),
             option("toggle", None, "Flip a cell before evolving"),
         ]
     }

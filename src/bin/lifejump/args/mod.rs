@@ -14,10 +14,12 @@ use std::ffi::OsString;
 pub use evolve::Evolve;
 pub use in_order::InOrder;
 pub use operations::{OPERATIONS, Operation};
-pub use values::{Size, count, dimensions, duration, has_months, number, point, positive, rect};
+pub use values::{
+    Size, count, dimensions, duration, has_months, number, point, positive, rect, state,
+};
 
 /// The help text of every command's `PATTERN`.
-pub const PATTERN_HELP: &str = "A file, - for standard input, a built-in name (see `lifejump \
+pub const PATTERN_HELP: &str = "A file, FILE.zip:MEMBER, - for standard input, a built-in name (see `lifejump \
     patterns`), soup:WxH[:SEED[:DENSITY]], an apgcode, or RLE text such as 'bo$2bo$3o!'";
 
 /// This process's arguments, as clap must see them.

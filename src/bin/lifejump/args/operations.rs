@@ -25,9 +25,10 @@ pub enum Operation {
         copies: Size,
         pitch: Option<Point>,
     },
-    /// With `at`, the other pattern is first moved so that its bounding box starts there.
+    /// With `at`, the other pattern is first moved so that its bounding box starts there. Without
+    /// `how` it is pasted.
     Combine {
-        how: SetOperation,
+        how: Option<SetOperation>,
         other: OsString,
         at: Option<Point>,
     },
@@ -62,16 +63,26 @@ impl Options for Operation {
                 tile.into(),
                 "Make C by R copies, X and Y apart [default: touching]",
             ),
+            ("paste", "PATTERN@X,Y", part(None), "Add a pattern, with its top left at X,Y"),
             (
-                "paste",
-                "PATTERN@X,Y",
-                part(Pattern::union),
-                "Add a pattern, with its top left at X,Y",
+                "union",
+                PART,
+                part(Some(Pattern::union)),
+                "Add the cells of a pattern, where they are",
             ),
-            ("union", PART, part(Pattern::union), "Add the cells of a pattern, where they are"),
-            ("intersect", PART, part(Pattern::intersection), "Keep only the cells of a pattern"),
-            ("subtract", PART, part(Pattern::difference), "Remove the cells of a pattern"),
-            ("xor", PART, part(Pattern::symmetric_difference), "Toggle the cells of a pattern"),
+            (
+                "intersect",
+                PART,
+                part(Some(Pattern::intersection)),
+                "Keep only the cells of a pattern",
+            ),
+            ("subtract", PART, part(Some(Pattern::difference)), "Remove the cells of a pattern"),
+            (
+                "xor",
+                PART,
+                part(Some(Pattern::symmetric_difference)),
+                "Toggle the cells of a pattern",
+            ),
         ];
         let with_a_value = with_a_value.map(|(name, value, parser, help)| {
             option(name, help).value_name(value).value_parser(parser).allow_hyphen_values(true)
@@ -113,7 +124,7 @@ fn tile(text: &str) -> Result<Operation, String> {
 }
 
 /// Parses `PATTERN[@X,Y]`. A file that exists is taken whole, even if its name has an `@`.
-fn part(how: SetOperation) -> ValueParser {
+fn part(how: Option<SetOperation>) -> ValueParser {
     let parse = move |word: OsString| -> Result<Operation, String> {
         let placed = word.to_str().and_then(|text| text.rsplit_once('@'));
         Ok(match placed.filter(|_| !Path::new(&word).exists()) {

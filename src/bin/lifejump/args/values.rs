@@ -1,10 +1,11 @@
 //! One parser for each kind of value. Every number in them is an expression.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use lifejump::expression::evaluate;
-use lifejump::{BigInt, BigUint, Point, Rect};
+use lifejump::{BigInt, BigUint, Point, Rect, RuleSpec};
 use num_traits::{ToPrimitive, Zero};
 
 /// A width and a height, both at least 1.
@@ -28,6 +29,27 @@ pub fn positive(text: &str) -> Result<BigUint, String> {
 /// `N`: a count of frames or columns.
 pub fn count(text: &str) -> Result<u32, String> {
     positive(text)?.to_u32().ok_or_else(|| format!("the most is {}", u32::MAX))
+}
+
+/// `K`: the state of a cell.
+pub fn state(text: &str) -> Result<u8, String> {
+    text.trim().parse().map_err(|_| "a state is a whole number from 0 to 255".into())
+}
+
+/// A rule string is checked now. Anything that may be a file's name waits for the pattern.
+pub fn rule(text: &str) -> Result<String, String> {
+    let is_string = text.trim().is_empty() || (text.contains('/') && !text.contains(".rule"));
+    match is_string.then(|| text.parse::<RuleSpec>()) {
+        Some(Err(error)) => Err(error.to_string()),
+        _ => Ok(text.into()),
+    }
+}
+
+/// A folder that exists.
+pub fn folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text))
+        .filter(|path| path.is_dir())
+        .ok_or_else(|| "there is no such folder".into())
 }
 
 /// A number of threads.

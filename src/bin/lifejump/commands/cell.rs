@@ -1,4 +1,4 @@
-//! `cell`: whether one cell is alive, and how many of its neighbours are.
+//! `cell`: the state of one cell, and how many of its neighbours are alive.
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.evolve.json {
         text::print_json(report)?;
     } else {
-        text::print(u8::from(report.alive))?;
+        text::print(report.state.unwrap_or(report.alive.into()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

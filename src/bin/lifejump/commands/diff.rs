@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use lifejump::format::{Document, Format};
-use lifejump::{Diff, Grid, Point, Symmetry, UpTo};
+use lifejump::{BigUint, Diff, Grid, Point, Symmetry, UpTo};
 
 use crate::args::{Evolve, PATTERN_HELP, choices};
 use crate::loaded::Loaded;
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "MOTION")]
     up_to: Option<Motion>,
 
-    /// Save the cells that live in only one of the patterns; - is standard output
+    /// Save the cells that differ; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -85,6 +85,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if metadata.grid != b.metadata.grid || diff.shift != Point::default() {
             metadata.grid = Grid::plane();
         }
+        if b.metadata.rule.states() > metadata.rule.states() {
+            metadata.rule = b.metadata.rule;
+        }
         session.save(&output, &diff.cells, &metadata, true)?;
     }
     if args.evolve.json {
@@ -111,7 +114,18 @@ fn describe(diff: &Diff) -> String {
     }
     lines.push(format!("only in A  {}", text::shorten(&diff.only_in_a)));
     lines.push(format!("only in B  {}", text::shorten(&diff.only_in_b)));
+    if diff.in_other_states != BigUint::ZERO {
+        lines.push(format!(
+            "in both    {}, in different states",
+            text::shorten(&diff.in_other_states)
+        ));
+    }
     lines.push(format!("within     {}", text::place(bounds)));
-    lines.push(format!("such as    {cell}, alive only in {}", if *in_a { "A" } else { "B" }));
+    lines.push(match diff.example_states {
+        [..=1, ..=1] => {
+            format!("such as    {cell}, alive only in {}", if *in_a { "A" } else { "B" })
+        }
+        [a, b] => format!("such as    {cell}, in state {a} in A and {b} in B"),
+    });
     lines.join("\n")
 }

@@ -103,7 +103,12 @@ fn apply(
         Operation::Tile { copies, pitch } => {
             document.tile(copies.width.clone(), copies.height.clone(), pitch.clone())?;
         }
-        Operation::Combine { how, other, at } => {
+        Operation::Combine { how: None, other, at } => {
+            let piece = open(other)?.pattern;
+            let corner = at.clone().or_else(|| Some(piece.bounds()?.corner()));
+            document.paste(piece, corner.unwrap_or_default())?;
+        }
+        Operation::Combine { how: Some(how), other, at } => {
             let other = open(other)?.pattern;
             let combined =
                 how(&document.pattern, &if let Some(at) = at { other.move_to(at) } else { other })?;

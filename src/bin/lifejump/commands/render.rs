@@ -117,6 +117,7 @@ fn draw(frames: &FrameRange, mut options: ImageOptions, loaded: &mut Loaded) -> 
         Some(rect) => rect.clone(),
         None => frames.extent(loaded)?,
     };
+    options.colours = loaded.universe.rule().colours().into();
     options.border = edges.as_ref() == Some(&rect);
     if options.label_length > 0 {
         let lengths = frames.generations().map(|generation| frames.label(&generation).len() as u32);

@@ -63,7 +63,10 @@ impl Session {
             // A stop at the time limit should find a newly finished generation.
             settings = settings.commit_interval(timeout / 4);
         }
-        let (reading, progress) = (ReadOptions::default().threads(threads), Progress::new(quiet));
+        let reading = ReadOptions::default().threads(threads).marks(options.marks);
+        let reading =
+            options.rules.iter().fold(reading, ReadOptions::rule_folder).installed_rules();
+        let progress = Progress::new(quiet);
         Ok(Self { progress, limits, settings, reading, listener, timeout, deadline, quiet })
     }
 

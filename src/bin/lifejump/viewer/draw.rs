@@ -42,8 +42,9 @@ fn draw_cells(buffer: &mut Buffer, area: Rect, state: &mut State) -> lifejump::R
     };
     for at in area.positions() {
         let glyph = picture.glyph(at.x.into(), at.y.into());
-        let colour = state.options.colour_of(glyph.shade).map_or(Color::Reset, Color::Indexed);
-        buffer[at].set_char(glyph.symbol).set_fg(colour);
+        let (symbol, colours) = state.options.paint(glyph, state.snapshot.scene.universe().rule());
+        let [colour, background] = colours.map(|it| it.map_or(Color::Reset, Color::Indexed));
+        buffer[at].set_char(symbol).set_fg(colour).set_bg(background);
     }
     state.drawn = Some((camera, picture));
     Ok(())

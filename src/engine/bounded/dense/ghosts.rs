@@ -1,16 +1,16 @@
-//! The ring of cells around a board, as a few runs of bits to copy.
+//! The ring of cells around a board, as a few runs to copy.
 
 use super::BoardShape;
 use crate::Result;
 use crate::limits::Interrupt;
 use crate::topology::Surface;
 
-/// A bit that no step writes, so that it is always dead.
-const DEAD_BIT: i64 = 0;
+/// A cell that no step writes, so that it is always dead.
+const DEAD_CELL: i64 = 0;
 
 pub(super) struct Ghosts(Vec<GhostRun>);
 
-/// Ghosts at even distances whose sources are at even distances too. All are indices of bits.
+/// Ghosts at even distances whose sources are at even distances too. All are indices of cells.
 struct GhostRun {
     ghost: i64,
     source: i64,
@@ -29,8 +29,8 @@ impl Ghosts {
             if index % (1 << 16) == 0 {
                 interrupt.check()?;
             }
-            let ghost = shape.bit(x, y);
-            let source = surface.locate(x, y).map_or(DEAD_BIT, |(x, y)| shape.bit(x, y));
+            let ghost = shape.cell(x, y);
+            let source = surface.locate(x, y).map_or(DEAD_CELL, |(x, y)| shape.cell(x, y));
             if !runs.last_mut().is_some_and(|run| run.extend(ghost, source)) {
                 runs.push(GhostRun { ghost, source, ghost_step: 0, source_step: 0, length: 1 });
             }
@@ -40,6 +40,14 @@ impl Ghosts {
 
     pub fn fill(&self, words: &mut [u64]) {
         self.0.iter().for_each(|run| run.copy(words));
+    }
+
+    pub fn fill_states(&self, cells: &mut [u8]) {
+        for run in &self.0 {
+            (0..run.length)
+                .map(|index| run.at(index))
+                .for_each(|(ghost, source)| cells[ghost] = cells[source]);
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! A finite grid as one long string of bits, stepped by the rule's circuit.
+//! A finite grid as one long string of bits, stepped by the rule's circuit. With more than two
+//! states it is a string of bytes, and the rule's tables step it.
 //!
 //! Rows follow each other in memory, with a ring of *ghost* cells around the grid. Before each
 //! generation the ghosts are copied from the cells that their positions mean, which is all that
@@ -9,6 +10,8 @@ mod board;
 mod ghosts;
 mod sweep;
 
+use std::sync::Arc;
+
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -17,6 +20,8 @@ use ghosts::Ghosts;
 use sweep::Sweep;
 
 use crate::kernel::any_rule::{Circuit, Registers};
+use crate::kernel::states::{SweepStates, Tables};
+use crate::leaf::LeafKind;
 use crate::limits::Interrupt;
 use crate::topology::Surface;
 use crate::{Kernel, Result, Rule};
@@ -27,9 +32,14 @@ const BAND: usize = 1 << 13;
 /// The stepper for one rule on one finite grid. It gives the true cells, even under B0.
 pub(super) struct Dense {
     shape: BoardShape,
-    circuit: Circuit,
+    compiled: Compiled,
     ghosts: Ghosts,
     kernel: Kernel,
+}
+
+enum Compiled {
+    Circuit(Circuit),
+    Tables(Arc<Tables>),
 }
 
 /// What came of [`Dense::advance`].
@@ -48,7 +58,11 @@ impl Dense {
         interrupt: &Interrupt,
     ) -> Result<Self> {
         let ghosts = Ghosts::new(surface, shape, interrupt)?;
-        Ok(Self { shape, circuit: Circuit::new(rule), ghosts, kernel })
+        let compiled = match shape.kind {
+            LeafKind::Bits => Compiled::Circuit(Circuit::new(rule)),
+            LeafKind::States => Compiled::Tables(Tables::of(rule)),
+        };
+        Ok(Self { shape, compiled, ghosts, kernel })
     }
 
     /// Steps `board`, with `next` as its working copy, up to `most` times, and stops early at a generation that is `enough`.
@@ -92,13 +106,31 @@ impl Dense {
         in_parallel: bool,
         interrupt: Option<&Interrupt>,
     ) -> Result<()> {
-        self.ghosts.fill(&mut board.words);
-        let Self { shape, circuit, kernel, .. } = self;
+        let Self { shape, compiled, ghosts, kernel } = self;
+        match compiled {
+            Compiled::Circuit(_) => ghosts.fill(&mut board.words),
+            Compiled::Tables(_) => ghosts.fill_states(bytemuck::cast_slice_mut(&mut board.words)),
+        }
         let (swept, words) = (shape.swept(), &board.words[..]);
         let step_band = |registers: &mut Registers, (index, band): (usize, &mut [u64])| {
             interrupt.map_or(Ok(()), Interrupt::check)?;
             let (start, stride) = (swept.start + index * BAND, shape.stride);
-            kernel.run(Sweep { circuit, registers, words, start, stride, band });
+            match compiled {
+                Compiled::Circuit(circuit) => {
+                    kernel.run(Sweep { circuit, registers, words, start, stride, band })
+                }
+                Compiled::Tables(tables) => {
+                    let (cells, band) =
+                        (bytemuck::cast_slice(words), bytemuck::cast_slice_mut(band));
+                    kernel.run(SweepStates {
+                        tables,
+                        cells,
+                        start: 8 * start,
+                        stride: 8 * stride,
+                        band,
+                    });
+                }
+            }
             Ok(())
         };
         let next = &mut next.words[swept.clone()];

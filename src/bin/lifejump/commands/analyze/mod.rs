@@ -8,8 +8,8 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lifejump::Universe;
 use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
+use lifejump::{RuleSpec, Universe};
 use serde_json::json;
 
 use crate::args::{Evolve, PATTERN_HELP};
@@ -79,7 +79,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// was cut short does.
 fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     // Every soup of a range would bring the same warning about the background.
-    let has_b0 = args.evolve.rule.as_ref().is_some_and(|it| it.rule.births_from_nothing());
+    let rule = args.evolve.rule.as_ref().and_then(|rule| rule.parse::<RuleSpec>().ok());
+    let has_b0 = rule.is_some_and(|spec| spec.rule.births_from_nothing());
     let quiet = args.evolve.quiet || (has_b0 && patterns.has_range());
     let threads = Some(NonZeroUsize::MIN);
     let session = Session::for_each_pattern(&Evolve { threads, quiet, ..args.evolve.clone() })?;

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError};
+use lifejump::fs::golly_rule_folders;
 use lifejump::{BigUint, Error, Pattern, RuleSpec, Universe};
 use tempfile::TempDir;
 
@@ -76,7 +77,7 @@ impl<'a> Runner<'a> {
                 let (kernel, threads) =
                     (kernel.unwrap_or(self.options.kernel), threads.or(self.options.threads));
                 let mut command = Command::new(std::env::current_exe()?);
-                command.args(["compare", "-q"]);
+                command.args(["compare", "-q", "--marks"]);
                 command.args([format!("--engine={engine}"), format!("--kernel={kernel}")]);
                 command.args(threads.map(|threads| format!("--threads={threads}")));
                 command.args(self.options.memory.map(|bytes| format!("--memory={bytes}")));
@@ -106,7 +107,7 @@ impl<'a> Runner<'a> {
         Ok(run)
     }
 
-    /// Golly's HashLife, the only one of its algorithms whose output keeps the cells in place.
+    /// Golly's hashing algorithm for the rule. Only those keep the cells in place in their output.
     fn golly(&self, generations: &BigUint) -> Result<EngineRun> {
         if self.metadata.rule.births_from_nothing() {
             bail!(Failure::Error("B0 rules cannot be compared with Golly".into()));
@@ -114,11 +115,35 @@ impl<'a> Runner<'a> {
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
         let megabytes = (self.session.limits().memory_limit() >> 20).clamp(10, 1 << 20).to_string();
         let mut command = Command::new(GOLLY);
-        command.args(["-q", "-q", "-a", "HashLife", "-M", &megabytes]);
+        let (algorithm, rules) = self.golly_algorithm()?;
+        command.args(["-q", "-q", "-a", algorithm, "-M", &megabytes]);
+        // It needs the final slash.
+        command.arg("-s").arg(rules.join(""));
         // Golly 3.3 turns a MAP rule upside down if it has it from a macrocell file alone.
         command.args(["-r", &self.rule(), "-m", &generations.to_string()]);
         command.arg("-o").arg(&output).arg(input);
         self.run(command, &output, self.timeout)
+    }
+
+    /// bgolly's algorithm for the rule, and the folder that has its file if it needs one.
+    fn golly_algorithm(&self) -> Result<(&'static str, PathBuf)> {
+        let (rule, own) = (&self.metadata.rule, self.directory.path().to_owned());
+        let (name, file) = (rule.to_string(), format!("{rule}.rule"));
+        if let Some(table) = rule.to_table() {
+            fs::write(self.path(&file), table)?;
+            return Ok(("RuleLoader", own));
+        }
+        let installed =
+            golly_rule_folders().into_iter().find(|folder| folder.join(&file).is_file());
+        let has_suffix = ["History", "Super", "Investigator"].iter().any(|it| name.ends_with(it));
+        Ok(match (rule.states(), installed) {
+            (2, _) => ("HashLife", own),
+            _ if ["JvN29", "Nobili32"].contains(&name.as_str()) => ("JvN", own),
+            (_, Some(folder)) => ("RuleLoader", folder),
+            _ if has_suffix => ("Super", own),
+            _ if name.contains('/') => ("Generations", own),
+            _ => bail!(Failure::Error(format!("Golly's {file} was not found"))),
+        })
     }
 
     /// A command with `{log2}` runs once for each bit of `generations`, each time on the last result.
@@ -181,7 +206,7 @@ impl<'a> Runner<'a> {
 
     fn read(&self, file: File) -> Result<Pattern> {
         // The grid decides what a file's coordinates mean, and not every program writes it back.
-        let rule: RuleSpec = self.rule().parse()?;
+        let rule = RuleSpec::new(self.metadata.rule.clone(), self.metadata.grid.clone());
         let options = ReadOptions::default().limits(self.session.limits().clone()).rule(rule);
         Ok(format::read(file, &options)?.pattern)
     }

@@ -1,0 +1,135 @@
+//! Zip archives, in which a pattern travels with its rule files. Nothing is unpacked to disk.
+
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+
+use zip::ZipArchive;
+
+use super::document::Document;
+use super::error::{ReadError, Result};
+use super::kind::Format;
+use super::options::ReadOptions;
+use super::rules::RuleText;
+use super::text::{CHUNK, MAX_TEXT};
+use crate::escape::excerpt;
+use crate::rule::MAX_RULE_FILE;
+use crate::{Error, Limits};
+
+/// What the index of an archive takes for each member, besides its name.
+const BYTES_PER_MEMBER: usize = 512;
+/// A message lists no more members than this.
+const MAX_LISTED: usize = 40;
+
+pub(super) fn is_zip(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'K', 3 | 5 | 7, 4 | 6 | 8, ..])
+}
+
+/// Gives `read_member` the member that the options name, or else the only pattern.
+pub(super) fn read(
+    input: &mut dyn Read,
+    options: &ReadOptions,
+    limits: &Limits,
+    read_member: impl FnOnce(&mut dyn Read, &ReadOptions) -> Result<Document>,
+) -> Result<Document> {
+    // The index is at the end, so the whole archive is held.
+    let (mut bytes, mut memory) = (Vec::new(), limits.reserve(0)?);
+    loop {
+        memory.grow(&mut bytes, CHUNK + 1)?;
+        if input.take(CHUNK as u64).read_to_end(&mut bytes).map_err(ReadError::from_input)? == 0 {
+            break;
+        } else if bytes.len() > MAX_TEXT {
+            return Err(Error::too_large("the zip", format!("{} GiB", MAX_TEXT >> 30)).into());
+        }
+    }
+    let _index = limits
+        .reserve(memchr::memmem::find_iter(&bytes, b"PK\x01\x02").count() * BYTES_PER_MEMBER)?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let names =
+        (0..archive.len()).map(|index| Ok(archive.by_index_raw(index)?.name()?.replace('\\', "/")));
+    let names = names.collect::<zip::result::ZipResult<Vec<String>>>().map_err(damaged)?;
+    let members =
+        || names.iter().map(String::as_str).enumerate().filter(|(_, name)| !is_hidden(name));
+    let chosen = choose(members().collect(), options.member.as_deref())?;
+
+    let mut options = options.clone();
+    let mut room = MAX_RULE_FILE;
+    for (index, path) in members() {
+        if let Some(name) = last_part(path).strip_suffix(".rule") {
+            let member = Member(archive.by_index(index).map_err(damaged)?);
+            let file = RuleText::read(name, excerpt(path, 200), member, limits)?;
+            let too_large = || {
+                Error::too_large(
+                    "the text of the zip's rules",
+                    format!("{} MiB", MAX_RULE_FILE >> 20),
+                )
+            };
+            room = room.checked_sub(file.text.len()).ok_or_else(too_large)?;
+            options.rules.packed.push(Arc::new(file));
+        }
+    }
+    // A rule file in the pattern's own folder goes before one of the same name elsewhere.
+    let folder = &names[chosen][..names[chosen].len() - last_part(&names[chosen]).len()];
+    options.rules.packed.sort_by_key(|file| file.origin != format!("{folder}{}.rule", file.name));
+    read_member(&mut Member(archive.by_index(chosen).map_err(damaged)?), &options)
+}
+
+/// A member, whose failures to unpack are those of the content and not of the input.
+struct Member<R>(R);
+
+impl<R: Read> Read for Member<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(buffer).map_err(|error| std::io::Error::other(damaged(error)))
+    }
+}
+
+fn damaged(cause: impl ToString) -> ReadError {
+    ReadError::invalid(format!("the zip cannot be read: {}", excerpt(&cause.to_string(), 200)))
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Folders, and what macOS adds.
+fn is_hidden(path: &str) -> bool {
+    path.ends_with('/') || path.starts_with("__MACOSX/") || last_part(path).starts_with('.')
+}
+
+/// Whether a member's name is that of a pattern, and not of a script, a picture or a text.
+fn is_pattern(path: &str) -> bool {
+    let name = last_part(path).to_ascii_lowercase();
+    match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.') {
+        Some((_, "txt" | "png" | "json")) => false,
+        Some((_, extension)) => Format::from_extension(extension).is_some(),
+        None => !["readme", "license", "licence", "copying", "mimetype"].contains(&name.as_str()),
+    }
+}
+
+/// The index of the member that has the `wanted` path or last part of one, or of the only pattern.
+fn choose(members: Vec<(usize, &str)>, wanted: Option<&str>) -> Result<usize> {
+    let those = |test: &dyn Fn(&str) -> bool| -> Vec<_> {
+        members.iter().filter(|(_, path)| test(path)).collect()
+    };
+    let patterns = those(&is_pattern);
+    let found = match wanted {
+        Some(wanted) if members.iter().any(|(_, path)| *path == wanted) => {
+            those(&|path| path == wanted)
+        }
+        Some(wanted) => those(&|path| last_part(path) == wanted),
+        None => patterns.clone(),
+    };
+    let (problem, listed) = match (&found[..], wanted) {
+        ([(index, _)], _) => return Ok(*index),
+        ([], Some(wanted)) => (format!("has no member '{}'", excerpt(wanted, 200)), patterns),
+        ([], None) => {
+            ("has no pattern file (export a spreadsheet as CSV)".into(), those(&|_| true))
+        }
+        _ => (format!("has {} patterns", found.len()), found),
+    };
+    let lines =
+        listed.iter().take(MAX_LISTED).map(|(_, path)| format!("\n  {}", excerpt(path, 200)));
+    let more = if listed.len() > MAX_LISTED { "\n  ..." } else { "" };
+    let list: String = lines.chain([more.into()]).collect();
+    let advice = if list.is_empty() { "" } else { "; name one of these, as in FILE.zip:MEMBER" };
+    Err(ReadError::invalid(format!("the zip {problem}{advice}{list}")))
+}
