@@ -6,6 +6,7 @@
 
 pub(crate) mod any_rule;
 mod block;
+mod bytes;
 mod dispatch;
 mod drift;
 pub(crate) mod life;
@@ -27,7 +28,7 @@ pub(crate) use vector::{Job, Vector, Words};
 
 use std::sync::Arc;
 
-use crate::leaf::{AnyLeaf, Leaf, StateLeaf};
+use crate::leaf::{Leaf, StateLeaf};
 use crate::rule::Rule;
 
 /// The base case of one rule on one processor: four leaves in, their later centre out.
@@ -68,12 +69,12 @@ impl BaseCase {
         }
     }
 
-    /// About how many nanoseconds one generation of a row takes, for comparing engines.
+    /// About how many nanoseconds one generation of a row takes, or of a vector of states, for comparing engines.
     pub(crate) fn cost_of_a_row(&self) -> f64 {
         match &self.compiled {
             Compiled::Life => 0.5,
             Compiled::Circuits(compiled) => 1.0 + compiled.circuits[0].len() as f64 / 10.0,
-            Compiled::Tables(tables) => tables.cost_of_a_cell() * 2.0 * StateLeaf::SIDE as f64,
+            Compiled::Tables(tables) => tables.cost_of_a_vector(),
         }
     }
 

@@ -8,6 +8,7 @@
 use std::arch::aarch64::*;
 use std::ops::Not;
 
+use super::bytes::CELLS;
 use super::vector::{Job, Vector, operator};
 
 #[target_feature(enable = "neon")]
@@ -49,6 +50,7 @@ impl Not for Neon {
 
 impl Vector for Neon {
     const LANES: usize = 2;
+    type Bytes = [u8; CELLS];
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

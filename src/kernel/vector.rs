@@ -2,11 +2,16 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use super::bytes::{Bytes, CELLS};
+
 /// [`Self::LANES`] words of 64 cells, operated on together.
 pub(crate) trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
     const LANES: usize;
+
+    /// The same processor's vector for cells with many states.
+    type Bytes: Bytes;
 
     fn splat(word: u64) -> Self;
 
@@ -112,6 +117,7 @@ impl<const N: usize> Not for Words<N> {
 
 impl<const N: usize> Vector for Words<N> {
     const LANES: usize = N;
+    type Bytes = [u8; CELLS];
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

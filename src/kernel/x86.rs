@@ -8,6 +8,7 @@
 use std::arch::x86_64::*;
 use std::ops::Not;
 
+use super::bytes::{Bytes, CELLS};
 use super::vector::{Job, Vector, operator};
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
@@ -52,6 +53,7 @@ impl Not for Avx2 {
 
 impl Vector for Avx2 {
     const LANES: usize = 4;
+    type Bytes = Self;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {
@@ -92,6 +94,89 @@ impl Vector for Avx2 {
     }
 }
 
+impl Avx2 {
+    /// Sixteen bytes in each half, as a shuffle keeps within its half.
+    #[inline(always)]
+    fn twice(bytes: &[u8]) -> __m256i {
+        // SAFETY: the processor was checked, and the slicing proves that 16 bytes are there.
+        unsafe { _mm256_broadcastsi128_si256(_mm_loadu_si128(bytes[..16].as_ptr().cast())) }
+    }
+}
+
+impl Bytes for Avx2 {
+    type Shorts = [__m256i; 2];
+
+    #[inline(always)]
+    fn load(bytes: &[u8; CELLS]) -> Self {
+        // SAFETY: the processor was checked, and the array is as large as the vector.
+        Self(unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8; CELLS]) {
+        // SAFETY: the processor was checked, and the array is as large as the vector.
+        unsafe { _mm256_storeu_si256(bytes.as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn translate(self, table: &[u8; 32]) -> Self {
+        let (low, high) = (Self::twice(table), Self::twice(&table[16..]));
+        let index = self.at_most(31).0;
+        Self(checked!({
+            let is_high = _mm256_slli_epi16::<3>(index);
+            _mm256_blendv_epi8(
+                _mm256_shuffle_epi8(low, index),
+                _mm256_shuffle_epi8(high, index),
+                is_high,
+            )
+        }))
+    }
+
+    #[inline(always)]
+    fn translate_small(self, table: &[u8; 32]) -> Self {
+        Self(checked!(_mm256_shuffle_epi8(Self::twice(table), self.0)))
+    }
+
+    #[inline(always)]
+    fn at_most(self, limit: u8) -> Self {
+        Self(checked!(_mm256_min_epu8(self.0, _mm256_set1_epi8(limit.cast_signed()))))
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self(checked!(_mm256_add_epi8(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn differences(self, other: Self) -> u32 {
+        !checked!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, other.0))).cast_unsigned()
+    }
+
+    #[inline(always)]
+    fn widen(self) -> Self::Shorts {
+        checked!({
+            let halves = (_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+            [_mm256_cvtepu8_epi16(halves.0), _mm256_cvtepu8_epi16(halves.1)]
+        })
+    }
+
+    #[inline(always)]
+    fn append_to(self, [first, second]: Self::Shorts, base: u16) -> Self::Shorts {
+        let digits = self.widen();
+        checked!({
+            let base = _mm256_set1_epi16(base.cast_signed());
+            let shifted = (_mm256_mullo_epi16(first, base), _mm256_mullo_epi16(second, base));
+            [_mm256_add_epi16(shifted.0, digits[0]), _mm256_add_epi16(shifted.1, digits[1])]
+        })
+    }
+
+    #[inline(always)]
+    fn store_shorts(numbers: Self::Shorts, to: &mut [u16; CELLS]) {
+        // SAFETY: both types are 64 bytes of plain integers.
+        unsafe { to.as_mut_ptr().cast::<Self::Shorts>().write_unaligned(numbers) }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Avx512(__m512i);
 
@@ -116,6 +201,8 @@ const C: i32 = 0xaa;
 
 impl Vector for Avx512 {
     const LANES: usize = 8;
+    /// AVX-512F has nothing for bytes, but every processor with it has AVX2.
+    type Bytes = Avx2;
 
     #[inline(always)]
     fn splat(word: u64) -> Self {

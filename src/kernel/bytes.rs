@@ -1,0 +1,89 @@
+//! The few operations that the kernels for many states need, and the portable version of them.
+
+use std::array::from_fn;
+
+/// How many cells are worked on together.
+pub(crate) const CELLS: usize = 32;
+
+/// [`CELLS`] bytes, operated on together.
+pub(crate) trait Bytes: Copy {
+    /// As many numbers of 16 bits.
+    type Shorts: Copy;
+
+    fn load(bytes: &[u8; CELLS]) -> Self;
+
+    fn store(self, bytes: &mut [u8; CELLS]);
+
+    /// Each byte's entry in `table`. One past the end takes the last.
+    fn translate(self, table: &[u8; 32]) -> Self;
+
+    /// [`Self::translate`] for bytes that are all below 16. Any other gives some entry, or 0.
+    #[inline(always)]
+    fn translate_small(self, table: &[u8; 32]) -> Self {
+        self.translate(table)
+    }
+
+    fn at_most(self, limit: u8) -> Self;
+
+    /// No sum may pass 255.
+    fn plus(self, other: Self) -> Self;
+
+    /// Bit n is set if byte n of the two differs.
+    fn differences(self, other: Self) -> u32;
+
+    fn widen(self) -> Self::Shorts;
+
+    /// `numbers` in this `base`, with these bytes as one more digit at the low end.
+    fn append_to(self, numbers: Self::Shorts, base: u16) -> Self::Shorts;
+
+    fn store_shorts(numbers: Self::Shorts, to: &mut [u16; CELLS]);
+}
+
+impl Bytes for [u8; CELLS] {
+    type Shorts = [u16; CELLS];
+
+    #[inline(always)]
+    fn load(bytes: &Self) -> Self {
+        *bytes
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut Self) {
+        *bytes = self;
+    }
+
+    #[inline(always)]
+    fn translate(self, table: &[u8; 32]) -> Self {
+        self.map(|byte| table[usize::from(byte.min(31))])
+    }
+
+    #[inline(always)]
+    fn at_most(self, limit: u8) -> Self {
+        self.map(|byte| byte.min(limit))
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        from_fn(|at| self[at] + other[at])
+    }
+
+    #[inline(always)]
+    fn differences(self, other: Self) -> u32 {
+        (0..CELLS).map(|at| u32::from(self[at] != other[at]) << at).sum()
+    }
+
+    #[inline(always)]
+    fn widen(self) -> Self::Shorts {
+        self.map(u16::from)
+    }
+
+    #[inline(always)]
+    fn append_to(self, numbers: Self::Shorts, base: u16) -> Self::Shorts {
+        from_fn(|at| numbers[at] * base + u16::from(self[at]))
+    }
+
+    #[inline(always)]
+    fn store_shorts(numbers: Self::Shorts, to: &mut Self::Shorts) {
+        *to = numbers;
+    }
+}
