@@ -111,11 +111,8 @@ impl Key for StateLeaf {
         let mut sum = 0u64;
         let words = self.0.as_flattened().as_chunks().0;
         for (i, &[upper, lower]) in words.as_chunks().0.iter().enumerate() {
-            let upper = u64::from_le_bytes(upper) ^ SALT[2 * i % 16].wrapping_add(seed);
-            sum = sum.wrapping_add(fold(
-                upper,
-                u64::from_le_bytes(lower) ^ SALT[(2 * i + 1) % 16].wrapping_add(i as u64 / 8 * 2),
-            ));
+            let upper = u64::from_le_bytes(upper) ^ SALT[2 * i].wrapping_add(seed);
+            sum = sum.wrapping_add(fold(upper, u64::from_le_bytes(lower) ^ SALT[2 * i + 1]));
         }
         fold(sum, SALT[16])
     }
