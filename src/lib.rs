@@ -23,6 +23,7 @@
 //! | to | see |
 //! |---|---|
 //! | count, crop, turn and combine cells | [`Pattern`] |
+//! | use more than two states | [`Rule::from_table`], [`Pattern::state`] |
 //! | choose the engine and the threads | [`Settings`] |
 //! | limit the memory and time of a whole job, or cancel it | [`Limits`] |
 //! | read and write files | [`mod@format`] |

@@ -99,7 +99,6 @@ impl BaseCase {
     /// [`Self::advance`] for a rule of many states.
     pub(crate) fn advance_states(
         &self,
-        stack: &mut states::StateStack,
         blocks: &[[&StateLeaf; 4]],
         generations: u32,
         centres: &mut [StateLeaf],
@@ -107,7 +106,7 @@ impl BaseCase {
         let Compiled::Tables(tables) = &self.compiled else {
             unreachable!("the rule has two states")
         };
-        self.kernel.run(states::AdvanceBlocks { tables, stack, blocks, generations, centres })
+        self.kernel.run(states::AdvanceBlocks { tables, blocks, generations, centres })
     }
 }
 

@@ -53,6 +53,7 @@ impl Scratch {
         let mut command = Command::new(BINARY);
         command.args(shlex::split(line).unwrap()).current_dir(&self.0);
         command.env("TMPDIR", self.0.path()).env("LC_ALL", "C.UTF-8").env_remove("LIFEJUMP_KERNEL");
+        command.env_remove("LIFEJUMP_RULES");
         command
     }
 

@@ -14,5 +14,6 @@ mod harness;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
 mod pictures;
+mod states;
 #[cfg(feature = "cli")]
 mod workflows;

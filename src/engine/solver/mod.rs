@@ -17,7 +17,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::step::{Step, Steps};
-use crate::kernel::states::StateStack;
 use crate::kernel::{BaseCase, Stack};
 use crate::leaf::{Leaf, StateLeaf};
 use crate::limits::{Budget, Interrupt, Reservation};
@@ -154,7 +153,6 @@ pub(super) struct Solver<'a> {
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
     pub blocks: Vec<[&'a Leaf; 4]>,
-    state_stack: Option<Box<StateStack>>,
     state_leaves: Vec<StateLeaf>,
     state_blocks: Vec<[&'a StateLeaf; 4]>,
     pub stack: Box<Stack>,
@@ -180,7 +178,6 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
-            state_stack: None,
             state_leaves: Vec::new(),
             state_blocks: Vec::new(),
             stack: Box::default(),

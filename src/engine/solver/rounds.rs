@@ -204,12 +204,8 @@ impl<'a> Solver<'a> {
         }));
         self.state_leaves.resize(squares.len(), StateLeaf::EMPTY);
         let generations = steps.at_base(StateLeaf::SIDE, step);
-        self.report.counts.rows += base_case.advance_states(
-            self.state_stack.get_or_insert_default(),
-            &self.state_blocks,
-            generations,
-            &mut self.state_leaves,
-        );
+        self.report.counts.rows +=
+            base_case.advance_states(&self.state_blocks, generations, &mut self.state_leaves);
         self.writer.add_leaves(&self.state_leaves, results)
     }
 }

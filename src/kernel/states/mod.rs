@@ -8,11 +8,9 @@
 
 mod blocks;
 mod tables;
-#[cfg(test)]
-mod tests;
 
 pub(super) use blocks::AdvanceBlocks;
-pub(crate) use blocks::StateStack;
+
 pub(crate) use tables::Tables;
 use tables::{Digit, MAX_STAGES, Value};
 

@@ -244,6 +244,8 @@ impl<'a> Matcher<'a> {
             self.spend(classes.len(), 0)?;
         }
         self.spend(count * LOOKUP / 2, 0)?;
+        // In this order, tables that mean the same number their nodes alike.
+        classes.sort_unstable_by_key(|class| class.first());
 
         let firsts = StateSet::of(&classes.iter().map(|class| class.first()).collect::<Vec<_>>());
         let mut open = vec![Vec::new(); self.builder.tree.states];

@@ -43,7 +43,7 @@ fn the_json_report_has_its_keys() {
     let report = json("run diehard -g 130 --engine hashlife --kernel portable --threads 1");
     let keys: BTreeSet<_> = report.as_object().unwrap().keys().map(String::as_str).collect();
     let expected =
-        "generation population rule grid bbox digest engine kernel threads seconds complete";
+        "generation population rule states grid bbox digest engine kernel threads seconds complete";
     assert_eq!(keys, expected.split(' ').collect());
     let values =
         ["generation", "population", "rule", "grid", "bbox", "engine", "kernel", "threads"];

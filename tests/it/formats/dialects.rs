@@ -52,7 +52,7 @@ fn rules_have_common_names_and_generations_may_have_two_states() {
     ] {
         assert_eq!(name.parse::<Rule>().unwrap().to_string(), plain);
     }
-    assert!("23/3/20".parse::<Rule>().is_err());
+    assert_eq!("23/3/20".parse::<Rule>().unwrap().states(), 20);
 }
 
 #[test]
