@@ -12,7 +12,7 @@ use crate::rule::tree::{RuleTree, RuleTreeBuilder};
 use crate::{Limits, Reservation};
 
 /// A table is refused past this many steps, which take a second or two, or this much memory.
-const MAX_WORK: usize = 1 << 27;
+const MAX_WORK: usize = 1 << 26;
 const MAX_BYTES: usize = 256 << 20;
 /// The work of one lookup in a hash table.
 const LOOKUP: usize = 8;

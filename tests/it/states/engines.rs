@@ -72,7 +72,7 @@ fn every_engine_agrees_with_the_stepper_on_every_grid() {
 #[test]
 fn a_tight_cap_and_many_threads_change_no_cell() {
     let rule: Rule = "345/2/4".parse().unwrap();
-    let start = soup(&mut Rng::with_seed(6), (150, 150), 4, 4);
+    let start = soup(&mut Rng::with_seed(6), (100, 100), 2, 4);
     let after = |settings: Settings| {
         let mut universe =
             universe(&start, &rule, &Grid::plane(), settings.engine(Engine::Hashlife));
