@@ -25,7 +25,7 @@ impl Document {
     /// States that the rule lacks are refused too.
     pub fn set_pattern(&mut self, pattern: Pattern) -> Result<()> {
         self.metadata.rule.check_states(pattern.highest_state())?;
-        self.replace(pattern, self.metadata.grid.clone())
+        self.put(pattern, self.metadata.grid.clone())
     }
 
     /// Makes the grid a torus, on which the cell (x, y) goes to (x mod `width`, y mod `height`).
@@ -53,7 +53,7 @@ impl Document {
         let pasted = match self.metadata.rule.states() {
             2 => self.pattern.union(&piece)?,
             _ => {
-                let piece = wrap(&piece, &self.metadata.grid)?.unwrap_or(piece);
+                let piece = self.wrapped(piece)?;
                 self.pattern.difference(&piece)?.union(&piece)?
             }
         };
@@ -82,7 +82,7 @@ impl Document {
         let warning = (!rule.has_symmetry(symmetry)).then(|| {
 format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will} evolve differently")
 });
-        self.replace(self.pattern.transform(symmetry)?.shift(back), turned_grid)?;
+        self.put(self.pattern.transform(symmetry)?.shift(back), turned_grid)?;
         self.warnings.extend(warning);
         Ok(())
     }
@@ -105,7 +105,7 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
             }
             (None, None) => self.pattern.bounds().map(size).unwrap_or_default(),
         };
-        self.replace(self.pattern.tile(columns, rows, pitch)?, grid)
+        self.put(self.pattern.tile(columns, rows, pitch)?, grid)
     }
 
     /// Replaces each cell by a [unit cell](Pattern::metafy): those of a whole torus, which grows
@@ -135,9 +135,14 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
         let units = [off.pattern, on.pattern].map(|unit| unit.shift(&back));
         let cells = self.pattern.metafy(&units[0], &units[1], pitch, &area)?;
         on.metadata.rule.check_states(cells.highest_state())?;
-        self.replace(cells, grid.clone())?;
+        self.put(cells, grid.clone())?;
         self.metadata = Metadata { rule: on.metadata.rule, grid, ..Metadata::default() };
         Ok(())
+    }
+
+    /// `pattern` as it would lie on the grid.
+    pub(crate) fn wrapped(&self, pattern: Pattern) -> Result<Pattern> {
+        Ok(wrap(&pattern, &self.metadata.grid)?.unwrap_or(pattern))
     }
 
     fn set_grid(&mut self, grid: Grid) -> Result<()> {
@@ -148,7 +153,7 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
         Ok(())
     }
 
-    fn replace(&mut self, pattern: Pattern, grid: Grid) -> Result<()> {
+    fn put(&mut self, pattern: Pattern, grid: Grid) -> Result<()> {
         self.pattern = wrap(&pattern, &grid)?.unwrap_or(pattern);
         self.metadata.grid = grid;
         Ok(())

@@ -222,3 +222,15 @@ impl fmt::Display for Symmetry {
         })
     }
 }
+
+/// Parses the names that [`Symmetry`] displays as.
+impl std::str::FromStr for Symmetry {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> crate::Result<Self> {
+        Self::ALL.into_iter().find(|symmetry| symmetry.to_string() == name).ok_or_else(|| {
+            let names = Self::ALL.map(|symmetry| symmetry.to_string()).join(", ");
+            crate::Error::Unsupported(format!("there is no symmetry {name:?}; choose from {names}"))
+        })
+    }
+}

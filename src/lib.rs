@@ -23,6 +23,9 @@
 //! | to | see |
 //! |---|---|
 //! | count, crop, turn and combine cells | [`Pattern`] |
+//! | find an object, or split a pattern | [`Pattern::find`], [`Pattern::components`] |
+//! | ask when a place changes, or where cells have been | [`Universe::when`], [`Universe::envelope`] |
+//! | work on many patterns at once | [`batch`], [`format::split`] |
 //! | use more than two states | [`Rule::from_table`], [`Pattern::state`] |
 //! | choose the engine and the threads | [`Settings`] |
 //! | limit the memory and time of a whole job, or cancel it | [`Limits`] |
@@ -40,6 +43,7 @@
 
 pub mod analysis;
 mod apgcode;
+pub mod batch;
 pub mod catalog;
 pub mod direct;
 mod edit;
@@ -47,6 +51,7 @@ mod engine;
 mod error;
 mod escape;
 pub mod expression;
+mod find;
 pub mod format;
 #[cfg(feature = "fs")]
 pub mod fs;
@@ -67,6 +72,7 @@ mod universe;
 
 pub use engine::{Engine, Repeat};
 pub use error::{Error, Result};
+pub use find::{Match, Matches, Needle};
 pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::Kernel;
 pub use limits::{CancelHandle, Limits, Reservation};

@@ -41,7 +41,7 @@ pub fn population_by_law(universe: &Universe, generation: &BigUint) -> Result<Op
     }
     let mut analyzer = Analyzer::new();
     analyzer.options.patience = Patience::ForProof(bits.saturating_mul(WORK_FOR_A_BIT));
-    match analyzer.analyze(universe).and_then(|verdict| apply(&verdict, universe, generation)) {
+    match analyzer.verdict(universe).and_then(|verdict| apply(&verdict, universe, generation)) {
         Err(Error::OutOfMemory { .. }) => Ok(None),
         outcome => outcome,
     }

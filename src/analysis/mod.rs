@@ -24,28 +24,31 @@
 // The proofs are in `cycle`; in `object` and `ash`; and in `growth`. The heuristics, in `search`
 // and `separation`, only decide when they are tried.
 mod ash;
-mod batch;
+
 mod cells;
 mod census;
 mod cycle;
 mod growth;
 mod law;
 mod object;
+mod phases;
 mod prover;
 mod search;
 mod separation;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod total;
 mod verdict;
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
 pub use law::population_by_law;
-pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Searched, Trend};
+pub use total::Total;
+pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Phases, Searched, Trend};
 
-use crate::{BigUint, Error, Limits, Result, Settings, Universe};
+use crate::{BigUint, Error, Limits, Result, Universe, batch};
 use object::ObjectCache;
 use prover::Prover;
 use search::{Patience, Search};
@@ -131,6 +134,11 @@ impl Analyzer {
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
+        let verdict = self.verdict(universe)?;
+        Ok(Analysis { phases: phases::of(universe, &verdict)?, ..verdict })
+    }
+
+    fn verdict(&mut self, universe: &Universe) -> Result<Analysis> {
         let Options { patience, generations, last_generation, period } = &self.options;
         if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
@@ -200,8 +208,10 @@ impl Analyzer {
             let load = &load;
             move |pattern: &P| Ok(analyzer.analyze(&load(pattern, &part)?)?)
         };
-        let threads = Settings::new().threads(threads).thread_count();
-        batch::run(patterns.into_iter(), threads, limits, new_worker, report)
+        let bytes = |pattern: &P, result: &Result<Analysis, E>| {
+            size_of_val(pattern) + result.as_ref().map_or(0, Analysis::bytes)
+        };
+        batch::run(patterns, threads, limits, new_worker, bytes, report)
     }
 }
 

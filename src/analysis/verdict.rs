@@ -5,7 +5,7 @@ use std::fmt;
 use num_integer::Integer;
 use num_traits::{One, Zero};
 
-use crate::{BigUint, Point};
+use crate::{BigUint, Point, Rect};
 
 /// What becomes of a pattern in the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,6 +62,9 @@ pub struct Analysis {
     pub displacement: Option<Point>,
     /// The population at `lifespan`, or at the start of `growth`, or else where the search stopped.
     pub population: BigUint,
+    /// What an oscillator or a spaceship is like over a period. It is missing if the period times
+    /// the population is above about 16 million, or the period above 33,000.
+    pub phases: Option<Phases>,
     /// The law of linear growth.
     pub growth: Option<Growth>,
     /// The objects left, commonest first. It is missing on a bounded grid, over a blinking
@@ -73,6 +76,20 @@ pub struct Analysis {
     pub searched: Option<Searched>,
     /// A period of the population from `lifespan` on, where the objects are known.
     pub(super) period_of_population: Option<BigUint>,
+}
+
+/// All the phases of an oscillator or a spaceship.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Phases {
+    /// The least population.
+    pub min_population: BigUint,
+    /// The greatest.
+    pub max_population: BigUint,
+    /// The mean number of cells that change in a generation.
+    pub heat: f64,
+    /// The smallest rectangle around the `period` generations from `lifespan` on.
+    pub bounds: Rect,
 }
 
 /// At generation `from + k * per` the population is [`Analysis::population`] `+ k * cells`.
@@ -173,6 +190,15 @@ impl Analysis {
         self.period.as_ref().is_some_and(|least| period.is_multiple_of(least))
     }
 
+    /// About what it holds on the heap.
+    pub(super) fn bytes(&self) -> usize {
+        let entries = self.census.iter().chain(&self.emits).flatten();
+        let entry = |it: &CensusEntry| size_of::<CensusEntry>() + it.apgcode.len() + 32;
+        let digits: u64 =
+            self.lifespan.iter().chain([&self.population]).map(|number| number.bits() / 8).sum();
+        entries.map(entry).sum::<usize>() + digits as usize
+    }
+
     /// A verdict with nothing proved.
     pub(super) fn new(fate: Fate, population: BigUint) -> Self {
         Self {
@@ -182,6 +208,7 @@ impl Analysis {
             period: None,
             displacement: None,
             population,
+            phases: None,
             growth: None,
             census: None,
             emits: None,
@@ -234,6 +261,12 @@ mod serialize {
                 ("population", Some(self.population.to_string())),
             ];
             texts.iter().try_for_each(|(key, text)| optional(&mut map, key, text))?;
+            if let Some(phases) = &self.phases {
+                map.serialize_entry("min_population", &phases.min_population.to_string())?;
+                map.serialize_entry("max_population", &phases.max_population.to_string())?;
+                map.serialize_entry("heat", &phases.heat)?;
+                map.serialize_entry("bbox", &phases.bounds)?;
+            }
             optional(&mut map, "growth", &self.growth)?;
             optional(&mut map, "census", &self.census)?;
             optional(&mut map, "emits", &self.emits)?;

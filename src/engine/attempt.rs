@@ -36,10 +36,26 @@ pub(super) enum Width {
     Narrow,
 }
 
+/// What a jump makes of the two layers of a square.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layers {
+    /// It advances the first, and the second is empty.
+    One,
+    /// It advances both, by the stream engine.
+    Two,
+    /// It advances the first, and puts in the second every cell that changes on the way.
+    Traced,
+}
+
+impl Layers {
+    pub(super) fn two_if(layered: bool) -> Self {
+        if layered { Self::Two } else { Self::One }
+    }
+}
+
 pub(super) struct Attempt<'a> {
     pub steps: &'a Steps,
-    /// Whether to advance both layers of the square, by the stream engine.
-    pub layered: bool,
+    pub layers: Layers,
     pub interrupt: &'a Interrupt,
     pub until: Option<Instant>,
     /// About how many squares to solve before unwinding.
@@ -126,7 +142,7 @@ impl Workers {
         &mut self,
         store: &mut Store,
         square: &Square,
-        &Attempt { steps, layered, interrupt, until, quota, width }: &Attempt<'_>,
+        &Attempt { steps, layers, interrupt, until, quota, width }: &Attempt<'_>,
         results: &mut Vec<Id>,
     ) -> (Result<(), Stop>, Report) {
         let started =
@@ -147,17 +163,19 @@ impl Workers {
         let (base_case, stopped) = (&self.base_case, AtomicBool::new(false));
         let context = Context { base_case, steps, interrupt, until, quota, stopped, batch, budget };
         let task = Task { level: square.level, step: steps.whole() };
-        let streams = layered.then_some(&self.streams);
+        let streams = &self.streams;
 
         let Some(threads) = threads else {
             return store.with_writer(started, |writer| {
                 let mut solver = Solver::new(&context, writer);
-                (advance(&mut solver, None, streams, task, square, results), solver.report)
+                (advance(&mut solver, None, streams, layers, task, square, results), solver.report)
             });
         };
         let pool = SolverPool::new(threads, &context, store.share());
         let work = || {
-            pool.with_solver(|solver| advance(solver, Some(&pool), streams, task, square, results))
+            pool.with_solver(|solver| {
+                advance(solver, Some(&pool), streams, layers, task, square, results)
+            })
         };
         (threads.install(work), pool.into_report())
     }
@@ -166,13 +184,19 @@ impl Workers {
 fn advance<'a>(
     solver: &mut Solver<'a>,
     pool: Option<&SolverPool<'a>>,
-    streams: Option<&Streams>,
+    streams: &Streams,
+    layers: Layers,
     task: Task,
     square: &Square,
     results: &mut Vec<Id>,
 ) -> Result<(), Stop> {
-    match streams {
-        Some(streams) => streams.advance(solver, pool, task, &square.layers, results),
-        None => solver.advance(pool, task, &square.layers[..1], results),
+    let first = &square.layers[..1];
+    match layers {
+        Layers::One => solver.advance(pool, task, first, results),
+        Layers::Two => streams.advance(solver, pool, task, &square.layers, results),
+        Layers::Traced => {
+            solver.advance(pool, task, first, results)?;
+            solver.changes(pool, task, first, results)
+        }
     }
 }

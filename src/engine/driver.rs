@@ -9,6 +9,7 @@ use super::cycle::{self, CycleSearch, Job, Repeat, Snapshot};
 use super::jump::Hashlife;
 use super::plane::Plane;
 use super::run::{Run, Setup};
+use super::trace::Tracer;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -154,6 +155,12 @@ impl Driving<'_, '_> {
     fn leave_tiles(&mut self) -> Result<()> {
         let Pattern { store, tree, .. } = self.job.pattern;
         self.plane.leave_tiles(store, tree, &mut self.run)
+    }
+
+    /// Makes the run by traced jumps instead.
+    pub(crate) fn trace<T>(&mut self, work: impl FnOnce(Tracer<'_, '_>) -> Result<T>) -> Result<T> {
+        let Job { hashlife, pattern, setup, .. } = &mut self.job;
+        work(Tracer::new(hashlife, pattern, *setup, &mut self.run))
     }
 
     /// Between runs, and under any engine: compares the cells with the anchor, and if it `scans`

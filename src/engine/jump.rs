@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use num_traits::Zero;
 use rayon::ThreadPool;
 
-use super::attempt::{Attempt, RECURSION_SHARE, Unwound, Width, Workers};
+use super::attempt::{Attempt, Layers, RECURSION_SHARE, Unwound, Width, Workers};
 use super::solver::{Counts, Stop};
 use super::square::Square;
 use super::step::{Steps, Tags};
@@ -122,7 +122,7 @@ impl Hashlife {
         options: Options<'_, '_>,
     ) -> Result<Jumped> {
         let mut square = Square::new(tree);
-        let outcome = self.jump_square(store, &mut square, false, generations, options);
+        let outcome = self.jump_square(store, &mut square, Layers::One, generations, options);
         square.trim(store);
         *tree = square.tree(0);
         outcome
@@ -132,7 +132,7 @@ impl Hashlife {
         &mut self,
         store: &mut Store,
         square: &mut Square,
-        layered: bool,
+        layers: Layers,
         generations: &BigUint,
         options: Options<'_, '_>,
     ) -> Result<Jumped> {
@@ -150,7 +150,7 @@ impl Hashlife {
         }
         let steps = Steps::new(generations, starts_odd, &mut self.tags);
         let started = Instant::now();
-        let outcome = self.attempts(store, square, layered, &steps, options);
+        let outcome = self.attempts(store, square, layers, &steps, options);
         store.close();
         self.busy = started.elapsed() > SMALL_JOB;
         outcome
@@ -169,7 +169,7 @@ impl Hashlife {
         for (starts_odd, part) in [(true, BigUint::from(1u8)), (false, generations - 1u8)] {
             let options =
                 Options { starts_odd, time_budget, until_solved, interrupt, keep: &mut keep };
-            match self.jump_square(store, &mut later, false, &part, options) {
+            match self.jump_square(store, &mut later, Layers::One, &part, options) {
                 Ok(Jumped::Done) => {}
                 Err(Error::OutOfMemory { .. }) if !starts_odd => return Ok(Jumped::TooLarge),
                 unfinished => return unfinished,
@@ -183,7 +183,7 @@ impl Hashlife {
         &mut self,
         store: &mut Store,
         square: &mut Square,
-        layered: bool,
+        layers: Layers,
         steps: &Steps,
         Options { time_budget, until_solved, interrupt, keep, .. }: Options<'_, '_>,
     ) -> Result<Jumped> {
@@ -202,7 +202,7 @@ impl Hashlife {
         let (mut width, mut collections) = (Width::AllThreads, Collections::default());
         loop {
             store.open();
-            if layered {
+            if layers == Layers::Two {
                 self.workers.streams.directions.cover(store)?;
             }
             let small = !self.busy
@@ -214,12 +214,12 @@ impl Hashlife {
                 true => Attempt {
                     quota,
                     steps,
-                    layered,
+                    layers,
                     interrupt,
                     until: Some(started + SMALL_JOB),
                     width: Width::OneThread,
                 },
-                false => Attempt { quota, steps, layered, interrupt, until: give_up_at, width },
+                false => Attempt { quota, steps, layers, interrupt, until: give_up_at, width },
             };
             let Err(unwound) = self.workers.attempt(store, &mut padded, &attempt) else {
                 *square = padded;

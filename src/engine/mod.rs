@@ -5,7 +5,8 @@
 //! `attempt` runs either of them until the store is full, `jump` finds more memory and tries again,
 //! and `plane` and `bounded` cut a long run into jumps that each end at a generation worth saving.
 //! Where remembering cannot pay, `plane` steps the `tiles` instead. Above them all, `driver`
-//! pauses the run to look for a `cycle`, and skips its periods.
+//! pauses the run to look for a `cycle`, and skips its periods. `trace` is a run of its own kind, which
+//! also sees what happens between the ends of its jumps.
 
 mod attempt;
 mod bounded;
@@ -28,7 +29,9 @@ mod tests;
 mod threads;
 mod tiles;
 mod tiling;
+mod trace;
 
+pub(crate) use bounded::unroll;
 pub use choice::Engine;
 pub use cycle::Repeat;
 pub(crate) use driver::{Driver, Driving};

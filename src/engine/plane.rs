@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::attempt::Workers;
+use super::attempt::{Layers, Workers};
 use super::choice::Engine;
 use super::jump::{COST_OF_A_JUMP, Hashlife, Jumped, Options};
 use super::jump_size::JumpSize;
@@ -318,8 +318,13 @@ impl PlaneRun<'_, '_> {
         };
 
         let (started, before) = (Instant::now(), self.hashlife.work());
-        let jumped =
-            self.hashlife.jump_square(self.store, square, layering.two, &generations, options);
+        let jumped = self.hashlife.jump_square(
+            self.store,
+            square,
+            Layers::two_if(layering.two),
+            &generations,
+            options,
+        );
         *trying += started.elapsed();
         let work = self.hashlife.work() - before;
         tiling.unfinished += work;

@@ -69,7 +69,7 @@ fn many_threads_and_many_collections_give_the_same_cells() {
             let jumped = hashlife.jump_square(
                 &mut store,
                 &mut square,
-                seed % 2 == 1,
+                super::attempt::Layers::two_if(seed % 2 == 1),
                 &128u8.into(),
                 options,
             );

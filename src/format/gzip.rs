@@ -37,7 +37,7 @@ pub(super) struct Unpacked<'a> {
 }
 
 /// Takes off each layer that the first bytes announce. Every read then checks `limits`.
-pub(super) fn unpack<'a>(input: &'a mut dyn Read, limits: &Limits) -> Result<Unpacked<'a>> {
+pub(super) fn unpack<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Unpacked<'a>> {
     let mut input: Box<dyn Read> = Box::new(input);
     for depth in 0..=MAX_LAYERS {
         let _memory = limits.reserve(if depth > 0 { DECODER_BYTES } else { 0 })?;

@@ -84,7 +84,8 @@ pub fn golly_rule_folders() -> Vec<PathBuf> {
 }
 
 /// The pattern that `text` stands for, without looking at any file. The first of these that fits
-/// is taken: a [built-in name](catalog), `soup:WxH[:SEED[:DENSITY]]`, an apgcode, RLE text.
+/// is taken: a [built-in name](catalog), `soup:WxH[:SEED[:DENSITY]]`, `hashsoup:SYMMETRY:SEED`,
+/// an apgcode, RLE text.
 ///
 /// ```
 /// use lifejump::fs;
@@ -124,12 +125,14 @@ fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadE
         Err(LoadError::NotFound { message, suggestion: Some("empty".into()) })
     } else if let Some(entry) = catalog::find(word) {
         read(entry.name(), entry.rle(), &options.clone().format(None))
-    } else if let Some(recipe) = word.strip_prefix("soup:") {
+    } else if let Some((kind @ ("soup" | "hashsoup"), recipe)) = word.split_once(':') {
         let name = || escape_control(word);
         let metadata =
             format::metadata_of(options).map_err(|cause| LoadError::Read { name: name(), cause });
-        metadata.and_then(|it| {
-            soup(recipe, it, &options.limits)
+        metadata.and_then(|metadata| {
+            let cells = if kind == "soup" { soup } else { hashsoup }(recipe, &options.limits);
+            cells
+                .and_then(|cells| on_its_grid(cells, metadata))
                 .map_err(|cause| LoadError::Soup { name: name(), cause })
         })
     } else if is_apgcode(word) || is_rle(word) {
@@ -140,7 +143,7 @@ fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadE
 }
 
 /// `WxH[:SEED[:DENSITY]]`, where `N` stands for `NxN`.
-fn soup(recipe: &str, metadata: Metadata, limits: &Limits) -> Result<Document, Error> {
+fn soup(recipe: &str, limits: &Limits) -> Result<Pattern, Error> {
     const USAGE: &str = "write soup:WxH[:SEED[:DENSITY]], such as soup:64x64:7:0.35";
     let refusal = |problem: &str| Error::Unsupported(format!("{problem}{USAGE}"));
     let side = |text| {
@@ -156,7 +159,22 @@ fn soup(recipe: &str, metadata: Metadata, limits: &Limits) -> Result<Document, E
     let density = parts.next().unwrap_or("0.5").parse().ok().filter(|d| (0.0..=1.0).contains(d));
     let density = density.ok_or_else(|| refusal("the density is from 0 to 1; "))?;
 
-    let pattern = Pattern::soup_within(size, seed, density, limits)?;
+    Pattern::soup_within(size, seed, density, limits)
+}
+
+/// `SYMMETRY:SEED`.
+fn hashsoup(recipe: &str, limits: &Limits) -> Result<Pattern, Error> {
+    const USAGE: &str = "write hashsoup:SYMMETRY:SEED, such as hashsoup:C1:k_abc";
+    match recipe.split(':').collect::<Vec<_>>()[..] {
+        [symmetry, seed] if !seed.is_empty() => Pattern::hashsoup_within(symmetry, seed, limits),
+        [_, _, _] => Err(Error::Unsupported(format!(
+            "a range is many patterns, where one is wanted; {USAGE}"
+        ))),
+        _ => Err(Error::Unsupported(USAGE.into())),
+    }
+}
+
+fn on_its_grid(pattern: Pattern, metadata: Metadata) -> Result<Document, Error> {
     if !metadata.grid.is_plane() {
         pattern.bounds().map_or(Ok(()), |bounds| metadata.grid.check_fits(&bounds))?;
     }

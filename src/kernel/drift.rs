@@ -22,7 +22,7 @@ impl Job for Drift<'_> {
     fn run<V: Vector>(self) {
         let Self { stack, blocks, directions } = self;
         for (blocks, directions) in in_stacks::<V>(blocks).zip(directions.chunks_mut(V::LANES)) {
-            stack.advance::<V>(blocks, RIM, None);
+            stack.advance::<V>(blocks, RIM, None, |_, _| {});
             let [after, before] = &mut stack.rows;
             before.fill::<V>(blocks);
             for (block, directions) in (0..V::LANES).zip(directions) {

@@ -96,8 +96,27 @@ impl BaseCase {
         self.kernel.run(stack::Advance { stack, blocks, generations, circuits, centres })
     }
 
-    /// [`Self::advance`] for a rule of many states.
-    pub(crate) fn advance_states(
+    /// Like [`Self::advance`] from an even generation, but writes the cells of each centre that
+    /// change at any time.
+    pub(crate) fn trace(
+        &self,
+        stack: &mut Stack,
+        blocks: &[[&Leaf; 4]],
+        generations: u32,
+        centres: &mut [Leaf],
+    ) -> u64 {
+        let circuits = self.circuits().map(|both| both.each_ref());
+        self.kernel.run(stack::Trace(stack::Advance {
+            stack,
+            blocks,
+            generations,
+            circuits,
+            centres,
+        }))
+    }
+
+    /// [`Self::advance`] for a rule of many states, or with `TRACE`, [`Self::trace`].
+    pub(crate) fn advance_states<const TRACE: bool>(
         &self,
         blocks: &[[&StateLeaf; 4]],
         generations: u32,
@@ -106,7 +125,7 @@ impl BaseCase {
         let Compiled::Tables(tables) = &self.compiled else {
             unreachable!("the rule has two states")
         };
-        self.kernel.run(states::AdvanceBlocks { tables, blocks, generations, centres })
+        self.kernel.run(states::AdvanceBlocks::<TRACE> { tables, blocks, generations, centres })
     }
 }
 

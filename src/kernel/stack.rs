@@ -10,7 +10,7 @@
 
 use super::any_rule::{Circuit, RowBatch};
 use super::{Job, Vector, life, prefetch_leaf, set_bits};
-use crate::leaf::Leaf;
+use crate::leaf::{AnyLeaf, Leaf, Op};
 
 /// The most lanes that any vector has.
 const MAX_LANES: usize = 8;
@@ -100,13 +100,15 @@ impl Default for Stack {
 
 impl Stack {
     /// Advances up to one block for each lane. `circuits` are those of the first generation and of
-    /// the second, or `None` for Life. Returns how many rows were computed.
+    /// the second, or `None` for Life. `observe` is shown each generation and the next.
+    /// Returns how many rows were computed.
     #[inline(always)]
     pub(super) fn advance<V: Vector>(
         &mut self,
         blocks: &[[&Leaf; 4]],
         generations: usize,
         circuits: Option<[&Circuit; 2]>,
+        mut observe: impl FnMut(&Rows, &Rows),
     ) -> u64 {
         let [mut now, mut next] = self.rows.each_mut();
         let occupied = now.fill::<V>(blocks);
@@ -131,6 +133,7 @@ impl Stack {
                     awake = awake | woken_by((cells ^ next.at(y, 0)) & columns, y);
                     next.set(y, cells);
                 }
+                observe(now, next);
                 (now, next) = (next, now);
                 continue;
             };
@@ -144,6 +147,7 @@ impl Stack {
                 awake = awake | woken_by((cells ^ next.at(y, 0)) & columns, y);
                 next.set(y, cells);
             }
+            observe(now, next);
             (now, next) = (next, now);
         }
         u64::from(vectors) * V::LANES as u64
@@ -179,10 +183,34 @@ impl Job for Advance<'_> {
         let Self { stack, blocks, generations, circuits, centres } = self;
         let (generations, mut rows) = (generations.min(16) as usize, 0);
         for (blocks, centres) in in_stacks::<V>(blocks).zip(centres.chunks_mut(V::LANES)) {
-            rows += stack.advance::<V>(blocks, generations, circuits);
+            rows += stack.advance::<V>(blocks, generations, circuits, |_, _| {});
             for (block, centre) in centres.iter_mut().enumerate() {
                 *centre = stack.rows[generations % 2].centre(block);
             }
+        }
+        rows
+    }
+}
+
+/// See [`super::BaseCase::trace`].
+pub(super) struct Trace<'a>(pub Advance<'a>);
+
+impl Job for Trace<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        let Self(Advance { stack, blocks, generations, circuits, centres }) = self;
+        let (generations, mut rows) = (generations.min(16) as usize, 0);
+        for (blocks, changes) in in_stacks::<V>(blocks).zip(centres.chunks_mut(V::LANES)) {
+            changes.fill(Leaf::EMPTY);
+            rows += stack.advance::<V>(blocks, generations, circuits, |now, next| {
+                for (block, changes) in changes.iter_mut().enumerate() {
+                    let step =
+                        now.centre(block).combine(&next.centre(block), Op::SymmetricDifference);
+                    *changes = changes.combine(&step, Op::Union);
+                }
+            });
         }
         rows
     }

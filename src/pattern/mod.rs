@@ -15,6 +15,7 @@ mod crop;
 mod diff;
 mod digest;
 mod fold;
+mod hashsoup;
 pub(crate) mod memo;
 mod population;
 pub(crate) mod realign;

@@ -109,8 +109,8 @@ impl Tree {
         dead.combine(store, &live, Op::Union)
     }
 
-    /// A copy of `unit` for each live cell.
-    fn stamp(&self, store: &mut Store, unit: &Self, pitch: &BigInt) -> Result<Self> {
+    /// A copy of `unit` for each live cell (x, y), shifted by (x * `pitch`, y * `pitch`).
+    pub fn stamp(&self, store: &mut Store, unit: &Self, pitch: &BigInt) -> Result<Self> {
         let unit = unit.trim(store)?;
         let mut stamp = Stamp { unit, pitch, known: Memo::new(store), store };
         let image = stamp.image(self.root, self.level)?;

@@ -51,6 +51,15 @@ impl Tree {
         Ok(self.with_root(conversion.square(self.root, self.level)?))
     }
 
+    /// The live cells with their states, leaf by leaf.
+    pub fn cells<'a>(&self, store: &'a Store) -> impl Iterator<Item = (Point, u8)> + use<'a> {
+        self.leaves(store).flat_map(|(corner, leaf)| {
+            let cells: Vec<_> =
+                with_leaf!(store.kind(), L => store.leaf_as::<L>(leaf).cells().collect());
+            cells.into_iter().map(move |cell| placed_at(&corner, cell))
+        })
+    }
+
     /// The highest state that any cell is in.
     pub fn highest_state(&self, store: &Store) -> u8 {
         if store.kind() == LeafKind::Bits {
@@ -151,12 +160,7 @@ impl Pattern {
 
     /// The live cells with their states, in the order of [`Self::cells`].
     pub fn cells_with_states(&self) -> impl Iterator<Item = (Point, u8)> {
-        self.tree.leaves(&self.store).flat_map(|(corner, leaf)| {
-            let cells: Vec<_> = with_leaf!(self.store.kind(), L => {
-                self.store.leaf_as::<L>(leaf).cells().collect()
-            });
-            cells.into_iter().map(move |cell| placed_at(&corner, cell))
-        })
+        self.tree.cells(&self.store)
     }
 
     /// Each state above 0 that any cell is in, from the lowest, with the number of those cells.

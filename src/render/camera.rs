@@ -89,6 +89,11 @@ impl Camera {
         self.framing = Framing::Fit(Some(rect));
     }
 
+    /// Puts `cell` at the middle of the screen, at the same zoom, and stays there.
+    pub fn move_to(&mut self, cell: impl Into<Point>) {
+        (self.centre, self.framing) = (cell.into(), Framing::Manual);
+    }
+
     /// Has the next [`Self::aim`] fit the pattern, and follows it however far it spreads.
     pub fn follow(&mut self) {
         (self.framing, self.may_zoom_out) = (Framing::Fit(None), true);

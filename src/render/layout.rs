@@ -68,6 +68,13 @@ impl ImageLayout {
         if options.frames > MAX_FRAMES {
             return Err(Error::too_large("the number of frames", MAX_FRAMES));
         }
+        if let Some((pixels, cells)) = &options.scale
+            && (options.size.is_some() || cells.min(&(*pixels).into()) != &1u8.into())
+        {
+            return Err(Error::Unsupported(
+                "a scale is N:1 or 1:N, and takes the place of a size".into(),
+            ));
+        }
         let panels = options.panels();
         let columns = options.columns.map(|columns| columns.min(panels));
         let Some((width, height)) = options.size else {
@@ -97,13 +104,21 @@ impl ImageLayout {
             (1, _) => (720, 24),
             _ => ((1800 / columns).clamp(100, 600), 20),
         };
-        let viewport = Viewport::fit_exactly(rect, room, room)?;
-        let zoom = zoom(&viewport, room, room).min(largest_zoom);
+        let (viewport, zoom, least_side) = match &options.scale {
+            Some((pixels, cells)) => (Viewport::exactly_at_scale(rect, cells.clone())?, *pixels, 0),
+            None => {
+                let viewport = Viewport::fit_exactly(rect, room, room)?;
+                let zoom = zoom(&viewport, room, room).min(largest_zoom);
+                // A sliver, such as a long spaceship, gets some background beside it.
+                (viewport, zoom, room / 12)
+            }
+        };
+        let pixels = |dots: u32| u64::from(dots) * u64::from(zoom);
+        check_size(pixels(viewport.columns()), pixels(viewport.rows()))?;
         let margin = options.margin(6);
         let label_width = options.label_length.min(200) * CHARACTER.0;
         let closing_line = u32::from(options.grid_lines);
-        // A sliver, such as a long spaceship, gets some background beside it.
-        let side = |dots: u32| (dots * zoom + closing_line).max(room / 12) + 2 * margin;
+        let side = |dots: u32| (dots * zoom + closing_line).max(least_side) + 2 * margin;
         let slot = (
             side(viewport.columns()).max(label_width + 2 * margin),
             side(viewport.rows()) + options.label_strip(),

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use num_bigint::BigUint;
+
 /// The kind of an image file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -34,6 +36,9 @@ pub struct ImageOptions {
     pub format: ImageFormat,
     /// Width and height of the whole image, in pixels. By default they suit the cells shown.
     pub size: Option<(u32, u32)>,
+    /// Pixels to cells along a side, such as (8, 1) or (1, 8), if the size is to follow from that. One
+    /// of the two must be 1. Above 64 cells the [scale](super::Viewport::new) is rounded up.
+    pub scale: Option<(u32, BigUint)>,
     /// The number of frames; 1 by default.
     pub frames: u32,
     /// The frames in one row of a sheet. By default it suits their number and the size.
@@ -59,6 +64,7 @@ impl ImageOptions {
         Self {
             format,
             size: None,
+            scale: None,
             frames: 1,
             columns: None,
             delay: Duration::from_millis(100),

@@ -56,8 +56,19 @@ impl Viewport {
     /// [`Error::TooLarge`] for more than 2^26 dots.
     pub fn fit(rect: &Rect, columns: u32, rows: u32) -> Result<Self> {
         let cells_per_dot = |cells: &BigUint, dots: u32| cells.div_ceil(&dots.max(1).into());
-        let scale =
-            drawable(cells_per_dot(&rect.width, columns).max(cells_per_dot(&rect.height, rows)));
+        Self::at_scale(
+            rect,
+            cells_per_dot(&rect.width, columns).max(cells_per_dot(&rect.height, rows)),
+        )
+    }
+
+    /// All of `rect`, with dots of at least `scale` cells that show nothing beyond it.
+    pub(super) fn exactly_at_scale(rect: &Rect, scale: BigUint) -> Result<Self> {
+        Ok(Self { crop: Some(rect.clone()), ..Self::at_scale(rect, scale)? })
+    }
+
+    fn at_scale(rect: &Rect, scale: BigUint) -> Result<Self> {
+        let scale = drawable(scale);
         let dots = |cells: &BigUint| cells.div_ceil(&scale).to_u32().unwrap_or(u32::MAX);
         let (columns, rows) = (dots(&rect.width), dots(&rect.height));
         Self::new(rect.corner(), scale, columns, rows)

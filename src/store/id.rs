@@ -71,6 +71,10 @@ pub(crate) enum MemoKind {
     Pair,
     /// The lanes that a square occupies, packed into a leaf. The detail is the axis.
     Lanes,
+    /// The cells of a square's centre that change at any time in a step, which the detail names.
+    Changes,
+    /// The cells that live in either of two squares.
+    Union,
 }
 
 /// A question about up to two squares. A collection keeps the answer only with both of them.

@@ -2,6 +2,7 @@
 
 mod cells;
 mod cycles;
+mod events;
 mod memory;
 mod series;
 mod settings;
@@ -232,9 +233,7 @@ impl Universe {
     /// Advances, but may leave the pattern behind until [`Self::catch_up`]. Only [`Self::measure`]
     /// and this may be called in between, for about `to_follow` more generations.
     fn advance_ahead(&mut self, generations: BigUint, to_follow: f64) -> Result<()> {
-        if generations.bits() > MAX_GENERATION_BITS {
-            return Err(Error::too_large("the number of generations", "2^(2^20)"));
-        }
+        check_length(&generations)?;
         if generations == BigUint::ZERO {
             return Ok(());
         }
@@ -389,6 +388,13 @@ impl Universe {
             has_skipped: self.driver.search().has_skipped(),
         }
     }
+}
+
+fn check_length(generations: &BigUint) -> Result<()> {
+    if generations.bits() > MAX_GENERATION_BITS {
+        return Err(Error::too_large("the number of generations", "2^(2^20)"));
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Universe {

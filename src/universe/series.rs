@@ -107,6 +107,19 @@ impl Universe {
         Sample { generation: self.generation().clone(), population, bounds, background }
     }
 
+    /// Like [`Self::sample`], for the cells in `rect` alone. Across joined edges it wraps.
+    pub fn sample_in(&mut self, rect: &Rect) -> Result<Sample> {
+        self.make_room();
+        let cells = self.pattern.crop_to_any(&self.grid.cover(rect)?)?;
+        let (generation, background) = (self.generation.clone(), self.background());
+        Ok(Sample {
+            generation,
+            population: cells.population(),
+            bounds: cells.bounds(),
+            background,
+        })
+    }
+
     /// Advances to each of `generations` in turn, as it is asked for, and samples it. The iterator
     /// ends after an error.
     ///

@@ -17,6 +17,8 @@ use crate::{args, files, text};
 /// `diff`, `compare` or `run --verify` found a difference.
 pub const DIFFERENT: u8 = 1;
 
+/// `when` found no change.
+pub const NEVER: u8 = 1;
 /// Bad usage or bad input, a file that cannot be read or written, or an engine that failed.
 pub const FAILED: u8 = 2;
 

@@ -28,6 +28,8 @@ pub struct Loaded<'a> {
     stop_file: Option<PathBuf>,
     /// A generation that has been saved for a stop, in place of whichever is reached.
     held: Option<(BigUint, Saved)>,
+    /// Whether the universe is still the one that made the run.
+    has_notes: bool,
 }
 
 type Saved = Option<Result<PathBuf, SaveError>>;
@@ -38,6 +40,19 @@ impl<'a> Loaded<'a> {
         session: &'a Session,
         options: &'a Evolve,
         pattern: impl AsRef<OsStr>,
+    ) -> Result<Self> {
+        Self::read(session, options, |reading| files::open(pattern.as_ref(), reading))
+    }
+
+    /// Like [`Self::new`], but `text` is never the name of a file.
+    pub fn from_text(session: &'a Session, options: &'a Evolve, text: &str) -> Result<Self> {
+        Self::read(session, options, |reading| Ok(lifejump::fs::parse(text, reading)?))
+    }
+
+    fn read(
+        session: &'a Session,
+        options: &'a Evolve,
+        reader: impl FnOnce(&ReadOptions) -> Result<Document>,
     ) -> Result<Self> {
         let Evolve { rule, from, checkpoint: stop_file, .. } = options;
         if options.torus.is_some() && options.rule_has_grid() {
@@ -54,7 +69,7 @@ impl<'a> Loaded<'a> {
         };
         let choose =
             |reading: ReadOptions| rule.iter().fold(reading.format(*from), ReadOptions::rule_named);
-        let mut document = session.open(pattern.as_ref(), choose)?;
+        let mut document = session.read(choose, reader)?;
         if let Some(size) = &options.torus {
             document.set_torus(size.width.clone(), size.height.clone())?;
         }
@@ -90,7 +105,17 @@ impl<'a> Loaded<'a> {
         }
         session.progress.follow(&mut universe);
         let stop_file = stop_file.clone();
-        Ok(Self { universe, target, start, session, options, checkpoint, stop_file, held: None })
+        Ok(Self {
+            universe,
+            target,
+            start,
+            session,
+            options,
+            checkpoint,
+            stop_file,
+            held: None,
+            has_notes: true,
+        })
     }
 
     /// Without `--checkpoint`, has an early stop saved as `OUTPUT.partial.mc`, which nobody takes
@@ -164,6 +189,19 @@ impl<'a> Loaded<'a> {
         let window = self.universe.window_after(rect, &self.remaining())?;
         self.universe.set_grid(grid)?;
         self.universe = self.with_cells(window)?.with_generation(self.target.clone());
+        Ok(())
+    }
+
+    /// Advances to the target, and then takes every cell that has lived on the way for the result.
+    /// An envelope cannot be continued, so a checkpoint stays at the start.
+    pub fn advance_envelope(&mut self) -> Result<()> {
+        self.hold_checkpoint();
+        let (_showing, generations) = (self.session.progress.show(), self.remaining());
+        let envelope = self.run(|universe| universe.envelope(generations.clone()))?;
+        self.save_last_checkpoint();
+        self.print_notes();
+        (self.universe, self.checkpoint, self.has_notes) =
+            (self.with_cells(envelope)?, None, false);
         Ok(())
     }
 
@@ -243,6 +281,9 @@ impl<'a> Loaded<'a> {
 
     /// What there is to say about the run, at its end or at a stop.
     fn print_notes(&self) {
+        if !self.has_notes {
+            return;
+        }
         let Evolve { period, engine, .. } = self.options;
         if let Some(period) = period.as_ref().map(text::shorten) {
             if self.universe.period_is_refuted() {

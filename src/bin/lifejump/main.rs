@@ -4,10 +4,12 @@
 
 mod args;
 mod commands;
+mod each;
 mod exit;
 mod files;
 mod frame;
 mod loaded;
+mod patterns;
 mod plot;
 mod report;
 mod resume;

@@ -28,6 +28,11 @@ impl<'a> Background<'a> {
         Self { setup, rect: Some(rect), starts_odd: mostly_alive, is_mostly_absent }
     }
 
+    /// Whether a traced jump would miss changes: it sees only differences, from an even generation.
+    pub fn hides_changes(&self) -> bool {
+        self.rect.is_some() || (self.starts_odd && self.setup.rule.background_blinks())
+    }
+
     pub fn has_dead_border(&self) -> bool {
         self.rect.is_some() && self.setup.grid.surface().edges == Edges::Dead
     }

@@ -15,11 +15,14 @@ use num_traits::One;
 
 use super::background::Background;
 use super::unroll::unroll;
+use crate::engine::attempt::Layers;
 use crate::engine::jump::{Hashlife, Jumped, Options};
 use crate::engine::jump_size::JumpSize;
+use crate::engine::square::Square;
 use crate::engine::{Run, Setup};
 use crate::error::Result;
-use crate::pattern::Pattern;
+use crate::pattern::{Op, Pattern, Tree};
+use crate::store::Store;
 use crate::topology::Edges;
 use crate::{Grid, Rect};
 
@@ -33,7 +36,7 @@ const QUICK: Duration = Duration::from_millis(250);
 /// bits of that, any number of copies cost little more than a few.
 const CHEAP_ODD_BITS: u64 = 12;
 
-pub(super) struct Jumper {
+pub(in crate::engine) struct Jumper {
     pub size: JumpSize,
     /// Whether the copies of the grid evolve as the grid does, once that is known.
     copies_are_true: Option<bool>,
@@ -45,23 +48,50 @@ impl Default for Jumper {
     }
 }
 
+/// Where a jump has come down. Its trees are valid until the store is next collected.
+pub(in crate::engine) struct Landing {
+    pub generations: BigUint,
+    pub cells: Tree,
+    /// If the jump was traced, a live cell wherever one has changed on the way.
+    pub changes: Tree,
+}
+
 impl Jumper {
     /// Makes one jump, or finds that the next must be shorter.
     pub fn jump(
         &mut self,
         hashlife: &mut Hashlife,
-        Pattern { store, tree, .. }: &mut Pattern,
+        pattern: &mut Pattern,
         setup: Setup<'_>,
         run: &mut Run<'_>,
     ) -> Result<()> {
+        if let Some(landing) = self.try_jump(hashlife, pattern, setup, run, false)? {
+            pattern.tree = landing.cells;
+            run.commit(&landing.generations, pattern.store.bytes());
+        }
+        Ok(())
+    }
+
+    /// Works out one jump, on the plane too, and leaves the pattern and the run where they are.
+    /// `None` if the next must be shorter.
+    pub fn try_jump(
+        &mut self,
+        hashlife: &mut Hashlife,
+        Pattern { store, tree, .. }: &mut Pattern,
+        setup: Setup<'_>,
+        run: &mut Run<'_>,
+        traces: bool,
+    ) -> Result<Option<Landing>> {
         let started = Instant::now();
         let grid = setup.grid;
         let background = Background::of(store, tree, setup, run.is_odd());
         let cells = background.differences(store, tree, false)?;
-        let bounds = cells.bounds(store);
+        let bounds = (!grid.is_plane()).then(|| cells.bounds(store)).flatten();
         let clearance = bounds.as_ref().map(|bounds| clearance(bounds, grid));
-        let generations = self.length(clearance.clone(), &background, setup, run);
-
+        let generations = match traces && background.hides_changes() {
+            true => BigUint::one(),
+            false => self.length(clearance.clone(), &background, setup, run),
+        };
         let mut plane = match bounds.filter(|_| clearance.is_some_and(|gap| gap < generations)) {
             Some(bounds) if grid.surface().edges != Edges::Dead => {
                 let area = grid.across(&bounds).grown(BigInt::from(generations.clone()));
@@ -69,27 +99,38 @@ impl Jumper {
             }
             _ => background.with_dead_border(store, &cells)?,
         };
+
         let time_budget = self.size.time_budget(&generations, run.commit_interval);
         let (keep, before) = (&mut [&mut tree.root], hashlife.work());
         let (starts_odd, interrupt) = (background.starts_odd, run.interrupt);
         let options = Options { starts_odd, time_budget, until_solved: u64::MAX, interrupt, keep };
-        let jumped = hashlife.jump(store, &mut plane, &generations, options)?;
+        let mut changes = Tree::default();
+        let jumped = if traces && !generations.is_one() {
+            let mut square = Square::new(&plane);
+            let jumped =
+                hashlife.jump_square(store, &mut square, Layers::Traced, &generations, options)?;
+            (plane, changes) = (square.tree(0), square.tree(1));
+            jumped
+        } else {
+            hashlife.jump(store, &mut plane, &generations, options)?
+        };
         run.spend(hashlife.work() - before);
-        if jumped == Jumped::Done {
-            let cells = plane.crop(store, &grid.clip(&plane.square()))?.trim(store)?;
-            *tree = background.differences(store, &cells, generations.bit(0))?;
-            run.commit(&generations, store.bytes());
+        if jumped != Jumped::Done {
+            self.size.gave_up(&generations, started.elapsed());
+            return Ok(None);
         }
 
-        match jumped {
-            Jumped::Done => {
-                self.size.finished(&generations, started.elapsed(), run.commit_interval)
-            }
-            Jumped::TooSlow | Jumped::TooLarge => {
-                self.size.gave_up(&generations, started.elapsed())
-            }
-        }
-        Ok(())
+        let on_grid = |store: &mut Store, tree: &Tree| {
+            tree.crop(store, &grid.clip(&tree.square()))?.trim(store)
+        };
+        let cells = on_grid(store, &plane)?;
+        let cells = background.differences(store, &cells, generations.bit(0))?;
+        let changes = match traces && generations.is_one() {
+            true => tree.combine(store, &cells, Op::SymmetricDifference)?,
+            false => on_grid(store, &changes)?,
+        };
+        self.size.finished(&generations, started.elapsed(), run.commit_interval);
+        Ok(Some(Landing { generations, cells, changes }))
     }
 
     /// The generations of the next jump, for cells that are `clearance` from the nearest edge.
@@ -100,6 +141,9 @@ impl Jumper {
         Setup { rule, grid, .. }: Setup<'_>,
         run: &Run<'_>,
     ) -> BigUint {
+        if grid.is_plane() {
+            return self.size.next(run.remaining(), 0);
+        }
         let edges = &grid.surface().edges;
         let copies_are_true = *self.copies_are_true.get_or_insert_with(|| match edges {
             Edges::Dead => false,

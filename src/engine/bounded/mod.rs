@@ -22,9 +22,10 @@ use super::{Engine, Hashlife, Run, Setup};
 use crate::error::{Error, Result};
 use crate::pattern::{Pattern, PinnedTree};
 use dense::Dense;
-use jumps::Jumper;
+pub(super) use jumps::{Jumper, Landing};
 use selector::{Method, Selector};
-pub(super) use unroll::{moved, unroll};
+pub(super) use unroll::moved;
+pub(crate) use unroll::unroll;
 
 /// Direct steps leave their old trees behind. Fewer squares than this are not worth collecting.
 const MIN_GARBAGE: usize = 1 << 15;

@@ -13,7 +13,7 @@ use crate::{Grid, Point, Rect, Result, Symmetry};
 /// The cells that the positions in `area` mean, given the grid's own in `tree`, which has `bounds`.
 ///
 /// Only on a plain torus may `area` reach beyond the grid by more than one of its sides.
-pub(in crate::engine) fn unroll(
+pub(crate) fn unroll(
     store: &mut Store,
     tree: &Tree,
     bounds: &Rect,

@@ -15,6 +15,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::repeat::{Repeat, Snapshot, allowed_part, background};
+use crate::engine::attempt::Layers;
 use crate::engine::bounded::Bounded;
 use crate::engine::jump::{COST_OF_A_JUMP, Hashlife, Jumped, Options};
 use crate::engine::square::Square;
@@ -304,7 +305,8 @@ fn jump(
         keep: &mut [&mut tree.root],
     };
     let (layered, before) = (layered || !square.layers[1].is_empty(), hashlife.work());
-    let jumped = hashlife.jump_square(store, &mut square, layered, run.remaining(), options);
+    let jumped =
+        hashlife.jump_square(store, &mut square, Layers::two_if(layered), run.remaining(), options);
     run.spend(COST_OF_A_JUMP + hashlife.work() - before);
     match jumped? {
         Jumped::Done => {

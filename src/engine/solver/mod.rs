@@ -5,10 +5,11 @@
 //! looked up at once, and those whose result is unknown make the batches of the level below.
 //!
 //! `resolve` works through the unknown results of any [`Query`], in batches and on every thread.
-//! `rounds` and `full_speed` are the two queries of plain Hashlife. When the store fills or time is
-//! up, everything unwinds with [`Stop`]. Nothing finished is lost, since each result is remembered
-//! as soon as it is known.
+//! `rounds` and `full_speed` are the two queries of plain Hashlife, and `changes` finds the cells that
+//! change on the way. When the store fills or time is up, everything unwinds with [`Stop`]. Nothing
+//! finished is lost, since each result is remembered as soon as it is known.
 
+mod changes;
 mod full_speed;
 mod resolve;
 mod rounds;

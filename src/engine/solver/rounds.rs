@@ -135,7 +135,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Appends the centre half, as it is now, of each square of `level` in `self.quads`.
-    fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
+    pub(super) fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
         if level == self.base_level {
             let Self { writer, quads, leaves, state_leaves, .. } = self;
@@ -169,7 +169,7 @@ impl<'a> Solver<'a> {
         results: &mut Vec<Id>,
     ) -> Result<(), Full> {
         if self.store.kind() == LeafKind::States {
-            return self.brute_force_states(step, squares, results);
+            return self.brute_force_states::<false>(step, squares, results);
         }
         let Context { steps, base_case, .. } = self.context;
         self.load_blocks(squares);
@@ -189,7 +189,7 @@ impl<'a> Solver<'a> {
     }
 
     #[inline(never)]
-    fn brute_force_states(
+    pub(super) fn brute_force_states<const TRACE: bool>(
         &mut self,
         step: Step,
         squares: &[Id],
@@ -204,8 +204,11 @@ impl<'a> Solver<'a> {
         }));
         self.state_leaves.resize(squares.len(), StateLeaf::EMPTY);
         let generations = steps.at_base(StateLeaf::SIDE, step);
-        self.report.counts.rows +=
-            base_case.advance_states(&self.state_blocks, generations, &mut self.state_leaves);
+        self.report.counts.rows += base_case.advance_states::<TRACE>(
+            &self.state_blocks,
+            generations,
+            &mut self.state_leaves,
+        );
         self.writer.add_leaves(&self.state_leaves, results)
     }
 }

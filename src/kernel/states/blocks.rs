@@ -23,15 +23,15 @@ const INSIDE: [[u32; VECTORS]; SIDE / 4 + 1] = {
 };
 
 /// Writes to `centres` the centre of each of `blocks` (nw, ne, sw, se) after `generations`, and
-/// returns how many vectors it computed.
-pub(in crate::kernel) struct AdvanceBlocks<'a> {
+/// returns how many vectors it computed. With `TRACE` a cell is instead 1 if it changed at any time.
+pub(in crate::kernel) struct AdvanceBlocks<'a, const TRACE: bool> {
     pub tables: &'a Tables,
     pub blocks: &'a [[&'a StateLeaf; 4]],
     pub generations: u32,
     pub centres: &'a mut [StateLeaf],
 }
 
-impl Job for AdvanceBlocks<'_> {
+impl<const TRACE: bool> Job for AdvanceBlocks<'_, TRACE> {
     type Output = u64;
 
     #[inline(always)]
@@ -53,6 +53,7 @@ impl Job for AdvanceBlocks<'_> {
             for at in 0..VECTORS {
                 changed[at + 1] = tables.restless(V::Bytes::load(&now[at + 2]));
             }
+            let mut ever_changed = [0; VECTORS];
             for inside in &INSIDE[INSIDE.len() - generations as usize..] {
                 let wanted = beside(&changed, inside, tables.reads_corners);
                 let busy = (0..VECTORS).map(|at| u64::from(wanted[at] != 0) << at).sum();
@@ -71,6 +72,16 @@ impl Job for AdvanceBlocks<'_> {
                         earlier.differences(V::Bytes::load(&now[at + 2])) & inside[at];
                 }
                 computed += u64::from(busy.count_ones());
+                if TRACE {
+                    (0..VECTORS).for_each(|at| ever_changed[at] |= changed[at + 1]);
+                }
+            }
+            if TRACE {
+                *centre = StateLeaf::from_fn(|x, y| {
+                    let at = (y + HALF / 2) * SIDE + x + HALF / 2;
+                    (ever_changed[at / CELLS] >> (at % CELLS) & 1) as u8
+                });
+                continue;
             }
             for (y, row) in centre.0.iter_mut().enumerate() {
                 row.copy_from_slice(

@@ -13,14 +13,18 @@ use std::ffi::OsString;
 
 pub use evolve::Evolve;
 pub use in_order::InOrder;
-pub use operations::{OPERATIONS, Operation};
+pub use operations::{Forms, OPERATIONS, Operation, Placement};
 pub use values::{
-    Size, count, dimensions, duration, has_months, number, point, positive, rect, state,
+    Size, count, dimensions, duration, has_months, number, point, positive, rect, scale, state,
 };
 
 /// The help text of every command's `PATTERN`.
 pub const PATTERN_HELP: &str = "A file, FILE.zip:MEMBER, - for standard input, a built-in name (see `lifejump \
-    patterns`), soup:WxH[:SEED[:DENSITY]], an apgcode, or RLE text such as 'bo$2bo$3o!'";
+    patterns`), soup:WxH[:SEED[:DENSITY]], hashsoup:SYMMETRY:SEED, an apgcode, or RLE text such as 'bo$2bo$3o!'";
+
+/// The help text of `--envelope`.
+pub const ENVELOPE_HELP: &str =
+    "Take as the result every cell that lived in any generation of the run";
 
 /// This process's arguments, as clap must see them.
 ///

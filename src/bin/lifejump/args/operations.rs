@@ -5,10 +5,10 @@ use std::path::Path;
 
 use clap::Arg;
 use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser};
-use lifejump::{Pattern, Point, Rect, Symmetry};
+use lifejump::{BigUint, Needle, Pattern, Point, Rect, Rule, Symmetry};
 
 use super::in_order::Options;
-use super::values::{Size, point, rect, size};
+use super::values::{Size, number, point, rect, size};
 
 /// Their heading in the help.
 pub const OPERATIONS: &str = "Operations";
@@ -25,22 +25,53 @@ pub enum Operation {
         copies: Size,
         pitch: Option<Point>,
     },
-    /// With `at`, the other pattern is first moved so that its bounding box starts there. Without
-    /// `how` it is pasted.
+    /// Without `how` the other pattern is pasted.
     Combine {
         how: Option<SetOperation>,
         other: OsString,
-        at: Option<Point>,
+        at: Option<Placement>,
     },
     /// One of the two unit cells of `--metafy`: OFF, which is always followed by ON.
     UnitCell(OsString),
+    /// Likewise OLD or NEW of `--replace`.
+    Replace(OsString),
+}
+
+/// A piece is turned and advanced, and then moved so that its bounding box starts at `corner`.
+#[derive(Clone)]
+pub struct Placement {
+    pub corner: Point,
+    pub symmetry: Symmetry,
+    pub generations: BigUint,
+}
+
+// Which forms of an object count as its copies.
+#[derive(clap::Args)]
+pub struct Forms {
+    /// Also take the object's rotations and reflections as copies
+    #[arg(long)]
+    orientations: bool,
+
+    /// Also take its other phases as copies; it must be periodic
+    #[arg(long)]
+    phases: bool,
+}
+
+impl Forms {
+    pub fn needle(&self, object: &Pattern, rule: &Rule) -> lifejump::Result<Needle> {
+        let needle = Needle::new(object)?;
+        let needle = if self.orientations { needle.in_any_orientation() } else { needle };
+        if self.phases { needle.in_any_phase(rule) } else { Ok(needle) }
+    }
 }
 
 impl Operation {
     /// The pattern that it reads.
     pub fn operand(&self) -> Option<&OsString> {
         match self {
-            Self::Combine { other, .. } | Self::UnitCell(other) => Some(other),
+            Self::Combine { other, .. } | Self::UnitCell(other) | Self::Replace(other) => {
+                Some(other)
+            }
             _ => None,
         }
     }
@@ -63,7 +94,12 @@ impl Options for Operation {
                 tile.into(),
                 "Make C by R copies, X and Y apart [default: touching]",
             ),
-            ("paste", "PATTERN@X,Y", part(None), "Add a pattern, with its top left at X,Y"),
+            (
+                "paste",
+                "PATTERN@X,Y",
+                part(None),
+                "Add a pattern, with its top left at X,Y; after that, :rotate-90 turns it first and :+3 advances it",
+            ),
             (
                 "union",
                 PART,
@@ -94,7 +130,13 @@ impl Options for Operation {
         let metafy = option("metafy", "Replace each dead cell by OFF and each live one by ON")
             .value_names(["OFF", "ON"])
             .value_parser(OsStringValueParser::new().map(Self::UnitCell));
-        with_a_value.into_iter().chain([to_origin, metafy]).collect()
+        let replace = option(
+            "replace",
+            "Replace every copy of OLD by NEW, which lies relative to it as given",
+        )
+        .value_names(["OLD", "NEW"])
+        .value_parser(OsStringValueParser::new().map(Self::Replace));
+        with_a_value.into_iter().chain([to_origin, metafy, replace]).collect()
     }
 }
 
@@ -123,13 +165,36 @@ fn tile(text: &str) -> Result<Operation, String> {
     Ok(Operation::Tile { copies: size(copies)?, pitch: pitch.map(point).transpose()? })
 }
 
-/// Parses `PATTERN[@X,Y]`. A file that exists is taken whole, even if its name has an `@`.
+/// `X,Y[:SYMMETRY][:+N]`, with the last two in either order.
+fn placement(text: &str) -> Result<Placement, String> {
+    let mut parts = text.split(':');
+    let corner = point(parts.next().unwrap_or_default())?;
+    let (mut symmetry, mut generations) = (None, None);
+    for part in parts {
+        let is_repeated = match part.strip_prefix('+') {
+            Some(count) => generations.replace(number(count)?).is_some(),
+            None => {
+                symmetry.replace(part.parse().map_err(|error| format!("{error}, or +N"))?).is_some()
+            }
+        };
+        if is_repeated {
+            return Err("expected X,Y[:SYMMETRY][:+N], with each at most once".into());
+        }
+    }
+    Ok(Placement {
+        corner,
+        symmetry: symmetry.unwrap_or(Symmetry::Identity),
+        generations: generations.unwrap_or_default(),
+    })
+}
+
+/// Parses `PATTERN[@X,Y...]`. A file that exists is taken whole, even if its name has an `@`.
 fn part(how: Option<SetOperation>) -> ValueParser {
     let parse = move |word: OsString| -> Result<Operation, String> {
         let placed = word.to_str().and_then(|text| text.rsplit_once('@'));
         Ok(match placed.filter(|_| !Path::new(&word).exists()) {
             Some((other, at)) => {
-                Operation::Combine { how, other: other.into(), at: Some(point(at)?) }
+                Operation::Combine { how, other: other.into(), at: Some(placement(at)?) }
             }
             None => Operation::Combine { how, other: word, at: None },
         })

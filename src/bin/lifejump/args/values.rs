@@ -87,6 +87,15 @@ pub fn dimensions(text: &str) -> Result<(u32, u32), String> {
     side(width).zip(side(height)).ok_or_else(|| "that is far too large for a picture".into())
 }
 
+/// `N` or `N:1` pixels to a cell, or `1:N` for cells to a pixel.
+pub fn scale(text: &str) -> Result<(u32, BigUint), String> {
+    let (pixels, cells) = text.split_once(':').unwrap_or((text, "1"));
+    match (count(pixels)?, positive(cells)?) {
+        (2.., cells) if cells.bits() > 1 => Err("expected N:1 or 1:N, such as 8:1".into()),
+        scale => Ok(scale),
+    }
+}
+
 /// `30s`, `0.5s`, `2h 30m`, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let duration = match text.parse() {

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use lifejump::BigUint;
 use lifejump::format::{Document, Format};
 use lifejump::report::Summary;
+use lifejump::{BigUint, Pattern, Symmetry, Universe};
 
-use crate::args::{self, Evolve, InOrder, OPERATIONS, Operation, PATTERN_HELP, choices};
+use crate::args::{
+    self, Evolve, Forms, InOrder, OPERATIONS, Operation, PATTERN_HELP, Placement, choices,
+};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::{files, text};
@@ -22,10 +24,14 @@ Examples:
   lifejump edit gosper-gun -g 10^100 --crop 0,0,1000,1000 -o near.rle
   lifejump edit glider --rotate 90 --to-origin --tile 100x100@8,8 -o fleet.mc
   lifejump edit empty --paste gosper-gun@0,0 --paste block@50,40 -o scene.rle
+  lifejump edit glider --paste 'glider@9,4:flip-x:+3' -o collision.rle
+  lifejump edit acorn -g 5206 --replace glider empty --orientations --phases -o ash.rle
   lifejump edit glider --torus 8 --metafy off.mc on.mc -o metaglider.mc.gz";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("orientations", |arg| arg.requires("replace").help_heading(OPERATIONS)))]
+#[command(mut_arg("phases", |arg| arg.requires("replace").help_heading(OPERATIONS)))]
 pub struct Args {
     #[arg(help = PATTERN_HELP)]
     pattern: OsString,
@@ -52,6 +58,9 @@ pub struct Args {
     margin: BigUint,
 
     #[command(flatten)]
+    forms: Forms,
+
+    #[command(flatten)]
     evolve: Evolve,
 }
 
@@ -69,9 +78,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let is_new = loaded.remaining() != BigUint::ZERO || !args.operations.0.is_empty();
     loaded.advance()?;
 
-    let (mut document, mut off) = (loaded.universe.into_document(), None);
+    let (mut document, mut held) = (loaded.universe.into_document(), None);
     for (option, operation) in &args.operations.0 {
-        let applied = apply(operation, &mut document, &mut off, &session, &args);
+        let applied = apply(operation, &mut document, &mut held, &session, &args);
         applied.with_context(|| format!("--{option}"))?;
         document.warnings.drain(..).for_each(|warning| session.warn(warning));
     }
@@ -83,15 +92,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// `off` holds the first unit cell of a `--metafy` until the second comes.
+/// `held` is the first pattern of a `--metafy` or a `--replace`, until the second comes.
 fn apply(
     operation: &Operation,
     document: &mut Document,
-    off: &mut Option<Document>,
+    held: &mut Option<Document>,
     session: &Session,
     args: &Args,
 ) -> anyhow::Result<()> {
-    let open = |pattern| session.open(pattern, |as_it_is| as_it_is);
+    let rule = &document.metadata.rule.clone();
+    let place = |piece, at: &Option<Placement>| -> anyhow::Result<Pattern> {
+        let piece = session.open_piece(piece, rule)?;
+        let Some(Placement { corner, symmetry, generations }) = at else { return Ok(piece) };
+        let piece =
+            if *symmetry == Symmetry::Identity { piece } else { piece.transform(*symmetry)? };
+        let mut piece =
+            Universe::new(piece).with_rule(rule.clone()).with_settings(session.settings());
+        piece.advance(generations.clone())?;
+        Ok(piece.into_document().pattern.move_to(corner))
+    };
     match operation {
         Operation::Crop(rect) => document.crop(rect)?,
         Operation::Shift(by) => document.shift(by)?,
@@ -104,20 +123,28 @@ fn apply(
             document.tile(copies.width.clone(), copies.height.clone(), pitch.clone())?;
         }
         Operation::Combine { how: None, other, at } => {
-            let piece = open(other)?.pattern;
-            let corner = at.clone().or_else(|| Some(piece.bounds()?.corner()));
+            let piece = place(other, at)?;
+            let corner = piece.bounds().map(|bounds| bounds.corner());
             document.paste(piece, corner.unwrap_or_default())?;
         }
         Operation::Combine { how: Some(how), other, at } => {
-            let other = open(other)?.pattern;
-            let combined =
-                how(&document.pattern, &if let Some(at) = at { other.move_to(at) } else { other })?;
+            let combined = how(&document.pattern, &place(other, at)?)?;
             document.set_pattern(combined)?;
         }
-        Operation::UnitCell(unit) => match (off.take(), open(unit)?) {
-            (None, first) => *off = Some(first),
-            (Some(off), on) => document.metafy(off, on, args.pitch.clone(), args.margin.clone())?,
+        Operation::Replace(piece) => match (held.take(), place(piece, &None)?) {
+            (None, old) => *held = Some(Document::new(old, Default::default())),
+            (Some(old), new) => {
+                drop(document.replace(&args.forms.needle(&old.pattern, rule)?, &new)?)
+            }
         },
+        Operation::UnitCell(unit) => {
+            match (held.take(), session.open(unit, |as_it_is| as_it_is)?) {
+                (None, first) => *held = Some(first),
+                (Some(off), on) => {
+                    document.metafy(off, on, args.pitch.clone(), args.margin.clone())?
+                }
+            }
+        }
     }
     Ok(())
 }

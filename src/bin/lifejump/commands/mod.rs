@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod diff;
 mod edit;
+mod find;
 mod man;
 mod patterns;
 mod population;
@@ -14,6 +15,7 @@ mod run;
 mod series;
 mod show;
 mod watch;
+mod when;
 
 use std::process::ExitCode;
 
@@ -30,7 +32,7 @@ Examples:
   lifejump compare r-pentomino -g 1103 --engines hashlife,direct
 
 Exit status:
-  0 done; 1 a difference was found; 2 bad usage, bad input or a file error;
+  0 done; 1 a difference, or for `when` no change; 2 bad usage, bad input or a file error;
   3 stopped by --timeout or --memory; 128 + N stopped by signal N (130 for Ctrl-C)";
 
 /// Conway's Game of Life at enormous generations, exactly
@@ -52,6 +54,10 @@ enum Command {
     Cell(cell::Args),
     /// List the population and bounding box over time, as CSV
     Series(series::Args),
+    /// Find the first generation at which a rectangle changes
+    When(when::Args),
+    /// List or count the copies of an object
+    Find(find::Args),
     /// Say what becomes of a pattern
     Analyze(analyze::Args),
     /// Run a pattern on several engines, and check that they agree
@@ -82,6 +88,8 @@ impl Cli {
             Command::Population(args) => population::run(args),
             Command::Cell(args) => cell::run(args),
             Command::Series(args) => series::run(args),
+            Command::When(args) => when::run(args),
+            Command::Find(args) => find::run(args),
             Command::Analyze(args) => analyze::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Diff(args) => diff::run(args),

@@ -8,6 +8,7 @@ use lifejump::analysis::population_by_law;
 use lifejump::{Rect, report};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
+use crate::each::{self, Named};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::text;
@@ -18,7 +19,9 @@ Examples:
   lifejump population gosper-gun -g 10^100 --rect 0,0,1000,1000
   lifejump population r-pentomino --torus 100x37 -g 2^64
   lifejump population 'bo$2bo$3o!' --rule B36/S23 -g 1e6
-  lifejump population primes.mc -g 2^20 --by-state";
+  lifejump population primes.mc -g 2^20 --by-state
+  lifejump population acorn -g 5206 --envelope
+  lifejump population collisions.rle --each -g 256";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,19 +41,59 @@ pub struct Args {
     #[arg(long, conflicts_with = "state")]
     by_state: bool,
 
+    #[arg(long, help = each::HELP, conflicts_with_all = ["checkpoint", "stats"])]
+    each: bool,
+
+    #[arg(long, help = args::ENVELOPE_HELP)]
+    envelope: bool,
+
     #[command(flatten)]
     evolve: Evolve,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.each {
+        // A table has no single line but its JSON.
+        let is_json = args.evolve.json || args.by_state;
+        return each::run(&args.evolve, &args.pattern, is_json, |session, loaded, input| {
+            let result = count(&args, session, loaded)?;
+            if is_json {
+                text::json(Named { pattern: input.name(), result })
+            } else {
+                Ok(result.population.to_string())
+            }
+        });
+    }
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    let report = count(&args, &session, &mut loaded)?;
+
+    if args.evolve.json {
+        text::print_json(report)?;
+    } else if let Some(counts) = report.by_state {
+        let rows = counts.iter().map(|(state, count)| format!("\n{state},{count}"));
+        text::print(format_args!("state,population{}", rows.collect::<String>()))?;
+    } else {
+        text::print(report.population)?;
+    }
+    loaded.leak();
+    Ok(ExitCode::SUCCESS)
+}
+
+fn count(
+    args: &Args,
+    session: &Session,
+    loaded: &mut Loaded,
+) -> anyhow::Result<report::Population> {
     let rule = loaded.universe.rule();
     if let Some(state) = args.state.filter(|&state| !(1..rule.states()).contains(&state.into())) {
         bail!(
             "--state {state}: the states of {rule} that can be counted are 1 to {}",
             rule.states() - 1
         );
+    }
+    if args.envelope {
+        loaded.advance_envelope()?;
     }
     let needs_states = args.by_state || args.state.is_some();
     let by_law = match needs_states || args.rect.is_some() || loaded.needs_the_whole_run() {
@@ -75,15 +118,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.population = counts.iter().map(|(_, count)| count).sum();
         (report.state, report.by_state) = (args.state, args.by_state.then_some(counts));
     }
-    report.rect = args.rect;
-    if args.evolve.json {
-        text::print_json(report)?;
-    } else if let Some(counts) = report.by_state {
-        let rows = counts.iter().map(|(state, count)| format!("\n{state},{count}"));
-        text::print(format_args!("state,population{}", rows.collect::<String>()))?;
-    } else {
-        text::print(report.population)?;
-    }
-    loaded.leak();
-    Ok(ExitCode::SUCCESS)
+    report.rect.clone_from(&args.rect);
+    Ok(report)
 }

@@ -23,6 +23,7 @@ const GIF_FRAMES: u32 = 60;
 #[command(after_help = "Examples:
   lifejump render glider -o glider.svg --grid-lines --theme light
   lifejump render acorn -g 5206 -o acorn.png --size 1920x1080
+  lifejump render acorn -g 5206 --envelope --scale 1:2 -o paths.png
   lifejump render glider --torus 10x10 --frames 9 -o sheet.png
   lifejump render gosper-gun -g 120 --frames 30 --rect -2,-2,48,32 -o gun.gif")]
 pub struct Args {
@@ -45,6 +46,10 @@ pub struct Args {
     /// The size of the whole image, in pixels [default: to suit the pattern]
     #[arg(long, value_name = "WxH", value_parser = args::dimensions)]
     size: Option<(u32, u32)>,
+
+    /// Pixels to cells, in place of a size: 8 or 8:1 is eight pixels a cell, and 1:8 eight cells a pixel
+    #[arg(long, value_name = "N[:M]", value_parser = args::scale, conflicts_with = "size")]
+    scale: Option<(u32, BigUint)>,
 
     /// Draw these cells [default: all that live in any frame, or the whole of a finite grid]
     #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true)]
@@ -74,6 +79,9 @@ pub struct Args {
     #[arg(long, value_name = "DURATION", value_parser = args::duration, default_value = "80ms")]
     delay: Duration,
 
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with_all = ["frames", "step"])]
+    envelope: bool,
+
     #[command(flatten)]
     evolve: Evolve,
 }
@@ -91,6 +99,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
+    if args.envelope {
+        loaded.advance_envelope()?;
+    }
     loaded.advance_to(&first)?;
     if options.frames > 1 {
         loaded.hold_checkpoint();
@@ -155,8 +166,9 @@ fn image_options(args: &Args) -> Result<ImageOptions> {
     })?;
     let animated = format == ImageFormat::Gif;
     let mut options = ImageOptions::new(format);
-    options.frames = args.frames.unwrap_or(if animated { GIF_FRAMES } else { 1 });
+    options.frames = args.frames.unwrap_or(if animated && !args.envelope { GIF_FRAMES } else { 1 });
     options.size = args.size;
+    options.scale.clone_from(&args.scale);
     options.columns = args.columns;
     options.delay = args.delay;
     options.theme = args.theme;

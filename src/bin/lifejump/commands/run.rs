@@ -7,11 +7,12 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::bail;
-use lifejump::format::Format;
+use lifejump::format::{self, Format};
 use lifejump::report::{Run, Summary};
 use lifejump::{BigUint, Universe, Verification};
 
-use crate::args::{Evolve, PATTERN_HELP, choices};
+use crate::args::{self, Evolve, PATTERN_HELP, choices};
+use crate::each::{self, Named};
 use crate::loaded::Loaded;
 use crate::resume::{Invocation, Stopped};
 use crate::session::Session;
@@ -23,7 +24,8 @@ Examples:
   lifejump run gemini.mc.gz -g 2^17 -o later.mc.gz
   lifejump run glider --torus 10x10 -g 2^64 -o -
   lifejump run soup:256x256:7 -g 10000 --verify --json
-  lifejump run big.rle -g 2^60 --memory 8GiB --checkpoint big.mc";
+  lifejump run big.rle -g 2^60 --memory 8GiB --checkpoint big.mc
+  lifejump run hashsoup:C1:k_abc:1..100 --each -g 1000";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,6 +45,12 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
 
+    #[arg(long, help = each::HELP, conflicts_with_all = ["checkpoint", "stats", "verify", "format"])]
+    each: bool,
+
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with = "verify")]
+    envelope: bool,
+
     #[command(flatten)]
     evolve: Evolve,
 }
@@ -52,10 +60,27 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
     if streams && args.evolve.json {
         bail!("--json and -o - both want standard output; for the cells as JSON use --format json");
     }
+    if args.each {
+        if args.output.is_some() && !streams {
+            bail!("--each gives a line for each pattern; with -o - that is its cells, as RLE");
+        }
+        return each::run(&args.evolve, &args.pattern, !streams, |session, loaded, input| {
+            let started = Instant::now();
+            evolve(session, loaded, &args)?;
+            let time = started.elapsed();
+            loaded.finish()?;
+            let universe = &loaded.universe;
+            if streams {
+                rle_line(session, universe)
+            } else {
+                text::json(Named { pattern: input.name(), result: Run::new(universe, time) })
+            }
+        });
+    }
     let output = args.output.as_ref().map(|path| files::output(path, args.format)).transpose()?;
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
-    if let Some(path) = &args.output {
+    if let Some(path) = args.output.as_ref().filter(|_| !args.envelope) {
         loaded.save_stop_beside(path);
     }
     if args.verify && args.evolve.checkpoint.is_some() {
@@ -63,12 +88,12 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
     }
 
     let (started, is_new) = (Instant::now(), loaded.remaining() != BigUint::ZERO);
-    let outcome = evolve(&session, &mut loaded, args.verify);
+    let outcome = evolve(&session, &mut loaded, &args);
     let (time, engine) = (started.elapsed(), loaded.universe.stats().engine);
     let repeats =
         loaded.universe.repeats().filter(|_| loaded.universe.stats().has_skipped).cloned();
     let verification = match outcome {
-        Err(error) if args.evolve.json && error.is::<Stopped>() => {
+        Err(error) if args.evolve.json && !args.envelope && error.is::<Stopped>() => {
             // How to resume comes first, as counting can take a while.
             let status = exit::after_run(&error, typed);
             let mut report = Run::new(&loaded.universe, time);
@@ -110,14 +135,30 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
 fn evolve(
     session: &Session,
     loaded: &mut Loaded,
-    verify: bool,
+    args: &Args,
 ) -> anyhow::Result<Option<Verification>> {
-    if !verify {
+    if args.envelope {
+        loaded.advance_envelope()?;
+    }
+    if !args.verify {
         return loaded.advance_to(&loaded.target.clone()).map(|()| None);
     }
     let (_showing, generations) = (session.progress.show(), loaded.remaining());
     let verified = loaded.universe.advance_verified(&generations);
     verified.map(Some).map_err(|error| loaded.stop(error))
+}
+
+/// The header and the body of an RLE on one line, which `--each` reads again.
+fn rle_line(session: &Session, universe: &Universe) -> anyhow::Result<String> {
+    /// More than a cell can take, with the run of dead cells before it.
+    const BYTES_FOR_A_CELL: u8 = 48;
+    let bytes = usize::try_from(universe.population() * BYTES_FOR_A_CELL).unwrap_or(usize::MAX / 2);
+    let (_memory, mut rle) = (session.limits().reserve(bytes)?, Vec::new());
+    format::write(&mut rle, universe.pattern(), &universe.metadata(), Format::Rle)?;
+    let rle = String::from_utf8(rle)?;
+    let mut lines =
+        rle.lines().filter(|line| !line.starts_with('#')).take_while(|line| !line.starts_with('@'));
+    Ok(format!("{} {}", lines.next().unwrap_or_default(), lines.collect::<String>()))
 }
 
 fn summary(args: &Args, universe: &Universe, report: Run) -> String {

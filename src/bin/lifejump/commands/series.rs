@@ -22,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   lifejump series acorn -g 6000 --every 100
   lifejump series gosper-gun -g 2^64 --doubling --json
+  lifejump series gosper-gun -g 1200 --every 10 --rect 300,270,30,30
   lifejump series r-pentomino -g 1200 --every 1 --plot growth.svg > growth.csv";
 
 /// A plot has far fewer pixels than this, so beyond it rows are thinned to keep memory steady.
@@ -49,6 +50,10 @@ pub struct Args {
     /// Space the rows from this earlier generation [default: the pattern's own]
     #[arg(long, value_name = "N", value_parser = args::number)]
     origin: Option<BigUint>,
+
+    /// Measure only the rectangle with top-left cell X,Y
+    #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true, conflicts_with = "fold")]
+    rect: Option<Rect>,
 
     /// Also draw the population, as .svg or .png; the axes are logarithmic with --doubling
     #[arg(long, value_name = "FILE")]
@@ -100,8 +105,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Ok(())
     };
-    let sampled = if args.evolve.fold.is_some() {
-        schedule.try_for_each(|generation| report(folded_at(&mut loaded, &generation)?))
+    let sampled = if args.evolve.fold.is_some() || args.rect.is_some() {
+        schedule.try_for_each(|generation| {
+            report(view_at(&mut loaded, &generation, args.rect.as_ref())?)
+        })
     } else {
         sample_all(&mut loaded, schedule, report)
     };
@@ -137,8 +144,16 @@ fn sample_all(
     })?
 }
 
-fn folded_at(loaded: &mut Loaded, generation: &BigUint) -> anyhow::Result<Sample> {
+/// The sample of `rect`, or else of the fold.
+fn view_at(
+    loaded: &mut Loaded,
+    generation: &BigUint,
+    rect: Option<&Rect>,
+) -> anyhow::Result<Sample> {
     loaded.advance_to(generation)?;
+    if let Some(rect) = rect {
+        return Ok(loaded.universe.sample_in(rect)?);
+    }
     Ok(loaded.folded()?.as_mut().unwrap_or(&mut loaded.universe).sample())
 }
 

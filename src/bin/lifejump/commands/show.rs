@@ -21,6 +21,7 @@ const THUMBNAIL: (u32, u32) = (64, 16);
   lifejump show gosper-gun -g 100
   lifejump show acorn -g 5206 --style braille
   lifejump show gosper-gun -g 10^100 --rect 0,0,80,40
+  lifejump show r-pentomino -g 100 --envelope
   lifejump show glider --torus 10x10 -g 2^64 --style matrix")]
 pub struct Args {
     #[arg(help = args::PATTERN_HELP)]
@@ -38,6 +39,9 @@ pub struct Args {
     #[arg(long, value_name = "WxH", value_parser = args::dimensions)]
     size: Option<(u32, u32)>,
 
+    #[arg(long, help = args::ENVELOPE_HELP)]
+    envelope: bool,
+
     #[command(flatten)]
     evolve: Evolve,
 }
@@ -49,6 +53,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    if args.envelope {
+        loaded.advance_envelope()?;
+    }
     loaded.advance()?;
     frame::make_room(&mut loaded.universe, session.limits(), options.size);
     session.killable(|| {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use lifejump::format::{Document, Metadata, ReadOptions};
 use lifejump::fs::Output;
-use lifejump::{CancelHandle, Limits, Pattern, Settings};
+use lifejump::{CancelHandle, Grid, Limits, Pattern, Rule, RuleSpec, Settings};
 
 use crate::args::Evolve;
 use crate::{files, streams, text};
@@ -98,6 +98,11 @@ impl Session {
         Self { limits: part.clone(), settings, ..self.clone() }
     }
 
+    /// A session that shows no progress line, as when many patterns run at once.
+    pub fn without_progress(self) -> Self {
+        Self { progress: Progress::new(true), ..self }
+    }
+
     /// The options as settings for a universe, with the limits.
     pub fn settings(&self) -> Settings {
         self.settings.clone()
@@ -128,11 +133,27 @@ impl Session {
         pattern: &OsStr,
         choose: impl FnOnce(ReadOptions) -> ReadOptions,
     ) -> anyhow::Result<Document> {
+        self.read(choose, |reading| files::open(pattern, reading))
+    }
+
+    /// The cells of a pattern that is to be found in, or added to, one under `rule`.
+    pub fn open_piece(&self, piece: &OsStr, rule: &Rule) -> anyhow::Result<Pattern> {
+        // The letters of states mean nothing without a rule that has them.
+        let spec = (rule.states() > 2).then(|| RuleSpec::new(rule.clone(), Grid::plane()));
+        Ok(self.open(piece, |reading| reading.rule(spec))?.pattern)
+    }
+
+    /// Like [`Self::open`], by any `reader`.
+    pub fn read(
+        &self,
+        choose: impl FnOnce(ReadOptions) -> ReadOptions,
+        reader: impl FnOnce(&ReadOptions) -> anyhow::Result<Document>,
+    ) -> anyhow::Result<Document> {
         // A load that ends soon after the deadline is followed by an ordinary stop, which saves.
         let deadline = self.deadline.and_then(|deadline| deadline.checked_add(GRACE / 2));
         let reading = choose(self.reading.clone().limits(self.limits.clone().deadline(deadline)));
         // A pipe or a terminal can keep the reader waiting for ever.
-        let mut document = self.killable(|| files::open(pattern, &reading))?;
+        let mut document = self.killable(|| reader(&reading))?;
         document.warnings.drain(..).for_each(|warning| self.warn(warning));
         Ok(document)
     }

@@ -99,6 +99,7 @@ fn last_line(state: &State, width: u16) -> Line<'static> {
         (Mode::Typing(question, typed), ..) => {
             let question = match question {
                 Question::Generation => "go to generation",
+                Question::Cell => "centre on X,Y",
                 Question::FileName => "save as (.rle, .mc, .cells)",
             };
             // Long input scrolls, so that its end stays in view.

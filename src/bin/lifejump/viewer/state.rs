@@ -17,7 +17,7 @@ use crate::frame::TextOptions;
 use crate::session::Reason;
 
 /// The help line, most needed first: a narrow screen drops those at the end.
-pub const HINTS: [(&str, &str); 12] = [
+pub const HINTS: [(&str, &str); 14] = [
     ("q", "quit"),
     ("?", "help"),
     ("space", "play"),
@@ -30,12 +30,15 @@ pub const HINTS: [(&str, &str); 12] = [
     ("r", "restart"),
     ("t", "toggle"),
     ("s", "save"),
+    ("N", "back"),
+    ("c", "centre"),
 ];
 
-pub const HELP: [(&str, &str); 15] = [
+pub const HELP: [(&str, &str); 17] = [
     ("space", "play or pause"),
     ("n", "one generation"),
     ("tab", "one step"),
+    ("N, shift-tab", "one generation or one step back"),
     ("] [", "twice or half as fast"),
     ("g", "go to a generation, such as 10^100"),
     ("r", "back to the start"),
@@ -43,6 +46,7 @@ pub const HELP: [(&str, &str); 15] = [
     ("+ -, wheel", "zoom in or out"),
     ("arrows, hjkl", "pan"),
     ("shift-arrows, HJKL", "move the cursor by one dot"),
+    ("c", "centre on a cell, such as 100,-20"),
     ("f", "fit the pattern, and follow it"),
     ("t, click", "toggle a cell"),
     ("b", "blocks, braille or ASCII"),
@@ -69,6 +73,7 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 pub enum Question {
     Generation,
+    Cell,
     FileName,
 }
 
@@ -159,6 +164,8 @@ fn command(state: &mut State, key: KeyEvent) {
         KeyCode::Char(' ' | 'p') => player.set_playing(!player.is_playing()),
         KeyCode::Char('n' | '.') => player.request(Job::Advance(One::one())),
         KeyCode::Tab => player.request(Job::Advance(player.step().clone())),
+        KeyCode::Char('N' | ',') | KeyCode::Backspace => player.request(Job::Back(One::one())),
+        KeyCode::BackTab => player.request(Job::Back(player.step().clone())),
         KeyCode::Char(']' | '>') => player.faster(),
         KeyCode::Char('[' | '<') => player.slower(),
         KeyCode::Esc => player.stop(),
@@ -172,9 +179,13 @@ fn command(state: &mut State, key: KeyEvent) {
             TextStyle::Braille => TextStyle::Ascii,
             _ => TextStyle::Blocks,
         }),
-        KeyCode::Char(letter @ ('g' | 's')) => {
+        KeyCode::Char(letter @ ('g' | 'c' | 's')) => {
             player.set_playing(false);
-            let question = if letter == 'g' { Question::Generation } else { Question::FileName };
+            let question = match letter {
+                'g' => Question::Generation,
+                'c' => Question::Cell,
+                _ => Question::FileName,
+            };
             *mode = Mode::Typing(question, String::new());
         }
         KeyCode::Char('?') | KeyCode::F(1) => *mode = Mode::Help,
@@ -227,6 +238,10 @@ fn answer(state: &mut State, question: Question, text: &str) -> Option<Request> 
         _ if text.is_empty() => {}
         Question::Generation => match args::number(text) {
             Ok(generation) => jump(state, Job::GoTo(generation)),
+            Err(error) => state.message = Some(error),
+        },
+        Question::Cell => match args::point(text) {
+            Ok(cell) => state.camera.move_to(cell),
             Err(error) => state.message = Some(error),
         },
         Question::FileName if text == "-" => state.message = Some("give the name of a file".into()),

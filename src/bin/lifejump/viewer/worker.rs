@@ -29,6 +29,8 @@ pub enum Job {
     /// One frame of playing, which pausing abandons.
     Play(BigUint),
     Advance(BigUint),
+    /// As far as that, or to the start.
+    Back(BigUint),
     GoTo(BigUint),
     Restart,
     Toggle(Point),
@@ -79,6 +81,11 @@ impl Worker<'_> {
     fn apply(&mut self, job: Job) -> Result<()> {
         match job {
             Job::Play(step) | Job::Advance(step) => self.universe.advance(step)?,
+            Job::Back(step) => {
+                let (first, now) = (self.start.generation(), self.universe.generation());
+                ensure!(now > first, "this is the start");
+                self.apply(Job::GoTo(now - step.min(now - first)))?;
+            }
             Job::GoTo(generation) => {
                 let first = self.start.generation();
                 ensure!(generation >= *first, "the start is generation {}", text::shorten(first));

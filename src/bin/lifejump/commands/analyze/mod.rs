@@ -1,23 +1,20 @@
 //! `analyze`: what becomes of a pattern, or of thousands.
 
-mod patterns;
 mod report;
 
-use std::ffi::{OsStr, OsString};
-use std::num::NonZeroUsize;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
-use lifejump::{RuleSpec, Universe};
-use serde_json::json;
+use lifejump::Universe;
+use lifejump::analysis::{Analysis, Analyzer, Fate, Limit, Total};
 
 use crate::args::{Evolve, PATTERN_HELP};
-use crate::loaded::Loaded;
+use crate::patterns::{Input, Patterns};
 use crate::session::{Reason, Session};
-use crate::{exit, text};
-use patterns::Patterns;
-use report::Report;
+use crate::{each, exit, text};
+
+use report::{Report, TotalReport};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +22,8 @@ Examples:
   lifejump analyze gosper-gun --json
   lifejump analyze glider --torus 100x37
   lifejump analyze gemini.mc.gz --period 33,699,586
-  lifejump analyze soup:16x16:1..10000 > soups.jsonl";
+  lifejump analyze soup:16x16:1..10000 > soups.jsonl
+  lifejump analyze hashsoup:C1:k_abc:1..1000 --total";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -53,6 +51,13 @@ pub struct Args {
     ))]
     patterns: Vec<OsString>,
 
+    #[arg(long, help = each::HELP)]
+    each: bool,
+
+    /// Print one census, summed over all the patterns, with a sample pattern for each object
+    #[arg(long)]
+    total: bool,
+
     #[command(flatten)]
     evolve: Evolve,
 }
@@ -65,52 +70,63 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if checkpoint.is_some() || *stats {
         bail!("--checkpoint and --stats describe one run, and analyze makes many; see `run`");
     }
-    let patterns = Patterns::parse(&args.patterns)?;
-    let Some(pattern) = patterns.only() else { return run_batch(&args, patterns) };
+    let patterns = Patterns::parse(&args.patterns, args.each)?;
+    let Some(pattern) = patterns.only().filter(|_| !args.each && !args.total) else {
+        return run_batch(&args, patterns);
+    };
+    let pattern = Input::Word(pattern.into());
 
     let session = Session::for_each_pattern(&args.evolve)?;
-    let analysis = args.analyzer().analyze(&args.load(&session, pattern)?)?;
-    let report = Report::new(pattern, &analysis, args.evolve.period.as_ref());
+    let analysis = args.analyzer().analyze(&args.load(&session, &pattern)?)?;
+    let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
     session.print_in_time(if *json { text::json(&report)? } else { report.to_string() })?;
     Ok(args.status(&analysis).into())
 }
 
-/// Prints a line of JSON for each pattern. Bad input decides the exit status before a search that
-/// was cut short does.
+/// Prints a line of JSON for each pattern, or their total. Bad input decides the exit status before
+/// a search that was cut short does.
 fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
-    // Every soup of a range would bring the same warning about the background.
-    let rule = args.evolve.rule.as_ref().and_then(|rule| rule.parse::<RuleSpec>().ok());
-    let has_b0 = rule.is_some_and(|spec| spec.rule.births_from_nothing());
-    let quiet = args.evolve.quiet || (has_b0 && patterns.has_range());
-    let threads = Some(NonZeroUsize::MIN);
-    let session = Session::for_each_pattern(&Evolve { threads, quiet, ..args.evolve.clone() })?;
-    patterns.shorten_invalid(|soup| args.load(&session, soup.as_ref()).is_ok());
-
+    let session = Session::for_each_pattern(&each::for_a_worker(&args.evolve, &patterns))?;
+    patterns.shorten_invalid(|soup| args.load(&session, soup).is_ok());
     let cancel = session.cancel_handle();
-    let (mut failure, mut status) = (None, 0);
-    let mut print = |pattern: OsString, result: anyhow::Result<Analysis>| match result {
+
+    let (mut failure, mut status, mut total) = (None, 0, Total::default());
+    let mut print = |pattern: Input, result: anyhow::Result<Analysis>| match result {
         Ok(analysis) => {
             status = status.max(args.status(&analysis));
-            let report = Report::new(&pattern, &analysis, args.evolve.period.as_ref());
+            if args.total {
+                total.add(&pattern.name(), &analysis);
+                return Ok(());
+            }
+            let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
             session.print_in_time(text::json(&report)?)
         }
         Err(error) if cancel.is_cancelled() => Err(error),
         Err(error) => {
-            let message = format!("{error:#}");
-            let report = json!({"pattern": pattern.to_string_lossy(), "error": message});
-            session.print_in_time(text::json(report)?)?;
+            if !args.total {
+                session.print_in_time(each::error_line(&pattern, &error, true)?)?;
+            }
             failure = failure.or(Some(exit::after_error(&error)));
             Ok(())
         }
     };
-    args.analyzer().analyze_each(
-        patterns.each(),
+    let outcome = args.analyzer().analyze_each(
+        patterns.each(&session),
         args.evolve.thread_count(),
         session.limits(),
         |pattern, part| args.load(&session.within(part), pattern),
         |pattern, result| print(pattern, result).inspect_err(|_| cancel.cancel()),
-    )?;
-    Ok(failure.unwrap_or(status.into()))
+    );
+    // After a stop, the sum so far is still worth having.
+    if args.total {
+        let report = TotalReport::new(&total, outcome.is_ok());
+        session.print_in_time(if args.evolve.json {
+            text::json(&report)?
+        } else {
+            report.to_string()
+        })?;
+    }
+    outcome.map(|()| failure.unwrap_or(status.into()))
 }
 
 impl Args {
@@ -127,9 +143,9 @@ impl Args {
         self.evolve.period.iter().cloned().fold(analyzer, Analyzer::period)
     }
 
-    fn load(&self, session: &Session, pattern: &OsStr) -> anyhow::Result<Universe> {
+    fn load(&self, session: &Session, pattern: &Input) -> anyhow::Result<Universe> {
         let session = session.with_new_clock();
-        let mut universe = Loaded::new(&session, &self.evolve, pattern)?.universe;
+        let mut universe = pattern.load(&session, &self.evolve)?.universe;
         universe.set_deadline(session.deadline());
         Ok(universe)
     }

@@ -1,20 +1,18 @@
 //! A verdict as text for people, and as JSON for scripts.
 
-use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fmt;
 
-use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit};
+use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit, Total};
 use lifejump::{BigUint, Point};
 
-use crate::text::{brief, shorten};
+use crate::text::{brief, place, printable, shorten};
 
 /// The text lists no more kinds of object than this; the JSON has them all.
 const MAX_KINDS: usize = 40;
 
 #[derive(serde::Serialize)]
 pub struct Report<'a> {
-    pattern: Cow<'a, str>,
+    pattern: String,
     #[serde(flatten)]
     analysis: &'a Analysis,
     #[serde(skip)]
@@ -25,12 +23,12 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(
-        pattern: &'a OsStr,
+        pattern: String,
         analysis: &'a Analysis,
         claimed_period: Option<&'a BigUint>,
     ) -> Self {
         let period_confirmed = claimed_period.map(|period| analysis.confirms_period(period));
-        Self { pattern: pattern.to_string_lossy(), analysis, claimed_period, period_confirmed }
+        Self { pattern, analysis, claimed_period, period_confirmed }
     }
 }
 
@@ -67,6 +65,14 @@ impl fmt::Display for Report<'_> {
                 line("growth", format!("+{cells} every {per} generations from then on"))?;
             }
         }
+        if let Some(phases) = &analysis.phases {
+            let [least, greatest] = [&phases.min_population, &phases.max_population].map(shorten);
+            line(
+                "phases",
+                format!("{least} to {greatest} cells, within {}", place(&phases.bounds)),
+            )?;
+            line("heat", ((phases.heat * 100.0).round() / 100.0).to_string())?;
+        }
         for (label, census) in [("census", &analysis.census), ("emits", &analysis.emits)] {
             for (index, row) in census_rows(census.as_deref().unwrap_or_default()).enumerate() {
                 line(if index == 0 { label } else { "" }, row)?;
@@ -91,12 +97,68 @@ impl fmt::Display for Report<'_> {
 
 fn census_rows(census: &[CensusEntry]) -> impl Iterator<Item = String> {
     let width = census.first().map_or(0, |commonest| commonest.count.to_string().len());
-    let rows = census.iter().take(MAX_KINDS).map(
-        move |CensusEntry { apgcode, name, count, .. }| match name {
-            Some(name) => format!("{count:>width$} {name} ({apgcode})"),
-            None => format!("{count:>width$} {apgcode}"),
-        },
-    );
+    let rows = census.iter().take(MAX_KINDS).map(move |entry| census_row(entry, width));
     let hidden = census.len().saturating_sub(MAX_KINDS);
     rows.chain((hidden > 0).then(|| format!("and {hidden} more kinds; --json lists them all")))
+}
+
+#[derive(serde::Serialize)]
+pub struct TotalReport<'a> {
+    patterns: u64,
+    complete: bool,
+    without_census: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_without_census: Option<&'a str>,
+    census: Vec<Sampled<'a>>,
+}
+
+#[derive(serde::Serialize)]
+struct Sampled<'a> {
+    #[serde(flatten)]
+    entry: &'a CensusEntry,
+    sample: &'a str,
+}
+
+impl<'a> TotalReport<'a> {
+    pub fn new(total: &'a Total, complete: bool) -> Self {
+        let census =
+            total.census().into_iter().map(|(entry, sample)| Sampled { entry, sample }).collect();
+        let (Total { patterns, without_census, .. }, first_without_census) =
+            (total, total.first_without_census.as_deref());
+        Self {
+            patterns: *patterns,
+            complete,
+            without_census: *without_census,
+            first_without_census,
+            census,
+        }
+    }
+}
+
+impl fmt::Display for TotalReport<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "patterns    {}{}",
+            self.patterns,
+            if self.complete { "" } else { " (stopped early)" }
+        )?;
+        if let Some(first) = self.first_without_census {
+            write!(f, "\nno census   {}, such as {}", self.without_census, printable(first))?;
+        }
+        let width =
+            self.census.first().map_or(0, |commonest| commonest.entry.count.to_string().len());
+        for (index, Sampled { entry, sample }) in self.census.iter().enumerate() {
+            let label = if index == 0 { "census" } else { "" };
+            write!(f, "\n{label:<11} {}, as in {}", census_row(entry, width), printable(sample))?;
+        }
+        Ok(())
+    }
+}
+
+fn census_row(CensusEntry { apgcode, name, count, .. }: &CensusEntry, width: usize) -> String {
+    match name {
+        Some(name) => format!("{count:>width$} {name} ({apgcode})"),
+        None => format!("{count:>width$} {apgcode}"),
+    }
 }

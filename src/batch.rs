@@ -1,15 +1,14 @@
-//! Many analyses at once: one thread each, and their results in the order given.
+//! Many patterns at once: one thread each, and their results in the order given.
 //!
 //! A worker that takes a pattern first queues the slot in which its result will appear, and the
 //! calling thread waits on those slots in turn. The memory is divided beforehand between the queue
-//! and the workers, so no verdict depends on what another thread holds.
+//! and the workers, so no result depends on what another thread holds.
 
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use super::verdict::{Analysis, CensusEntry};
-use crate::{Error, Limits};
+use crate::{Error, Limits, Settings};
 
 /// Fewer workers are started than would leave each with less memory than this.
 const MIN_WORKER_MEMORY: usize = 24 << 20;
@@ -19,17 +18,46 @@ const BYTES_PER_THREAD: usize = 256 << 10;
 /// The results that wait for a slow one may take one part in this many of the memory.
 const QUEUE_SHARE: usize = 16;
 const MAX_SLOTS: usize = 4096;
-/// A slot takes half of this when its result has no census.
+/// A slot takes half of this when its result is small.
 const MIN_SLOT_BYTES: usize = 6 << 10;
 
-/// Each thread calls `new_worker` once with its part of `limits`, and gives patterns to the result.
-pub(super) fn run<P: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<Analysis, E>>(
-    patterns: impl Iterator<Item = P> + Send,
+/// Does some work for each of `patterns` on up to `threads` threads, and calls `report` for each,
+/// in order, on this thread.
+///
+/// 0 threads means one for each core, and little memory means fewer. Each thread calls `new_worker`
+/// once, with its fixed part of `limits`, and gives patterns to the result. `bytes` says about how much
+/// a pattern and its result hold, as they may have to wait for a slow one.
+///
+/// ```
+/// use lifejump::{Error, Limits, Pattern, Settings, Universe, batch};
+///
+/// let new_worker = |limits: Limits| {
+///     move |seed: &&str| {
+///         let settings = Settings::new().threads(1).limits(limits.clone());
+///         let mut soup = Universe::new(Pattern::hashsoup("C1", seed)?).with_settings(settings);
+///         soup.advance(100u8).map(|()| soup.population())
+///     }
+/// };
+/// let mut populations = Vec::new();
+/// batch::run(["k_test7", "k_test8"], 0, &Limits::new(1 << 30), new_worker, |_, _| 0, |_, population| {
+///     population.map(|population| populations.push(population))
+/// })?;
+/// assert_eq!(populations[0], 60u8.into());
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// If no thread can be started, or `report` fails. The work under way is then finished first, unless
+/// `report` has cancelled it. The error of one pattern goes to `report`.
+pub fn run<P: Send, T: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<T, E>>(
+    patterns: impl IntoIterator<Item = P, IntoIter: Send>,
     threads: usize,
     limits: &Limits,
     new_worker: impl Fn(Limits) -> W + Sync,
-    mut report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
+    bytes: impl Fn(&P, &Result<T, E>) -> usize + Sync,
+    mut report: impl FnMut(P, Result<T, E>) -> Result<(), E>,
 ) -> Result<(), E> {
+    let threads = Settings::new().threads(threads).thread_count();
     let memory = limits.memory_available();
     let workers = threads.min(memory / MIN_WORKER_MEMORY).max(1);
     let queue_bytes = memory / QUEUE_SHARE;
@@ -38,12 +66,12 @@ pub(super) fn run<P: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<Analysi
     let share = (memory - overhead.bytes()) / workers;
 
     let (queue, waiting) = mpsc::sync_channel(slots);
-    let jobs = Mutex::new(Some((patterns, queue)));
+    let jobs = Mutex::new(Some((patterns.into_iter(), queue)));
     let work = || {
-        let mut analyze = new_worker(limits.part(share));
+        let mut worker = new_worker(limits.part(share));
         while let Some((pattern, slot)) = next_job(&jobs) {
-            let result = analyze(&pattern);
-            let is_too_large = result.as_ref().is_ok_and(|it| bytes(it) > queue_bytes / slots);
+            let result = worker(&pattern);
+            let is_too_large = MIN_SLOT_BYTES / 2 + bytes(&pattern, &result) > queue_bytes / slots;
             // If the calling thread has stopped, the next job finds that out.
             let _ = slot.send(Some((pattern, result)));
             if is_too_large {
@@ -74,13 +102,4 @@ fn next_job<I: Iterator, T>(jobs: &Jobs<I, T>) -> Option<(I::Item, SyncSender<T>
     queue.send(waiting).ok()?;
     *jobs = Some((patterns, queue));
     Some((pattern, slot))
-}
-
-/// About what a result takes while it waits.
-fn bytes(analysis: &Analysis) -> usize {
-    let entries = analysis.census.iter().chain(&analysis.emits).flatten();
-    let entry = |it: &CensusEntry| size_of::<CensusEntry>() + it.apgcode.len() + 32;
-    let numbers = analysis.lifespan.iter().chain([&analysis.population]);
-    let digits: u64 = numbers.map(|number| number.bits() / 8).sum();
-    MIN_SLOT_BYTES / 2 + entries.map(entry).sum::<usize>() + digits as usize
 }

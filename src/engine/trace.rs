@@ -1,0 +1,158 @@
+//! A run of traced jumps, each of which also gives the cells that changed at any time within it.
+//!
+//! Their union is the envelope. And since a longer jump can only change more cells, the first change
+//! in a rectangle is found by halving, even if it heals a generation later.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::One;
+
+use super::bounded::{Jumper, Landing};
+use super::jump::Hashlife;
+use super::run::{Run, Setup};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::leaf::LeafKind;
+use crate::pattern::{Op, Pattern, PinnedTree, Tree};
+use crate::store::Store;
+
+pub(crate) struct Tracer<'a, 'r> {
+    hashlife: &'a mut Hashlife,
+    pattern: &'a mut Pattern,
+    setup: Setup<'a>,
+    run: &'a mut Run<'r>,
+    jumper: Jumper,
+    /// The cells after the last number of jumps that was a power of two, and if that was at an odd generation.
+    anchor: Option<(PinnedTree, bool)>,
+    jumps: u64,
+}
+
+impl<'a, 'r> Tracer<'a, 'r> {
+    pub(super) fn new(
+        hashlife: &'a mut Hashlife,
+        pattern: &'a mut Pattern,
+        setup: Setup<'a>,
+        run: &'a mut Run<'r>,
+    ) -> Self {
+        Self { hashlife, pattern, setup, run, jumper: Jumper::default(), anchor: None, jumps: 0 }
+    }
+
+    /// Goes on until a cell in one of `places` has changed, or it is certain that none will in this
+    /// run, and says which.
+    pub(crate) fn until_change(mut self, places: &[Rect]) -> Result<bool> {
+        let mut changed_by: Option<BigUint> = None;
+        while changed_by.is_some()
+            || (!self.run.is_done() && self.can_reach(places) && !self.has_come_round())
+        {
+            let now = self.run.generation().clone();
+            let halfway = changed_by
+                .as_ref()
+                .map(|end| &now + (BigUint::one() << (end - &now - 1u8).bits().saturating_sub(1)));
+            let (landing, has_changed) = self.try_jump(halfway.as_ref(), |store, changes| {
+                places.iter().try_fold(false, |any, place| {
+                    Ok(any || !changes.crop(store, place)?.is_empty())
+                })
+            })?;
+            if has_changed && !landing.generations.is_one() {
+                changed_by = Some(now + landing.generations);
+                continue;
+            }
+            self.commit(landing);
+            if has_changed {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Every cell that lives at any time in the run. If the cells repeat, the run is left unfinished.
+    pub(crate) fn envelope(mut self) -> Result<Pattern> {
+        let Pattern { store, tree, .. } = self.pattern;
+        let mut envelope = tree.pin(store);
+        while !self.run.is_done() && !self.has_come_round() {
+            let (landing, wider) = self.try_jump(None, |store, changes| {
+                envelope.get().combine(store, changes, Op::Union)
+            })?;
+            envelope = wider.pin(&mut self.pattern.store);
+            self.commit(landing);
+        }
+        let copy = |pattern: &Pattern| {
+            Pattern::build(&pattern.limits(), LeafKind::Bits, |store| {
+                envelope.get().import(store, &pattern.store)
+            })
+        };
+        copy(self.pattern).or_else(|_| {
+            self.collect();
+            copy(self.pattern)
+        })
+    }
+
+    /// Works out the next jump, to no further than `end`, and what `examine` makes of its changes.
+    fn try_jump<T>(
+        &mut self,
+        end: Option<&BigUint>,
+        examine: impl Fn(&mut Store, &Tree) -> Result<T>,
+    ) -> Result<(Landing, T)> {
+        let mut has_collected = false;
+        loop {
+            self.run.interrupt.check()?;
+            let Self { hashlife, pattern, setup, run, jumper, .. } = self;
+            let mut jump = |run: &mut Run<'_>| {
+                let Some(landing) = jumper.try_jump(hashlife, pattern, *setup, run, true)? else {
+                    return Ok(None);
+                };
+                examine(&mut pattern.store, &landing.changes).map(|seen| Some((landing, seen)))
+            };
+            match if let Some(end) = end { run.up_to(end, jump) } else { jump(run) } {
+                Ok(Some(done)) => return Ok(done),
+                Ok(None) => {}
+                Err(shortage @ Error::OutOfMemory { .. }) => {
+                    self.collect();
+                    if std::mem::replace(&mut has_collected, true) && !self.jumper.size.shorten() {
+                        return Err(shortage);
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn collect(&mut self) {
+        self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
+    }
+
+    fn commit(&mut self, landing: Landing) {
+        self.pattern.tree = landing.cells;
+        self.run.commit(&landing.generations, self.pattern.store.bytes());
+    }
+
+    /// False if the speed of light keeps every cell from `places` until the end of the run.
+    fn can_reach(&self, places: &[Rect]) -> bool {
+        let reaches = |bounds: Rect| {
+            let reach = bounds.grown(BigInt::from(self.run.remaining().clone()));
+            places.iter().any(|place| !place.intersection(&reach).is_empty())
+        };
+        match self.setup.grid.is_plane() {
+            true => self.pattern.bounds().is_some_and(reaches),
+            false => places.iter().any(|place| !place.is_empty()),
+        }
+    }
+
+    /// Whether the cells are as they were after an earlier jump, so that nothing new can happen.
+    /// It must be called once after each jump.
+    fn has_come_round(&mut self) -> bool {
+        let Pattern { store, tree, .. } = self.pattern;
+        let is_odd = self.run.is_odd() && self.setup.rule.background_blinks();
+        // Without the memory to compare them, the run just goes on.
+        let is_same = |(anchor, was_odd): &(PinnedTree, bool)| {
+            *was_odd == is_odd && anchor.get().same_cells(store, tree) == Ok(true)
+        };
+        if self.anchor.as_ref().is_some_and(is_same) {
+            return true;
+        }
+        self.jumps += 1;
+        if self.jumps.is_power_of_two() {
+            self.anchor = Some((tree.pin(store), is_odd));
+        }
+        false
+    }
+}

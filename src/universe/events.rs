@@ -1,0 +1,55 @@
+//! Questions about every generation of a run, not only its last.
+
+use num_bigint::BigUint;
+
+use super::{Universe, check_length};
+use crate::{Pattern, Rect, Result};
+
+impl Universe {
+    /// Advances to the first generation at which a cell in `rect` is not as it is now, and returns
+    /// that generation. A change is found even if it heals at once.
+    ///
+    /// If there is none in the next `generations`, the universe stops where that became certain.
+    /// Across joined edges `rect` wraps. The engine is always Hashlife.
+    ///
+    /// ```
+    /// use lifejump::{BigUint, Rect, Universe, catalog};
+    ///
+    /// let mut gun = Universe::new(catalog::find("gosper-gun").unwrap().pattern());
+    /// let arrival = gun.when(&Rect::new(300, 270, 30, 30), BigUint::from(10u8).pow(100))?;
+    /// assert_eq!(arrival, Some(1130u32.into()));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn when(
+        &mut self,
+        rect: &Rect,
+        generations: impl Into<BigUint>,
+    ) -> Result<Option<BigUint>> {
+        let (places, generations) = (self.grid.cover(rect)?, generations.into());
+        check_length(&generations)?;
+        let outcome =
+            self.drive(generations, 0.0, |driving| driving.trace(|it| it.until_change(&places)));
+        self.driver.restart();
+        Ok(outcome?.then(|| self.generation.clone()))
+    }
+
+    /// Advances by `generations`, and returns every cell that lived at any time, both ends included.
+    /// They are all in state 1. The engine is always Hashlife.
+    ///
+    /// ```
+    /// use lifejump::Universe;
+    ///
+    /// let mut r_pentomino = Universe::new("b2o$2o$bo!".parse()?);
+    /// assert_eq!(r_pentomino.envelope(1103u32)?.population(), 8403u32.into());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn envelope(&mut self, generations: impl Into<BigUint>) -> Result<Pattern> {
+        let generations = generations.into();
+        check_length(&generations)?;
+        let end = &self.generation + &generations;
+        let outcome = self.drive(generations, 0.0, |driving| driving.trace(|it| it.envelope()));
+        self.driver.restart();
+        let envelope = outcome?;
+        self.advance_to(end).map(|()| envelope)
+    }
+}
