@@ -45,6 +45,9 @@ pub(super) enum Layers {
     Two,
     /// It advances the first, and puts in the second every cell that changes on the way.
     Traced,
+    /// Likewise, but the square is a window on more cells. It is not padded, so only its centre
+    /// comes out, and the jump is of at most an eighth of its side.
+    TracedWindow,
 }
 
 impl Layers {
@@ -194,7 +197,7 @@ fn advance<'a>(
     match layers {
         Layers::One => solver.advance(pool, task, first, results),
         Layers::Two => streams.advance(solver, pool, task, &square.layers, results),
-        Layers::Traced => {
+        Layers::Traced | Layers::TracedWindow => {
             solver.advance(pool, task, first, results)?;
             solver.changes(pool, task, first, results)
         }

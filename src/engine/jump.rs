@@ -193,6 +193,9 @@ impl Hashlife {
         let mut allowances = [store.limit() / 2, 0].into_iter();
         let mut padded = loop {
             let mut padded = square.clone();
+            if layers == Layers::TracedWindow {
+                break padded;
+            }
             let Err(error) = padded.pad_for_jump(store, steps.level_needed()) else { break padded };
             let allowance = allowances.next().ok_or(error)?;
             self.drop_side_tables();

@@ -5,6 +5,8 @@
 //! tiles would take for the whole run, and the tiles take over only if it is still behind after
 //! that. A very long run thus never leaves Hashlife. Costs are counted, not timed.
 
+use std::ops::RangeInclusive;
+
 use num_bigint::BigUint;
 
 use super::choice::Engine;
@@ -25,6 +27,11 @@ const FIRST_REVIEW: f64 = 2e5;
 
 /// Where chaos is expected, the tiles may spend this much first. Few soups need more.
 const HEAD_START: f64 = 1e7;
+
+/// Hashlife starts by learning every square, so the first run of a few leaves for so many generations
+/// gets a tenth of that.
+const SHORT_RUNS: RangeInclusive<f64> = 32.0..=1024.0;
+const FEW_LEAVES: usize = 8;
 
 const COST_OF_A_TILE: f64 = 30.0;
 /// With more tiles than the cache holds, each costs this instead.
@@ -70,6 +77,14 @@ impl Tiling {
     ) {
         self.chooses = engine == Engine::Auto && store.kind() == LeafKind::Bits;
         self.in_tiles = if self.chooses { self.in_tiles } else { engine == Engine::Tiles };
+        let is_first = self.hashlife_cost + self.tile_cost + self.head_start == 0.0;
+        if self.chooses
+            && is_first
+            && SHORT_RUNS.contains(&as_float(generations))
+            && count_leaves(store, tree, FEW_LEAVES).is_some()
+        {
+            self.head_start = HEAD_START / 10.0;
+        }
         if self.chooses && self.tile_cost < self.head_start {
             // Most of a soup's leaves soon sleep, so this asks only that the run be short.
             let most = self.head_start / (as_float(generations) * COST_OF_A_TILE).max(1e4);

@@ -3,14 +3,18 @@
 //! Their union is the envelope. And since a longer jump can only change more cells, the first change
 //! in a rectangle is found by halving, even if it heals a generation later.
 
+use std::time::Duration;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
+use super::attempt::Layers;
 use super::bounded::{Jumper, Landing};
-use super::jump::Hashlife;
+use super::jump::{Hashlife, Jumped, Options};
 use super::run::{Run, Setup};
+use super::square::Square;
 use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 use crate::leaf::LeafKind;
 use crate::pattern::{Op, Pattern, PinnedTree, Tree};
 use crate::store::Store;
@@ -47,11 +51,32 @@ impl<'a, 'r> Tracer<'a, 'r> {
             let halfway = changed_by
                 .as_ref()
                 .map(|end| &now + (BigUint::one() << (end - &now - 1u8).bits().saturating_sub(1)));
-            let (landing, has_changed) = self.try_jump(halfway.as_ref(), |store, changes| {
-                places.iter().try_fold(false, |any, place| {
-                    Ok(any || !changes.crop(store, place)?.is_empty())
-                })
-            })?;
+            if let Some(halfway) =
+                halfway.as_ref().filter(|halfway| *halfway - &now > BigUint::one())
+            {
+                match self.change_in_window(places, &(halfway - &now)) {
+                    Ok(Some(true)) => {
+                        changed_by = Some(halfway.clone());
+                        continue;
+                    }
+                    Ok(Some(false)) => {
+                        while self.run.generation() < halfway {
+                            let (landing, ()) =
+                                self.try_jump(Some(halfway), false, |_, _| Ok(()))?;
+                            self.commit(landing);
+                        }
+                        continue;
+                    }
+                    Ok(None) | Err(Error::OutOfMemory { .. }) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            let (landing, has_changed) =
+                self.try_jump(halfway.as_ref(), true, |store, changes| {
+                    places.iter().try_fold(false, |any, place| {
+                        Ok(any || !changes.crop(store, place)?.is_empty())
+                    })
+                })?;
             if has_changed && !landing.generations.is_one() {
                 changed_by = Some(now + landing.generations);
                 continue;
@@ -69,7 +94,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
         let Pattern { store, tree, .. } = self.pattern;
         let mut envelope = tree.pin(store);
         while !self.run.is_done() && !self.has_come_round() {
-            let (landing, wider) = self.try_jump(None, |store, changes| {
+            let (landing, wider) = self.try_jump(None, true, |store, changes| {
                 envelope.get().combine(store, changes, Op::Union)
             })?;
             envelope = wider.pin(&mut self.pattern.store);
@@ -86,10 +111,52 @@ impl<'a, 'r> Tracer<'a, 'r> {
         })
     }
 
+    /// On the plane, whether a cell in the one place changes within `generations`, a power of two.
+    /// Only a square around it is traced, where a short jump of the whole would cost every level.
+    fn change_in_window(&mut self, places: &[Rect], generations: &BigUint) -> Result<Option<bool>> {
+        let ([place], Pattern { store, tree, .. }) = (places, &mut *self.pattern) else {
+            return Ok(None);
+        };
+        // The centre half is four grains across, and starts in the grain of the place's corner.
+        let grain =
+            generations.max(&place.width).max(&place.height).bits().max(Tree::MIN_LEVEL.into());
+        if !self.setup.grid.is_plane()
+            || self.setup.rule.background_blinks()
+            || grain + 3 >= tree.level.into()
+        {
+            return Ok(None);
+        }
+        let start =
+            |at: &BigInt, origin: &BigInt| ((((at - origin) >> grain) - 2) << grain) + origin;
+        let corner = Point::new(start(&place.x, &tree.corner.x), start(&place.y, &tree.corner.y));
+        let mut window = Square::new(&tree.realign(store, &corner, grain as u32 + 3)?);
+        let (keep, interrupt) = (&mut [&mut tree.root], self.run.interrupt);
+        let options = Options {
+            starts_odd: self.run.is_odd(),
+            time_budget: Duration::MAX,
+            until_solved: u64::MAX,
+            interrupt,
+            keep,
+        };
+        Ok(
+            match self.hashlife.jump_square(
+                store,
+                &mut window,
+                Layers::TracedWindow,
+                generations,
+                options,
+            )? {
+                Jumped::Done => Some(!window.tree(1).crop(store, place)?.is_empty()),
+                Jumped::TooSlow | Jumped::TooLarge => None,
+            },
+        )
+    }
+
     /// Works out the next jump, to no further than `end`, and what `examine` makes of its changes.
     fn try_jump<T>(
         &mut self,
         end: Option<&BigUint>,
+        traces: bool,
         examine: impl Fn(&mut Store, &Tree) -> Result<T>,
     ) -> Result<(Landing, T)> {
         let mut has_collected = false;
@@ -97,7 +164,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
             self.run.interrupt.check()?;
             let Self { hashlife, pattern, setup, run, jumper, .. } = self;
             let mut jump = |run: &mut Run<'_>| {
-                let Some(landing) = jumper.try_jump(hashlife, pattern, *setup, run, true)? else {
+                let Some(landing) = jumper.try_jump(hashlife, pattern, *setup, run, traces)? else {
                     return Ok(None);
                 };
                 examine(&mut pattern.store, &landing.changes).map(|seen| Some((landing, seen)))

@@ -35,7 +35,7 @@ impl Pattern {
         let mut starts: Vec<Point> = left.keys().cloned().collect();
         starts.sort_unstable_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
 
-        let mut piece_at = move |start: Point| {
+        let piece_at = move |start: Point| {
             let _ = &memory;
             let (mut states, mut cells, mut done) = (vec![left.remove(&start)?], vec![start], 0);
             while done < cells.len() && (done % 1024 > 0 || limits.check().is_ok()) {
@@ -53,6 +53,6 @@ impl Pattern {
                 Pattern::build(&limits, kind, |store| Tree::from_points(store, &cells, &states))
             }))
         };
-        Ok(starts.into_iter().filter_map(move |start| piece_at(start)))
+        Ok(starts.into_iter().filter_map(piece_at))
     }
 }

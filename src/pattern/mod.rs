@@ -7,6 +7,7 @@
 //! `Pattern` is the public face that owns a store and hides the node ids.
 
 mod algebra;
+mod array;
 mod bounds;
 pub(crate) mod builder;
 mod cells;
@@ -107,8 +108,8 @@ impl Pattern {
         self.copy_within(&self.limits())
     }
 
-    /// A copy that counts against `limits`.
-    pub(crate) fn copy_within(&self, limits: &Limits) -> Result<Self> {
+    /// A copy that counts against `limits` and is stopped by them, as are the patterns made from it.
+    pub fn copy_within(&self, limits: &Limits) -> Result<Self> {
         Self::build(limits, self.store.kind(), |store| self.tree.import(store, &self.store))
     }
 

@@ -14,6 +14,7 @@ mod harness;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
 mod pictures;
+mod questions;
 mod states;
 #[cfg(feature = "cli")]
 mod workflows;

@@ -47,6 +47,12 @@ const COMMANDS: &[(&str, bool)] = &[
     ("edit soup:6000x6000:1 --xor soup:6000x6000:2 -o out.mc", false),
     ("edit soup:4000x4000 --rotate 90 --shift 5,7 -o out.mc", true),
     ("edit soup:300x300 --tile 90x90@301,301 -o out.mc", false),
+    ("when soup:1024x1024 --rect -1000,-1000,3000,900 -g 2000", true),
+    ("population soup:1024x1024 -g 2000 --envelope", true),
+    ("find soup:1024x1024 glider -g 500 --orientations --phases", true),
+    ("find soup:6000x6000:1:0.1 o! --count", false),
+    ("edit soup:1024x1024 -g 500 --replace block beehive -o out.mc", true),
+    ("run soup:300x300:1..20 --each -g 1000 --threads 16 -o -", true),
     ("compare soup:1024x1024 -g 1000 --engines hashlife,stream", true),
 ];
 

@@ -67,6 +67,22 @@ fn it_plays_pauses_and_changes_speed_by_powers_of_two() {
 }
 
 #[test]
+fn it_steps_back_as_far_as_the_start_and_centres_on_a_cell() {
+    let mut terminal = viewer("watch gosper-gun -g 10 --paused");
+    terminal.press("g30\r").wait_for("generation 30,").press("N").wait_for("generation 29,");
+    terminal.wait_until("the gun", |screen| shape(screen) == at_origin(evolved(GOSPER_GUN, 29)));
+    terminal
+        .press("]]]]]\x1b[Z")
+        .wait_for("generation 10,")
+        .press("N")
+        .wait_for("this is the start");
+    terminal.press("c-500,2^4\r").wait_until("empty space", |screen| shape(screen).is_empty());
+    terminal
+        .press("c17,4\r")
+        .wait_until("the gun", |screen| shape(screen) == at_origin(evolved(GOSPER_GUN, 10)));
+}
+
+#[test]
 fn it_goes_to_any_generation_forwards_and_back() {
     let mut terminal = viewer("watch gosper-gun -g 10 --paused");
     terminal.press("g10^100\r").wait_for("population 1.67e99 (100 digits)");

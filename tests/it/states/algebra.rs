@@ -115,3 +115,22 @@ fn a_huge_pattern_is_counted_by_state_and_drawn_in_its_commonest() {
     let raster = Raster::new(&field, &Viewport::fit(&field.bounds().unwrap(), 10, 10).unwrap());
     assert_eq!(raster.state(3, 4), 7);
 }
+
+#[test]
+fn an_array_holds_the_state_of_every_cell() {
+    let random = &mut Rng::with_seed(22);
+    for states in [2, 2, 9, 256].repeat(5) {
+        let size = (random.u32(1..90), random.u32(1..90));
+        let pattern = soup(random, size, states, 4).shift((random.i8(-40..9), random.i8(-40..9)));
+        let (x, y, width, height) =
+            (random.i32(-50..9), random.i32(-50..9), random.i32(0..99), random.i32(0..99));
+        let rect = lifejump::Rect::new(x, y, width, height);
+        let expected: Vec<_> =
+            (0..width * height).map(|at| pattern.state((x + at % width, y + at / width))).collect();
+        assert_eq!(pattern.to_array(&rect).unwrap(), expected);
+        let again = Pattern::from_array(&expected, width as usize, &Default::default()).unwrap();
+        assert_eq!(again.shift((x, y)), pattern.crop(&rect).unwrap());
+    }
+    assert!(Pattern::from_array(&[1; 5], 2, &Default::default()).is_err());
+    assert!(Pattern::new().to_array(&lifejump::Rect::new(0, 0, 1u64 << 40, 1u64 << 20)).is_err());
+}

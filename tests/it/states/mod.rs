@@ -20,7 +20,7 @@ const FUSE: &str = "@RULE Fuse\nAny text.\n@TABLE\nn_states:3\nneighborhood:oneD
     symmetries:reflect\nvar a={0,1,2}\n1,2,a,2\n2,0,a,0\n@COLORS\n2 255 128 0\n";
 
 /// A rectangle at the origin in which about `tenths` of the cells are in any state above 0.
-fn soup(random: &mut Rng, (width, height): (u32, u32), states: u16, tenths: u8) -> Pattern {
+pub fn soup(random: &mut Rng, (width, height): (u32, u32), states: u16, tenths: u8) -> Pattern {
     let cells = (0..width * height).map(|at| {
         let state = random.u16(1..states) as u8;
         ((at % width, at / width), if random.u8(..10) < tenths { state } else { 0 })
@@ -49,7 +49,7 @@ fn random_tree(random: &mut Rng, states: usize, neighbours: usize) -> String {
 }
 
 /// A rule of any family, with from 3 to 256 states.
-fn random_rule(random: &mut Rng) -> Rule {
+pub fn random_rule(random: &mut Rng) -> Rule {
     let states = [3, 4, 7, 16, 17, 32, 33, 256][random.usize(..8)];
     let mut list = |first| {
         (first..=8).filter(|_| random.u8(..3) == 0).map(|n| n.to_string()).collect::<String>()

@@ -1,0 +1,127 @@
+//! `when` and envelopes, against every generation of the direct stepper.
+
+use fastrand::Rng;
+use lifejump::{
+    BigInt, BigUint, CancelHandle, Engine, Error, Grid, Kernel, Pattern, Point, Rect, Settings,
+    Universe,
+};
+
+use super::{Cells, GRIDS, cells, named, random_universe};
+
+fn history(start: &Universe, generations: u32) -> Vec<Cells> {
+    let mut plain = start.fork().with_settings(Settings::new().engine(Engine::Direct).threads(1));
+    let mut history = vec![cells(plain.pattern())];
+    for _ in 0..generations {
+        plain.step().unwrap();
+        history.push(cells(plain.pattern()));
+    }
+    history
+}
+
+fn random_settings(random: &mut Rng) -> Settings {
+    Settings::new().kernel(random.choice(Kernel::available()).unwrap()).threads(random.usize(1..3))
+}
+
+#[test]
+fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
+    let (random, mut late, mut never) = (&mut Rng::with_seed(18), 0, 0);
+    for grid in GRIDS.repeat(10) {
+        let (start, generations) = (random_universe(random, grid), random.u32(..70));
+        let (history, about) =
+            (history(&start, generations), format!("{generations} of {start:?}"));
+
+        let mut universe = start.fork().with_settings(random_settings(random));
+        let ever = history.iter().flat_map(|cells| cells.keys().map(|cell| (cell.clone(), 1)));
+        assert_eq!(cells(&universe.envelope(generations).unwrap()), ever.collect(), "{about}");
+        assert_eq!(Some(&cells(universe.pattern())), history.last(), "{about}");
+
+        for _ in 0..6 {
+            let (x, y, width, height) = (
+                random.i32(-20..25),
+                random.i32(-20..25),
+                random.i32(..4).rem_euclid(4),
+                random.i32(1..4),
+            );
+            let positions =
+                (x..x + width).flat_map(|x| (y..y + height).map(move |y| Point::new(x, y)));
+            let watched: Vec<_> =
+                positions.filter_map(|position| start.grid().locate(&position)).collect();
+            let expected = history
+                .iter()
+                .position(|now| watched.iter().any(|cell| now.get(cell) != history[0].get(cell)));
+            let (rect, mut universe) = (
+                Rect::new(x, y, width, height),
+                start.fork().with_settings(random_settings(random)),
+            );
+            let found = universe.when(&rect, generations).unwrap();
+            assert_eq!(
+                found,
+                expected.map(|steps| start.generation() + steps),
+                "{rect} in {about}"
+            );
+            let steps = usize::try_from(universe.generation() - start.generation()).unwrap();
+            assert_eq!(cells(universe.pattern()), history[steps], "{rect} in {about}");
+            let inside = watched
+                .iter()
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .filter(|cell| history[steps].contains_key(cell));
+            assert_eq!(universe.sample_in(&rect).unwrap().population, inside.count().into());
+            (late, never) =
+                (late + usize::from(expected > Some(8)), never + usize::from(expected.is_none()));
+        }
+    }
+    assert!(late > 40 && never > 100, "{late} late changes, and {never} that never came");
+}
+
+#[test]
+fn a_cell_that_a_glider_only_touches_is_seen_among_far_cells_and_under_a_tight_cap() {
+    let glider = named("glider");
+    let history = history(&glider, 1300);
+    let far = Pattern::soup(100, 100, 3, 0.4).unwrap().shift((-(1i64 << 30), 5));
+    let both = (glider.pattern() | &far).unwrap();
+    for (cell, cap) in
+        [((300, 300), 1 << 30), ((200, 202), 1 << 30), ((310, 309), 2 << 20), ((99, 103), 2 << 20)]
+    {
+        let expected = history.iter().position(|cells| cells.contains_key(&cell.into()));
+        let mut universe =
+            Universe::new(both.clone()).with_settings(Settings::new().memory_limit(cap));
+        let found = universe.when(&Rect::new(cell.0, cell.1, 1, 1), 1300u32).unwrap();
+        assert_eq!(found, expected.map(BigUint::from), "{cell:?}");
+        assert!(cap > 2 << 20 || universe.stats().collections > 0);
+    }
+}
+
+#[test]
+fn the_gun_reaches_a_rectangle_when_lifelib_says_and_by_the_same_law_far_away() {
+    for x in [BigInt::from(300), 600.into(), 900.into(), BigInt::from(10).pow(20) * 3] {
+        let found = named("gosper-gun")
+            .when(&Rect::new(x.clone(), &x - 30, 30, 30), BigUint::from(10u8).pow(60));
+        assert_eq!(found.unwrap().map(BigInt::from), Some(x * 4 - 70));
+    }
+}
+
+#[test]
+fn envelopes_have_lifelibs_populations() {
+    assert_eq!(named("r-pentomino").envelope(1103u32).unwrap().population(), 8403u32.into());
+    assert_eq!(named("acorn").envelope(5206u32).unwrap().population(), 57_659u32.into());
+}
+
+#[test]
+fn a_grid_that_repeats_is_not_traced_for_ever() {
+    let (far, torus) = (BigUint::from(10u8).pow(100), Grid::torus(40, 40).unwrap());
+    let start = named("glider").with_grid(torus).unwrap();
+    assert_eq!(start.fork().when(&Rect::new(20, 0, 3, 3), far.clone()), Ok(None));
+    let mut long = start.fork();
+    assert_eq!(long.envelope(far.clone()), start.fork().envelope(160u32));
+    assert_eq!((long.generation(), long.pattern()), (&far, start.pattern()));
+}
+
+#[test]
+fn both_can_be_cancelled() {
+    let handle = CancelHandle::new();
+    let mut acorn = named("acorn").with_settings(Settings::new().cancel_handle(handle.clone()));
+    handle.cancel();
+    assert_eq!(acorn.when(&Rect::new(50, 50, 1, 1), 1000u32), Err(Error::Cancelled));
+    assert_eq!(acorn.envelope(1000u32), Err(Error::Cancelled));
+}
