@@ -16,6 +16,8 @@ fn json_has_the_keys_that_apply() {
     let glider = json!({
         "pattern": "glider", "fate": "spaceship", "proven": true, "lifespan": "0", "period": "4",
         "dx": "1", "dy": "1", "speed": "c/4 diagonal", "population": "5",
+        "min_population": "5", "max_population": "5", "heat": 4.0,
+        "bbox": {"x": "0", "y": "0", "width": "4", "height": "4"},
         "census": [{"apgcode": "xq4_153", "name": "glider", "count": 1}],
     });
     assert_eq!(run(&["glider", "--json"]), (0, vec![glider], String::new()));

@@ -25,7 +25,7 @@ fn an_envelope_is_counted_saved_and_drawn() {
     scratch.ok("run r-pentomino -g 1103 --envelope -o e.rle --checkpoint c.mc");
     assert_eq!([scratch.out("population e.rle"), scratch.out("population c.mc")], ["8403", "116"]);
     assert_eq!(out("show 3o! -g 1 --envelope --style matrix"), "[0, 1, 0]\n[1, 1, 1]\n[0, 1, 0]");
-    let picture = scratch.json("render glider -g 400 --envelope -o e.gif --json");
+    let picture = scratch.json("render glider -g 400 --envelope -o e.gif");
     assert!(picture["frames"] == 1 && picture["rect"]["width"] == "107", "{picture}");
     let stopped =
         scratch.run("run soup:2000x2000 -g 1e9 --envelope --timeout 0.2 --checkpoint s.mc");
@@ -48,7 +48,7 @@ fn copies_are_listed_counted_and_replaced() {
     let listed = scratch.out("find two.rle glider --orientations --phases");
     assert_eq!(listed, "x,y,symmetry,phase\n20,-7,rotate-90,1\n0,0,identity,0");
     let copy = json!({"x": "9", "y": "9", "symmetry": "identity", "phase": 0});
-    assert_eq!(scratch.json("find two.rle block --json"), copy);
+    assert_eq!(scratch.json("find two.rle block"), copy);
     assert_eq!(
         out("find gosper-gun glider -g 30*10^40 --phases --count"),
         format!("1{}", "0".repeat(40))
@@ -111,18 +111,18 @@ fn lists_come_out_in_order_and_can_be_read_again() {
 
 #[test]
 fn a_total_names_a_sample_of_each_object() {
-    let total = json("analyze r-pentomino block pulsar --total --json");
+    let total = json("analyze r-pentomino block pulsar --total");
     let blocks = json!({"apgcode": "xs4_33", "name": "block", "count": 9, "sample": "r-pentomino"});
     assert!(total["patterns"] == 3 && total["census"][0] == blocks, "{total}");
-    assert_eq!(json("analyze blinker --json")["heat"], 4.0);
+    assert_eq!(json("analyze blinker")["heat"], 4.0);
 }
 
 #[test]
 fn a_scale_sets_the_size_of_a_picture() {
     let scratch = Scratch::new();
     for (scale, width, height) in [("8", 800, 320), ("3:1", 300, 120), ("1:8", 13, 5)] {
-        let picture = scratch
-            .json(&format!("render acorn --rect 0,0,100,40 --scale {scale} -o a.png --json"));
+        let picture =
+            scratch.json(&format!("render acorn --rect 0,0,100,40 --scale {scale} -o a.png"));
         assert!(picture["width"] == width && picture["height"] == height, "{picture}");
     }
     assert!(scratch.refusal("render acorn --scale 2:3 -o a.png").contains("N:1"));

@@ -78,10 +78,10 @@ fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
 fn a_cell_that_a_glider_only_touches_is_seen_among_far_cells_and_under_a_tight_cap() {
     let glider = named("glider");
     let history = history(&glider, 1300);
-    let far = Pattern::soup(100, 100, 3, 0.4).unwrap().shift((-(1i64 << 30), 5));
+    let far = Pattern::soup(200, 200, 3, 0.4).unwrap().shift((-(1i64 << 30), 5));
     let both = (glider.pattern() | &far).unwrap();
     for (cell, cap) in
-        [((300, 300), 1 << 30), ((200, 202), 1 << 30), ((310, 309), 2 << 20), ((99, 103), 2 << 20)]
+        [((300, 300), 1 << 30), ((200, 202), 1 << 30), ((310, 309), 2 << 20), ((250, 249), 2 << 20)]
     {
         let expected = history.iter().position(|cells| cells.contains_key(&cell.into()));
         let mut universe =

@@ -30,7 +30,7 @@ fn copies(universe: &Universe, shape: &Cells, places: impl Iterator<Item = Point
 #[test]
 fn copies_and_pieces_are_those_of_plain_sets() {
     let (random, mut total) = (&mut Rng::with_seed(19), 0);
-    for grid in GRIDS.repeat(6) {
+    for grid in GRIDS.repeat(10) {
         let mut universe = random_universe(random, grid);
         universe.advance(random.u8(..9)).unwrap();
         let (pattern, grid) = (universe.pattern(), universe.grid());

@@ -1,0 +1,181 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from os import PathLike
+from typing import Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._results import Analysis, Bounds, Match, Sample
+
+_Pair: TypeAlias = tuple[int, int]
+_Memory: TypeAlias = int | str | None
+_Progress: TypeAlias = Callable[[int], object] | None
+
+__all__ = ["Pattern", "load", "_restore", "Universe", "__version__"]
+__version__: str
+
+@final
+class Pattern:
+    def __new__(
+        cls,
+        text: str = "empty",
+        *,
+        rule: str | None = None,
+        torus: _Pair | None = None,
+        marks: bool = False,
+    ) -> Pattern: ...
+    @staticmethod
+    def from_cells(
+        cells: NDArray[np.integer] | Iterable[Sequence[int]],
+        *,
+        rule: str | None = None,
+        torus: _Pair | None = None,
+        marks: bool = False,
+    ) -> Pattern: ...
+    @staticmethod
+    def from_array(
+        array: ArrayLike,
+        origin: _Pair | None = None,
+        *,
+        rule: str | None = None,
+        torus: _Pair | None = None,
+        marks: bool = False,
+    ) -> Pattern: ...
+    @property
+    def population(self) -> int: ...
+    @property
+    def population_by_state(self) -> dict[int, int]: ...
+    @property
+    def generation(self) -> int: ...
+    @property
+    def rule(self) -> str: ...
+    @property
+    def states(self) -> int: ...
+    @property
+    def grid(self) -> str | None: ...
+    @property
+    def background_alive(self) -> bool: ...
+    @property
+    def digest(self) -> str: ...
+    @property
+    def bounds(self) -> Bounds | None: ...
+    def advance(
+        self,
+        generations: int,
+        *,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+        progress: _Progress = None,
+    ) -> Pattern: ...
+    def envelope(
+        self,
+        generations: int,
+        *,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+        progress: _Progress = None,
+    ) -> Pattern: ...
+    def when(
+        self,
+        rect: Bounds,
+        generations: int,
+        *,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+        progress: _Progress = None,
+    ) -> int | None: ...
+    def analyze(
+        self,
+        generations: int | None = None,
+        *,
+        period: int | None = None,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+    ) -> Analysis: ...
+    def shift(self, x: int, y: int) -> Pattern: ...
+    def rotate(self, degrees: int) -> Pattern: ...
+    def flip(self, axis: Literal["x", "y", "diagonal", "antidiagonal"]) -> Pattern: ...
+    def transform(self, symmetry: str) -> Pattern: ...
+    def crop(self, x: int, y: int, width: int, height: int) -> Pattern: ...
+    def tile(self, columns: int, rows: int, pitch: _Pair | None = None) -> Pattern: ...
+    def find(
+        self,
+        needle: Pattern,
+        *,
+        orientations: bool = False,
+        phases: bool = False,
+        memory: _Memory = None,
+        timeout: float | None = None,
+    ) -> list[Match]: ...
+    def count(
+        self,
+        needle: Pattern,
+        *,
+        orientations: bool = False,
+        phases: bool = False,
+        memory: _Memory = None,
+        timeout: float | None = None,
+    ) -> int: ...
+    def replace(
+        self,
+        old: Pattern,
+        new: Pattern,
+        *,
+        orientations: bool = False,
+        phases: bool = False,
+        memory: _Memory = None,
+        timeout: float | None = None,
+    ) -> Pattern: ...
+    def components(self) -> list[Pattern]: ...
+    def cells(self, *, states: bool = False) -> NDArray[np.int64]: ...
+    def to_array(self, rect: Bounds | None = None) -> NDArray[np.uint8]: ...
+    def to_text(self, format: str = "rle") -> str: ...
+    def save(self, path: str | PathLike[str], format: str | None = None) -> None: ...
+    def _repr_png_(self) -> bytes | None: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __bool__(self) -> bool: ...
+    def __getitem__(self, cell: _Pair, /) -> int: ...
+    def __contains__(self, cell: _Pair, /) -> bool: ...
+    def __or__(self, other: Pattern, /) -> Pattern: ...
+    def __and__(self, other: Pattern, /) -> Pattern: ...
+    def __sub__(self, other: Pattern, /) -> Pattern: ...
+    def __xor__(self, other: Pattern, /) -> Pattern: ...
+    def __ror__(self, other: Pattern, /) -> Pattern: ...
+    def __rand__(self, other: Pattern, /) -> Pattern: ...
+    def __rsub__(self, other: Pattern, /) -> Pattern: ...
+    def __rxor__(self, other: Pattern, /) -> Pattern: ...
+
+@final
+class Universe:
+    def __new__(
+        cls, pattern: Pattern, *, memory: _Memory = None, threads: int | None = None
+    ) -> Universe: ...
+    def advance(
+        self, generations: int = 1, *, timeout: float | None = None, progress: _Progress = None
+    ) -> None: ...
+    def advance_to(
+        self, generation: int, *, timeout: float | None = None, progress: _Progress = None
+    ) -> None: ...
+    def series(self, generations: int, every: int = 1) -> Iterator[Sample]: ...
+    @property
+    def pattern(self) -> Pattern: ...
+    @property
+    def population(self) -> int: ...
+    @property
+    def generation(self) -> int: ...
+
+def load(
+    path: str | PathLike[str],
+    *,
+    rule: str | None = None,
+    torus: _Pair | None = None,
+    marks: bool = False,
+    memory: _Memory = None,
+    timeout: float | None = None,
+) -> Pattern: ...
+def _restore(macrocell: str) -> Pattern: ...

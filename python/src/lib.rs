@@ -1,0 +1,22 @@
+//! `lifejump._core`: the library's public API as Python classes. Doc comments on what Python sees
+//! are its docstrings, and `lifejump/_core.pyi` has the types.
+
+mod arrays;
+mod errors;
+mod files;
+mod job;
+mod pattern;
+mod universe;
+mod values;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::pattern::{Pattern, load, restore};
+    #[pymodule_export]
+    use crate::universe::Universe;
+
+    #[pymodule_export]
+    #[expect(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,594 @@
+//! The class `Pattern`. It never changes: every operation works on a copy, within the call's limits.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use lifejump::analysis::Analyzer;
+use lifejump::format::{self, Document, Format};
+use lifejump::{BigInt, BigUint, Limits, Match, Needle, Rect, Symmetry, Universe, fs};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::arrays;
+use crate::errors::{Result, refusal};
+use crate::files::{self, World};
+use crate::job::{Job, MEMORY, Memory, Turn};
+use crate::values::{self, Bounds, brief};
+
+type Object<'py> = Bound<'py, PyAny>;
+type Torus = Option<(BigInt, BigInt)>;
+
+/// What a `Match` takes in Python, with its numbers and its place in a list.
+const BYTES_FOR_A_MATCH: usize = 400;
+
+/// Cells with their rule, grid and generation: an immutable value.
+///
+/// `text` is a built-in name, a soup, an apgcode, or the text of a file such as RLE. `rule` replaces
+/// its rule, and may name a grid too. `torus` is (width, height). `marks` keeps the states of a
+/// History or Super rule.
+///
+/// Patterns are equal if their cells are. The operators |, &, - and ^ keep the rule, the grid and
+/// the generation of the left one. `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state.
+#[pyclass(frozen, module = "lifejump")]
+pub struct Pattern(pub Document);
+
+impl Pattern {
+    /// Frees `document` of the limits of the call that made it, and gives its warnings.
+    pub fn wrap(py: Python<'_>, mut document: Document) -> Result<Self> {
+        document.pattern.set_limits(Limits::new(*MEMORY));
+        files::warn(py, std::mem::take(&mut document.warnings))?;
+        Ok(Self(document))
+    }
+
+    fn copy(&self, turn: &Turn) -> Result<Document> {
+        Ok(Document::new(self.0.pattern.copy_within(&turn.limits)?, self.0.metadata.clone()))
+    }
+
+    pub fn universe(&self, turn: &Turn) -> Result<Universe> {
+        Ok(Universe::from_document(self.copy(turn)?)?.with_settings(turn.settings()))
+    }
+
+    fn edited(
+        &self,
+        py: Python<'_>,
+        job: Job,
+        edit: impl Fn(&mut Document) -> lifejump::Result<()> + Sync,
+    ) -> Result<Self> {
+        Self::wrap(
+            py,
+            job.run(|turn| {
+                let mut document = self.copy(turn)?;
+                edit(&mut document)?;
+                Ok(document)
+            })?,
+        )
+    }
+
+    fn combined(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+        how: fn(&lifejump::Pattern, &lifejump::Pattern) -> lifejump::Result<lifejump::Pattern>,
+    ) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| it.set_pattern(how(&it.pattern, &other.0.pattern)?))
+    }
+
+    fn turned(&self, py: Python<'_>, symmetry: Symmetry) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| it.transform(symmetry))
+    }
+
+    fn needle(&self, object: &Self, orientations: bool, phases: bool) -> lifejump::Result<Needle> {
+        let needle = Needle::new(&object.0.pattern)?;
+        let needle = if orientations { needle.in_any_orientation() } else { needle };
+        if phases { needle.in_any_phase(&self.0.metadata.rule) } else { Ok(needle) }
+    }
+}
+
+#[pymethods]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+impl Pattern {
+    #[new]
+    #[pyo3(signature = (text = "empty", *, rule = None, torus = None, marks = false))]
+    fn new(
+        py: Python<'_>,
+        text: &str,
+        rule: Option<String>,
+        torus: Torus,
+        marks: bool,
+    ) -> Result<Self> {
+        let world = World { rule, torus, marks };
+        Self::wrap(
+            py,
+            Job::new(py)
+                .run(|turn| world.read(&turn.limits, |options| Ok(fs::parse(text, options)?)))?,
+        )
+    }
+
+    /// The pattern with these cells: an array of shape (n, 2), or any (x, y) pairs. A third number is a state.
+    #[staticmethod]
+    #[pyo3(signature = (cells, *, rule = None, torus = None, marks = false))]
+    fn from_cells(
+        cells: &Object<'_>,
+        rule: Option<String>,
+        torus: Torus,
+        marks: bool,
+    ) -> Result<Self> {
+        let (py, cells, world) = (cells.py(), arrays::cells(cells)?, World { rule, torus, marks });
+        let cells = py.detach(|| match cells.iter().all(|(_, state)| *state == 1) {
+            true => lifejump::Pattern::from_cells(cells.into_iter().map(|(cell, _)| cell)),
+            false => lifejump::Pattern::from_states(cells),
+        })?;
+        Self::wrap(
+            py,
+            Job::new(py)
+                .run(|turn| world.holding(&turn.limits, cells.copy_within(&turn.limits)?))?,
+        )
+    }
+
+    /// The pattern whose states are `array[y, x]`, with `array[0, 0]` at `origin`, or else at (0, 0).
+    #[staticmethod]
+    #[pyo3(signature = (array, origin = None, *, rule = None, torus = None, marks = false))]
+    fn from_array(
+        array: &Object<'_>,
+        origin: Option<(BigInt, BigInt)>,
+        rule: Option<String>,
+        torus: Torus,
+        marks: bool,
+    ) -> Result<Self> {
+        let (py, (states, width), world) =
+            (array.py(), arrays::states(array)?, World { rule, torus, marks });
+        let states = states.as_bytes();
+        Self::wrap(
+            py,
+            Job::new(py).run(|Turn { limits, .. }| {
+                let cells = lifejump::Pattern::from_array(states, width, limits)?;
+                world.holding(limits, cells.shift(origin.clone().unwrap_or_default()))
+            })?,
+        )
+    }
+
+    /// The number of live cells.
+    #[getter]
+    fn population(&self, py: Python<'_>) -> BigUint {
+        py.detach(|| self.0.pattern.population())
+    }
+
+    /// The number of cells in each state above 0 that occurs.
+    #[getter]
+    fn population_by_state(&self, py: Python<'_>) -> std::collections::BTreeMap<u8, BigUint> {
+        py.detach(|| self.0.pattern.population_by_state()).into_iter().collect()
+    }
+
+    /// The generation.
+    #[getter]
+    fn generation(&self) -> BigUint {
+        self.0.metadata.generation.clone()
+    }
+
+    /// The rule, in its canonical spelling.
+    #[getter]
+    fn rule(&self) -> String {
+        self.0.metadata.rule.to_string()
+    }
+
+    /// The rule's number of states.
+    #[getter]
+    fn states(&self) -> u16 {
+        self.0.metadata.rule.states()
+    }
+
+    /// A suffix such as "T100,37", or None for the plane.
+    #[getter]
+    fn grid(&self) -> Option<String> {
+        Some(&self.0.metadata.grid).filter(|grid| !grid.is_plane()).map(ToString::to_string)
+    }
+
+    /// Whether all of empty space is alive, as under B0. The cells are then the dead ones.
+    #[getter]
+    fn background_alive(&self) -> Result<bool> {
+        Ok(Universe::from_document(Document::new(Default::default(), self.0.metadata.clone()))?
+            .background_alive())
+    }
+
+    /// A fingerprint of the cells and their places, the same on every machine and in every release.
+    #[getter]
+    fn digest(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.pattern.digest()).to_string()
+    }
+
+    /// (x, y, width, height) around the live cells, or None if there are none.
+    #[getter]
+    fn bounds(&self, py: Python<'_>) -> Option<Bounds> {
+        py.detach(|| self.0.pattern.bounds()).map(values::bounds)
+    }
+
+    /// The pattern so many generations later.
+    ///
+    /// `memory` is bytes or a text such as "2GiB", and `timeout` is seconds. `progress` is called now
+    /// and then with the generations done since its last call, as `tqdm.update` expects.
+    #[pyo3(signature = (generations, *, memory = None, timeout = None, threads = None, progress = None))]
+    fn advance(
+        &self,
+        py: Python<'_>,
+        generations: BigInt,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+        progress: Option<Object<'_>>,
+    ) -> Result<Self> {
+        let start = &self.0.metadata.generation;
+        let (end, job) = (
+            start + values::generations(generations)?,
+            Job::limited(py, memory, timeout, threads)?.reporting(progress, start),
+        );
+        let (reached, mut begun) = (job.reached.clone(), None);
+        job.run(|turn| {
+            let universe = match &mut begun {
+                Some(universe) => universe,
+                None => begun.insert(self.universe(turn)?),
+            };
+            reached.follow(universe);
+            universe.set_deadline(turn.deadline);
+            Ok(universe.advance_to(end.clone())?)
+        })?;
+        Self::wrap(py, py.detach(|| begun.expect("the work has made it").into_document()))
+    }
+
+    /// Every cell that lives in any of the next generations, both ends included. The keywords are those of `advance`.
+    #[pyo3(signature = (generations, *, memory = None, timeout = None, threads = None, progress = None))]
+    fn envelope(
+        &self,
+        py: Python<'_>,
+        generations: BigInt,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+        progress: Option<Object<'_>>,
+    ) -> Result<Self> {
+        let job = Job::limited(py, memory, timeout, threads)?
+            .reporting(progress, &self.0.metadata.generation);
+        let (reached, generations) = (job.reached.clone(), values::generations(generations)?);
+        Self::wrap(
+            py,
+            job.run(|turn| {
+                let mut universe = self.universe(turn)?;
+                reached.follow(&mut universe);
+                Ok(Document::new(universe.envelope(generations.clone())?, universe.metadata()))
+            })?,
+        )
+    }
+
+    /// The first generation at which a cell in (x, y, width, height) changes, or None if none does within
+    /// so many generations. The keywords are those of `advance`.
+    #[pyo3(signature = (rect, generations, *, memory = None, timeout = None, threads = None, progress = None))]
+    fn when(
+        &self,
+        py: Python<'_>,
+        rect: Bounds,
+        generations: BigInt,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+        progress: Option<Object<'_>>,
+    ) -> Result<Option<BigUint>> {
+        let job = Job::limited(py, memory, timeout, threads)?
+            .reporting(progress, &self.0.metadata.generation);
+        let (reached, rect, generations) =
+            (job.reached.clone(), values::rect(rect)?, values::generations(generations)?);
+        job.run(|turn| {
+            let mut universe = self.universe(turn)?;
+            reached.follow(&mut universe);
+            Ok(universe.when(&rect, generations.clone())?)
+        })
+    }
+
+    /// What becomes of the pattern, as an `Analysis`.
+    ///
+    /// It looks so many `generations` ahead, or until `timeout`, or else for about 15 seconds' work. A
+    /// limit that is reached gives the fate "unknown". A claimed `period` is checked first.
+    #[pyo3(signature = (generations = None, *, period = None, memory = None, timeout = None, threads = None))]
+    fn analyze<'py>(
+        &self,
+        py: Python<'py>,
+        generations: Option<BigInt>,
+        period: Option<BigInt>,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+    ) -> Result<Object<'py>> {
+        let [generations, period] =
+            [generations, period].map(|it| it.map(values::generations).transpose());
+        let patience = (matches!(generations, Ok(None)) && timeout.is_none()).then(Analyzer::new);
+        let analyzer = patience.unwrap_or_else(|| Analyzer::new().patience(None));
+        let mut analyzer = period?
+            .into_iter()
+            .fold(generations?.into_iter().fold(analyzer, Analyzer::generations), Analyzer::period);
+        let analysis = Job::limited(py, memory, timeout, threads)?
+            .run(|turn| Ok(analyzer.analyze(&self.universe(turn)?)?))?;
+        Ok(values::result(
+            py,
+            "analysis_from_json",
+            (serde_json::to_string(&analysis).map_err(refusal)?,),
+        )?)
+    }
+
+    /// The same cells, moved. On a torus they wrap.
+    fn shift(&self, py: Python<'_>, x: BigInt, y: BigInt) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| it.shift((x.clone(), y.clone())))
+    }
+
+    /// Turned clockwise about (0, 0), by a multiple of 90 degrees.
+    fn rotate(&self, py: Python<'_>, degrees: i64) -> Result<Self> {
+        if degrees % 90 != 0 {
+            return Err(refusal("a rotation is a multiple of 90 degrees"));
+        }
+        let turns =
+            [Symmetry::Identity, Symmetry::Rotate90, Symmetry::Rotate180, Symmetry::Rotate270];
+        self.turned(py, turns[(degrees / 90).rem_euclid(4) as usize])
+    }
+
+    /// Mirrored: "x" or "y" negates that coordinate, and "diagonal" or "antidiagonal" is the mirror.
+    fn flip(&self, py: Python<'_>, axis: &str) -> Result<Self> {
+        self.turned(
+            py,
+            match axis {
+                "x" => Symmetry::FlipX,
+                "y" => Symmetry::FlipY,
+                "diagonal" => Symmetry::Transpose,
+                "antidiagonal" => Symmetry::AntiTranspose,
+                _ => return Err(refusal("an axis is 'x', 'y', 'diagonal' or 'antidiagonal'")),
+            },
+        )
+    }
+
+    /// Turned by a symmetry such as "rotate-90" or "flip-x", as a `Match` names it.
+    fn transform(&self, py: Python<'_>, symmetry: &str) -> Result<Self> {
+        self.turned(py, symmetry.parse()?)
+    }
+
+    /// The cells in a rectangle.
+    fn crop(
+        &self,
+        py: Python<'_>,
+        x: BigInt,
+        y: BigInt,
+        width: BigInt,
+        height: BigInt,
+    ) -> Result<Self> {
+        let rect = values::rect((x, y, width, height))?;
+        self.edited(py, Job::new(py), |it| it.crop(&rect))
+    }
+
+    /// So many copies, `pitch` = (x, y) apart, or else touching.
+    #[pyo3(signature = (columns, rows, pitch = None))]
+    fn tile(
+        &self,
+        py: Python<'_>,
+        columns: BigInt,
+        rows: BigInt,
+        pitch: Option<(BigInt, BigInt)>,
+    ) -> Result<Self> {
+        let (columns, rows) = (
+            values::count(columns, "a number of copies")?,
+            values::count(rows, "a number of copies")?,
+        );
+        self.edited(py, Job::new(py), |it| {
+            it.tile(columns.clone(), rows.clone(), pitch.clone().map(Into::into))
+        })
+    }
+
+    /// A `Match` for each copy of `needle`: its cells live, and every other that touches them is dead.
+    ///
+    /// With `orientations` its rotations and reflections are copies too, and with `phases` its other phases.
+    #[pyo3(signature = (needle, *, orientations = false, phases = false, memory = None, timeout = None))]
+    fn find<'py>(
+        &self,
+        py: Python<'py>,
+        needle: &Self,
+        orientations: bool,
+        phases: bool,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+    ) -> Result<Vec<Object<'py>>> {
+        let copies: Vec<_> = Job::limited(py, memory, timeout, None)?.run(|turn| {
+            let matches = self
+                .copy(turn)?
+                .pattern
+                .find(&self.needle(needle, orientations, phases)?, &self.0.metadata.grid)?;
+            let _list = turn
+                .limits
+                .reserve((matches.count() * BYTES_FOR_A_MATCH).try_into().unwrap_or(usize::MAX))?;
+            Ok(matches
+                .list()?
+                .map(|copy| turn.limits.check().map(|()| copy))
+                .collect::<lifejump::Result<_>>()?)
+        })?;
+        let convert = |Match { corner, symmetry, phase, .. }| {
+            values::result(py, "Match", (corner.x, corner.y, symmetry.to_string(), phase))
+        };
+        Ok(copies.into_iter().map(convert).collect::<PyResult<_>>()?)
+    }
+
+    /// The number of copies that `find` would list, however large.
+    #[pyo3(signature = (needle, *, orientations = false, phases = false, memory = None, timeout = None))]
+    fn count(
+        &self,
+        py: Python<'_>,
+        needle: &Self,
+        orientations: bool,
+        phases: bool,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+    ) -> Result<BigUint> {
+        Job::limited(py, memory, timeout, None)?.run(|turn| {
+            Ok(self
+                .copy(turn)?
+                .pattern
+                .find(&self.needle(needle, orientations, phases)?, &self.0.metadata.grid)?
+                .count())
+        })
+    }
+
+    /// With `new` for each copy of `old`: placed relative to it as given, and turned and advanced as that copy is.
+    #[pyo3(signature = (old, new, *, orientations = false, phases = false, memory = None, timeout = None))]
+    fn replace(
+        &self,
+        py: Python<'_>,
+        old: &Self,
+        new: &Self,
+        orientations: bool,
+        phases: bool,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+    ) -> Result<Self> {
+        let job = Job::limited(py, memory, timeout, None)?;
+        self.edited(py, job, |it| {
+            it.replace(&self.needle(old, orientations, phases)?, &new.0.pattern).map(drop)
+        })
+    }
+
+    /// The pieces whose cells touch, in reading order, each where it lies.
+    fn components(&self, py: Python<'_>) -> Result<Vec<Self>> {
+        let pieces: Vec<_> = Job::new(py).run(|turn| {
+            Ok(self
+                .copy(turn)?
+                .pattern
+                .components(&self.0.metadata.grid)?
+                .collect::<lifejump::Result<_>>()?)
+        })?;
+        pieces
+            .into_iter()
+            .map(|piece| Self::wrap(py, Document::new(piece, self.0.metadata.clone())))
+            .collect()
+    }
+
+    /// The (x, y) of the live cells, in no useful order, as an int64 array of shape (n, 2). With `states` it is (n, 3).
+    #[pyo3(signature = (*, states = false))]
+    fn cells<'py>(&self, py: Python<'py>, states: bool) -> Result<Object<'py>> {
+        let columns = 2 + usize::from(states);
+        let bytes =
+            Job::new(py).run(|turn| arrays::coordinates(&self.0.pattern, columns, &turn.limits))?;
+        Ok(arrays::table(py, &bytes, "int64", (bytes.len() / size_of::<i64>() / columns, columns))?)
+    }
+
+    /// The states as a uint8 array, [y, x]: of (x, y, width, height), or else of a finite grid, or of the bounds.
+    #[pyo3(signature = (rect = None))]
+    fn to_array<'py>(&self, py: Python<'py>, rect: Option<Bounds>) -> Result<Object<'py>> {
+        let rect = rect
+            .map(values::rect)
+            .transpose()?
+            .or_else(|| self.0.metadata.grid.rect())
+            .or_else(|| self.0.pattern.bounds());
+        let rect = rect.unwrap_or(Rect::new(0, 0, 0, 0));
+        let mut job = Job::new(py);
+        // The states are held twice for a moment.
+        job.memory /= 2;
+        let states = job.run(|turn| Ok(self.copy(turn)?.pattern.to_array(&rect)?))?;
+        let side = |side: &BigUint| {
+            isize::try_from(side)
+                .map(isize::unsigned_abs)
+                .map_err(|_| refusal("no array has so long a side"))
+        };
+        Ok(arrays::table(py, &states, "uint8", (side(&rect.height)?, side(&rect.width)?))?)
+    }
+
+    /// The text of a file in a format such as "rle", "mc" or "cells".
+    #[pyo3(signature = (format = "rle"))]
+    fn to_text(&self, py: Python<'_>, format: &str) -> Result<String> {
+        let (text, warnings) = py.detach(|| files::text(&self.0, files::parse_format(format)?))?;
+        files::warn(py, warnings).map(|()| text)
+    }
+
+    /// Saves the pattern, in one step. The format follows the extension unless it is given, and .gz compresses.
+    #[pyo3(signature = (path, format = None))]
+    fn save(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
+        let output = fs::Output::new(path.as_path(), format.map(files::parse_format).transpose()?)?;
+        files::warn(py, py.detach(|| output.write(&self.0.pattern, &self.0.metadata))?)
+    }
+
+    fn _repr_png_<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyBytes>>> {
+        let picture = Job::new(py).run(|turn| files::picture(&self.copy(turn)?, &turn.limits))?;
+        Ok(picture.map(|bytes| PyBytes::new(py, &bytes)))
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> String {
+        let (cells, generation) = (brief(&self.population(py)), brief(&self.0.metadata.generation));
+        let grid = self.grid().map(|grid| format!(":{grid}")).unwrap_or_default();
+        format!("<Pattern of {cells} cells at generation {generation} under {}{grid}>", self.rule())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (String,))> {
+        let (macrocell, _) = py.detach(|| files::text(&self.0, Format::Macrocell))?;
+        Ok((py.import("lifejump._core")?.getattr("_restore")?, (macrocell,)))
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        Job::new(py).run(|turn| Ok(self.copy(turn)?.pattern.same_cells(&other.0.pattern)?))
+    }
+
+    fn __hash__(&self, py: Python<'_>) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        py.detach(|| self.0.pattern.digest()).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn __bool__(&self) -> bool {
+        !self.0.pattern.is_empty()
+    }
+
+    fn __getitem__(&self, cell: (BigInt, BigInt)) -> u8 {
+        self.0.metadata.grid.locate(&cell.into()).map_or(0, |cell| self.0.pattern.state(cell))
+    }
+
+    fn __contains__(&self, cell: (BigInt, BigInt)) -> bool {
+        self.__getitem__(cell) != 0
+    }
+
+    fn __or__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, other, lifejump::Pattern::union)
+    }
+
+    fn __and__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, other, lifejump::Pattern::intersection)
+    }
+
+    fn __sub__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, other, lifejump::Pattern::difference)
+    }
+
+    fn __xor__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        self.combined(py, other, lifejump::Pattern::symmetric_difference)
+    }
+}
+
+/// The pattern in a file of any format, gzipped or not. The keywords are those of `Pattern` and of its `advance`.
+#[pyfunction]
+#[pyo3(signature = (path, *, rule = None, torus = None, marks = false, memory = None, timeout = None))]
+pub fn load(
+    py: Python<'_>,
+    path: PathBuf,
+    rule: Option<String>,
+    torus: Torus,
+    marks: bool,
+    memory: Option<Memory>,
+    timeout: Option<f64>,
+) -> Result<Pattern> {
+    let (world, job) = (World { rule, torus, marks }, Job::limited(py, memory, timeout, None)?);
+    // The file may be a pipe, which cannot be read again.
+    Pattern::wrap(
+        py,
+        job.run_once(|turn| world.read(&turn.limits, |options| Ok(fs::load(&path, options)?)))?,
+    )
+}
+
+/// Every pickle of a pattern calls this by name, with its macrocell text.
+#[pyfunction(name = "_restore")]
+pub fn restore(py: Python<'_>, macrocell: &str) -> Result<Pattern> {
+    let world = World { rule: None, torus: None, marks: true };
+    Pattern::wrap(
+        py,
+        Job::new(py).run(|turn| {
+            world.read(&turn.limits, |options| Ok(format::read(macrocell.as_bytes(), options)?))
+        })?,
+    )
+}

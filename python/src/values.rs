@@ -1,0 +1,45 @@
+//! Numbers, rectangles and the plain results of `lifejump/_results.py`.
+
+use lifejump::{BigInt, BigUint, Rect};
+use pyo3::call::PyCallArgs;
+use pyo3::prelude::*;
+
+use crate::errors::{Result, refusal};
+
+/// x, y, width and height.
+pub type Bounds = (BigInt, BigInt, BigInt, BigInt);
+
+pub fn count(value: BigInt, what: &str) -> Result<BigUint> {
+    value.try_into().map_err(|_| refusal(format!("{what} cannot be negative")))
+}
+
+pub fn generations(value: BigInt) -> Result<BigUint> {
+    count(value, "a number of generations")
+}
+
+pub fn rect((x, y, width, height): Bounds) -> Result<Rect> {
+    Ok(Rect::new(x, y, count(width, "a width")?, count(height, "a height")?))
+}
+
+pub fn bounds(rect: Rect) -> Bounds {
+    (rect.x, rect.y, rect.width.into(), rect.height.into())
+}
+
+/// Calls a class or a function of `lifejump._results`.
+pub fn result<'py>(
+    py: Python<'py>,
+    name: &str,
+    arguments: impl PyCallArgs<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    py.import("lifejump._results")?.call_method1(name, arguments)
+}
+
+/// Digits, or their number where they are too many to read.
+pub fn brief(number: &impl ToString) -> String {
+    match number.to_string() {
+        digits if digits.len() > 24 => {
+            format!("{}...({} digits)", &digits[..6], digits.trim_start_matches('-').len())
+        }
+        digits => digits,
+    }
+}
