@@ -2,9 +2,11 @@
 
 use lifejump::{BigInt, Limits, Pattern, Point};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyByteArray, PyBytes};
 
 use crate::errors::{Result, refusal};
+use crate::job::MEMORY;
 
 /// A table of `dtype` with these bytes.
 pub fn table<'py>(
@@ -41,39 +43,64 @@ pub fn states<'py>(array: &Bound<'py, PyAny>) -> Result<(Bound<'py, PyBytes>, us
     Ok((states.call_method0("tobytes")?.cast_into().map_err(PyErr::from)?, width))
 }
 
-/// The cells in a table of machine integers, or in any iterable of (x, y) or (x, y, state).
-pub fn cells(rows: &Bound<'_, PyAny>) -> Result<Vec<(Point, u8)>> {
-    let wrong = || refusal("a cell is (x, y) or (x, y, state), where a state is from 0 to 255");
-    let cell = |row: Vec<BigInt>| -> Result<_> {
-        let mut row = row.into_iter();
-        match (row.next(), row.next(), row.next().map_or(Ok(1), u8::try_from), row.next()) {
-            (Some(x), Some(y), Ok(state), None) => Ok((Point::new(x, y), state)),
-            _ => Err(wrong()),
+/// Cells that can be read without the GIL.
+pub enum Cells {
+    /// The bytes of a table of int64, and its number of columns.
+    Table(PyBackedBytes, usize),
+    List(Vec<(Point, u8)>),
+}
+
+const WHAT_A_CELL_IS: &str = "a cell is (x, y) or (x, y, state), where a state is from 0 to 255";
+
+impl Cells {
+    /// Those of a table of machine integers, or of any iterable of (x, y) or (x, y, state).
+    pub fn of(rows: &Bound<'_, PyAny>) -> Result<Self> {
+        /// A cell's size with the least that the allocator gives its two numbers.
+        const BYTES: usize = size_of::<(Point, u8)>() + 64;
+        if let Some(dtype) = rows.getattr_opt("dtype")?
+            && let 'i' | 'u' = dtype.getattr("kind")?.extract()?
+            && let [(1..), columns @ (2 | 3)] = rows.getattr("shape")?.extract::<Vec<usize>>()?[..]
+            && rows.call_method0("max")?.le(i64::MAX)?
+        {
+            let numpy = rows.py().import("numpy")?;
+            let bytes = numpy.call_method1("asarray", (rows, "int64"))?.call_method0("tobytes")?;
+            return Ok(Self::Table(bytes.extract().map_err(PyErr::from)?, columns));
         }
-    };
-    let kind = rows
-        .getattr_opt("dtype")?
-        .map(|dtype| dtype.getattr("kind")?.extract::<char>())
-        .transpose()?;
-    if kind == Some('i')
-        && let [_, width @ (2 | 3)] = rows.getattr("shape")?.extract::<Vec<usize>>()?[..]
-    {
-        let bytes: Bound<PyBytes> = rows
-            .call_method1("astype", ("int64",))?
-            .call_method0("tobytes")?
-            .cast_into()
-            .map_err(PyErr::from)?;
-        let numbers = bytes.as_bytes().as_chunks().0;
-        return numbers
-            .chunks(width)
-            .map(|row| cell(row.iter().map(|&it| i64::from_ne_bytes(it).into()).collect()))
-            .collect();
+        let (mut cells, mut memory, mut bytes) =
+            (Vec::new(), Limits::new(*MEMORY / 2).reserve(0)?, 0);
+        for row in rows.try_iter()? {
+            rows.py().check_signals()?;
+            let mut row = row?.extract::<Vec<BigInt>>()?.into_iter();
+            let (Some(x), Some(y), Ok(state), None) =
+                (row.next(), row.next(), row.next().map_or(Ok(1), u8::try_from), row.next())
+            else {
+                return Err(refusal(WHAT_A_CELL_IS));
+            };
+            bytes += BYTES + (x.bits() + y.bits()) as usize / 8;
+            memory.resize(bytes)?;
+            cells.push((Point::new(x, y), state));
+        }
+        Ok(Self::List(cells))
     }
-    rows.try_iter()?
-        .map(|row| {
-            rows.py().check_signals().map_err(Into::into).and_then(|()| cell(row?.extract()?))
-        })
-        .collect()
+
+    pub fn pattern(&self, limits: &Limits) -> Result<Pattern> {
+        let (bytes, columns) = match self {
+            Self::List(cells) => {
+                return Ok(Pattern::from_states_within(cells.iter().cloned(), limits)?);
+            }
+            Self::Table(bytes, columns) => (bytes, *columns),
+        };
+        let rows = || bytes.as_chunks().0.chunks(columns);
+        let state =
+            |row: &[[u8; 8]]| u8::try_from(row.get(2).copied().map_or(1, i64::from_ne_bytes));
+        if rows().any(|row| state(row).is_err()) {
+            return Err(refusal(WHAT_A_CELL_IS));
+        }
+        let cells = rows().filter_map(|row| {
+            Some(((i64::from_ne_bytes(row[0]), i64::from_ne_bytes(row[1])), state(row).ok()?))
+        });
+        Ok(Pattern::from_states_within(cells, limits)?)
+    }
 }
 
 /// The bytes of a table of int64, with x, y and perhaps the state of each live cell.

@@ -1,15 +1,16 @@
 //! Patterns as text, files and pictures.
 
 use std::ffi::CString;
+use std::io;
 
 use lifejump::format::{self, Document, Format, ReadOptions};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter};
-use lifejump::{BigInt, Limits};
+use lifejump::{BigInt, Limits, Reservation};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, refusal};
-use crate::job::MEMORY;
+
 use crate::values::count;
 
 /// A picture in a notebook has cells of this many pixels, if that fits in this size.
@@ -40,6 +41,7 @@ impl World {
     }
 
     pub fn holding(&self, limits: &Limits, cells: lifejump::Pattern) -> Result<Document> {
+        // An empty soup has no rule or position of its own, so the keywords alone decide.
         let mut document =
             self.read(limits, |options| Ok(lifejump::fs::parse("soup:1:0:0", options)?))?;
         document.set_pattern(cells)?;
@@ -51,17 +53,28 @@ pub fn parse_format(name: &str) -> Result<Format> {
     name.parse().map_err(refusal)
 }
 
-/// The text of a file, and what the writer has to warn of.
-pub fn text(document: &Document, format: Format) -> Result<(String, Vec<String>)> {
-    /// More than any format but macrocell spends on a cell, with its copy in Python.
-    const BYTES_FOR_A_CELL: u8 = 100;
-    if format != Format::Macrocell {
-        let bytes = document.pattern.population() * BYTES_FOR_A_CELL;
-        drop(Limits::new(*MEMORY).reserve(bytes.try_into().unwrap_or(usize::MAX))?);
+/// A text that grows within its limits.
+struct Text<'a>(Vec<u8>, Reservation, &'a Limits);
+
+impl io::Write for Text<'_> {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        let Self(bytes, memory, limits) = self;
+        // Python gets a copy.
+        let size = 2 * (bytes.len() + more.len());
+        limits.check().and_then(|()| memory.resize(size)).map_err(io::Error::other)?;
+        bytes.write(more)
     }
-    let mut bytes = Vec::new();
-    let warnings = format::write(&mut bytes, &document.pattern, &document.metadata, format)?;
-    Ok((String::from_utf8(bytes).map_err(refusal)?, warnings))
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The text of a file, and what the writer has to warn of.
+pub fn text(document: &Document, format: Format, limits: &Limits) -> Result<(String, Vec<String>)> {
+    let mut text = Text(Vec::new(), limits.reserve(0)?, limits);
+    let warnings = format::write(&mut text, &document.pattern, &document.metadata, format)?;
+    Ok((String::from_utf8(text.0).map_err(refusal)?, warnings))
 }
 
 pub fn warn(py: Python<'_>, warnings: Vec<String>) -> Result<()> {

@@ -37,6 +37,8 @@ pub struct Job<'py> {
     deadline: Option<Instant>,
     progress: Option<(Bound<'py, PyAny>, BigUint)>,
     pub reached: Reached,
+    /// The work ends a little before a deadline, with a lesser result and no error.
+    pub winds_up: bool,
 }
 
 /// The latest generation that a universe has told of.
@@ -76,6 +78,7 @@ impl<'py> Job<'py> {
             deadline: None,
             progress: None,
             reached,
+            winds_up: false,
         }
     }
 
@@ -105,7 +108,7 @@ impl<'py> Job<'py> {
         let deadline = timeout.and_then(|seconds| {
             Instant::now().checked_add(Duration::try_from_secs_f64(seconds).ok()?)
         });
-        Ok(Self { memory, deadline, threads: threads, ..Self::new(py) })
+        Ok(Self { memory, deadline, threads, ..Self::new(py) })
     }
 
     /// Has `callback` told how many more generations are done, counting from `start`.
@@ -121,11 +124,11 @@ impl<'py> Job<'py> {
     /// Does `work`, which must give the same result if it is cut short and then called again.
     pub fn run<T: Send>(mut self, mut work: impl FnMut(&Turn) -> Result<T> + Send) -> Result<T> {
         let started = Instant::now();
-        let turn = self
-            .turn(Some(self.deadline.map_or(started + MOMENT, |end| end.min(started + MOMENT))));
+        let end = self.deadline.into_iter().fold(started + MOMENT, Instant::min);
+        let turn = self.turn(Some(end));
         let (outcome, took) = self.py.detach(|| (work(&turn), started.elapsed()));
-        // An analysis winds up a little before its deadline, with a lesser verdict and no error.
-        if took < MOMENT * 4 / 5 && self.deadline != turn.deadline {
+        let is_cut_short = took >= MOMENT * 4 / 5 && (outcome.is_err() || self.winds_up);
+        if !is_cut_short || self.deadline == Some(end) {
             return self.report().map_err(Into::into).and(outcome);
         }
         drop(outcome);

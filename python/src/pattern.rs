@@ -9,7 +9,7 @@ use lifejump::{BigInt, BigUint, Limits, Match, Needle, Rect, Symmetry, Universe,
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::arrays;
+use crate::arrays::{self, Cells};
 use crate::errors::{Result, refusal};
 use crate::files::{self, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
@@ -113,15 +113,11 @@ impl Pattern {
         torus: Torus,
         marks: bool,
     ) -> Result<Self> {
-        let (py, cells, world) = (cells.py(), arrays::cells(cells)?, World { rule, torus, marks });
-        let cells = py.detach(|| match cells.iter().all(|(_, state)| *state == 1) {
-            true => lifejump::Pattern::from_cells(cells.into_iter().map(|(cell, _)| cell)),
-            false => lifejump::Pattern::from_states(cells),
-        })?;
+        let (py, cells, world) = (cells.py(), Cells::of(cells)?, World { rule, torus, marks });
         Self::wrap(
             py,
             Job::new(py)
-                .run(|turn| world.holding(&turn.limits, cells.copy_within(&turn.limits)?))?,
+                .run(|Turn { limits, .. }| world.holding(limits, cells.pattern(limits)?))?,
         )
     }
 
@@ -296,15 +292,19 @@ impl Pattern {
         timeout: Option<f64>,
         threads: Option<BigInt>,
     ) -> Result<Object<'py>> {
-        let [generations, period] =
-            [generations, period].map(|it| it.map(values::generations).transpose());
-        let patience = (matches!(generations, Ok(None)) && timeout.is_none()).then(Analyzer::new);
-        let analyzer = patience.unwrap_or_else(|| Analyzer::new().patience(None));
-        let mut analyzer = period?
-            .into_iter()
-            .fold(generations?.into_iter().fold(analyzer, Analyzer::generations), Analyzer::period);
-        let analysis = Job::limited(py, memory, timeout, threads)?
-            .run(|turn| Ok(analyzer.analyze(&self.universe(turn)?)?))?;
+        let mut analyzer = Analyzer::new();
+        if generations.is_some() || timeout.is_some() {
+            analyzer = analyzer.patience(None);
+        }
+        if let Some(generations) = generations {
+            analyzer = analyzer.generations(values::generations(generations)?);
+        }
+        if let Some(period) = period {
+            analyzer = analyzer.period(values::generations(period)?);
+        }
+        let mut job = Job::limited(py, memory, timeout, threads)?;
+        job.winds_up = true;
+        let analysis = job.run(|turn| Ok(analyzer.analyze(&self.universe(turn)?)?))?;
         Ok(values::result(
             py,
             "analysis_from_json",
@@ -495,15 +495,23 @@ impl Pattern {
     /// The text of a file in a format such as "rle", "mc" or "cells".
     #[pyo3(signature = (format = "rle"))]
     fn to_text(&self, py: Python<'_>, format: &str) -> Result<String> {
-        let (text, warnings) = py.detach(|| files::text(&self.0, files::parse_format(format)?))?;
+        let format = files::parse_format(format)?;
+        let (text, warnings) =
+            Job::new(py).run(|turn| files::text(&self.0, format, &turn.limits))?;
         files::warn(py, warnings).map(|()| text)
     }
 
-    /// Saves the pattern, in one step. The format follows the extension unless it is given, and .gz compresses.
+    /// Saves the pattern. The format follows the extension unless it is given, and .gz compresses.
+    ///
+    /// After any exception the file is as it was.
     #[pyo3(signature = (path, format = None))]
     fn save(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
-        let output = fs::Output::new(path.as_path(), format.map(files::parse_format).transpose()?)?;
-        files::warn(py, py.detach(|| output.write(&self.0.pattern, &self.0.metadata))?)
+        let format = format.map(files::parse_format).transpose()?;
+        let warnings = Job::new(py).run_once(|turn| {
+            let file = fs::Destination::from(path).limits(turn.limits.clone());
+            Ok(fs::Output::new(file, format)?.write(&self.0.pattern, &self.0.metadata)?)
+        })?;
+        files::warn(py, warnings)
     }
 
     fn _repr_png_<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyBytes>>> {
@@ -518,7 +526,8 @@ impl Pattern {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (String,))> {
-        let (macrocell, _) = py.detach(|| files::text(&self.0, Format::Macrocell))?;
+        let (macrocell, _) =
+            Job::new(py).run(|turn| files::text(&self.0, Format::Macrocell, &turn.limits))?;
         Ok((py.import("lifejump._core")?.getattr("_restore")?, (macrocell,)))
     }
 

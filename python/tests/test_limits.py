@@ -1,6 +1,7 @@
 """Errors, limits, Ctrl-C and threads."""
 
 import _thread
+import itertools
 import threading
 from pathlib import Path
 
@@ -41,11 +42,13 @@ CHAOS = lj.Pattern("soup:64x64", rule="B2/S")
         (lambda: lj.Pattern.from_array([[257]]), ValueError, "whole number"),
         (lambda: lj.Pattern.from_array([[2]]), ValueError, "state"),
         (lambda: lj.Pattern.from_cells([(1, 2, 3, 4)]), ValueError, "a cell is"),
+        (lambda: lj.Pattern.from_cells(np.array([(1, 2, 256)])), ValueError, "a cell is"),
         (lambda: lj.load("no/such.rle"), FileNotFoundError, "such.rle"),
         (lambda: GLIDER.save("no/such.rle"), OSError, "such.rle"),
         (lambda: FLEET.cells(), MemoryError, "MiB"),
         (lambda: FLEET.to_array(), MemoryError, "MiB"),
-        (lambda: FLEET.to_text(), MemoryError, "MiB"),
+        (lambda: FLEET.to_text(), ValueError, "limit"),
+        (lambda: FLEET.to_text("csv"), ValueError, "limit"),
         (lambda: FLEET.find(GLIDER), MemoryError, "MiB"),
         (lambda: FLEET.components(), MemoryError, "MiB"),
         (lambda: CHAOS.advance(10**9, memory="1MiB"), MemoryError, "MiB"),
@@ -71,12 +74,22 @@ def press_ctrl_c_soon():
         lambda: CHAOS.envelope(10**9),
         lambda: CHAOS.when((10**8, 0, 1, 1), 10**9),
         lambda: CHAOS.analyze(10**9),
+        lambda: lj.Pattern.from_cells((x, 0) for x in itertools.count()),
     ],
 )
 def test_ctrl_c_stops_a_call(call):
     with pytest.raises(KeyboardInterrupt):
         press_ctrl_c_soon()
         call()
+
+
+def test_ctrl_c_stops_a_save_and_leaves_the_old_file(tmp_path):
+    file = tmp_path / "fleet.rle.gz"
+    GLIDER.save(file)
+    with pytest.raises(KeyboardInterrupt):
+        press_ctrl_c_soon()
+        GLIDER.tile(14_000, 14_000, (8, 8)).save(file)
+    assert list(tmp_path.iterdir()) == [file] and lj.load(file) == GLIDER
 
 
 def test_a_universe_goes_on_after_every_kind_of_stop():

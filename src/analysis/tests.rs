@@ -60,7 +60,7 @@ proptest! {
     #[test]
     fn lists_step_as_the_direct_stepper_does(table in any::<[u64; 8]>(), cells in scattered(9)) {
         let rule = Rule::from_fn(|n| n != 0 && table[usize::from(n / 64)] >> (n % 64) & 1 == 1);
-        let pattern = Pattern::from_small_cells(&cells).unwrap();
+        let pattern = Pattern::from_cells(cells.iter().copied()).unwrap();
         let expected = direct::advance(&pattern, &rule, &Grid::plane(), 1).unwrap();
         prop_assert_eq!(cells::step(&rule, &cells), list(&expected));
     }

@@ -355,9 +355,6 @@ impl From<Number> for BigInt {
     }
 }
 
-/// A point's size with the least that the allocator gives its two numbers.
-pub(super) const POINT_BYTES: usize = size_of::<Point>() + 64;
-
 /// Collects cells that arrive in any order, in machine words for as long as they fit.
 pub(crate) struct CellList {
     small: Vec<(i64, i64)>,
@@ -406,7 +403,7 @@ impl CellList {
             let limit = "1 GiB for the number of cells times the length of the longest coordinate";
             return Err(Error::too_large("the list", limit).into());
         }
-        let each = if self.large.is_empty() { size_of::<(i64, i64)>() } else { POINT_BYTES };
+        let each = if self.large.is_empty() { size_of::<(i64, i64)>() } else { Point::BYTES };
         // Building the tree takes a copy of the list.
         Ok(self.memory.resize(2 * (count * each + digits))?)
     }

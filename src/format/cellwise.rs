@@ -5,7 +5,6 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-use super::builder::POINT_BYTES;
 use super::document::Metadata;
 use super::error::{WriteError, WriteResult};
 use super::kind::Format;
@@ -120,7 +119,7 @@ impl<'a> Listing<'a> {
         if !fits_words(bounds) {
             let end = &bounds.end() - &self.origin;
             let bits = corner.x.bits() + corner.y.bits() + end.x.bits() + end.y.bits();
-            let bytes = self.pattern.population() * (POINT_BYTES as u64 + bits / 8);
+            let bytes = self.pattern.population() * (Point::BYTES as u64 + bits / 8);
             let _memory = budget.reserve(bytes.to_usize().unwrap_or(usize::MAX))?;
             let mut cells: Vec<Point> =
                 self.pattern.cells().map(|cell| &cell - &self.origin).collect();

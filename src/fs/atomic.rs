@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use crate::Limits;
 use crate::format::escape_control;
 
 /// A place to write to, made from any path.
@@ -19,6 +20,21 @@ pub struct Destination {
     /// `None` for standard output.
     path: Option<PathBuf>,
     temp_files: TempFiles,
+    limits: Limits,
+}
+
+/// A writer that fails once its limits say stop.
+struct Stoppable<'a>(&'a mut dyn Write, &'a Limits);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.check().map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// What a destination leads to.
@@ -32,20 +48,26 @@ enum Target<'a> {
 
 impl<P: AsRef<Path>> From<P> for Destination {
     fn from(path: P) -> Self {
-        Self { path: Some(path.as_ref().into()), temp_files: TempFiles::default() }
+        Self::standard_output().with_path(path.as_ref().into())
     }
 }
 
 impl Destination {
     /// The standard output of the process.
     pub fn standard_output() -> Self {
-        Self { path: None, temp_files: TempFiles::default() }
+        Self { path: None, temp_files: TempFiles::default(), limits: Limits::default() }
     }
 
     /// Lists the temporary file in `temp_files` while it is being written.
     #[must_use]
     pub fn temp_files(self, temp_files: TempFiles) -> Self {
         Self { temp_files, ..self }
+    }
+
+    /// Lets the cancellation or the deadline of `limits` end a write, which is otherwise allowed to finish.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// The path, or `None` for standard output.
@@ -73,7 +95,7 @@ impl Destination {
         fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
     ) -> Result<T, E> {
         let buffered = |output: &mut dyn Write| {
-            let mut output = BufWriter::new(output);
+            let mut output = BufWriter::new(Stoppable(output, &self.limits));
             let result = fill(&mut output)?;
             output.flush()?;
             Ok(result)
@@ -90,9 +112,9 @@ impl Destination {
         }
     }
 
-    /// Another path, with the same list of temporary files.
+    /// Another path, with the same limits and list of temporary files.
     pub(super) fn with_path(&self, path: PathBuf) -> Self {
-        Self { path: Some(path), temp_files: self.temp_files.clone() }
+        Self { path: Some(path), ..self.clone() }
     }
 
     fn target(&self) -> io::Result<Target<'_>> {

@@ -115,25 +115,7 @@ impl Pattern {
 
     /// The pattern in which these cells live. A cell may be named more than once.
     pub fn from_cells(cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
-        let mut cells = cells.into_iter().map(Into::into).fuse();
-        let mut small = Vec::new();
-        while let Some(cell) = cells.next() {
-            let Some(pair) = cell.x.to_i64().zip(cell.y.to_i64()) else {
-                let all = small.into_iter().map(Point::from).chain([cell]).chain(cells);
-                let all: Vec<_> = all.collect();
-                return Self::build(&Limits::default(), LeafKind::Bits, |store| {
-                    Tree::from_points(store, &all, &[])
-                });
-            };
-            small.push(pair);
-        }
-        Self::from_small_cells(&small)
-    }
-
-    pub(crate) fn from_small_cells(cells: &[(i64, i64)]) -> Result<Self> {
-        Self::build(&Limits::default(), LeafKind::Bits, |store| {
-            Tree::from_small_cells(store, cells, &[])
-        })
+        Self::from_states(cells.into_iter().map(|cell| (cell, 1)))
     }
 
     /// A random rectangle at the origin, in which each cell lives with probability `density`.

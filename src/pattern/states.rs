@@ -4,6 +4,7 @@
 //! the larger leaf up, so one is made from the other a [`Block`] of that size at a time.
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use super::memo::Memo;
 use super::{Pattern, Tree};
@@ -125,10 +126,40 @@ impl Conversion<'_> {
 impl Pattern {
     /// The pattern with these cells in these states. One that is named twice takes the higher.
     pub fn from_states(cells: impl IntoIterator<Item = (impl Into<Point>, u8)>) -> Result<Self> {
-        let cells = cells.into_iter().map(|(cell, state)| (cell.into(), state));
-        let (cells, states): (Vec<Point>, Vec<u8>) = cells.unzip();
-        let kind = if states.iter().all(|&it| it <= 1) { LeafKind::Bits } else { LeafKind::States };
-        Self::build(&Limits::default(), kind, |store| Tree::from_points(store, &cells, &states))
+        Self::from_states_within(cells, &Limits::default())
+    }
+
+    /// [`Self::from_states`], counted against `limits` and stopped by them, even if `cells` has no end.
+    pub fn from_states_within(
+        cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
+        limits: &Limits,
+    ) -> Result<Self> {
+        // The cells are kept in machine words for as long as they all fit.
+        let (mut small, mut large, mut states) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut list, mut digits) = (limits.inherit().reserve(0)?, 0);
+        for (cell, state) in cells {
+            let cell: Point = cell.into();
+            match cell.x.to_i64().zip(cell.y.to_i64()) {
+                Some(pair) if large.is_empty() => small.push(pair),
+                _ => {
+                    digits += (cell.x.bits() + cell.y.bits()) as usize / 8;
+                    large.extend(std::mem::take(&mut small).into_iter().map(Point::from));
+                    large.push(cell);
+                }
+            }
+            states.push(state);
+            if states.len().is_multiple_of(1024) {
+                limits.check()?;
+                let each = if large.is_empty() { size_of::<(i64, i64)>() } else { Point::BYTES };
+                list.resize(states.len() * (each + 1) + digits)?;
+            }
+        }
+        let kind = if states.iter().max() > Some(&1) { LeafKind::States } else { LeafKind::Bits };
+        let states = if states.iter().all(|&state| state == 1) { &[] } else { &states[..] };
+        Self::build(&limits.inherit(), kind, |store| match large.is_empty() {
+            true => Tree::from_small_cells(store, &small, states),
+            false => Tree::from_points(store, &large, states),
+        })
     }
 
     /// The state of the cell at `point`.

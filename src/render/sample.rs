@@ -125,7 +125,8 @@ impl<'a> Sampler<'a> {
 
     /// The logarithm of the number of cells that a population of 1 stands for.
     pub(super) fn unit_log2(&self) -> f64 {
-        f64::from(self.unit.value).log2() + f64::from(self.unit.exponent)
+        f64::from(self.unit.value).log2()
+            + f64::from(i32::from(self.unit.carries) * ApproxCount::CARRY)
     }
 
     /// The rows of each band, from the top.
@@ -182,7 +183,7 @@ impl<'a> Sampler<'a> {
         {
             let count = self.counter.count(id)?;
             let population =
-                (count.value_at(self.unit.exponent) / self.unit.value).max(f32::MIN_POSITIVE);
+                (count.value_at(self.unit.carries) / self.unit.value).max(f32::MIN_POSITIVE);
             self.add(self.start_of_row(row) + column, population, count.vote(population));
         } else if id.is_leaf() {
             with_leaf!(self.counter.store().kind(), L => self.add_cells::<L>(down, id, x, y));
@@ -305,18 +306,19 @@ impl Add for Vote {
     }
 }
 
-/// About `value` * 2^`exponent` cells.
+/// About `value` * 2^(`CARRY` * `carries`) cells.
 #[derive(Clone, Copy)]
 struct ApproxCount {
     value: f32,
-    exponent: i32,
+    /// A count is kept for most squares, so this is small. It suffices for the deepest tree.
+    carries: u16,
     /// The state that leads their vote, and by how many 255ths of them.
     leader: (u8, u8),
 }
 
 impl ApproxCount {
     /// A value above 2^`CARRY` moves that many bits to its exponent.
-    const CARRY: i32 = 32;
+    const CARRY: i32 = 40;
 
     /// The vote of these cells, if they count as `total`.
     fn vote(self, total: f32) -> Vote {
@@ -327,17 +329,17 @@ impl ApproxCount {
         Self { leader: (state, (lead / self.value * 255.0) as u8), ..self }
     }
 
-    fn value_at(self, exponent: i32) -> f32 {
-        match self.exponent - exponent {
+    fn value_at(self, carries: u16) -> f32 {
+        match i32::from(self.carries) - i32::from(carries) {
             0 => self.value,
-            difference => self.value * 2f32.powi(difference),
+            difference => self.value * 2f32.powi(difference * Self::CARRY),
         }
     }
 }
 
 impl From<u64> for ApproxCount {
     fn from(cells: u64) -> Self {
-        Self { value: cells as f32, exponent: 0, leader: (0, 0) }
+        Self { value: cells as f32, carries: 0, leader: (0, 0) }
     }
 }
 
@@ -345,15 +347,14 @@ impl Add for ApproxCount {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        let exponent = self.exponent.max(other.exponent);
-        let (first, second) = (self.value_at(exponent), other.value_at(exponent));
-        let mut sum = Self { value: first + second, exponent, leader: (0, 0) };
+        let carries = self.carries.max(other.carries);
+        let (first, second) = (self.value_at(carries), other.value_at(carries));
+        let mut sum = Self { value: first + second, carries, leader: (0, 0) };
         if self.leader.0 | other.leader.0 != 0 {
             sum = sum.with_vote(self.vote(first) + other.vote(second));
         }
         if sum.value > 2f32.powi(Self::CARRY) {
-            (sum.value, sum.exponent) =
-                (sum.value * 2f32.powi(-Self::CARRY), exponent + Self::CARRY);
+            (sum.value, sum.carries) = (sum.value * 2f32.powi(-Self::CARRY), carries + 1);
         }
         sum
     }

@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
-use crate::harness::{Scratch, TIMEOUT};
+use crate::harness::{DEBUG_CODE, Scratch, TIMEOUT};
 use crate::pictures::pty::Terminal;
 
 const CAP_MIB: u64 = 24;
@@ -84,9 +84,9 @@ fn under_cap(scratch: &Scratch, line: &str, mib: u64) -> (i32, String, u64) {
     }
 }
 
-/// The cap in bytes, and as much more as the code of a build for debugging adds to every peak.
+/// The most that a process may hold under a cap.
 fn ceiling(mib: u64) -> u64 {
-    (mib + if cfg!(debug_assertions) { 2 } else { 0 }) << 20
+    (mib << 20) + DEBUG_CODE
 }
 
 /// The N of "at least N MiB is needed".

@@ -39,6 +39,19 @@ fn a_soup_counts_against_the_limits_for_what_it_takes() {
 }
 
 #[test]
+fn a_save_that_is_stopped_leaves_the_old_file() {
+    let scratch = Scratch::new();
+    scratch.write("a.rle", "3o!");
+    let late = Limits::default().deadline(Some(Instant::now()));
+    let output = Output::new(Destination::from(scratch.path("a.rle")).limits(late), None).unwrap();
+    let gun = universe("gosper-gun");
+    let refusal = output.write(gun.pattern(), &gun.metadata()).unwrap_err();
+    assert!(refusal.to_string().contains("time limit"), "{refusal}");
+    assert_eq!(scratch.files(), ["a.rle"]);
+    assert_eq!(std::fs::read_to_string(scratch.path("a.rle")).unwrap(), "3o!");
+}
+
+#[test]
 fn a_saved_universe_keeps_its_name_and_a_rescue_says_where_it_is() {
     let (scratch, mut gun) = (Scratch::new(), universe("gosper-gun"));
     gun.advance(10u128.pow(30)).unwrap();

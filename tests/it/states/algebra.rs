@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use lifejump::render::{Raster, Viewport};
-use lifejump::{BigUint, Pattern, Point, Rect, Symmetry, UpTo};
+use lifejump::{BigInt, BigUint, Error, Limits, Pattern, Point, Rect, Symmetry, UpTo};
 
 use super::soup;
 
@@ -133,4 +133,15 @@ fn an_array_holds_the_state_of_every_cell() {
     }
     assert!(Pattern::from_array(&[1; 5], 2, &Default::default()).is_err());
     assert!(Pattern::new().to_array(&lifejump::Rect::new(0, 0, 1u64 << 40, 1u64 << 20)).is_err());
+}
+
+#[test]
+fn an_endless_list_of_cells_meets_its_limits() {
+    for far in [BigInt::ZERO, BigInt::from(1) << 9000u32] {
+        let endless = || (0u64..).map(|x| ((&far + x, 0), 2));
+        let full = Pattern::from_states_within(endless(), &Limits::new(8 << 20));
+        assert!(matches!(full, Err(Error::OutOfMemory { .. })));
+        let late = Limits::default().deadline(Some(std::time::Instant::now()));
+        assert!(matches!(Pattern::from_states_within(endless(), &late), Err(Error::TimedOut)));
+    }
 }
