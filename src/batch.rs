@@ -7,6 +7,7 @@
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
+use std::time::Duration;
 
 use crate::{Error, Limits, Settings};
 
@@ -21,8 +22,13 @@ const MAX_SLOTS: usize = 4096;
 /// A slot takes half of this when its result is small.
 const MIN_SLOT_BYTES: usize = 6 << 10;
 
+/// Waking the calling thread costs as much as a small pattern does. So it sleeps this long before it
+/// waits for a result, and finds many.
+const PAUSE: Duration = Duration::from_micros(500);
+
 /// Does some work for each of `patterns` on up to `threads` threads, and calls `report` for each,
-/// in order, on this thread.
+/// in order, on this thread. `report` is also told whether the next call follows at once, so that
+/// it need not flush what it writes.
 ///
 /// 0 threads means one for each core, and little memory means fewer. Each thread calls `new_worker`
 /// once, with its fixed part of `limits`, and gives patterns to the result. `bytes` says about how much
@@ -39,7 +45,7 @@ const MIN_SLOT_BYTES: usize = 6 << 10;
 ///     }
 /// };
 /// let mut populations = Vec::new();
-/// batch::run(["k_test7", "k_test8"], 0, &Limits::new(1 << 30), new_worker, |_, _| 0, |_, population| {
+/// batch::run(["k_test7", "k_test8"], 0, &Limits::new(1 << 30), new_worker, |_, _| 0, |_, population, _| {
 ///     population.map(|population| populations.push(population))
 /// })?;
 /// assert_eq!(populations[0], 60u8.into());
@@ -55,7 +61,7 @@ pub fn run<P: Send, T: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<T, E>
     limits: &Limits,
     new_worker: impl Fn(Limits) -> W + Sync,
     bytes: impl Fn(&P, &Result<T, E>) -> usize + Sync,
-    mut report: impl FnMut(P, Result<T, E>) -> Result<(), E>,
+    mut report: impl FnMut(P, Result<T, E>, bool) -> Result<(), E>,
 ) -> Result<(), E> {
     let threads = Settings::new().threads(threads).thread_count();
     let memory = limits.memory_available();
@@ -65,16 +71,19 @@ pub fn run<P: Send, T: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<T, E>
     let overhead = limits.reserve(queue_bytes + workers * BYTES_PER_THREAD)?;
     let share = (memory - overhead.bytes()) / workers;
 
+    let is_too_large = |pattern: &P, result: &Result<T, E>| {
+        MIN_SLOT_BYTES / 2 + bytes(pattern, result) > queue_bytes / slots
+    };
     let (queue, waiting) = mpsc::sync_channel(slots);
     let jobs = Mutex::new(Some((patterns.into_iter(), queue)));
     let work = || {
         let mut worker = new_worker(limits.part(share));
         while let Some((pattern, slot)) = next_job(&jobs) {
             let result = worker(&pattern);
-            let is_too_large = MIN_SLOT_BYTES / 2 + bytes(&pattern, &result) > queue_bytes / slots;
+            let must_wait = is_too_large(&pattern, &result);
             // If the calling thread has stopped, the next job finds that out.
             let _ = slot.send(Some((pattern, result)));
-            if is_too_large {
+            if must_wait {
                 // A slot holds one message, so this waits until the result is taken. Meanwhile the
                 // result has the worker's part of the memory to itself.
                 let _ = slot.send(None);
@@ -86,10 +95,31 @@ pub fn run<P: Send, T: Send, E: From<Error> + Send, W: FnMut(&P) -> Result<T, E>
         start(0).map_err(|error| Error::Unsupported(format!("cannot start a thread: {error}")))?;
         // With one thread started, another that the system refuses only costs time.
         let _ = (1..workers).try_for_each(start);
+        // It is dropped on an error, which ends the workers.
+        let waiting = waiting;
+        let (mut slot, mut ready) = (None, None);
         // A slot is left empty only by a worker that panicked, and the scope passes that on.
-        let mut results = waiting.into_iter().map_while(|slot| slot.recv().ok().flatten());
-        results.try_for_each(|(pattern, result)| report(pattern, result))
+        while let Some((pattern, result)) =
+            ready.take().or_else(|| wait(&slot.take().or_else(|| waiting.recv().ok())?))
+        {
+            // Taking a large result frees its worker, so only one of those is held here.
+            if !is_too_large(&pattern, &result) {
+                slot = waiting.try_recv().ok();
+                ready = slot.as_ref().and_then(|slot| slot.try_recv().ok().flatten());
+            }
+            report(pattern, result, ready.is_some())?;
+            slot.take_if(|_| ready.is_some());
+        }
+        Ok(())
     })
+}
+
+fn wait<T>(slot: &Receiver<Option<T>>) -> Option<T> {
+    let after_a_pause = |_| {
+        thread::sleep(PAUSE);
+        slot.recv()
+    };
+    slot.try_recv().or_else(after_a_pause).ok().flatten()
 }
 
 type Jobs<I, T> = Mutex<Option<(I, SyncSender<Receiver<T>>)>>;

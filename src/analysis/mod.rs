@@ -201,7 +201,7 @@ impl Analyzer {
         threads: usize,
         limits: &Limits,
         load: impl Fn(&P, &Limits) -> Result<Universe, E> + Sync,
-        report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
+        mut report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
     ) -> Result<(), E> {
         let new_worker = |part: Limits| {
             let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
@@ -211,7 +211,9 @@ impl Analyzer {
         let bytes = |pattern: &P, result: &Result<Analysis, E>| {
             size_of_val(pattern) + result.as_ref().map_or(0, Analysis::bytes)
         };
-        batch::run(patterns, threads, limits, new_worker, bytes, report)
+        batch::run(patterns, threads, limits, new_worker, bytes, |pattern, result, _| {
+            report(pattern, result)
+        })
     }
 }
 

@@ -86,10 +86,10 @@ impl DocumentBuilder {
             }
             Replacement::Text(text) => text,
         };
-        let grid = match text.rsplit_once(".rule").map(|(path, rest)| (path, split_suffix(rest))) {
+        let end_of_path = text.to_ascii_lowercase().rfind(".rule").map(|at| at + ".rule".len());
+        let grid = match end_of_path.map(|end| (&text[..end], split_suffix(&text[end..]))) {
             Some((path, ("", grid))) => {
-                self.metadata.rule =
-                    self.rules.at(format!("{path}.rule").as_ref(), &self.store.limits())?;
+                self.metadata.rule = self.rules.at(path.as_ref(), &self.store.limits())?;
                 grid
             }
             _ => {

@@ -36,17 +36,29 @@ pub(super) struct Unpacked<'a> {
     pub is_gzipped: bool,
 }
 
-/// Takes off each layer that the first bytes announce. Every read then checks `limits`.
-pub(super) fn unpack<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Unpacked<'a>> {
+/// What a gzip file starts with.
+pub(super) const SIGNATURE: [u8; 2] = [0x1f, 0x8b];
+
+/// Takes off each layer that the first bytes announce, and waits for `head_bytes` of what is within.
+/// Every read then checks `limits`.
+pub(super) fn unpack<'a>(
+    input: impl Read + 'a,
+    head_bytes: usize,
+    limits: &Limits,
+) -> Result<Unpacked<'a>> {
     let mut input: Box<dyn Read> = Box::new(input);
     for depth in 0..=MAX_LAYERS {
         let _memory = limits.reserve(if depth > 0 { DECODER_BYTES } else { 0 })?;
         let mut layer =
             Layer { input, depth, length: 0, interrupt: limits.interrupt.clone(), _memory };
         let mut head = Vec::new();
-        layer.by_ref().take(16).read_to_end(&mut head).map_err(ReadError::from_input)?;
+        layer
+            .by_ref()
+            .take(head_bytes as u64)
+            .read_to_end(&mut head)
+            .map_err(ReadError::from_input)?;
         let bytes = Cursor::new(head.clone()).chain(layer);
-        if !head.starts_with(&[0x1f, 0x8b]) {
+        if !head.starts_with(&SIGNATURE) {
             return Ok(Unpacked { bytes: Box::new(bytes), head, is_gzipped: depth > 0 });
         }
         input = Box::new(Members(Some(GzDecoder::new(BufReader::with_capacity(CHUNK / 2, bytes)))));

@@ -45,7 +45,9 @@ pub fn split<'a, R: Read + 'a>(
     input: R,
     limits: &Limits,
 ) -> Result<impl Iterator<Item = Listed> + use<'a, R>> {
-    let input = BufReader::new(DecodeReaderBytes::new(gzip::unpack(input, limits)?.bytes));
+    // A short first line must not wait for the second.
+    let input = gzip::unpack(input, gzip::SIGNATURE.len(), limits)?.bytes;
+    let input = BufReader::new(DecodeReaderBytes::new(input));
     let longest = (limits.memory_limit() / SHARE).min(MAX_TEXT);
     Ok(List {
         input: Some(input),

@@ -123,7 +123,7 @@ pub(crate) fn metadata_of(options: &ReadOptions) -> Result<Metadata> {
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions, may_be_zip: bool) -> Result<Document> {
     let limits = options.limits.inherit();
-    let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, &limits)?;
+    let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, 16, &limits)?;
     if may_be_zip && zip::is_zip(&head) {
         return zip::read(&mut bytes, options, &limits, |member, options| {
             read_any(member, options, false)

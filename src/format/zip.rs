@@ -54,7 +54,9 @@ pub(super) fn read(
     let mut options = options.clone();
     let mut room = MAX_RULE_FILE;
     for (index, path) in members() {
-        if let Some(name) = last_part(path).strip_suffix(".rule") {
+        if let Some((name, extension)) = last_part(path).rsplit_once('.')
+            && extension.eq_ignore_ascii_case("rule")
+        {
             let member = Member(archive.by_index(index).map_err(damaged)?);
             let file = RuleText::read(name, excerpt(path, 200), member, limits)?;
             let too_large = || {
@@ -69,7 +71,9 @@ pub(super) fn read(
     }
     // A rule file in the pattern's own folder goes before one of the same name elsewhere.
     let folder = &names[chosen][..names[chosen].len() - last_part(&names[chosen]).len()];
-    options.rules.packed.sort_by_key(|file| file.origin != format!("{folder}{}.rule", file.name));
+    options.rules.packed.sort_by_key(|file| {
+        !file.origin.eq_ignore_ascii_case(&format!("{folder}{}.rule", file.name))
+    });
     read_member(&mut Member(archive.by_index(chosen).map_err(damaged)?), &options)
 }
 

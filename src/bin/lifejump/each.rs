@@ -13,6 +13,7 @@ use crate::loaded::Loaded;
 use crate::patterns::{Input, Patterns};
 use crate::resume::Stopped;
 use crate::session::Session;
+use crate::streams::Lines;
 use crate::{exit, text};
 
 pub const HELP: &str = "The input holds many patterns: RLEs one after another, or an RLE, apgcode or soup on each line. Each gives one line";
@@ -41,17 +42,21 @@ pub fn run(
     };
     let bytes =
         |input: &Input, line: &Result<String>| input.bytes() + line.as_ref().map_or(0, String::len);
-    let mut failure = None;
-    let mut print = |input: Input, line: Result<String>| match line {
-        Ok(line) => text::print(line),
+    let (mut failure, mut lines) = (None, Lines::default());
+    let mut print = |input: Input, line: Result<String>, is_followed: bool| match line {
+        Ok(line) if is_followed => lines.hold(&line),
+        Ok(line) => lines.hold(&line).and_then(|()| lines.flush()),
         Err(error) => {
+            lines.flush()?;
             session.limits().check()?;
             text::print(error_line(&input, &error, is_json)?)?;
             failure = failure.or(Some(report(&error)));
             Ok(())
         }
     };
-    let report = |input, line| print(input, line).inspect_err(|_| session.cancel_handle().cancel());
+    let report = |input, line, is_followed| {
+        print(input, line, is_followed).inspect_err(|_| session.cancel_handle().cancel())
+    };
     batch::run(
         patterns.each(&session),
         options.thread_count(),

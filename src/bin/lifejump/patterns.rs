@@ -160,7 +160,11 @@ fn read_list(path: OsString, session: Session) -> impl Iterator<Item = Input> + 
     let unstarted =
         thread::Builder::new().spawn(read).err().map(|error| failure(error.to_string(), &name));
     // A pipe or a terminal can keep the reader waiting for ever.
-    let next = move || inputs.try_recv().or_else(|_| session.killable(|| inputs.recv())).ok();
+    let next = move || {
+        let first = inputs.try_recv().or_else(|_| session.killable(|| inputs.recv())).ok()?;
+        // Taking all that are ready wakes the reader once, and not for each.
+        Some(Vec::from_iter(iter::once(first).chain(inputs.try_iter()).take(READ_AHEAD).flatten()))
+    };
     unstarted.into_iter().chain(iter::from_fn(next).flatten())
 }
 

@@ -87,11 +87,21 @@ impl Lines {
     pub fn print(&mut self, line: &str) -> anyhow::Result<()> {
         let now = Instant::now();
         let is_quick = self.last.replace(now).is_some_and(|last| now - last < QUICK_SUCCESSION);
+        self.hold(line)?;
+        if is_quick { Ok(()) } else { self.flush() }
+    }
+
+    /// Leaves `line` for the next write.
+    pub fn hold(&mut self, line: &str) -> anyhow::Result<()> {
         if self.held.len() + line.len() >= PIPE_BUF {
             self.flush()?;
         }
+        // A long line is not worth its copy.
+        if line.len() >= PIPE_BUF {
+            return output(|out| Ok(writeln!(out, "{line}")?));
+        }
         self.held.extend([line, "\n"]);
-        if is_quick { Ok(()) } else { self.flush() }
+        Ok(())
     }
 
     /// Writes the lines that are held. Dropping does not.

@@ -1,5 +1,7 @@
 //! The same questions on the command line.
 
+use std::io::{BufRead, BufReader, Write};
+
 use serde_json::json;
 
 use crate::harness::{Scratch, json, out};
@@ -107,6 +109,19 @@ fn lists_come_out_in_order_and_can_be_read_again() {
         Some(3)
     );
     assert!(scratch.refusal("population hashsoup:C1:k_:1..2").contains("range"));
+}
+
+#[test]
+fn answers_come_while_the_list_is_still_open() {
+    let scratch = Scratch::new();
+    let mut running = scratch.spawn("population - --each -g 4 --timeout 60s");
+    let mut questions = running.child().stdin.take().unwrap();
+    let mut answers = BufReader::new(running.child().stdout.take().unwrap()).lines();
+    for count in [1, 3, 500, 1] {
+        questions.write_all("bo$2bo$3o!\n".repeat(count).as_bytes()).unwrap();
+        let fives = answers.by_ref().take(count).filter(|line| line.as_ref().unwrap() == "5");
+        assert_eq!(fives.count(), count);
+    }
 }
 
 #[test]

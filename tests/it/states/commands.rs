@@ -107,6 +107,18 @@ fn a_checkpoint_resumes_without_its_rule_file() {
 }
 
 #[test]
+fn a_rule_file_may_have_its_extension_in_capitals() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("dir")).unwrap();
+    scratch.write("dir/Fuse.RULE", FUSE);
+    let pattern = "x = 100, y = 1, rule = Fuse\nB99A!";
+    scratch.write("a.zip", zip_of(&[("a.rle", pattern), ("Fuse.RULE", FUSE)]));
+    for words in ["'B99A!' --rule dir/Fuse.RULE", "'B99A!' --rule dir/Fuse.RULE:T200,1", "a.zip"] {
+        assert_eq!(scratch.state(&format!("{words} -g 70"))[1], "30", "{words}");
+    }
+}
+
+#[test]
 fn engines_are_compared_under_the_same_rule() {
     let scratch = with_clock();
     scratch.write("Fuse.rule", FUSE);

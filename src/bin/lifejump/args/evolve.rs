@@ -120,7 +120,8 @@ pub struct Evolve {
 impl Evolve {
     /// Whether `--rule` names a grid too.
     pub fn rule_has_grid(&self) -> bool {
-        let after_path = self.rule.as_deref().and_then(|rule| rule.rsplit(".rule").next());
+        let rule = self.rule.as_deref().map(str::to_ascii_lowercase);
+        let after_path = rule.as_deref().and_then(|rule| rule.rsplit(".rule").next());
         after_path
             .and_then(|rule| rule.split_once(':'))
             .is_some_and(|(_, grid)| !grid.trim().is_empty())

@@ -38,7 +38,8 @@ pub fn state(text: &str) -> Result<u8, String> {
 
 /// A rule string is checked now. Anything that may be a file's name waits for the pattern.
 pub fn rule(text: &str) -> Result<String, String> {
-    let is_string = text.trim().is_empty() || (text.contains('/') && !text.contains(".rule"));
+    let is_string = text.trim().is_empty()
+        || (text.contains('/') && !text.to_ascii_lowercase().contains(".rule"));
     match is_string.then(|| text.parse::<RuleSpec>()) {
         Some(Err(error)) => Err(error.to_string()),
         _ => Ok(text.into()),
