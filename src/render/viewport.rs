@@ -42,7 +42,9 @@ impl Viewport {
         rows: u32,
     ) -> Result<Self> {
         if u64::from(columns.max(1)) * u64::from(rows.max(1)) > MAX_DOTS {
-            let what = format!("a picture of {columns}x{rows}");
+            // A side that is too long to count comes here as the longest.
+            let more = if columns.max(rows) == u32::MAX { " or more" } else { "" };
+            let what = format!("a picture of {columns}x{rows}{more}");
             return Err(Error::too_large(what, format!("{MAX_DOTS} dots")));
         }
         Ok(Self { corner: corner.into(), scale: drawable(scale.into()), columns, rows, crop: None })

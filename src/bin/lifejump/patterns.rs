@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 use std::{iter, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -20,6 +21,8 @@ use crate::{files, text};
 const LONGEST_NAME: usize = 1000;
 /// How many patterns of a list may be read before they are needed, if they are that short.
 const READ_AHEAD: usize = 256;
+/// How often the limits are looked at while a list is silent.
+const TICK: Duration = Duration::from_millis(20);
 
 pub struct Patterns(Vec<Word>);
 
@@ -159,9 +162,16 @@ fn read_list(path: OsString, session: Session) -> impl Iterator<Item = Input> + 
     };
     let unstarted =
         thread::Builder::new().spawn(read).err().map(|error| failure(error.to_string(), &name));
-    // A pipe or a terminal can keep the reader waiting for ever.
     let next = move || {
-        let first = inputs.try_recv().or_else(|_| session.killable(|| inputs.recv())).ok()?;
+        // A pipe or a terminal can keep the reader waiting for ever.
+        let first = loop {
+            match (inputs.recv_timeout(TICK), session.limits().check()) {
+                (Ok(first), _) => break first,
+                (Err(RecvTimeoutError::Disconnected), _) => return None,
+                (_, Err(stop)) => break Some(failure(stop.to_string(), &name)),
+                (_, Ok(())) => {}
+            }
+        };
         // Taking all that are ready wakes the reader once, and not for each.
         Some(Vec::from_iter(iter::once(first).chain(inputs.try_iter()).take(READ_AHEAD).flatten()))
     };

@@ -301,3 +301,20 @@ fn the_whole_process_stays_under_the_cap() {
     assert!(capped.0 <= most && free.0 > most, "{} and {}", capped.0, free.0);
     assert!(capped.1 == free.1, "the cap changed the cells");
 }
+
+#[test]
+fn a_stopped_census_prints_its_sum_so_far() {
+    // The rest of the list is endless, or silent.
+    for rest in ["hashsoup:C1:k:1..10^12\n", ""] {
+        let scratch = Scratch::new();
+        let mut running = scratch.spawn("analyze - --each --total --json");
+        let mut list = running.child().stdin.take().unwrap();
+        write!(list, "block\nglider\nnonsense\n{rest}").unwrap();
+        let mut errors = BufReader::new(running.child().stderr.as_mut().unwrap());
+        errors.read_line(&mut String::new()).unwrap();
+        running.signal(Signal::SIGINT);
+        let total = running.outcome().json(130);
+        assert_eq!(total["complete"], false);
+        assert!(total["patterns"].as_u64() >= Some(2), "{total}");
+    }
+}

@@ -108,6 +108,11 @@ impl Session {
         self.settings.clone()
     }
 
+    /// Lets a signal stop the work, and not end the process, unless that takes long.
+    pub fn allow_grace(&self) {
+        self.listener.allow_grace();
+    }
+
     /// The handle that signals cancel.
     pub fn cancel_handle(&self) -> CancelHandle {
         self.listener.cancel_handle()

@@ -3,7 +3,7 @@
 //!
 //! Signals are received on an ordinary thread, where it is safe to print, remove files and exit.
 
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -76,6 +76,7 @@ pub struct StopListener {
     /// The calls of [`Self::killable`] that are under way, each with the end of its time. It stays
     /// locked while the process is being ended, so that none of them returns to report the stop again.
     killable: Arc<Mutex<Vec<Option<Instant>>>>,
+    has_grace: Arc<AtomicBool>,
 }
 
 impl StopListener {
@@ -94,11 +95,16 @@ impl StopListener {
         self.cancel.clone()
     }
 
+    /// Gives killable work a [`GRACE`] after a signal too, for a command that then has something to print.
+    pub fn allow_grace(&self) {
+        self.has_grace.store(true, SeqCst);
+    }
+
     /// While `work` runs, a signal ends the process, and so does `deadline` after a [`GRACE`].
     pub fn killable<T>(&self, deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
         let end = deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(GRACE));
         self.calls().push(end);
-        if SIGNAL.load(SeqCst) != 0 {
+        if SIGNAL.load(SeqCst) != 0 && !self.has_grace.load(SeqCst) {
             self.quit_if_any(Reason::cancelled(), |_| true);
         }
         let value = work();
@@ -112,6 +118,10 @@ impl StopListener {
         let mut signal = next_signal();
         SIGNAL.store(signal, SeqCst);
         self.cancel.cancel();
+        if self.has_grace.load(SeqCst) {
+            thread::sleep(GRACE);
+            self.has_grace.store(false, SeqCst);
+        }
         self.quit_if_any(Reason::cancelled(), |_| true);
         // The others come again by themselves: SIGXCPU does every second.
         let mut first_request = None;

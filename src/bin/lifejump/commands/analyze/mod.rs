@@ -89,6 +89,9 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     let session = Session::for_each_pattern(&each::for_a_worker(&args.evolve, &patterns))?;
     patterns.shorten_invalid(|soup| args.load(&session, soup).is_ok());
     let cancel = session.cancel_handle();
+    if args.total {
+        session.allow_grace();
+    }
 
     let (mut failure, mut status, mut total) = (None, 0, Total::default());
     let mut print = |pattern: Input, result: anyhow::Result<Analysis>| match result {
@@ -101,8 +104,8 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
             let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
             session.print_in_time(text::json(&report)?)
         }
-        Err(error) if cancel.is_cancelled() => Err(error),
         Err(error) => {
+            session.limits().check()?;
             if !args.total {
                 session.print_in_time(each::error_line(&pattern, &error, true)?)?;
             }
