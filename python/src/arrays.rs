@@ -22,12 +22,19 @@ pub fn table<'py>(
     py.import("numpy")?.call_method1("ndarray", (shape, dtype, buffer))
 }
 
+/// Fails if copies of `array` at so many `bytes` an item cannot fit. A view or a mapped file can have any size.
+fn check_fits(array: &Bound<'_, PyAny>, bytes: usize) -> Result<()> {
+    let items: usize = array.getattr("size")?.extract()?;
+    Ok(Limits::new(*MEMORY).reserve(items.saturating_mul(bytes)).map(drop)?)
+}
+
 /// The states in anything that numpy takes for a table, and how many make a row.
 pub fn states<'py>(array: &Bound<'py, PyAny>) -> Result<(Bound<'py, PyBytes>, usize)> {
     let array = array.py().import("numpy")?.call_method1("asarray", (array,))?;
     let [_, width] = array.getattr("shape")?.extract::<Vec<usize>>()?[..] else {
         return Err(refusal("an array of states has two dimensions, [y, x]"));
     };
+    check_fits(&array, 3)?;
     let wrong = || refusal("a state is a whole number from 0 to 255");
     let is_numbers = "biuf".contains(array.getattr("dtype")?.getattr("kind")?.extract::<char>()?);
     let is_empty = array.getattr("size")?.eq(0)?;
@@ -60,7 +67,8 @@ impl Cells {
         if let Some(dtype) = rows.getattr_opt("dtype")?
             && let 'i' | 'u' = dtype.getattr("kind")?.extract()?
             && let [(1..), columns @ (2 | 3)] = rows.getattr("shape")?.extract::<Vec<usize>>()?[..]
-            && rows.call_method0("max")?.le(i64::MAX)?
+            && check_fits(rows, 2 * size_of::<i64>())
+                .and_then(|()| Ok(rows.call_method0("max")?.le(i64::MAX)?))?
         {
             let numpy = rows.py().import("numpy")?;
             let bytes = numpy.call_method1("asarray", (rows, "int64"))?.call_method0("tobytes")?;

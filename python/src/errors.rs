@@ -62,6 +62,7 @@ fn of_loading(error: &LoadError, message: String) -> Failure {
     match error {
         LoadError::Read { cause, .. } => of_reading(cause, message),
         LoadError::Soup { cause, .. } => of_cells(cause, message),
+        LoadError::NotFound { .. } => refusal(format!("{message} (lifejump.load reads a file)")),
         _ => refusal(message),
     }
 }

@@ -2,16 +2,17 @@
 
 use std::ffi::CString;
 use std::io;
+use std::sync::LazyLock;
 
 use lifejump::format::{self, Document, Format, ReadOptions};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter};
-use lifejump::{BigInt, Limits, Reservation};
+use lifejump::{Limits, Reservation};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, refusal};
 
-use crate::values::count;
+use crate::values::{Pair, count};
 
 /// A picture in a notebook has cells of this many pixels, if that fits in this size.
 const CELL_PIXELS: u32 = 8;
@@ -20,7 +21,7 @@ const PICTURE: (u32, u32) = (800, 600);
 /// The keywords that say where a new pattern lives.
 pub struct World {
     pub rule: Option<String>,
-    pub torus: Option<(BigInt, BigInt)>,
+    pub torus: Option<Pair>,
     pub marks: bool,
 }
 
@@ -31,10 +32,11 @@ impl World {
         limits: &Limits,
         reader: impl FnOnce(&ReadOptions) -> Result<Document>,
     ) -> Result<Document> {
-        let options =
-            ReadOptions::default().limits(limits.clone()).marks(self.marks).installed_rules();
+        // Its clones share the latest rule, which spares compiling a table for each pattern.
+        static OPTIONS: LazyLock<ReadOptions> = LazyLock::new(ReadOptions::default);
+        let options = OPTIONS.clone().limits(limits.clone()).marks(self.marks).installed_rules();
         let mut document = reader(&self.rule.iter().fold(options, ReadOptions::rule_named))?;
-        if let Some((width, height)) = self.torus.clone() {
+        if let Some([width, height]) = self.torus.clone() {
             document.set_torus(count(width, "a width")?, count(height, "a height")?)?;
         }
         Ok(document)

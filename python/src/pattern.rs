@@ -13,10 +13,9 @@ use crate::arrays::{self, Cells};
 use crate::errors::{Result, refusal};
 use crate::files::{self, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
-use crate::values::{self, Bounds, brief};
+use crate::values::{self, Bounds, Pair, brief};
 
 type Object<'py> = Bound<'py, PyAny>;
-type Torus = Option<(BigInt, BigInt)>;
 
 /// What a `Match` takes in Python, with its numbers and its place in a list.
 const BYTES_FOR_A_MATCH: usize = 400;
@@ -29,7 +28,7 @@ const BYTES_FOR_A_MATCH: usize = 400;
 ///
 /// Patterns are equal if their cells are. The operators |, &, - and ^ keep the rule, the grid and
 /// the generation of the left one. `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state.
-#[pyclass(frozen, module = "lifejump")]
+#[pyclass(frozen, mapping, module = "lifejump")]
 pub struct Pattern(pub Document);
 
 impl Pattern {
@@ -93,7 +92,7 @@ impl Pattern {
         py: Python<'_>,
         text: &str,
         rule: Option<String>,
-        torus: Torus,
+        torus: Option<Pair>,
         marks: bool,
     ) -> Result<Self> {
         let world = World { rule, torus, marks };
@@ -110,7 +109,7 @@ impl Pattern {
     fn from_cells(
         cells: &Object<'_>,
         rule: Option<String>,
-        torus: Torus,
+        torus: Option<Pair>,
         marks: bool,
     ) -> Result<Self> {
         let (py, cells, world) = (cells.py(), Cells::of(cells)?, World { rule, torus, marks });
@@ -126,9 +125,9 @@ impl Pattern {
     #[pyo3(signature = (array, origin = None, *, rule = None, torus = None, marks = false))]
     fn from_array(
         array: &Object<'_>,
-        origin: Option<(BigInt, BigInt)>,
+        origin: Option<Pair>,
         rule: Option<String>,
-        torus: Torus,
+        torus: Option<Pair>,
         marks: bool,
     ) -> Result<Self> {
         let (py, (states, width), world) =
@@ -138,7 +137,8 @@ impl Pattern {
             py,
             Job::new(py).run(|Turn { limits, .. }| {
                 let cells = lifejump::Pattern::from_array(states, width, limits)?;
-                world.holding(limits, cells.shift(origin.clone().unwrap_or_default()))
+                world
+                    .holding(limits, cells.shift(values::point(origin.clone().unwrap_or_default())))
             })?,
         )
     }
@@ -260,7 +260,7 @@ impl Pattern {
     fn when(
         &self,
         py: Python<'_>,
-        rect: Bounds,
+        rect: [BigInt; 4],
         generations: BigInt,
         memory: Option<Memory>,
         timeout: Option<f64>,
@@ -355,7 +355,7 @@ impl Pattern {
         width: BigInt,
         height: BigInt,
     ) -> Result<Self> {
-        let rect = values::rect((x, y, width, height))?;
+        let rect = values::rect([x, y, width, height])?;
         self.edited(py, Job::new(py), |it| it.crop(&rect))
     }
 
@@ -366,14 +366,14 @@ impl Pattern {
         py: Python<'_>,
         columns: BigInt,
         rows: BigInt,
-        pitch: Option<(BigInt, BigInt)>,
+        pitch: Option<Pair>,
     ) -> Result<Self> {
         let (columns, rows) = (
             values::count(columns, "a number of copies")?,
             values::count(rows, "a number of copies")?,
         );
         self.edited(py, Job::new(py), |it| {
-            it.tile(columns.clone(), rows.clone(), pitch.clone().map(Into::into))
+            it.tile(columns.clone(), rows.clone(), pitch.clone().map(values::point))
         })
     }
 
@@ -473,7 +473,7 @@ impl Pattern {
 
     /// The states as a uint8 array, [y, x]: of (x, y, width, height), or else of a finite grid, or of the bounds.
     #[pyo3(signature = (rect = None))]
-    fn to_array<'py>(&self, py: Python<'py>, rect: Option<Bounds>) -> Result<Object<'py>> {
+    fn to_array<'py>(&self, py: Python<'py>, rect: Option<[BigInt; 4]>) -> Result<Object<'py>> {
         let rect = rect
             .map(values::rect)
             .transpose()?
@@ -545,11 +545,15 @@ impl Pattern {
         !self.0.pattern.is_empty()
     }
 
-    fn __getitem__(&self, cell: (BigInt, BigInt)) -> u8 {
-        self.0.metadata.grid.locate(&cell.into()).map_or(0, |cell| self.0.pattern.state(cell))
+    fn __getitem__(&self, cell: Pair) -> u8 {
+        self.0
+            .metadata
+            .grid
+            .locate(&values::point(cell))
+            .map_or(0, |cell| self.0.pattern.state(cell))
     }
 
-    fn __contains__(&self, cell: (BigInt, BigInt)) -> bool {
+    fn __contains__(&self, cell: Pair) -> bool {
         self.__getitem__(cell) != 0
     }
 
@@ -577,7 +581,7 @@ pub fn load(
     py: Python<'_>,
     path: PathBuf,
     rule: Option<String>,
-    torus: Torus,
+    torus: Option<Pair>,
     marks: bool,
     memory: Option<Memory>,
     timeout: Option<f64>,

@@ -1,5 +1,7 @@
 //! The class `Universe`, and the rows of its series.
 
+use std::process;
+
 use lifejump::format::Document;
 use lifejump::{BigInt, BigUint, CancelHandle, Limits, Sample, Schedule};
 use pyo3::prelude::*;
@@ -17,6 +19,19 @@ use crate::values::{self, brief};
 pub struct Universe {
     inner: lifejump::Universe,
     cancel: CancelHandle,
+    /// The process that has its threads.
+    process: u32,
+}
+
+impl Universe {
+    /// In a forked process the threads are gone, and waiting for them would never end.
+    fn here(&mut self) -> &mut lifejump::Universe {
+        if std::mem::replace(&mut self.process, process::id()) != self.process {
+            // A new rule gets a new engine.
+            self.inner.set_rule(self.inner.rule().clone());
+        }
+        &mut self.inner
+    }
 }
 
 #[pymethods]
@@ -31,7 +46,11 @@ impl Universe {
     ) -> Result<Self> {
         let job = Job::limited(py, memory, None, threads)?;
         let turn = job.turn(None);
-        Ok(Self { inner: py.detach(|| pattern.universe(&turn))?, cancel: job.cancel })
+        Ok(Self {
+            inner: py.detach(|| pattern.universe(&turn))?,
+            cancel: job.cancel,
+            process: process::id(),
+        })
     }
 
     /// Advances by so many generations. The keywords are those of `Pattern.advance`.
@@ -56,10 +75,11 @@ impl Universe {
         timeout: Option<f64>,
         progress: Option<Bound<'_, PyAny>>,
     ) -> Result<()> {
-        let (end, universe) = (values::generations(generation)?, &mut self.inner);
+        let (end, cancel) = (values::generations(generation)?, self.cancel.clone());
+        let universe = self.here();
         let mut job =
             Job::limited(py, None, timeout, None)?.reporting(progress, universe.generation());
-        job.cancel = self.cancel.clone();
+        job.cancel = cancel;
         job.reached.follow(universe);
         let outcome = job.run(|turn| {
             universe.set_deadline(turn.deadline);
@@ -90,8 +110,8 @@ impl Universe {
 
     /// The number of live cells.
     #[getter]
-    fn population(&self, py: Python<'_>) -> BigUint {
-        py.detach(|| self.inner.population())
+    fn population(&mut self, py: Python<'_>) -> BigUint {
+        py.detach(|| self.here().population())
     }
 
     /// The present generation.

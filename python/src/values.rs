@@ -1,13 +1,19 @@
 //! Numbers, rectangles and the plain results of `lifejump/_results.py`.
 
-use lifejump::{BigInt, BigUint, Rect};
+use lifejump::{BigInt, BigUint, Point, Rect};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, refusal};
 
-/// x, y, width and height.
+/// Any sequence of two integers.
+pub type Pair = [BigInt; 2];
+/// x, y, width and height, as a tuple.
 pub type Bounds = (BigInt, BigInt, BigInt, BigInt);
+
+pub fn point([x, y]: Pair) -> Point {
+    Point::new(x, y)
+}
 
 pub fn count(value: BigInt, what: &str) -> Result<BigUint> {
     value.try_into().map_err(|_| refusal(format!("{what} cannot be negative")))
@@ -17,7 +23,7 @@ pub fn generations(value: BigInt) -> Result<BigUint> {
     count(value, "a number of generations")
 }
 
-pub fn rect((x, y, width, height): Bounds) -> Result<Rect> {
+pub fn rect([x, y, width, height]: [BigInt; 4]) -> Result<Rect> {
     Ok(Rect::new(x, y, count(width, "a width")?, count(height, "a height")?))
 }
 

@@ -2,6 +2,8 @@
 
 import _thread
 import itertools
+import multiprocessing
+import sys
 import threading
 from pathlib import Path
 
@@ -45,6 +47,9 @@ CHAOS = lj.Pattern("soup:64x64", rule="B2/S")
         (lambda: lj.Pattern.from_cells(np.array([(1, 2, 256)])), ValueError, "a cell is"),
         (lambda: lj.load("no/such.rle"), FileNotFoundError, "such.rle"),
         (lambda: GLIDER.save("no/such.rle"), OSError, "such.rle"),
+        (lambda: lj.Pattern("gun.rle"), ValueError, "lifejump.load"),
+        (lambda: lj.Pattern.from_array(np.broadcast_to(1, (10**8, 10**8))), MemoryError, "MiB"),
+        (lambda: lj.Pattern.from_cells(np.broadcast_to(1, (10**16, 2))), MemoryError, "MiB"),
         (lambda: FLEET.cells(), MemoryError, "MiB"),
         (lambda: FLEET.to_array(), MemoryError, "MiB"),
         (lambda: FLEET.to_text(), ValueError, "limit"),
@@ -131,3 +136,21 @@ def test_a_small_universe_keeps_no_threads():
     universe = lj.Universe(GLIDER)
     universe.advance(256)
     assert universe.population == 5 and set(Path("/proc/self/task").iterdir()) <= before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("torus", [None, (2100, 2100)])
+def test_a_universe_that_has_threads_goes_on_in_a_forked_process(torus):
+    soup = lj.Pattern("soup:2100x2100", torus=torus)
+    universe, expected = lj.Universe(soup, threads=2), soup.advance(64).population
+    universe.advance(32)
+
+    def finish():
+        universe.advance(32)
+        assert universe.population == expected
+
+    child = multiprocessing.get_context("fork").Process(target=finish, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0

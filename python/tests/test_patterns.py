@@ -101,6 +101,7 @@ def test_the_algebra_is_that_of_sets():
     assert cells(b.flip("x")) == cells(b.transform("flip-x")) == {(-x, y) for x, y in t}
     assert cells(a.crop(3, 4, 5, 6)) == {(x, y) for x, y in s if 3 <= x < 8 and 4 <= y < 10}
     assert all(((x, 7) in a) == ((x, 7) in s) == a[x, 7] for x in range(-2, 42))
+    assert all(row in a and list(row) in a for row in a.cells())
     again = lj.Pattern.from_cells(iter(s))
     assert len({a, again, b}) == 2 and a != b and a != "a" and a and not a - again
     with pytest.raises(AttributeError):

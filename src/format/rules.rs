@@ -93,7 +93,6 @@ impl RuleSearch {
         if let Some((_, rule)) = latest.as_ref().filter(|(from, _)| from == texts) {
             return Ok(rule.clone());
         }
-        *latest = None;
         Ok(latest.insert((texts.iter().map(|&text| text.into()).collect(), make()?)).1.clone())
     }
 
@@ -216,4 +215,23 @@ fn not_found(name: &str, as_a_string: &RuleError) -> String {
         "the rule {rule} is an unknown name, and no {file}.rule was found; put that file beside \
          the pattern, or name its folder with --rules or LIFEJUMP_RULES"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::format::{ReadOptions, read};
+
+    #[test]
+    fn many_patterns_under_one_named_rule_compile_it_once() {
+        let table = "@RULE Own\n@TABLE\nn_states:3\nneighborhood:Moore\nsymmetries:none\n";
+        for text in [
+            "x = 1, y = 1, rule = WireWorld\nA!".into(),
+            format!("x = 1, y = 1, rule = Own\nA!\n{table}"),
+        ] {
+            let options = ReadOptions::default();
+            let [a, b] =
+                [(); 2].map(|()| read(text.as_bytes(), &options.clone()).unwrap().metadata.rule);
+            assert!(std::ptr::eq(a.tree().unwrap(), b.tree().unwrap()), "{a}");
+        }
+    }
 }
