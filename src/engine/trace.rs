@@ -95,7 +95,8 @@ impl<'a, 'r> Tracer<'a, 'r> {
         let mut envelope = tree.pin(store);
         while !self.run.is_done() && !self.has_come_round() {
             let (landing, wider) = self.try_jump(None, true, |store, changes| {
-                envelope.get().combine(store, changes, Op::Union)
+                // The union is cut as its first operand is, and the next changes nearly so.
+                changes.combine(store, &envelope.get(), Op::Union)
             })?;
             envelope = wider.pin(&mut self.pattern.store);
             self.commit(landing);

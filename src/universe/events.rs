@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{Universe, check_length};
-use crate::{Pattern, Rect, Result};
+use crate::{Engine, Pattern, Rect, Result};
 
 impl Universe {
     /// Advances to the first generation at which a cell in `rect` is not as it is now, and returns
@@ -29,7 +29,7 @@ impl Universe {
         check_length(&generations)?;
         let outcome =
             self.drive(generations, 0.0, |driving| driving.trace(|it| it.until_change(&places)));
-        self.driver.restart();
+        self.after_tracing();
         Ok(outcome?.then(|| self.generation.clone()))
     }
 
@@ -48,8 +48,13 @@ impl Universe {
         check_length(&generations)?;
         let end = &self.generation + &generations;
         let outcome = self.drive(generations, 0.0, |driving| driving.trace(|it| it.envelope()));
-        self.driver.restart();
+        self.after_tracing();
         let envelope = outcome?;
         self.advance_to(end).map(|()| envelope)
+    }
+
+    fn after_tracing(&mut self) {
+        self.driver.restart();
+        self.last_engine = Some(Engine::Hashlife);
     }
 }

@@ -200,8 +200,9 @@ impl<'a> Loaded<'a> {
         let envelope = self.run(|universe| universe.envelope(generations.clone()))?;
         self.save_last_checkpoint();
         self.print_notes();
+        let settings = self.session.settings().engine(Engine::Hashlife);
         (self.universe, self.checkpoint, self.has_notes) =
-            (self.with_cells(envelope)?, None, false);
+            (self.with_cells(envelope)?.with_settings(settings), None, false);
         Ok(())
     }
 

@@ -29,8 +29,9 @@ fn an_envelope_is_counted_saved_and_drawn() {
     assert_eq!(out("show 3o! -g 1 --envelope --style matrix"), "[0, 1, 0]\n[1, 1, 1]\n[0, 1, 0]");
     let picture = scratch.json("render glider -g 400 --envelope -o e.gif");
     assert!(picture["frames"] == 1 && picture["rect"]["width"] == "107", "{picture}");
+    assert_eq!(json("run glider -g 9 --envelope --engine direct")["engine"], "hashlife");
     let stopped =
-        scratch.run("run soup:2000x2000 -g 1e9 --envelope --timeout 0.2 --checkpoint s.mc");
+        scratch.run("run soup:99x99 --rule B2/S -g 1e9 --envelope --timeout 0.2 --checkpoint s.mc");
     assert!(stopped.status == Some(3) && stopped.err.contains("generation 0:"), "{}", stopped.err);
 }
 
