@@ -40,9 +40,9 @@ impl Document {
     /// Moves every cell.
     pub fn shift(&mut self, by: impl Into<Point>) -> Result<()> {
         let by = by.into();
-        self.pattern = std::mem::take(&mut self.pattern).shift(&by);
+        self.pattern.tree = self.pattern.tree.shifted(&by);
         self.set_grid(self.metadata.grid.clone()).inspect_err(|_| {
-            self.pattern = std::mem::take(&mut self.pattern).shift(-&by);
+            self.pattern.tree = self.pattern.tree.shifted(&-&by);
         })
     }
 

@@ -145,8 +145,8 @@ impl Pattern {
 
     /// The number of live cells.
     #[getter]
-    fn population(&self, py: Python<'_>) -> BigUint {
-        py.detach(|| self.0.pattern.population())
+    fn population<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        values::to_int(py, py.detach(|| self.0.pattern.population()))
     }
 
     /// The number of cells in each state above 0 that occurs.
@@ -206,7 +206,7 @@ impl Pattern {
     fn advance(
         &self,
         py: Python<'_>,
-        generations: BigInt,
+        #[pyo3(from_py_with = values::integer)] generations: BigInt,
         memory: Option<Memory>,
         timeout: Option<f64>,
         threads: Option<BigInt>,
@@ -313,7 +313,12 @@ impl Pattern {
     }
 
     /// The same cells, moved. On a torus they wrap.
-    fn shift(&self, py: Python<'_>, x: BigInt, y: BigInt) -> Result<Self> {
+    fn shift(
+        &self,
+        py: Python<'_>,
+        #[pyo3(from_py_with = values::integer)] x: BigInt,
+        #[pyo3(from_py_with = values::integer)] y: BigInt,
+    ) -> Result<Self> {
         self.edited(py, Job::new(py), |it| it.shift((x.clone(), y.clone())))
     }
 
@@ -520,7 +525,8 @@ impl Pattern {
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {
-        let (cells, generation) = (brief(&self.population(py)), brief(&self.0.metadata.generation));
+        let (cells, generation) =
+            (brief(&py.detach(|| self.0.pattern.population())), brief(&self.0.metadata.generation));
         let grid = self.grid().map(|grid| format!(":{grid}")).unwrap_or_default();
         format!("<Pattern of {cells} cells at generation {generation} under {}{grid}>", self.rule())
     }

@@ -1,6 +1,7 @@
 //! Numbers, rectangles and the plain results of `lifejump/_results.py`.
 
 use lifejump::{BigInt, BigUint, Point, Rect};
+use pyo3::IntoPyObjectExt;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
@@ -13,6 +14,17 @@ pub type Bounds = (BigInt, BigInt, BigInt, BigInt);
 
 pub fn point([x, y]: Pair) -> Point {
     Point::new(x, y)
+}
+
+/// Under the stable ABI a big integer crosses as bytes, which takes as long as a small edit does.
+pub fn integer(value: &Bound<'_, PyAny>) -> PyResult<BigInt> {
+    value.extract::<i64>().map(BigInt::from).or_else(|_| value.extract())
+}
+
+/// The way back from [`integer`].
+pub fn to_int(py: Python<'_>, value: BigUint) -> PyResult<Bound<'_, PyAny>> {
+    u64::try_from(&value)
+        .map_or_else(|_| value.into_bound_py_any(py), |small| small.into_bound_py_any(py))
 }
 
 pub fn count(value: BigInt, what: &str) -> Result<BigUint> {

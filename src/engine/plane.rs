@@ -212,18 +212,12 @@ impl PlaneRun<'_, '_> {
         while !self.run.is_done() && tiling.in_tiles {
             self.run.interrupt.check()?;
             let most = self.run.remaining().to_u64().unwrap_or(u64::MAX);
-            let (mut done, mut cost, mut outcome) = (0, 0.0, Ok(()));
-            while done < most
-                && cost < TILE_STRETCH
-                && tiling.in_tiles
-                && outcome.is_ok()
-                && !tiles.is_asleep()
-            {
-                outcome = tiles.step(base_case).map(|work| {
-                    (done, horizon) = (done + 1, horizon - 1.0);
-                    cost += tiling.stepped(work, horizon, base_case);
-                });
-            }
+            let (mut done, mut cost) = (0, 0.0);
+            let outcome = tiles.step_while(base_case, |work| {
+                (done, horizon) = (done + 1, horizon - 1.0);
+                cost += tiling.stepped(work, horizon, base_case);
+                done < most && cost < TILE_STRETCH && tiling.in_tiles
+            });
             let mut generations = BigUint::from(done);
             if outcome.is_ok() && tiles.is_asleep() {
                 generations.clone_from(self.run.remaining());

@@ -137,6 +137,7 @@ impl Tiling {
     }
 
     /// Records a generation of the tiles, and returns its cost.
+    #[inline(always)]
     pub(super) fn stepped(&mut self, work: Work, horizon: f64, base_case: &BaseCase) -> f64 {
         let cost = cost_of_a_generation(work.tiles as f64, work.rows as f64, base_case);
         self.tile_cost += cost;

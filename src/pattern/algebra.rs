@@ -216,7 +216,9 @@ impl Pattern {
         Self::build(&self.limits(), self.kind_with(others), |store| {
             let copy = self.tree.import(store, &self.store)?;
             let mut tree = make(store, copy)?.trim(store)?;
-            store.keep_only(&mut [&mut tree.root]);
+            if store.can_shrink() {
+                store.keep_only(&mut [&mut tree.root]);
+            }
             Ok(tree)
         })
     }

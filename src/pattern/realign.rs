@@ -31,6 +31,9 @@ impl Tree {
 
     /// The same cells in a square not much larger than they need. No leaf is cut anew.
     pub fn trim(&self, store: &mut Store) -> Result<Self> {
+        if self.level == Self::MIN_LEVEL && !self.is_empty() {
+            return Ok(self.clone());
+        }
         let Some(bounds) = self.bounds(store) else { return Ok(Self::default()) };
         let frame = Self::empty_around(&bounds, &self.corner)?;
         if frame.level >= self.level {

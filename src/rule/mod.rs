@@ -287,7 +287,8 @@ impl Rule {
         if let Some(definition) = self.definition.as_ref().filter(|_| self.states() > 2) {
             return symmetry == Symmetry::Identity || definition.symmetries.contains(&symmetry);
         }
-        (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
+        self.is_life()
+            || (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
     }
 
     /// The cells of a neighbourhood that ever make a difference.

@@ -97,6 +97,11 @@ impl Store {
         self.content_bytes() > self.limit() / 8 * 7
     }
 
+    /// Whether any table has grown, so that a collection could give memory back.
+    pub(crate) fn can_shrink(&self) -> bool {
+        self.capacities() != [SMALLEST_CAPACITY; 3]
+    }
+
     /// Every node's index is below this, until the store next grows.
     pub(crate) fn node_capacity(&self) -> usize {
         self.nodes.capacity()

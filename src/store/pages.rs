@@ -69,19 +69,18 @@ const LARGEST_ON_HEAP: usize = 128 << 10;
 /// An array that is too small for a huge page is prefaulted this much at a time.
 const SMALL_PAGES: usize = 128 << 10;
 
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct CacheLine([u8; 64]);
+const CACHE_LINE: usize = 64;
 
 enum Backing {
-    Heap(Vec<CacheLine>),
+    /// It has a line to spare, to start at a boundary. An aligned allocation is several times slower.
+    Heap(Vec<u8>),
     Mapped(MmapMut),
 }
 
 impl Backing {
     fn zeroed(bytes: usize) -> io::Result<Self> {
         if bytes <= LARGEST_ON_HEAP {
-            return Ok(Self::Heap(vec![CacheLine([0; 64]); bytes.div_ceil(64)]));
+            return Ok(Self::Heap(vec![0; bytes + CACHE_LINE]));
         }
         let map = MmapMut::map_anon(mapping_size(bytes))?;
         // Only advice: without huge pages all still works.
@@ -92,7 +91,7 @@ impl Backing {
 
     fn start(&mut self) -> NonNull<u8> {
         let start = match self {
-            Self::Heap(lines) => lines.as_mut_ptr().cast(),
+            Self::Heap(bytes) => bytes.as_mut_ptr().map_addr(|at| at.next_multiple_of(CACHE_LINE)),
             Self::Mapped(map) => map.as_mut_ptr(),
         };
         NonNull::new(start).expect("allocations are not null")
@@ -135,7 +134,7 @@ impl<T: Zeroable> Pages<T> {
     }
 
     fn over(mut backing: Backing, len: usize) -> Self {
-        const { assert!(align_of::<T>() <= align_of::<CacheLine>() && !std::mem::needs_drop::<T>()) };
+        const { assert!(align_of::<T>() <= CACHE_LINE && !std::mem::needs_drop::<T>()) };
         Self { start: backing.start(), backing, len, items: PhantomData }
     }
 

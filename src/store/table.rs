@@ -6,10 +6,9 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::atomic::Ordering::Relaxed;
 
-use crossbeam_utils::CachePadded;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -67,6 +66,18 @@ pub(super) fn prefetch_entry<E>(entries: &[E], index: u32) {
     prefetch(entry.wrapping_add(1).wrapping_byte_sub(1));
 }
 
+/// A counter with cache lines of its own. Padding gives it those faster than an aligned allocation.
+#[repr(C)]
+pub(crate) struct Apart([u8; 120], AtomicUsize, [u8; 120]);
+
+impl Deref for Apart {
+    type Target = AtomicUsize;
+
+    fn deref(&self) -> &AtomicUsize {
+        &self.1
+    }
+}
+
 pub(crate) struct Table<K, V> {
     pub(super) entries: Pages<Entry<K, V>>,
     pub(super) buckets: Pages<Bucket>,
@@ -74,7 +85,7 @@ pub(crate) struct Table<K, V> {
     pub seed: u64,
     /// How many numbers have been handed out. Those left unused are holes, with a zero key.
     /// Threads write this, so it is kept off the cache lines that they only read.
-    pub len: Box<CachePadded<AtomicUsize>>,
+    pub len: Box<Apart>,
     /// The table is full at this length, which is at most its capacity.
     pub usable: usize,
     /// How far the arena has been prefaulted, or was filled before it was last compacted.
@@ -84,7 +95,7 @@ pub(crate) struct Table<K, V> {
 impl<K: Key, V: Zeroable + Sync> Table<K, V> {
     pub(super) fn new() -> Self {
         let seed = ahash::RandomState::new().hash_one(0u8);
-        let len = Box::new(CachePadded::new(AtomicUsize::new(1)));
+        let len = Box::new(Apart([0; 120], AtomicUsize::new(1), [0; 120]));
         let (entries, buckets) = (Pages::empty(), Pages::empty());
         let mut table = Self { entries, buckets, seed, len, usable: 1, touched: 0.into() };
         table

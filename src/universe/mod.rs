@@ -58,7 +58,8 @@ pub struct Universe {
     settings: Settings,
     /// Made at the first run, when the rule and the settings are known.
     hashlife: Option<Hashlife>,
-    driver: Driver,
+    /// Boxed, as it is most of the size, and a small job moves its universe several times.
+    driver: Box<Driver>,
     last_engine: Option<Engine>,
     /// Never locked: the mutex only makes the universe `Sync`.
     on_progress: Option<Mutex<ProgressCallback>>,
@@ -80,7 +81,7 @@ impl Universe {
             comments: Arc::default(),
             settings: Settings::new(),
             hashlife: None,
-            driver: Driver::default(),
+            driver: Box::default(),
             last_engine: None,
             on_progress: None,
             runs_since_collection: 0,
@@ -120,7 +121,7 @@ impl Universe {
 
     /// Replaces the rule. If it lacks a state that some cell is in, the next run fails.
     pub fn set_rule(&mut self, rule: Rule) {
-        (self.rule, self.hashlife, self.driver) = (rule, None, Driver::default());
+        (self.rule, self.hashlife, self.driver) = (rule, None, Box::default());
     }
 
     /// Replaces the grid. The cells must lie inside it; [`Pattern::fold`] wraps them onto a torus.
@@ -206,7 +207,7 @@ impl Universe {
 
     /// A fork with a copy of all the cells, which therefore repeat as these do.
     fn whole_fork(&self, pattern: Pattern, settings: Settings) -> Self {
-        Self { driver: self.driver.fork(), ..self.fork_with(pattern, settings) }
+        Self { driver: self.driver.fork().into(), ..self.fork_with(pattern, settings) }
     }
 
     fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
@@ -253,7 +254,7 @@ impl Universe {
     fn fit_leaves_to_rule(&mut self) -> Result<()> {
         self.rule.check_states(self.pattern.highest_state())?;
         if self.pattern.change_leaves(self.rule.leaf_kind())? {
-            self.driver = self.driver.fork();
+            *self.driver = self.driver.fork();
         }
         Ok(())
     }

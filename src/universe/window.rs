@@ -166,7 +166,7 @@ impl Cone {
         let mut universe = of.fork_with(pattern, of.settings.clone().limits(limits.clone()));
         universe.set_grid(grid)?;
         if is_whole && universe.grid == of.grid {
-            universe.driver = of.driver.fork();
+            *universe.driver = of.driver.fork();
         }
         Ok(Self { universe, window: window.clone(), is_whole, left_a_finite_grid })
     }

@@ -37,6 +37,9 @@ const TREE_BYTES_PER_TILE: usize = 1024;
 /// Tiles are counted in machine words, which leaves room for a pattern of this level to grow.
 pub(super) const MAX_LEVEL: u32 = usize::BITS - 4;
 
+/// With fewer tiles than this, the empty ones are not worth dropping.
+const FIRST_SWEEP: usize = 32;
+
 const UNLINKED: u32 = u32::MAX;
 
 struct Tile {
@@ -94,7 +97,7 @@ impl Tiles {
             summaries: Default::default(),
             now: odd.into(),
             origin: tree.corner.clone(),
-            sweep_at: 0,
+            sweep_at: FIRST_SWEEP,
             memory: store.budget().charge(0),
             batch: RowBatch::default(),
         };
@@ -143,11 +146,9 @@ impl Tiles {
         Ok(tile)
     }
 
-    /// Drops the tiles that ships have left behind, once there may be many.
+    /// Drops the tiles that ships have left behind.
+    #[cold]
     fn sweep(&mut self) {
-        if self.tiles.len() < self.sweep_at {
-            return;
-        }
         let is_blank = |block: &Block| block.0.iter().fold(0, |all, row| all | row) == 0;
         self.tiles.retain(|tile| tile.pending != [0; 2] || !tile.cells.iter().all(is_blank));
         self.by_position.clear();
@@ -161,7 +162,7 @@ impl Tiles {
             self.summaries[block] = vec![None; self.tiles.len()];
         }
         self.memory.set(self.tiles.len() * (BYTES_PER_TILE + TREE_BYTES_PER_TILE));
-        self.sweep_at = self.tiles.len() + self.tiles.len() / 2 + 32;
+        self.sweep_at = self.tiles.len() + self.tiles.len() / 2 + FIRST_SWEEP;
     }
 
     /// Whether every generation from now on is the one two before it.

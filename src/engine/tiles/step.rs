@@ -2,7 +2,7 @@
 
 use super::{HEIGHT, INTERIOR, Summary, TOP, Tiles, UNLINKED, WIDTH};
 use crate::error::Result;
-use crate::kernel::any_rule::Circuit;
+use crate::kernel::any_rule::{Circuit, RowBatch};
 use crate::kernel::{BaseCase, Block, Job, Vector, Words, life, occupied_rows, vectors_over};
 
 /// The tiles whose rows go through a circuit together.
@@ -25,14 +25,18 @@ pub struct Work {
 }
 
 impl Tiles {
-    /// Advances one generation. After an error the cells are those from before, but cannot be
-    /// advanced any further.
-    pub fn step(&mut self, base_case: &BaseCase) -> Result<Work> {
-        self.sweep();
-        let circuit = base_case.circuits().map(|circuits| &circuits[self.now]);
-        let work = base_case.kernel().run(Generation { tiles: self, circuit })?;
-        self.now = 1 - self.now;
-        Ok(work)
+    /// Advances a generation at a time, for as long as `goes_on` says after each, and any tile is awake.
+    /// After an error the cells are those of the last that it was told of, and cannot be advanced.
+    pub fn step_while(
+        &mut self,
+        base_case: &BaseCase,
+        goes_on: impl FnMut(Work) -> bool,
+    ) -> Result<()> {
+        let mut batch = std::mem::take(&mut self.batch);
+        let outcome =
+            base_case.kernel().run(Steps { tiles: self, base_case, batch: &mut batch, goes_on });
+        self.batch = batch;
+        outcome
     }
 
     /// Passes on the cells of a tile that has just been filled, as if they were all new.
@@ -134,26 +138,49 @@ fn rows_around<V: Vector>(block: &Block, y: usize) -> [V; 3] {
     [V::load(rows), V::load(&rows[1..]), V::load(&rows[2..])]
 }
 
-struct Generation<'a> {
+struct Steps<'a, F> {
     tiles: &'a mut Tiles,
-    /// `None` for Life.
-    circuit: Option<&'a Circuit>,
+    base_case: &'a BaseCase,
+    batch: &'a mut RowBatch,
+    goes_on: F,
 }
 
-impl Job for Generation<'_> {
-    type Output = Result<Work>;
+impl<F: FnMut(Work) -> bool> Job for Steps<'_, F> {
+    type Output = Result<()>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Result<Work> {
-        let Self { tiles, circuit } = self;
-        let (now, next) = (tiles.now, 1 - tiles.now);
-        let mut awake = std::mem::take(&mut tiles.awake[next]);
-        let mut batch = std::mem::take(&mut tiles.batch);
-        let (mut changes, mut work) = (Block::EMPTY, Work { tiles: awake.len() as u64, rows: 0 });
+    fn run<V: Vector>(self) -> Result<()> {
+        let Self { tiles, base_case, batch, mut goes_on } = self;
+        let mut changes = Block::EMPTY;
+        while !tiles.is_asleep() {
+            if tiles.tiles.len() >= tiles.sweep_at {
+                tiles.sweep();
+            }
+            let circuit = base_case.circuits().map(|circuits| &circuits[tiles.now]);
+            if !goes_on(tiles.generation::<V>(circuit, batch, &mut changes)?) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Tiles {
+    /// Life has no `circuit`. `batch` and `changes` are room to work in.
+    #[inline(always)]
+    fn generation<V: Vector>(
+        &mut self,
+        circuit: Option<&Circuit>,
+        batch: &mut RowBatch,
+        changes: &mut Block,
+    ) -> Result<Work> {
+        let (now, next) = (self.now, 1 - self.now);
+        let mut awake = std::mem::take(&mut self.awake[next]);
+        let mut work = Work { tiles: awake.len() as u64, rows: 0 };
         for some in awake.chunks(TILES_AT_ONCE) {
             let mut computed: &[u64] = &[];
             if let Some(circuit) = circuit {
-                for tile in some.iter().map(|&index| &tiles.tiles[index as usize]) {
+                for tile in some.iter().map(|&index| &self.tiles[index as usize]) {
                     for y in vectors_over::<V>(tile.pending[next]) {
                         batch.push::<V>(rows_around(&tile.cells[now], y), circuit);
                     }
@@ -162,7 +189,7 @@ impl Job for Generation<'_> {
             }
             let mut taken = 0;
             for &index in some {
-                let tile = &mut *tiles.tiles[index as usize];
+                let tile = &mut *self.tiles[index as usize];
                 let [before, after] =
                     tile.cells.get_disjoint_mut([now, next]).expect("they differ");
                 let (mut rows, mut columns) = (0, V::splat(0));
@@ -184,10 +211,10 @@ impl Job for Generation<'_> {
                 }
                 let edge =
                     |column: u64| if (columns & V::splat(column)).is_zero() { 0 } else { column };
-                tiles.spread::<V>(
+                self.spread::<V>(
                     index as usize,
                     next,
-                    &changes,
+                    changes,
                     [rows, pending],
                     edge(2) | edge(1 << WIDTH),
                 )?;
@@ -195,7 +222,7 @@ impl Job for Generation<'_> {
             work.rows += taken as u64;
         }
         awake.clear();
-        (tiles.awake[next], tiles.batch) = (awake, batch);
+        (self.awake[next], self.now) = (awake, next);
         Ok(work)
     }
 }
