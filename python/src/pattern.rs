@@ -409,6 +409,7 @@ impl Pattern {
                 .collect::<lifejump::Result<_>>()?)
         })?;
         let convert = |Match { corner, symmetry, phase, .. }| {
+            py.check_signals()?;
             values::result(py, "Match", (corner.x, corner.y, symmetry.to_string(), phase))
         };
         Ok(copies.into_iter().map(convert).collect::<PyResult<_>>()?)
@@ -463,7 +464,10 @@ impl Pattern {
         })?;
         pieces
             .into_iter()
-            .map(|piece| Self::wrap(py, Document::new(piece, self.0.metadata.clone())))
+            .map(|piece| {
+                py.check_signals()?;
+                Self::wrap(py, Document::new(piece, self.0.metadata.clone()))
+            })
             .collect()
     }
 

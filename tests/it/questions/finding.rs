@@ -1,6 +1,6 @@
 //! Copies, replacing and pieces, against plain sets of cells.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use lifejump::format::Document;
@@ -122,6 +122,30 @@ fn the_acorns_ash_is_as_lifelib_finds_it() {
     assert_eq!(acorn.pattern().find(&block, plane).unwrap().count(), 34u8.into());
     assert_eq!(acorn.pattern().find(&any_glider(), plane).unwrap().count(), 13u8.into());
     assert_eq!(acorn.pattern().components(plane).unwrap().count(), 139);
+}
+
+#[test]
+fn the_pieces_of_many_leaves_are_whole_apart_and_in_reading_order() {
+    let random = &mut Rng::with_seed(5);
+    for (suffix, states) in [("P0,0", 2), ("T90,70", 2), ("K90*,70", 3), ("T90+7,70", 5)] {
+        let grid: Grid = suffix.parse().unwrap();
+        let pattern = soup(random, (90, 70), states, 3);
+        let pieces: Vec<_> =
+            pattern.components(&grid).unwrap().map(|it| cells(&it.unwrap())).collect();
+        let mut left = cells(&pattern);
+        for piece in pieces {
+            let start = left.keys().min_by_key(|cell| (&cell.y, &cell.x)).cloned();
+            let (mut expected, mut pending) = (BTreeMap::new(), Vec::from_iter(start));
+            while let Some(cell) = pending.pop() {
+                if let Some(state) = left.remove(&cell) {
+                    pending.extend(grid.neighbors(&cell));
+                    expected.insert(cell, state);
+                }
+            }
+            assert_eq!(piece, expected, "{suffix}");
+        }
+        assert!(left.is_empty());
+    }
 }
 
 #[test]
