@@ -19,6 +19,7 @@ pub struct Point {
 impl Point {
     /// A point's size with the least that the allocator gives its two numbers.
     pub(crate) const BYTES: usize = size_of::<Self>() + 64;
+
     /// The point (`x`, `y`), from integers of any type.
     pub fn new(x: impl Into<BigInt>, y: impl Into<BigInt>) -> Self {
         Self { x: x.into(), y: y.into() }

@@ -11,7 +11,6 @@ use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, refusal};
-
 use crate::values::{Pair, count};
 
 /// A picture in a notebook has cells of this many pixels, if that fits in this size.

@@ -512,7 +512,7 @@ impl Pattern {
 
     /// Saves the pattern. The format follows the extension unless it is given, and .gz compresses.
     ///
-    /// After any exception the file is as it was.
+    /// A save that fails or is stopped midway leaves the file as it was.
     #[pyo3(signature = (path, format = None))]
     fn save(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
         let format = format.map(files::parse_format).transpose()?;

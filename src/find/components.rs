@@ -116,7 +116,7 @@ impl<'a> Fill<'a> {
             if done % 1024 == 0 {
                 self.limits.check()?;
             }
-            for offset in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+            for offset in Grid::OFFSETS {
                 cells.extend(self.neighbour(cell, offset).and_then(|it| self.take(it)));
             }
             done += 1;

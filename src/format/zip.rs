@@ -70,10 +70,8 @@ pub(super) fn read(
         }
     }
     // A rule file in the pattern's own folder goes before one of the same name elsewhere.
-    let folder = &names[chosen][..names[chosen].len() - last_part(&names[chosen]).len()];
-    options.rules.packed.sort_by_key(|file| {
-        !file.origin.eq_ignore_ascii_case(&format!("{folder}{}.rule", file.name))
-    });
+    let folder = folder_of(&names[chosen]);
+    options.rules.packed.sort_by_key(|file| folder_of(&file.origin) != folder);
     read_member(&mut Member(archive.by_index(chosen).map_err(damaged)?), &options)
 }
 
@@ -88,6 +86,10 @@ impl<R: Read> Read for Member<R> {
 
 fn damaged(cause: impl ToString) -> ReadError {
     ReadError::invalid(format!("the zip cannot be read: {}", excerpt(&cause.to_string(), 200)))
+}
+
+fn folder_of(path: &str) -> &str {
+    &path[..path.len() - last_part(path).len()]
 }
 
 fn last_part(path: &str) -> &str {

@@ -45,6 +45,10 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// From a cell to its eight neighbours, in reading order.
+    pub(crate) const OFFSETS: [(i32, i32); 8] =
+        [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
     /// The endless plane.
     pub fn plane() -> Self {
         Self::default()
@@ -100,8 +104,10 @@ impl Grid {
     /// edge. On a small grid a cell can come up more than once, and can be its own neighbour.
     pub fn neighbors(&self, position: &Point) -> Vec<Point> {
         let Some(cell) = self.locate(position) else { return Vec::new() };
-        let offsets = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-        offsets.into_iter().filter_map(|offset| self.locate(&(&cell + &offset.into()))).collect()
+        Self::OFFSETS
+            .into_iter()
+            .filter_map(|offset| self.locate(&(&cell + &offset.into())))
+            .collect()
     }
 
     pub(crate) fn surface(&self) -> &Surface<BigInt> {

@@ -32,11 +32,7 @@ impl Tiles {
         base_case: &BaseCase,
         goes_on: impl FnMut(Work) -> bool,
     ) -> Result<()> {
-        let mut batch = std::mem::take(&mut self.batch);
-        let outcome =
-            base_case.kernel().run(Steps { tiles: self, base_case, batch: &mut batch, goes_on });
-        self.batch = batch;
-        outcome
+        base_case.kernel().run(Steps { tiles: self, base_case, goes_on })
     }
 
     /// Passes on the cells of a tile that has just been filled, as if they were all new.
@@ -141,7 +137,6 @@ fn rows_around<V: Vector>(block: &Block, y: usize) -> [V; 3] {
 struct Steps<'a, F> {
     tiles: &'a mut Tiles,
     base_case: &'a BaseCase,
-    batch: &'a mut RowBatch,
     goes_on: F,
 }
 
@@ -150,17 +145,18 @@ impl<F: FnMut(Work) -> bool> Job for Steps<'_, F> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Result<()> {
-        let Self { tiles, base_case, batch, mut goes_on } = self;
-        let mut changes = Block::EMPTY;
+        let Self { tiles, base_case, mut goes_on } = self;
+        let (mut batch, mut changes) = (std::mem::take(&mut tiles.batch), Block::EMPTY);
         while !tiles.is_asleep() {
             if tiles.tiles.len() >= tiles.sweep_at {
                 tiles.sweep();
             }
             let circuit = base_case.circuits().map(|circuits| &circuits[tiles.now]);
-            if !goes_on(tiles.generation::<V>(circuit, batch, &mut changes)?) {
+            if !goes_on(tiles.generation::<V>(circuit, &mut batch, &mut changes)?) {
                 break;
             }
         }
+        tiles.batch = batch;
         Ok(())
     }
 }
