@@ -1,10 +1,30 @@
 //! Editing a pattern on its grid. On a torus, cells that leave one edge come in at the other. On
 //! any other bounded grid, a cell that leaves is an error.
+//!
+//! Moving, turning and combining keep the future of the cells, or are refused unless the document
+//! [allows](crate::format::Allow) them.
 
 use num_bigint::{BigInt, BigUint};
 
 use crate::format::{Document, Metadata};
-use crate::{Error, Grid, Pattern, Point, Rect, Result, Symmetry};
+use crate::topology::Edges;
+use crate::{Diff, Error, Grid, Pattern, Point, Rect, Remedy, Result, Rule, Symmetry, UpTo};
+
+/// A way to [combine](Document::combine) two patterns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Combination {
+    /// The live cells of the second replace those of the first.
+    Paste,
+    /// See [`Pattern::union`].
+    Union,
+    /// See [`Pattern::intersection`].
+    Intersection,
+    /// See [`Pattern::difference`].
+    Difference,
+    /// See [`Pattern::symmetric_difference`].
+    SymmetricDifference,
+}
 
 /// Edits that keep the cells on the grid, as [`Self::set_pattern`] does. After an error the
 /// document is as it was.
@@ -21,14 +41,15 @@ use crate::{Error, Grid, Pattern, Point, Rect, Result, Symmetry};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 impl Document {
-    /// Replaces the cells. A torus wraps them, and other bounded grids refuse any that lie outside.
-    /// States that the rule lacks are refused too.
+    /// Replaces the cells. A torus that is large enough wraps them, and other bounded grids refuse
+    /// any that lie outside. States that the rule lacks are refused too.
     pub fn set_pattern(&mut self, pattern: Pattern) -> Result<()> {
         self.metadata.rule.check_states(pattern.highest_state())?;
         self.put(pattern, self.metadata.grid.clone())
     }
 
     /// Makes the grid a torus, on which the cell (x, y) goes to (x mod `width`, y mod `height`).
+    /// It must be as large as the pattern.
     pub fn set_torus(
         &mut self,
         width: impl Into<BigUint>,
@@ -49,15 +70,120 @@ impl Document {
     /// Adds the live cells of `piece`, with the top left of their bounding box at `corner`. They
     /// replace any that are there.
     pub fn paste(&mut self, piece: Pattern, corner: impl Into<Point>) -> Result<()> {
-        let piece = piece.move_to(corner);
-        let pasted = match self.metadata.rule.states() {
-            2 => self.pattern.union(&piece)?,
+        self.combine(
+            &Self { pattern: piece.move_to(corner), ..Self::default() },
+            Combination::Paste,
+        )
+    }
+
+    /// Combines the cells with those of `other`, where they lie. The two must be able to
+    /// [share a rule](Self::share_rule).
+    ///
+    /// ```
+    /// use lifejump::{Combination, format};
+    ///
+    /// let mut cells = format::parse("2o!")?;
+    /// cells.combine(&format::parse("x = 3, y = 1, rule = B36/S23\n2bo!")?, Combination::Union)?;
+    /// assert_eq!(cells.metadata.rule.to_string(), "B36/S23");
+    /// let life = format::parse("x = 1, y = 1, rule = B3/S23\no!")?;
+    /// assert!(cells.combine(&life, Combination::Union).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn combine(&mut self, other: &Self, how: Combination) -> Result<()> {
+        let (rule, grid) = self.common_rule(other, how)?;
+        let wrapped = self.wrap(&other.pattern, grid);
+        let is_mask = matches!(how, Combination::Intersection | Combination::Difference);
+        // A mask may reach beyond an edge that is not joined.
+        let wrapped = wrapped.or_else(|it| {
+            if is_mask && plain_torus(grid).is_none() { Ok(None) } else { Err(it) }
+        })?;
+        let (own, piece) = (&self.pattern, wrapped.as_ref().unwrap_or(&other.pattern));
+        let combined = match how {
+            Combination::Paste if rule.states() > 2 => own.difference(piece)?.union(piece),
+            Combination::Paste | Combination::Union => own.union(piece),
+            Combination::Intersection => own.intersection(piece),
+            Combination::Difference => own.difference(piece),
+            Combination::SymmetricDifference => own.symmetric_difference(piece),
+        }?;
+        rule.check_states(combined.highest_state())?;
+        self.pattern = self.wrap(&combined, grid)?.unwrap_or(combined);
+        self.share_rule(other, how)
+    }
+
+    /// Takes the rule and the grid that this pattern has when it is combined with `other`.
+    ///
+    /// A pattern that [states no rule](Self::states_rule) takes the other's, and a History or Super
+    /// rule takes in its own rule of two states. Two states can mask more. Otherwise this fails if
+    /// the rules differ, or if `other` is on a bounded grid that is not this one.
+    pub fn share_rule(&mut self, other: &Self, how: Combination) -> Result<()> {
+        let (rule, grid) = self.common_rule(other, how)?;
+        let (rule, grid) = (rule.clone(), grid.clone());
+        if grid != self.metadata.grid {
+            self.set_grid(grid)?;
+        }
+        self.metadata.rule = rule;
+        self.metadata.dropped_marks |= other.metadata.dropped_marks;
+        self.states_rule |= other.states_rule;
+        Ok(())
+    }
+
+    fn common_rule<'a>(
+        &'a self,
+        other: &'a Self,
+        how: Combination,
+    ) -> Result<(&'a Rule, &'a Grid)> {
+        let (own, its) = (&self.metadata, &other.metadata);
+        let is_mask = matches!(how, Combination::Intersection | Combination::Difference)
+            && its.rule.states() == 2
+            && own.rule.states() > 2;
+        if self.allow.cells_only || is_mask {
+            return Ok((&own.rule, &own.grid));
+        }
+        let refuse = |cause: String| {
+            Err(Error::Unsupported(format!(
+                "{cause}; {} takes only the second's cells",
+                Remedy::CellsOnly
+            )))
+        };
+        let is_stated = |it: &Self| it.states_rule || !it.metadata.rule.is_life();
+        let rule = match (is_stated(self), other.states_rule) {
+            (_, false) => &own.rule,
+            (false, true) => &its.rule,
+            _ if own.rule.includes(&its.rule) => &own.rule,
+            _ if its.rule.includes(&own.rule) => &its.rule,
             _ => {
-                let piece = self.wrapped(piece)?;
-                self.pattern.difference(&piece)?.union(&piece)?
+                let (first, second, option) = (&own.rule, &its.rule, Remedy::Rule);
+                return refuse(format!(
+                    "the patterns are under different rules, {first} and {second}; {option} puts both under one"
+                ));
             }
         };
-        self.set_pattern(pasted)
+        let grid = if !is_stated(self) && own.grid.is_plane() { &its.grid } else { &own.grid };
+        if !its.grid.is_plane() && its.grid != *grid {
+            return refuse(format!("the second pattern is on a grid of its own, {}", its.grid));
+        }
+        let lives =
+            |at: &Metadata| !grid.is_finite() && rule.background_alive(at.generation.bit(0));
+        if other.states_rule && lives(own) != its.background_alive() {
+            return refuse("empty space is alive in only one of the patterns".into());
+        }
+        Ok((rule, grid))
+    }
+
+    /// Like [`Pattern::diff`], but a background that is alive counts as live cells.
+    pub fn diff(&self, other: &Self, up_to: UpTo) -> Result<Diff> {
+        let is_alive = self.metadata.background_alive();
+        if is_alive != other.metadata.background_alive() {
+            return Ok(Diff { background_in_a: Some(is_alive), ..Diff::default() });
+        }
+        let mut diff = self.pattern.diff(&other.pattern, up_to)?;
+        if is_alive {
+            // The patterns hold the dead cells.
+            std::mem::swap(&mut diff.only_in_a, &mut diff.only_in_b);
+            diff.example_states.reverse();
+            diff.example.iter_mut().for_each(|(_, in_a)| *in_a = !*in_a);
+        }
+        Ok(diff)
     }
 
     /// Keeps the cells in `rect`, which wraps across joined edges.
@@ -67,24 +193,55 @@ impl Document {
     }
 
     /// Rotates or reflects about the cell (0,0). A bounded grid turns as a whole, with the way its
-    /// edges are joined; if no [`Grid`] is joined like that, this fails. The rule stays as it is,
-    /// with a [warning](Self::warnings) if the turned cells will have another future.
+    /// edges are joined; if no [`Grid`] is joined like that, this fails.
+    ///
+    /// It also fails unless the rule has that symmetry. Under von Neumann's rules the arrows turn.
     pub fn transform(&mut self, symmetry: Symmetry) -> Result<()> {
         let Metadata { grid, rule, .. } = &self.metadata;
+        let has_arrows = rule.turning(symmetry).is_some() && !self.allow.cells_only;
         let turned_grid = grid.transformed(symmetry).ok_or_else(|| {
             Error::Unsupported(format!("no suffix names the grid {grid} after {symmetry}"))
         })?;
         let last = &grid.across(&Rect::new(0, 0, 1, 1)).end() - &Point::new(1, 1);
         let last = symmetry.apply(&last);
         let back = (-last.x.min(BigInt::ZERO), -last.y.min(BigInt::ZERO));
-        let (is_not, will) =
-            if rule.states() == 2 { ("is not", "will") } else { ("may not be", "may") };
-        let warning = (!rule.has_symmetry(symmetry)).then(|| {
-format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will} evolve differently")
-});
-        self.put(self.pattern.transform(symmetry)?.shift(back), turned_grid)?;
-        self.warnings.extend(warning);
+        self.put(self.turned(&self.pattern, symmetry)?.shift(back), turned_grid)?;
+        if has_arrows && symmetry != Symmetry::Identity {
+            let note = "the arrows were turned, but not the instructions that they carry: \
+                        whatever these construct is not turned with them";
+            self.warnings.push(note.into());
+        }
         Ok(())
+    }
+
+    /// `cells` turned so that they keep their future under this rule.
+    pub(crate) fn turned(&self, cells: &Pattern, symmetry: Symmetry) -> Result<Pattern> {
+        let rule = &self.metadata.rule;
+        let refuse = |cause: String| {
+            let option = Remedy::CellsOnly;
+            Err(Error::Unsupported(format!("{cause}; {option} turns the cells all the same")))
+        };
+        match rule.turning(symmetry) {
+            _ if self.allow.cells_only || symmetry == Symmetry::Identity => {
+                cells.transform(symmetry)
+            }
+            Some(turn) => {
+                match cells.population_by_state().iter().find(|it| turn(it.0).is_none()) {
+                    Some((state, _)) => {
+                        refuse(format!("state {state} is under construction, and cannot be turned"))
+                    }
+                    None => {
+                        cells.transform(symmetry)?.recoloured(&|state| turn(state).unwrap_or(state))
+                    }
+                }
+            }
+            None if rule.proves_symmetric(symmetry) => cells.transform(symmetry),
+            None => refuse(format!(
+                "the rule {rule} is not {}symmetric under {symmetry}, so the cells {} evolve differently",
+                if rule.states() == 2 { "" } else { "known to be " },
+                if rule.states() == 2 { "would" } else { "could" },
+            )),
+        }
     }
 
     /// Makes `columns` by `rows` [copies](Pattern::tile), `pitch` apart. Without a pitch they
@@ -115,10 +272,12 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
     pub fn metafy(
         &mut self,
         off: Self,
-        on: Self,
+        mut on: Self,
         pitch: impl Into<BigUint>,
         margin: impl Into<BigUint>,
     ) -> Result<()> {
+        on.allow = self.allow;
+        on.share_rule(&off, Combination::Union)?;
         let (pitch, grid) = (pitch.into(), &self.metadata.grid);
         let (grid, area) = if let Some(rect) = plain_torus(grid) {
             (torus(&rect.width * &pitch, &rect.height * &pitch)?, rect)
@@ -136,17 +295,47 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
         let cells = self.pattern.metafy(&units[0], &units[1], pitch, &area)?;
         on.metadata.rule.check_states(cells.highest_state())?;
         self.put(cells, grid.clone())?;
-        self.metadata = Metadata { rule: on.metadata.rule, grid, ..Metadata::default() };
+        let Metadata { rule, dropped_marks, .. } = on.metadata;
+        self.metadata = Metadata { rule, grid, dropped_marks, ..Metadata::default() };
+        self.states_rule = on.states_rule;
         Ok(())
     }
 
-    /// `pattern` as it would lie on the grid.
-    pub(crate) fn wrapped(&self, pattern: Pattern) -> Result<Pattern> {
-        Ok(wrap(&pattern, &self.metadata.grid)?.unwrap_or(pattern))
+    /// Fails if `piece` is larger than a side that it would be wrapped around.
+    pub(crate) fn check_size(&self, piece: &Pattern) -> Result<()> {
+        self.check_size_on(piece, &self.metadata.grid)
+    }
+
+    fn check_size_on(&self, piece: &Pattern, grid: &Grid) -> Result<()> {
+        let wraps = grid.surface().edges != Edges::Dead && !self.allow.wrap;
+        let Some(Rect { width, height, .. }) = wraps.then(|| piece.bounds()).flatten() else {
+            return Ok(());
+        };
+        if grid.width().is_some_and(|side| width > *side)
+            || grid.height().is_some_and(|side| height > *side)
+        {
+            return Err(Error::Unsupported(format!(
+                "a pattern of {width}x{height} is larger than the grid {grid}, and would run into itself; \
+                 {} folds it",
+                Remedy::Wrap
+            )));
+        }
+        Ok(())
+    }
+
+    /// `pattern` wrapped onto `grid`, or `None` if it lies there already.
+    fn wrap(&self, pattern: &Pattern, grid: &Grid) -> Result<Option<Pattern>> {
+        if grid.is_plane() {
+            return Ok(None);
+        }
+        let fits = pattern.bounds().map_or(Ok(()), |bounds| grid.check_fits(&bounds));
+        let (Err(_), Some(rect)) = (&fits, plain_torus(grid)) else { return fits.map(|()| None) };
+        self.check_size_on(pattern, grid)?;
+        pattern.fold(&rect.width, &rect.height).map(Some)
     }
 
     fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        if let Some(wrapped) = wrap(&self.pattern, &grid)? {
+        if let Some(wrapped) = self.wrap(&self.pattern, &grid)? {
             self.pattern = wrapped;
         }
         self.metadata.grid = grid;
@@ -154,7 +343,7 @@ format!("the rule {rule} {is_not} symmetric under {symmetry}, so the cells {will
     }
 
     fn put(&mut self, pattern: Pattern, grid: Grid) -> Result<()> {
-        self.pattern = wrap(&pattern, &grid)?.unwrap_or(pattern);
+        self.pattern = self.wrap(&pattern, &grid)?.unwrap_or(pattern);
         self.metadata.grid = grid;
         Ok(())
     }
@@ -169,15 +358,30 @@ impl Pattern {
     }
 }
 
-/// `pattern` wrapped onto `grid`, or `None` if it lies there already.
-fn wrap(pattern: &Pattern, grid: &Grid) -> Result<Option<Pattern>> {
-    if grid.is_plane() {
-        return Ok(None);
+/// `pattern` with the cells that lie across joined edges put where they come in.
+pub(crate) fn across_edges(pattern: Pattern, grid: &Grid) -> Result<Pattern> {
+    let wraps = grid.surface().edges != Edges::Dead;
+    if !wraps || pattern.bounds().is_none_or(|bounds| grid.check_fits(&bounds).is_ok()) {
+        return Ok(pattern);
     }
-    match (pattern.bounds().map_or(Ok(()), |bounds| grid.check_fits(&bounds)), plain_torus(grid)) {
-        (Err(_), Some(rect)) => pattern.fold(&rect.width, &rect.height).map(Some),
-        (fits, _) => fits.map(|()| None),
+    if let Some(rect) = plain_torus(grid) {
+        return pattern.fold(&rect.width, &rect.height);
     }
+    let (mut laid, mut rest) = (pattern.crop(&Rect::new(0, 0, 0, 0))?, pattern);
+    while let Some(bounds) = rest.bounds() {
+        for piece in grid.pieces(&bounds)? {
+            let (first, last) = (piece.corner(), &piece.end() - &Point::new(1, 1));
+            let [start, end] = [&first, &last].map(|it| grid.locate(it).expect("no edge is dead"));
+            let is_laid_by = |it: &Symmetry| it.apply(&(&last - &first)) == &end - &start;
+            let ways = [Symmetry::Identity, Symmetry::FlipX, Symmetry::FlipY];
+            let symmetry = ways.into_iter().find(is_laid_by).expect("a copy is at most mirrored");
+            let cells = rest.crop(&piece)?;
+            rest = rest.difference(&cells)?;
+            laid =
+                laid.union(&cells.transform(symmetry)?.shift(&start - &symmetry.apply(&first)))?;
+        }
+    }
+    Ok(laid)
 }
 
 /// The cells of `grid`, if it is a finite torus whose edges are joined without a shift.

@@ -157,10 +157,11 @@ impl fmt::Display for Rect {
 }
 
 /// A rotation or reflection of the plane that keeps the cell (0,0) in place.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 #[non_exhaustive]
 pub enum Symmetry {
     /// (x, y) stays.
+    #[default]
     Identity,
     /// A quarter turn clockwise: (x, y) goes to (-y, x).
     Rotate90,

@@ -60,6 +60,7 @@ mod kernel;
 mod leaf;
 mod limits;
 mod pattern;
+mod remedy;
 pub mod render;
 #[cfg(feature = "serde")]
 pub mod report;
@@ -70,6 +71,7 @@ mod store;
 mod topology;
 mod universe;
 
+pub use edit::Combination;
 pub use engine::{Engine, Repeat};
 pub use error::{Error, Result};
 pub use find::{Match, Matches, Needle};
@@ -78,6 +80,7 @@ pub use kernel::Kernel;
 pub use limits::{CancelHandle, Limits, Reservation};
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Diff, Digest, Pattern, UpTo};
+pub use remedy::Remedy;
 pub use rule::{Marks, Rule, RuleError};
 pub use topology::{Grid, GridError, RuleSpec, RuleSpecError};
 pub use universe::{Progress, Sample, Schedule, Settings, Stats, Universe, Verification};

@@ -240,8 +240,12 @@ impl Serialize for Diff {
         map.serialize_entry("same", &self.is_same())?;
         map.serialize_entry("symmetry", &Text(&self.symmetry))?;
         map.serialize_entry("shift", &self.shift)?;
-        map.serialize_entry("only_in_a", &Text(&self.only_in_a))?;
-        map.serialize_entry("only_in_b", &Text(&self.only_in_b))?;
+        let count = |count| self.background_in_a.is_none().then_some(Text(count));
+        map.serialize_entry("only_in_a", &count(&self.only_in_a))?;
+        map.serialize_entry("only_in_b", &count(&self.only_in_b))?;
+        if let Some(in_a) = self.background_in_a {
+            map.serialize_entry("background_alive_in", &if in_a { 'a' } else { 'b' })?;
+        }
         if self.in_other_states != BigUint::ZERO {
             map.serialize_entry("in_other_states", &Text(&self.in_other_states))?;
         }

@@ -24,11 +24,27 @@ class Match:
 
 @dataclass(frozen=True)
 class Sample:
-    """One row of a series. `bounds` is (x, y, width, height), or None if no cell lives."""
+    """One row of a series. `bounds` is (x, y, width, height), or None if no cell lives.
+
+    With `background_alive`, as under B0, the row is about the dead cells.
+    """
 
     generation: int
     population: int
     bounds: Bounds | None
+    background_alive: bool = False
+
+
+class RuleWithFile(str):
+    """The name of a rule, which carries the text of the rule file that it stands for."""
+
+    file: str
+
+
+def rule_with_file(name: str, file: str) -> RuleWithFile:
+    rule = RuleWithFile(name)
+    rule.file = file
+    return rule
 
 
 class CensusEntry(TypedDict):
@@ -62,6 +78,7 @@ class Analysis:
     census: list[CensusEntry] | None = None
     emits: list[CensusEntry] | None = None
     searched: dict[str, Any] | None = None
+    background: str | None = None
 
     def __repr__(self) -> str:
         known = (f"{key}={value!r}" for key, value in vars(self).items() if value is not None)

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
-use lifejump::Error;
 use lifejump::format::{ReadError, WriteError};
 use lifejump::fs::{LoadError, SaveError};
+use lifejump::{Error, Remedy};
 use pyo3::{PyErr, import_exception};
 
 import_exception!(lifejump._errors, InputError);
@@ -19,8 +19,24 @@ pub struct Failure(PyErr);
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
+/// A message of the library's, naming Python's keywords in place of its own options.
+pub fn with_keywords(message: impl Display) -> String {
+    Remedy::reword(&message.to_string(), |remedy| match remedy {
+        Remedy::Lenient => "lenient=True",
+        Remedy::First => "first=True",
+        Remedy::Each => "a Pattern for each",
+        Remedy::Marks => "marks=True",
+        Remedy::NoMarks => "marks=False",
+        Remedy::CellsOnly => "cells_only=True",
+        Remedy::Wrap => "wrap=True",
+        Remedy::Paste => "paste()",
+        Remedy::Rule => "rule=",
+        Remedy::RuleFolder => "the variable LIFEJUMP_RULES",
+    })
+}
+
 pub fn refusal(cause: impl Display) -> Failure {
-    Failure(InputError::new_err(cause.to_string()))
+    Failure(InputError::new_err(with_keywords(cause)))
 }
 
 fn of_cells(cause: &Error, message: String) -> Failure {

@@ -4,24 +4,43 @@ use std::ffi::CString;
 use std::io;
 use std::sync::LazyLock;
 
-use lifejump::format::{self, Document, Format, ReadOptions};
+use lifejump::format::{self, Document, Format, ReadOptions, WriteOptions};
 use lifejump::render::{ImageFormat, ImageOptions, ImageWriter};
 use lifejump::{Limits, Reservation};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
-use crate::errors::{Result, refusal};
+use crate::errors::{Result, refusal, with_keywords};
 use crate::values::{Pair, count};
 
 /// A picture in a notebook has cells of this many pixels, if that fits in this size.
 const CELL_PIXELS: u32 = 8;
 const PICTURE: (u32, u32) = (800, 600);
 
-/// The keywords that say where a new pattern lives.
+/// Its clones share the latest rule, which spares compiling a table for each pattern.
+pub static OPTIONS: LazyLock<ReadOptions> = LazyLock::new(ReadOptions::default);
+
+/// A rule's name, and its file if it is the `rule` of a pattern that came with one.
+pub struct RuleName(String, Option<String>);
+
+impl FromPyObject<'_, '_> for RuleName {
+    type Error = PyErr;
+
+    fn extract(rule: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let file = rule.getattr_opt("file")?.map(|file| file.extract()).transpose()?;
+        Ok(Self(rule.extract()?, file))
+    }
+}
+
+/// The keywords that say how a new pattern is read, and where it lives.
+#[derive(Default)]
 pub struct World {
-    pub rule: Option<String>,
+    pub rule: Option<RuleName>,
     pub torus: Option<Pair>,
-    pub marks: bool,
+    pub marks: Option<bool>,
+    pub wrap: bool,
+    pub lenient: bool,
+    pub first: bool,
 }
 
 impl World {
@@ -29,24 +48,27 @@ impl World {
     pub fn read(
         &self,
         limits: &Limits,
-        reader: impl FnOnce(&ReadOptions) -> Result<Document>,
+        reader: impl FnOnce(ReadOptions) -> Result<Document>,
     ) -> Result<Document> {
-        // Its clones share the latest rule, which spares compiling a table for each pattern.
-        static OPTIONS: LazyLock<ReadOptions> = LazyLock::new(ReadOptions::default);
         let options = OPTIONS.clone().limits(limits.clone()).marks(self.marks).installed_rules();
-        let mut document = reader(&self.rule.iter().fold(options, ReadOptions::rule_named))?;
+        let mut options = options.lenient(self.lenient).first(self.first);
+        if let Some(RuleName(name, file)) = &self.rule {
+            options = file.iter().fold(options.rule_named(name), ReadOptions::rule_file);
+        }
+        if self.torus.is_some() && options.replaces_grid() {
+            return Err(refusal("torus= and the suffix of rule= both name a grid; give only one"));
+        }
+        let mut document = reader(options)?;
+        document.allow.wrap = self.wrap;
         if let Some([width, height]) = self.torus.clone() {
             document.set_torus(count(width, "a width")?, count(height, "a height")?)?;
         }
         Ok(document)
     }
 
-    pub fn holding(&self, limits: &Limits, cells: lifejump::Pattern) -> Result<Document> {
-        // An empty soup has no rule or position of its own, so the keywords alone decide.
-        let mut document =
-            self.read(limits, |options| Ok(lifejump::fs::parse("soup:1:0:0", options)?))?;
-        document.set_pattern(cells)?;
-        Ok(document)
+    /// No cells yet.
+    pub fn blank(&self, limits: &Limits) -> Result<Document> {
+        self.read(limits, |options| Ok(format::blank(&options.rule_folder("."))?))
     }
 }
 
@@ -72,9 +94,13 @@ impl io::Write for Text<'_> {
 }
 
 /// The text of a file, and what the writer has to warn of.
-pub fn text(document: &Document, format: Format, limits: &Limits) -> Result<(String, Vec<String>)> {
+pub fn text(
+    document: &Document,
+    options: WriteOptions,
+    limits: &Limits,
+) -> Result<(String, Vec<String>)> {
     let mut text = Text(Vec::new(), limits.reserve(0)?, limits);
-    let warnings = format::write(&mut text, &document.pattern, &document.metadata, format)?;
+    let warnings = format::write(&mut text, &document.pattern, &document.metadata, options)?;
     Ok((String::from_utf8(text.0).map_err(refusal)?, warnings))
 }
 
@@ -83,7 +109,7 @@ pub fn warn(py: Python<'_>, warnings: Vec<String>) -> Result<()> {
         PyErr::warn(
             py,
             &py.get_type::<PyUserWarning>(),
-            &CString::new(warning).map_err(refusal)?,
+            &CString::new(with_keywords(warning)).map_err(refusal)?,
             1,
         )?;
     }

@@ -19,7 +19,7 @@ const TICK: Duration = Duration::from_millis(50);
 
 /// Asking the system takes longer than a small job does, so these are asked once.
 pub static MEMORY: LazyLock<usize> = LazyLock::new(lifejump::fs::default_memory_limit);
-static CORES: LazyLock<usize> =
+pub static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// A number of bytes, or a text such as `2GiB`.
@@ -122,7 +122,7 @@ impl<'py> Job<'py> {
     }
 
     /// Does `work`, which must give the same result if it is cut short and then called again.
-    pub fn run<T: Send>(mut self, mut work: impl FnMut(&Turn) -> Result<T> + Send) -> Result<T> {
+    pub fn run<T: Send>(&mut self, mut work: impl FnMut(&Turn) -> Result<T> + Send) -> Result<T> {
         let started = Instant::now();
         let end = self.deadline.into_iter().fold(started + MOMENT, Instant::min);
         let turn = self.turn(Some(end));
@@ -136,7 +136,7 @@ impl<'py> Job<'py> {
     }
 
     /// Does `work` on another thread. After an exception here it is cancelled, and waited for.
-    pub fn run_once<T: Send>(mut self, work: impl FnOnce(&Turn) -> Result<T> + Send) -> Result<T> {
+    pub fn run_once<T: Send>(&mut self, work: impl FnOnce(&Turn) -> Result<T> + Send) -> Result<T> {
         let ((sender, mut ended), turn) = (mpsc::channel::<()>(), self.turn(self.deadline));
         thread::scope(|scope| {
             let worker =

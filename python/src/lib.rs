@@ -19,4 +19,11 @@ mod _core {
     #[pymodule_export]
     #[expect(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// A fork while another thread was filling one of these would leave the child waiting for ever.
+    #[pymodule_init]
+    fn fill_statics(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        let _ = (*crate::job::MEMORY, *crate::job::CORES, &*crate::files::OPTIONS);
+        Ok(())
+    }
 }

@@ -1,17 +1,19 @@
 //! The class `Pattern`. It never changes: every operation works on a copy, within the call's limits.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use lifejump::analysis::Analyzer;
-use lifejump::format::{self, Document, Format};
-use lifejump::{BigInt, BigUint, Limits, Match, Needle, Rect, Symmetry, Universe, fs};
+use lifejump::format::{self, Allow, Document, Format, ReadOptions, WriteOptions};
+use lifejump::{BigInt, BigUint, Combination, Limits, Match, Needle, Rect, Symmetry, Universe, fs};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{self, Cells};
 use crate::errors::{Result, refusal};
-use crate::files::{self, World};
+use crate::files::{self, RuleName, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
 use crate::values::{self, Bounds, Pair, brief};
 
@@ -23,11 +25,12 @@ const BYTES_FOR_A_MATCH: usize = 400;
 /// Cells with their rule, grid and generation: an immutable value.
 ///
 /// `text` is a built-in name, a soup, an apgcode, or the text of a file such as RLE. `rule` replaces
-/// its rule, and may name a grid too. `torus` is (width, height). `marks` keeps the states of a
-/// History or Super rule.
+/// its rule, and may name a grid too. `torus` is (width, height). `wrap` folds a larger pattern onto it.
+/// `marks` keeps or drops the states of a History or Super rule. `lenient` takes the likeliest meaning
+/// of a doubtful text, and `first` the first of several patterns.
 ///
-/// Patterns are equal if their cells are. The operators |, &, - and ^ keep the rule, the grid and
-/// the generation of the left one. `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state.
+/// Patterns are equal if their cells are. The operators |, &, - and ^ keep the generation of the left
+/// one, and refuse two that state different rules. `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state.
 #[pyclass(frozen, mapping, module = "lifejump")]
 pub struct Pattern(pub Document);
 
@@ -35,12 +38,19 @@ impl Pattern {
     /// Frees `document` of the limits of the call that made it, and gives its warnings.
     pub fn wrap(py: Python<'_>, mut document: Document) -> Result<Self> {
         document.pattern.set_limits(Limits::new(*MEMORY));
+        document.allow = Allow::default();
         files::warn(py, std::mem::take(&mut document.warnings))?;
         Ok(Self(document))
     }
 
     fn copy(&self, turn: &Turn) -> Result<Document> {
-        Ok(Document::new(self.0.pattern.copy_within(&turn.limits)?, self.0.metadata.clone()))
+        Ok(self.with_cells(self.0.pattern.copy_within(&turn.limits)?))
+    }
+
+    fn with_cells(&self, cells: lifejump::Pattern) -> Document {
+        let mut document = Document::new(cells, self.0.metadata.clone());
+        document.states_rule = self.0.states_rule;
+        document
     }
 
     pub fn universe(&self, turn: &Turn) -> Result<Universe> {
@@ -50,7 +60,7 @@ impl Pattern {
     fn edited(
         &self,
         py: Python<'_>,
-        job: Job,
+        mut job: Job,
         edit: impl Fn(&mut Document) -> lifejump::Result<()> + Sync,
     ) -> Result<Self> {
         Self::wrap(
@@ -63,17 +73,15 @@ impl Pattern {
         )
     }
 
-    fn combined(
-        &self,
-        py: Python<'_>,
-        other: &Self,
-        how: fn(&lifejump::Pattern, &lifejump::Pattern) -> lifejump::Result<lifejump::Pattern>,
-    ) -> Result<Self> {
-        self.edited(py, Job::new(py), |it| it.set_pattern(how(&it.pattern, &other.0.pattern)?))
+    fn combined(&self, py: Python<'_>, other: &Self, how: Combination) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| it.combine(&other.0, how))
     }
 
-    fn turned(&self, py: Python<'_>, symmetry: Symmetry) -> Result<Self> {
-        self.edited(py, Job::new(py), |it| it.transform(symmetry))
+    fn turned(&self, py: Python<'_>, symmetry: Symmetry, cells_only: bool) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| {
+            it.allow.cells_only = cells_only;
+            it.transform(symmetry)
+        })
     }
 
     fn needle(&self, object: &Self, orientations: bool, phases: bool) -> lifejump::Result<Needle> {
@@ -87,72 +95,87 @@ impl Pattern {
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 impl Pattern {
     #[new]
-    #[pyo3(signature = (text = "empty", *, rule = None, torus = None, marks = false))]
+    #[pyo3(signature = (text = "empty", *, rule = None, torus = None, marks = None, wrap = false, lenient = false, first = false))]
     fn new(
         py: Python<'_>,
         text: &str,
-        rule: Option<String>,
+        rule: Option<RuleName>,
         torus: Option<Pair>,
-        marks: bool,
+        marks: Option<bool>,
+        wrap: bool,
+        lenient: bool,
+        first: bool,
     ) -> Result<Self> {
-        let world = World { rule, torus, marks };
-        Self::wrap(
-            py,
-            Job::new(py)
-                .run(|turn| world.read(&turn.limits, |options| Ok(fs::parse(text, options)?)))?,
-        )
+        let world = World { rule, torus, marks, wrap, lenient, first };
+        let parse = |options: ReadOptions| Ok(fs::parse(text, &options.rule_folder("."))?);
+        Self::wrap(py, Job::new(py).run(|turn| world.read(&turn.limits, parse))?)
     }
 
     /// The pattern with these cells: an array of shape (n, 2), or any (x, y) pairs. A third number is a state.
     #[staticmethod]
-    #[pyo3(signature = (cells, *, rule = None, torus = None, marks = false))]
+    #[pyo3(signature = (cells, *, rule = None, torus = None, marks = None, wrap = false))]
     fn from_cells(
         cells: &Object<'_>,
-        rule: Option<String>,
+        rule: Option<RuleName>,
         torus: Option<Pair>,
-        marks: bool,
+        marks: Option<bool>,
+        wrap: bool,
     ) -> Result<Self> {
-        let (py, cells, world) = (cells.py(), Cells::of(cells)?, World { rule, torus, marks });
-        Self::wrap(
-            py,
-            Job::new(py)
-                .run(|Turn { limits, .. }| world.holding(limits, cells.pattern(limits)?))?,
-        )
+        let world = World { rule, torus, marks, wrap, ..World::default() };
+        let (py, cells) = (cells.py(), Cells::of(cells)?);
+        let fill = |Turn { limits, .. }: &Turn| {
+            let mut document = world.blank(limits)?;
+            document.set_pattern(cells.pattern(limits)?)?;
+            Ok(document)
+        };
+        Self::wrap(py, Job::new(py).run(fill)?)
     }
 
     /// The pattern whose states are `array[y, x]`, with `array[0, 0]` at `origin`, or else at (0, 0).
     #[staticmethod]
-    #[pyo3(signature = (array, origin = None, *, rule = None, torus = None, marks = false))]
+    #[pyo3(signature = (array, origin = None, *, rule = None, torus = None, marks = None, wrap = false))]
     fn from_array(
         array: &Object<'_>,
         origin: Option<Pair>,
-        rule: Option<String>,
+        rule: Option<RuleName>,
         torus: Option<Pair>,
-        marks: bool,
+        marks: Option<bool>,
+        wrap: bool,
     ) -> Result<Self> {
-        let (py, (states, width), world) =
-            (array.py(), arrays::states(array)?, World { rule, torus, marks });
-        let states = states.as_bytes();
-        Self::wrap(
-            py,
-            Job::new(py).run(|Turn { limits, .. }| {
-                let cells = lifejump::Pattern::from_array(states, width, limits)?;
-                world
-                    .holding(limits, cells.shift(values::point(origin.clone().unwrap_or_default())))
-            })?,
-        )
+        let world = World { rule, torus, marks, wrap, ..World::default() };
+        let (py, (states, width)) = (array.py(), arrays::states(array)?);
+        let (states, origin) = (states.as_bytes(), values::point(origin.unwrap_or_default()));
+        let fill = |Turn { limits, .. }: &Turn| {
+            let mut document = world.blank(limits)?;
+            let is_inverted = document.metadata.background_alive();
+            let inverse: Option<Vec<_>> =
+                is_inverted.then(|| states.iter().map(|it| it ^ 1).collect());
+            let cells =
+                lifejump::Pattern::from_array(inverse.as_deref().unwrap_or(states), width, limits)?;
+            document.set_pattern(cells.shift(&origin))?;
+            Ok(document)
+        };
+        Self::wrap(py, Job::new(py).run(fill)?)
     }
 
-    /// The number of live cells.
+    /// The number of live cells. While the background is alive they are endless, and this raises.
     #[getter]
-    fn population<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn population<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        values::check_countable(self.background_alive())?;
+        Ok(self.differing(py)?)
+    }
+
+    /// The number of cells that differ from the background: the live ones, unless `background_alive`.
+    #[getter]
+    fn differing<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         values::to_int(py, py.detach(|| self.0.pattern.population()))
     }
 
     /// The number of cells in each state above 0 that occurs.
     #[getter]
-    fn population_by_state(&self, py: Python<'_>) -> std::collections::BTreeMap<u8, BigUint> {
-        py.detach(|| self.0.pattern.population_by_state()).into_iter().collect()
+    fn population_by_state(&self, py: Python<'_>) -> Result<BTreeMap<u8, BigUint>> {
+        values::check_countable(self.background_alive())?;
+        Ok(py.detach(|| self.0.pattern.population_by_state()).into_iter().collect())
     }
 
     /// The generation.
@@ -161,10 +184,14 @@ impl Pattern {
         self.0.metadata.generation.clone()
     }
 
-    /// The rule, in its canonical spelling.
+    /// The rule, in its canonical spelling. As `rule=` it gives the same rule, even one from a file.
     #[getter]
-    fn rule(&self) -> String {
-        self.0.metadata.rule.to_string()
+    fn rule<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let rule = &self.0.metadata.rule;
+        match rule.to_table() {
+            Some(file) => values::result(py, "rule_with_file", (rule.to_string(), file)),
+            None => rule.to_string().into_bound_py_any(py),
+        }
     }
 
     /// The rule's number of states.
@@ -179,11 +206,10 @@ impl Pattern {
         Some(&self.0.metadata.grid).filter(|grid| !grid.is_plane()).map(ToString::to_string)
     }
 
-    /// Whether all of empty space is alive, as under B0. The cells are then the dead ones.
+    /// Whether all of empty space is alive, as under B0. `cells`, `bounds` and `find` are then about the dead cells.
     #[getter]
-    fn background_alive(&self) -> Result<bool> {
-        Ok(Universe::from_document(Document::new(Default::default(), self.0.metadata.clone()))?
-            .background_alive())
+    fn background_alive(&self) -> bool {
+        self.0.metadata.background_alive()
     }
 
     /// A fingerprint of the cells and their places, the same on every machine and in every release.
@@ -213,7 +239,7 @@ impl Pattern {
         progress: Option<Object<'_>>,
     ) -> Result<Self> {
         let start = &self.0.metadata.generation;
-        let (end, job) = (
+        let (end, mut job) = (
             start + values::generations(generations)?,
             Job::limited(py, memory, timeout, threads)?.reporting(progress, start),
         );
@@ -241,7 +267,7 @@ impl Pattern {
         threads: Option<BigInt>,
         progress: Option<Object<'_>>,
     ) -> Result<Self> {
-        let job = Job::limited(py, memory, timeout, threads)?
+        let mut job = Job::limited(py, memory, timeout, threads)?
             .reporting(progress, &self.0.metadata.generation);
         let (reached, generations) = (job.reached.clone(), values::generations(generations)?);
         Self::wrap(
@@ -249,7 +275,10 @@ impl Pattern {
             job.run(|turn| {
                 let mut universe = self.universe(turn)?;
                 reached.follow(&mut universe);
-                Ok(Document::new(universe.envelope(generations.clone())?, universe.metadata()))
+                let mut envelope =
+                    Document::new(universe.envelope(generations.clone())?, universe.metadata());
+                envelope.metadata.dropped_marks = false;
+                Ok(envelope)
             })?,
         )
     }
@@ -267,7 +296,7 @@ impl Pattern {
         threads: Option<BigInt>,
         progress: Option<Object<'_>>,
     ) -> Result<Option<BigUint>> {
-        let job = Job::limited(py, memory, timeout, threads)?
+        let mut job = Job::limited(py, memory, timeout, threads)?
             .reporting(progress, &self.0.metadata.generation);
         let (reached, rect, generations) =
             (job.reached.clone(), values::rect(rect)?, values::generations(generations)?);
@@ -323,17 +352,21 @@ impl Pattern {
     }
 
     /// Turned clockwise about (0, 0), by a multiple of 90 degrees.
-    fn rotate(&self, py: Python<'_>, degrees: i64) -> Result<Self> {
+    ///
+    /// That is refused if the cells would then evolve differently, unless `cells_only`.
+    #[pyo3(signature = (degrees, *, cells_only = false))]
+    fn rotate(&self, py: Python<'_>, degrees: i64, cells_only: bool) -> Result<Self> {
         if degrees % 90 != 0 {
             return Err(refusal("a rotation is a multiple of 90 degrees"));
         }
         let turns =
             [Symmetry::Identity, Symmetry::Rotate90, Symmetry::Rotate180, Symmetry::Rotate270];
-        self.turned(py, turns[(degrees / 90).rem_euclid(4) as usize])
+        self.turned(py, turns[(degrees / 90).rem_euclid(4) as usize], cells_only)
     }
 
     /// Mirrored: "x" or "y" negates that coordinate, and "diagonal" or "antidiagonal" is the mirror.
-    fn flip(&self, py: Python<'_>, axis: &str) -> Result<Self> {
+    #[pyo3(signature = (axis, *, cells_only = false))]
+    fn flip(&self, py: Python<'_>, axis: &str, cells_only: bool) -> Result<Self> {
         self.turned(
             py,
             match axis {
@@ -343,12 +376,23 @@ impl Pattern {
                 "antidiagonal" => Symmetry::AntiTranspose,
                 _ => return Err(refusal("an axis is 'x', 'y', 'diagonal' or 'antidiagonal'")),
             },
+            cells_only,
         )
     }
 
     /// Turned by a symmetry such as "rotate-90" or "flip-x", as a `Match` names it.
-    fn transform(&self, py: Python<'_>, symmetry: &str) -> Result<Self> {
-        self.turned(py, symmetry.parse()?)
+    #[pyo3(signature = (symmetry, *, cells_only = false))]
+    fn transform(&self, py: Python<'_>, symmetry: &str, cells_only: bool) -> Result<Self> {
+        self.turned(py, symmetry.parse()?, cells_only)
+    }
+
+    /// With the live cells of `other` in the place of whatever is there. `cells_only` ignores its rule and grid.
+    #[pyo3(signature = (other, *, cells_only = false, wrap = false))]
+    fn paste(&self, py: Python<'_>, other: &Self, cells_only: bool, wrap: bool) -> Result<Self> {
+        self.edited(py, Job::new(py), |it| {
+            (it.allow.cells_only, it.allow.wrap) = (cells_only, wrap);
+            it.combine(&other.0, Combination::Paste)
+        })
     }
 
     /// The cells in a rectangle.
@@ -365,19 +409,21 @@ impl Pattern {
     }
 
     /// So many copies, `pitch` = (x, y) apart, or else touching.
-    #[pyo3(signature = (columns, rows, pitch = None))]
+    #[pyo3(signature = (columns, rows, pitch = None, *, wrap = false))]
     fn tile(
         &self,
         py: Python<'_>,
         columns: BigInt,
         rows: BigInt,
         pitch: Option<Pair>,
+        wrap: bool,
     ) -> Result<Self> {
         let (columns, rows) = (
             values::count(columns, "a number of copies")?,
             values::count(rows, "a number of copies")?,
         );
         self.edited(py, Job::new(py), |it| {
+            it.allow.wrap = wrap;
             it.tile(columns.clone(), rows.clone(), pitch.clone().map(values::point))
         })
     }
@@ -436,7 +482,7 @@ impl Pattern {
     }
 
     /// With `new` for each copy of `old`: placed relative to it as given, and turned and advanced as that copy is.
-    #[pyo3(signature = (old, new, *, orientations = false, phases = false, memory = None, timeout = None))]
+    #[pyo3(signature = (old, new, *, orientations = false, phases = false, cells_only = false, wrap = false, memory = None, timeout = None))]
     fn replace(
         &self,
         py: Python<'_>,
@@ -444,11 +490,15 @@ impl Pattern {
         new: &Self,
         orientations: bool,
         phases: bool,
+        cells_only: bool,
+        wrap: bool,
         memory: Option<Memory>,
         timeout: Option<f64>,
     ) -> Result<Self> {
         let job = Job::limited(py, memory, timeout, None)?;
         self.edited(py, job, |it| {
+            (it.allow.cells_only, it.allow.wrap) = (cells_only, wrap);
+            it.share_rule(&new.0, Combination::Paste)?;
             it.replace(&self.needle(old, orientations, phases)?, &new.0.pattern).map(drop)
         })
     }
@@ -466,7 +516,7 @@ impl Pattern {
             .into_iter()
             .map(|piece| {
                 py.check_signals()?;
-                Self::wrap(py, Document::new(piece, self.0.metadata.clone()))
+                Self::wrap(py, self.with_cells(piece))
             })
             .collect()
     }
@@ -492,7 +542,10 @@ impl Pattern {
         let mut job = Job::new(py);
         // The states are held twice for a moment.
         job.memory /= 2;
-        let states = job.run(|turn| Ok(self.copy(turn)?.pattern.to_array(&rect)?))?;
+        let mut states = job.run(|turn| Ok(self.copy(turn)?.pattern.to_array(&rect)?))?;
+        if self.background_alive() {
+            states.iter_mut().for_each(|state| *state ^= 1);
+        }
         let side = |side: &BigUint| {
             isize::try_from(side)
                 .map(isize::unsigned_abs)
@@ -501,10 +554,10 @@ impl Pattern {
         Ok(arrays::table(py, &states, "uint8", (side(&rect.height)?, side(&rect.width)?))?)
     }
 
-    /// The text of a file in a format such as "rle", "mc" or "cells".
-    #[pyo3(signature = (format = "rle"))]
-    fn to_text(&self, py: Python<'_>, format: &str) -> Result<String> {
-        let format = files::parse_format(format)?;
+    /// The text of a file in a format such as "rle", "mc" or "cells". See `save`.
+    #[pyo3(signature = (format = "rle", *, cells_only = false))]
+    fn to_text(&self, py: Python<'_>, format: &str, cells_only: bool) -> Result<String> {
+        let format = WriteOptions::from(files::parse_format(format)?).cells_only(cells_only);
         let (text, warnings) =
             Job::new(py).run(|turn| files::text(&self.0, format, &turn.limits))?;
         files::warn(py, warnings).map(|()| text)
@@ -512,13 +565,22 @@ impl Pattern {
 
     /// Saves the pattern. The format follows the extension unless it is given, and .gz compresses.
     ///
-    /// A save that fails or is stopped midway leaves the file as it was.
-    #[pyo3(signature = (path, format = None))]
-    fn save(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> Result<()> {
+    /// A format that would lose the states, the rule or the grid is refused, unless `cells_only`. A
+    /// save that fails or is stopped midway leaves the file as it was.
+    #[pyo3(signature = (path, format = None, *, cells_only = false))]
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: Option<&str>,
+        cells_only: bool,
+    ) -> Result<()> {
         let format = format.map(files::parse_format).transpose()?;
         let warnings = Job::new(py).run_once(|turn| {
             let file = fs::Destination::from(path).limits(turn.limits.clone());
-            Ok(fs::Output::new(file, format)?.write(&self.0.pattern, &self.0.metadata)?)
+            Ok(fs::Output::new(file, format)?
+                .cells_only(cells_only)
+                .write(&self.0.pattern, &self.0.metadata)?)
         })?;
         files::warn(py, warnings)
     }
@@ -532,17 +594,23 @@ impl Pattern {
         let (cells, generation) =
             (brief(&py.detach(|| self.0.pattern.population())), brief(&self.0.metadata.generation));
         let grid = self.grid().map(|grid| format!(":{grid}")).unwrap_or_default();
-        format!("<Pattern of {cells} cells at generation {generation} under {}{grid}>", self.rule())
+        let (rule, dead) =
+            (&self.0.metadata.rule, if self.background_alive() { "dead " } else { "" });
+        format!("<Pattern of {cells} {dead}cells at generation {generation} under {rule}{grid}>")
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (String,))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (String, bool, bool))> {
+        let options = WriteOptions::from(Format::Macrocell).cells_only(true);
         let (macrocell, _) =
-            Job::new(py).run(|turn| files::text(&self.0, Format::Macrocell, &turn.limits))?;
-        Ok((py.import("lifejump._core")?.getattr("_restore")?, (macrocell,)))
+            Job::new(py).run(|turn| files::text(&self.0, options, &turn.limits))?;
+        let arguments = (macrocell, self.0.states_rule, self.0.metadata.dropped_marks);
+        Ok((py.import("lifejump._core")?.getattr("_restore")?, arguments))
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
-        Job::new(py).run(|turn| Ok(self.copy(turn)?.pattern.same_cells(&other.0.pattern)?))
+        Ok(self.background_alive() == other.background_alive()
+            && Job::new(py)
+                .run(|turn| Ok(self.copy(turn)?.pattern.same_cells(&other.0.pattern)?))?)
     }
 
     fn __hash__(&self, py: Python<'_>) -> u64 {
@@ -552,7 +620,7 @@ impl Pattern {
     }
 
     fn __bool__(&self) -> bool {
-        !self.0.pattern.is_empty()
+        !self.0.pattern.is_empty() || self.background_alive()
     }
 
     fn __getitem__(&self, cell: Pair) -> u8 {
@@ -560,7 +628,7 @@ impl Pattern {
             .metadata
             .grid
             .locate(&values::point(cell))
-            .map_or(0, |cell| self.0.pattern.state(cell))
+            .map_or(0, |cell| self.0.pattern.state(cell) ^ u8::from(self.background_alive()))
     }
 
     fn __contains__(&self, cell: Pair) -> bool {
@@ -568,50 +636,58 @@ impl Pattern {
     }
 
     fn __or__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.combined(py, other, lifejump::Pattern::union)
+        self.combined(py, other, Combination::Union)
     }
 
     fn __and__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.combined(py, other, lifejump::Pattern::intersection)
+        self.combined(py, other, Combination::Intersection)
     }
 
     fn __sub__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.combined(py, other, lifejump::Pattern::difference)
+        self.combined(py, other, Combination::Difference)
     }
 
     fn __xor__(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        self.combined(py, other, lifejump::Pattern::symmetric_difference)
+        self.combined(py, other, Combination::SymmetricDifference)
     }
 }
 
 /// The pattern in a file of any format, gzipped or not. The keywords are those of `Pattern` and of its `advance`.
 #[pyfunction]
-#[pyo3(signature = (path, *, rule = None, torus = None, marks = false, memory = None, timeout = None))]
+#[pyo3(signature = (path, *, rule = None, torus = None, marks = None, wrap = false, lenient = false, first = false, memory = None, timeout = None))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub fn load(
     py: Python<'_>,
     path: PathBuf,
-    rule: Option<String>,
+    rule: Option<RuleName>,
     torus: Option<Pair>,
-    marks: bool,
+    marks: Option<bool>,
+    wrap: bool,
+    lenient: bool,
+    first: bool,
     memory: Option<Memory>,
     timeout: Option<f64>,
 ) -> Result<Pattern> {
-    let (world, job) = (World { rule, torus, marks }, Job::limited(py, memory, timeout, None)?);
+    let world = World { rule, torus, marks, wrap, lenient, first };
+    let mut job = Job::limited(py, memory, timeout, None)?;
     // The file may be a pipe, which cannot be read again.
     Pattern::wrap(
         py,
-        job.run_once(|turn| world.read(&turn.limits, |options| Ok(fs::load(&path, options)?)))?,
+        job.run_once(|turn| world.read(&turn.limits, |options| Ok(fs::load(&path, &options)?)))?,
     )
 }
 
-/// Every pickle of a pattern calls this by name, with its macrocell text.
+/// Every pickle of a pattern calls this by name, with its macrocell text and what that has no room for.
 #[pyfunction(name = "_restore")]
-pub fn restore(py: Python<'_>, macrocell: &str) -> Result<Pattern> {
-    let world = World { rule: None, torus: None, marks: true };
-    Pattern::wrap(
-        py,
-        Job::new(py).run(|turn| {
-            world.read(&turn.limits, |options| Ok(format::read(macrocell.as_bytes(), options)?))
-        })?,
-    )
+#[pyo3(signature = (macrocell, states_rule = true, dropped_marks = false))]
+pub fn restore(
+    py: Python<'_>,
+    macrocell: &str,
+    states_rule: bool,
+    dropped_marks: bool,
+) -> Result<Pattern> {
+    let read = |options| Ok(format::read(macrocell.as_bytes(), &options)?);
+    let mut document = Job::new(py).run(|turn| World::default().read(&turn.limits, read))?;
+    (document.states_rule, document.metadata.dropped_marks) = (states_rule, dropped_marks);
+    Pattern::wrap(py, document)
 }

@@ -1,9 +1,13 @@
 //! The class `Universe`, and the rows of its series.
 
 use std::process;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError, TryLockError};
+use std::thread::{self, ThreadId};
 
 use lifejump::format::Document;
-use lifejump::{BigInt, BigUint, CancelHandle, Limits, Sample, Schedule};
+use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Sample, Schedule};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::errors::Result;
@@ -14,24 +18,55 @@ use crate::values::{self, brief};
 /// A pattern that advances in place, and keeps what it has learned within `memory`.
 ///
 /// After any exception, KeyboardInterrupt too, it stands at the last generation that it finished,
-/// and can go on. Only one thread may use it at a time.
-#[pyclass(module = "lifejump")]
+/// and can go on. Only one thread may use it at a time. A `progress` callback may read it, and
+/// sees the last finished generation.
+#[pyclass(frozen, module = "lifejump")]
 pub struct Universe {
-    inner: lifejump::Universe,
+    /// With the process that has its threads.
+    inner: Mutex<(lifejump::Universe, u32)>,
     cancel: CancelHandle,
-    /// The process that has its threads.
-    process: u32,
+    /// The thread that is in a call to advance. It is locked only while the GIL is held.
+    advancing: Mutex<Option<ThreadId>>,
+    /// How often that thread has stopped the run to read the universe.
+    pauses: AtomicU64,
 }
 
 impl Universe {
-    /// In a forked process the threads are gone, and waiting for them would never end.
-    fn here(&mut self) -> &mut lifejump::Universe {
-        if std::mem::replace(&mut self.process, process::id()) != self.process {
-            // A new rule gets a new engine.
-            self.inner.set_rule(self.inner.rule().clone());
+    /// Lets `work` have the universe, without the GIL.
+    fn with<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut lifejump::Universe) -> T + Send,
+    ) -> Result<T> {
+        let advancing = *self.advancing.lock().unwrap_or_else(PoisonError::into_inner);
+        if advancing == Some(thread::current().id()) {
+            // This is a callback. The run gives way, and goes on when it has returned.
+            self.pauses.fetch_add(1, Relaxed);
+            self.cancel.cancel();
+            return Ok(py.detach(|| {
+                work(here(&mut self.inner.lock().unwrap_or_else(PoisonError::into_inner)))
+            }));
         }
-        &mut self.inner
+        py.detach(|| match self.inner.try_lock() {
+            _ if advancing.is_some() => Err(in_use().into()),
+            Ok(mut inner) => Ok(work(here(&mut inner))),
+            Err(TryLockError::Poisoned(inner)) => Ok(work(here(&mut inner.into_inner()))),
+            Err(TryLockError::WouldBlock) => Err(in_use().into()),
+        })
     }
+}
+
+/// In a forked process the threads are gone, and waiting for them would never end.
+fn here((universe, owner): &mut (lifejump::Universe, u32)) -> &mut lifejump::Universe {
+    if std::mem::replace(owner, process::id()) != *owner {
+        // A new rule gets a new engine.
+        universe.set_rule(universe.rule().clone());
+    }
+    universe
+}
+
+fn in_use() -> PyErr {
+    PyRuntimeError::new_err("the universe is in use by another call")
 }
 
 #[pymethods]
@@ -47,53 +82,73 @@ impl Universe {
         let job = Job::limited(py, memory, None, threads)?;
         let turn = job.turn(None);
         Ok(Self {
-            inner: py.detach(|| pattern.universe(&turn))?,
+            inner: Mutex::new((py.detach(|| pattern.universe(&turn))?, process::id())),
             cancel: job.cancel,
-            process: process::id(),
+            advancing: Mutex::default(),
+            pauses: AtomicU64::default(),
         })
     }
 
     /// Advances by so many generations. The keywords are those of `Pattern.advance`.
     #[pyo3(signature = (generations = BigInt::from(1), *, timeout = None, progress = None), text_signature = "($self, generations=1, *, timeout=None, progress=None)")]
     fn advance(
-        &mut self,
+        &self,
         py: Python<'_>,
         generations: BigInt,
         timeout: Option<f64>,
         progress: Option<Bound<'_, PyAny>>,
     ) -> Result<()> {
-        let end = self.inner.generation() + values::generations(generations)?;
+        let end = self.generation(py)? + values::generations(generations)?;
         self.advance_to(py, end.into(), timeout, progress)
     }
 
     /// Advances until the generation is `generation`, as is handy after a stop.
     #[pyo3(signature = (generation, *, timeout = None, progress = None))]
     fn advance_to(
-        &mut self,
+        &self,
         py: Python<'_>,
         generation: BigInt,
         timeout: Option<f64>,
         progress: Option<Bound<'_, PyAny>>,
     ) -> Result<()> {
-        let (end, cancel) = (values::generations(generation)?, self.cancel.clone());
-        let universe = self.here();
-        let mut job =
-            Job::limited(py, None, timeout, None)?.reporting(progress, universe.generation());
-        job.cancel = cancel;
-        job.reached.follow(universe);
-        let outcome = job.run(|turn| {
-            universe.set_deadline(turn.deadline);
-            Ok(universe.advance_to(end.clone())?)
-        });
-        universe.set_deadline(None);
-        self.cancel.reset();
-        outcome
+        let (end, job) = (values::generations(generation)?, Job::limited(py, None, timeout, None)?);
+        let advancing = || self.advancing.lock().unwrap_or_else(PoisonError::into_inner);
+        let reached = job.reached.clone();
+        let start = self.with(py, |universe| {
+            reached.follow(universe);
+            universe.generation().clone()
+        })?;
+        match &mut *advancing() {
+            Some(_) => return Err(in_use().into()),
+            idle => *idle = Some(thread::current().id()),
+        }
+        let mut job = job.reporting(progress, &start);
+        job.cancel = self.cancel.clone();
+        let outcome = loop {
+            let pauses = self.pauses.load(Relaxed);
+            let outcome = job.run(|turn| {
+                let universe = &mut self.inner.lock().unwrap_or_else(PoisonError::into_inner).0;
+                universe.set_deadline(turn.deadline);
+                let outcome = universe.advance_to(end.clone());
+                universe.set_deadline(None);
+                match outcome {
+                    Err(Error::Cancelled) if self.pauses.load(Relaxed) > pauses => Ok(false),
+                    outcome => Ok(outcome.map(|()| true)?),
+                }
+            });
+            self.cancel.reset();
+            if !matches!(outcome, Ok(false)) {
+                break outcome;
+            }
+        };
+        *advancing() = None;
+        outcome.map(drop)
     }
 
     /// A `Sample` of this generation, of one in `every`, and of the last. The universe advances as they are asked for.
     #[pyo3(signature = (generations, every = BigInt::from(1)), text_signature = "($self, generations, every=1)")]
     fn series(this: Bound<'_, Self>, generations: BigInt, every: BigInt) -> Result<Series> {
-        let start = this.try_borrow().map_err(PyErr::from)?.generation();
+        let start = this.get().generation(this.py())?;
         let end = &start + values::generations(generations)?;
         Ok(Series {
             schedule: Schedule::every(values::generations(every)?, start..=end)?,
@@ -104,28 +159,31 @@ impl Universe {
     /// A copy of the present generation.
     #[getter]
     fn pattern(&self, py: Python<'_>) -> Result<Pattern> {
-        let cells = py.detach(|| self.inner.pattern().copy_within(&Limits::new(*MEMORY)))?;
-        Pattern::wrap(py, Document::new(cells, self.inner.metadata()))
+        let copy = self.with(py, |universe| {
+            let cells = universe.pattern().copy_within(&Limits::new(*MEMORY));
+            cells.map(|cells| Document::new(cells, universe.metadata()))
+        });
+        Pattern::wrap(py, copy??)
     }
 
-    /// The number of live cells.
+    /// The number of live cells. While the background is alive they are endless, and this raises.
     #[getter]
-    fn population(&mut self, py: Python<'_>) -> BigUint {
-        py.detach(|| self.here().population())
+    fn population(&self, py: Python<'_>) -> Result<BigUint> {
+        self.with(py, |it| {
+            values::check_countable(it.background_alive()).map(|()| it.population())
+        })?
     }
 
     /// The present generation.
     #[getter]
-    fn generation(&self) -> BigUint {
-        self.inner.generation().clone()
+    fn generation(&self, py: Python<'_>) -> Result<BigUint> {
+        self.with(py, |universe| universe.generation().clone())
     }
 
-    fn __repr__(&self) -> String {
-        format!(
-            "<Universe at generation {} under {}>",
-            brief(self.inner.generation()),
-            self.inner.rule()
-        )
+    fn __repr__(&self, py: Python<'_>) -> Result<String> {
+        self.with(py, |it| {
+            format!("<Universe at generation {} under {}>", brief(it.generation()), it.rule())
+        })
     }
 }
 
@@ -145,11 +203,15 @@ impl Series {
         // A row that is stopped is tried again by the next call.
         let mut rest = self.schedule.clone();
         let Some(next) = rest.next() else { return Ok(None) };
-        let universe = &mut *self.universe.try_borrow_mut(py).map_err(PyErr::from)?;
+        let universe = self.universe.get();
         universe.advance_to(py, next.into(), None, None)?;
-        let Sample { generation, population, bounds, .. } = py.detach(|| universe.inner.sample());
-        let row =
-            values::result(py, "Sample", (generation, population, bounds.map(values::bounds)))?;
+        let Sample { generation, population, bounds, background, .. } =
+            universe.with(py, |it| it.sample())?;
+        let row = values::result(
+            py,
+            "Sample",
+            (generation, population, bounds.map(values::bounds), background == Some(true)),
+        )?;
         self.schedule = rest;
         Ok(Some(row))
     }

@@ -31,6 +31,16 @@ pub fn count(value: BigInt, what: &str) -> Result<BigUint> {
     value.try_into().map_err(|_| refusal(format!("{what} cannot be negative")))
 }
 
+/// Fails if the live cells are endless.
+pub fn check_countable(background_alive: bool) -> Result<()> {
+    if background_alive {
+        return Err(refusal(
+            "all of empty space is alive; a pattern's `differing` counts the dead cells",
+        ));
+    }
+    Ok(())
+}
+
 pub fn generations(value: BigInt) -> Result<BigUint> {
     count(value, "a number of generations")
 }

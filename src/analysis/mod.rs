@@ -135,7 +135,9 @@ impl Analyzer {
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
         let verdict = self.verdict(universe)?;
-        Ok(Analysis { phases: phases::of(universe, &verdict)?, ..verdict })
+        let kind = if universe.rule().background_blinks() { "blinking" } else { "alive" };
+        let background = universe.background().map(|_| kind);
+        Ok(Analysis { phases: phases::of(universe, &verdict)?, background, ..verdict })
     }
 
     fn verdict(&mut self, universe: &Universe) -> Result<Analysis> {

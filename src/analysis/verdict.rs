@@ -74,6 +74,9 @@ pub struct Analysis {
     pub emits: Option<Vec<CensusEntry>>,
     /// How far the search went, if it ended without a proof.
     pub searched: Option<Searched>,
+    /// Under B0 on an unbounded grid, what empty space is: `alive` or `blinking`. All the rest is then
+    /// about the cells that differ from it.
+    pub background: Option<&'static str>,
     /// A period of the population from `lifespan` on, where the objects are known.
     pub(super) period_of_population: Option<BigUint>,
 }
@@ -213,6 +216,7 @@ impl Analysis {
             census: None,
             emits: None,
             searched: None,
+            background: None,
             period_of_population: None,
         }
     }
@@ -271,6 +275,7 @@ mod serialize {
             optional(&mut map, "census", &self.census)?;
             optional(&mut map, "emits", &self.emits)?;
             optional(&mut map, "searched", &self.searched)?;
+            optional(&mut map, "background", &self.background)?;
             map.end()
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::Error;
+use crate::{Error, Grid, Rule};
 
 /// A way to compute later generations. Every engine gives the same cells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -27,6 +27,17 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// The engine that does the work when this one is asked for under `rule` on `grid`.
+    #[must_use]
+    pub fn as_run(self, rule: &Rule, grid: &Grid) -> Self {
+        match self {
+            Self::Tiles if !grid.is_plane() => Self::Direct,
+            Self::Tiles if rule.states() > 2 => Self::Hashlife,
+            Self::Stream if !grid.is_plane() || !rule.is_life() => Self::Hashlife,
+            engine => engine,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",

@@ -100,7 +100,7 @@ impl Plane {
         }
     }
 
-    pub(super) fn is_in_tiles(&self) -> bool {
+    pub(crate) fn is_in_tiles(&self) -> bool {
         self.tiles.is_some()
     }
 

@@ -80,6 +80,19 @@ impl fmt::Debug for Matches {
     }
 }
 
+impl Grid {
+    /// Fails for a sphere or a cross-surface, on which [`Pattern::find`] cannot search.
+    pub fn check_searchable(&self) -> Result<()> {
+        if matches!(self.surface().edges, Edges::Sphere | Edges::CrossSurface) {
+            let cause = "a copy that lies across its edges has no one place";
+            return Err(Error::Unsupported(format!(
+                "the grid {self} cannot be searched, as {cause}"
+            )));
+        }
+        Ok(())
+    }
+}
+
 impl Pattern {
     /// The copies of `needle` among these cells, which lie on `grid`.
     ///
@@ -96,12 +109,7 @@ impl Pattern {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn find(&self, needle: &Needle, grid: &Grid) -> Result<Matches> {
-        if matches!(grid.surface().edges, Edges::Sphere | Edges::CrossSurface) {
-            let cause = "a copy that lies across its edges has no one place";
-            return Err(Error::Unsupported(format!(
-                "the grid {grid} cannot be searched, as {cause}"
-            )));
-        }
+        grid.check_searchable()?;
         let _variants = self.limits().reserve(needle.bytes_to_search())?;
         let mut variants = needle.variants();
         let fits = |length: i32, side: Option<&BigUint>| {

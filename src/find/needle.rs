@@ -17,7 +17,7 @@ const BYTES_FOR_A_CELL: usize = 200;
 pub struct Needle {
     /// The first is the needle as it was given.
     phases: Vec<Variant>,
-    symmetries: &'static [Symmetry],
+    pub(super) symmetries: &'static [Symmetry],
     /// The rule that made the phases, if there are any but the first.
     pub(super) rule: Option<Rule>,
 }

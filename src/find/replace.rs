@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{Matches, Needle, Variant};
+use crate::edit::across_edges;
 use crate::format::Document;
 use crate::pattern::{Op, Tree};
 use crate::{Pattern, Result, Settings, Universe};
@@ -22,6 +23,7 @@ impl Document {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn replace(&mut self, old: &Needle, new: &Pattern) -> Result<BigUint> {
+        self.check_replacement(old, new)?;
         let (matches, limits) =
             (self.pattern.find(old, &self.metadata.grid)?, self.pattern.limits());
         let mut new = Universe::new(new.copy_within(&limits)?)
@@ -30,12 +32,20 @@ impl Document {
         let removed = matches.stamped(|variant| variant.pattern())?;
         let added = matches.stamped(|variant| {
             new.advance_to(variant.phase)?;
-            new.pattern().transform(variant.symmetry)
+            self.turned(new.pattern(), variant.symmetry)
         })?;
-        let kept = self.pattern.difference(&self.wrapped(removed)?)?;
-        let added = self.wrapped(added)?;
+        let kept = self.pattern.difference(&across_edges(removed, &self.metadata.grid)?)?;
+        let added = across_edges(added, &self.metadata.grid)?;
         self.set_pattern(kept.difference(&added)?.union(&added)?)?;
         Ok(matches.count())
+    }
+
+    /// Fails if [`Self::replace`] would whatever the cells are, so that is known before any work.
+    pub fn check_replacement(&self, old: &Needle, new: &Pattern) -> Result<()> {
+        self.metadata.grid.check_searchable()?;
+        self.metadata.rule.check_states(new.highest_state())?;
+        self.check_size(new)?;
+        old.symmetries.iter().try_for_each(|&symmetry| self.turned(new, symmetry).map(drop))
     }
 }
 
@@ -49,17 +59,19 @@ impl Matches {
         all.set_limits(limits.clone());
         for (variant, corners) in &self.found {
             let unit = unit(variant)?.shift(-&variant.corner);
-            let stamped = Pattern::build(&limits, unit.store.kind(), |store| {
-                let corners = corners.import(store, from)?.trim(store)?;
-                if unit.highest_state() > 1 || unit.population() > FEW_CELLS.into() {
-                    let unit = unit.tree.import(store, &unit.store)?;
-                    return corners.stamp(store, &unit, &1.into());
-                }
-                unit.cells().try_fold(Tree::default(), |all, cell| {
-                    all.combine(store, &corners.shifted(&cell), Op::Union)
+            let stamp = |unit: &Pattern| {
+                Pattern::build(&limits, unit.store.kind(), |store| {
+                    let corners = corners.import(store, from)?.trim(store)?;
+                    if unit.highest_state() > 1 || unit.population() > FEW_CELLS.into() {
+                        let unit = unit.tree.import(store, &unit.store)?;
+                        return corners.stamp(store, &unit, &1.into());
+                    }
+                    unit.cells().try_fold(Tree::default(), |all, cell| {
+                        all.combine(store, &corners.shifted(&cell), Op::Union)
+                    })
                 })
-            })?;
-            all = all.union(&stamped)?;
+            };
+            all = all.union(&unit.copied_without_clash(stamp)?)?;
         }
         Ok(all)
     }

@@ -1,6 +1,10 @@
 //! Files that hold one apgcode, such as `xq4_153`. [`crate::apgcode`] explains the spelling.
+//!
+//! With more than two states there is a layer after each `_`, which is one bit of each cell's number.
 
-use super::builder::{CellList, DocumentBuilder, Number};
+use std::collections::BTreeMap;
+
+use super::builder::DocumentBuilder;
 use super::document::Metadata;
 use super::error::{ReadError, Result, WriteError, WriteResult};
 use super::kind::Format;
@@ -32,7 +36,11 @@ pub(crate) fn resembles(line: &[u8]) -> bool {
 pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
     let mut data = filled_lines(source.text()).filter(|line| !b"#!".contains(&line[0]));
     let code = data.next().ok_or_else(|| ReadError::invalid("there is no apgcode in it"))?;
-    if let Some(other) = Some(code).filter(|code| !resembles(code)).or(data.next()) {
+    let mut other = Some(code).filter(|code| !resembles(code)).or(data.next());
+    if let Some(second) = other.take_if(|line| resembles(line)) {
+        document.second_pattern(source.place_of(second), true)?;
+    }
+    if let Some(other) = other {
         let cause = "expected one apgcode, such as xq4_153, and nothing else";
         return Err(source.error_at(other, cause));
     }
@@ -44,20 +52,27 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         return Err(refuse(code, reason));
     }
 
-    let (mut cells, mut population) = (CellList::new(&document.store), 0u64);
-    let (mut x, mut y, mut rest) = (0, 0, &rest[1..]);
+    // A character is up to five cells, which pass through a map and two lists.
+    let _memory = document.store.budget().reserve(code.len().saturating_mul(5 * 96))?;
+    let mut numbers = BTreeMap::<Cell, u32>::new();
+    let (mut x, mut y, mut layer, mut rest) = (0, 0, 0, &rest[1..]);
     let value = |text: &[u8]| match text.first() {
         None => Err("is truncated: y needs one more character".to_string()),
-        Some(b'_') => Err("has a second _, so it has more than two states".into()),
         Some(byte) => (DIGITS.iter().position(|digit| *digit == byte.to_ascii_lowercase()))
             .ok_or_else(|| format!("has {}; expected a digit or a letter", quote_first(text))),
     };
     while !rest.is_empty() {
+        if let Some(later) = rest.strip_prefix(b"_") {
+            if layer + 1 == u32::BITS {
+                return Err(refuse(rest, "has too many layers"));
+            }
+            (x, y, layer, rest) = (0, 0, layer + 1, later);
+            continue;
+        }
         match value(rest).map_err(|reason| refuse(rest, &reason))? {
             column @ ..32 => {
                 for row in (0..5).filter(|row| column >> row & 1 == 1) {
-                    cells.add(Number::Small(x), Number::Small(y + row))?;
-                    population += 1;
+                    *numbers.entry((x, y + row)).or_default() |= 1 << layer;
                 }
                 x += 1;
             }
@@ -71,6 +86,7 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         }
         rest = &rest[1..];
     }
+    let population = numbers.len();
     if population == 0 {
         return Err(refuse(code, "has no cells"));
     }
@@ -79,18 +95,23 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         let reason = format!("has {population} cells, which is not its number after xs");
         return Err(refuse(code, &reason));
     }
-    cells.finish(&mut document.store)
+    document.resolve_rule()?;
+    document.begin_cells();
+    let numbering = document.metadata.rule.numbering();
+    let states = numbers.values().map(|&number| document.state(numbering.state(number)?));
+    let states: Result<Vec<_>, _> = states.collect();
+    let states =
+        states.map_err(|cause| refuse(code, &format!("does not fit its rule: {cause}")))?;
+    let (cells, states): (Vec<_>, Vec<_>) =
+        numbers.into_keys().zip(states).filter(|it| it.1 > 0).unzip();
+    let states = if states.iter().all(|&state| state == 1) { &[] } else { &states[..] };
+    Ok(Tree::from_small_cells(&mut document.store, &cells, states)?)
 }
 
 /// The prefix states a period, so the cells are stepped to find it.
 pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
     let unfit = |reason: &str| WriteError::unfit(Format::Apgcode, reason);
-    if metadata.rule.states() > 2 {
-        return Err(unfit("there are apgcodes only for rules of two states"));
-    }
-    let Some(bounds) = pattern.bounds().filter(|_| !metadata.rule.births_from_nothing()) else {
-        return Err(unfit("there is none for an empty pattern, or under a B0 rule"));
-    };
+    let bounds = pattern.bounds().ok_or_else(|| unfit("there is none for an empty pattern"))?;
     let side = (&bounds.width).max(&bounds.height);
     if *side > MAX_SIDE.into() || pattern.population() > MAX_CELLS.into() {
         let reason = format!("the limit is {MAX_CELLS} live cells, {MAX_SIDE} cells across");

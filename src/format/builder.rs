@@ -1,23 +1,22 @@
-//! The part of reading that is the same for every format: the rule, the grid and the comments, and
-//! cells that come in no order.
+//! The part of reading that is the same for every format: the rule, the grid, the comments, and
+//! what to do about a doubt.
 
 use std::io::Read;
-
-use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+use std::sync::Arc;
 
 use super::document::{Document, Metadata};
 use super::error::{Place, ReadError, Result};
 use super::options::{ReadOptions, Replacement};
-use super::rules::{RuleSearch, RuleText};
+use super::rules::{RuleSearch, RuleText, split_grid};
 use super::source::Source;
-use super::text::{self, MAX_TEXT, after, quote, value_of};
+use super::text::{self, after, quote, value_of};
 use crate::escape::{escape_control, excerpt};
 use crate::leaf::LeafKind;
 use crate::pattern::Tree;
+use crate::rule::{Numbering, Spelling};
 use crate::store::Store;
 use crate::topology::split_suffix;
-use crate::{Error, Grid, Limits, Marks, Pattern, Point, Reservation, Rule, RuleError, RuleSpec};
+use crate::{Grid, Limits, Marks, Pattern, Remedy, Reservation, Rule, RuleSpec};
 
 /// The most comment text that is kept.
 const MAX_COMMENT_BYTES: usize = 4 << 20;
@@ -25,20 +24,27 @@ const MAX_COMMENT_BYTES: usize = 4 << 20;
 const MAX_RULE_BYTES: usize = 2 * text::MAX_DIGITS;
 
 /// A reader fills this in, and returns the tree that it has made in the store.
-pub(crate) struct DocumentBuilder {
+pub(crate) struct DocumentBuilder<'a> {
+    options: &'a ReadOptions,
     rules: RuleSearch,
-    /// Whether the caller wants another rule than the file's, and another grid.
-    is_rule_replaced: bool,
+    /// Whether the caller wants another grid than the file's.
     is_grid_replaced: bool,
-    /// The name of a rule that waits for the end of the file, where its definition may be.
-    unresolved: Option<(String, Option<Place>)>,
+    /// Whether the file or the caller has named a rule.
+    states_rule: bool,
+    /// The rule's name and its place, if a rule file could answer to it.
+    name: Option<(String, Option<Place>)>,
+    /// Whether that name has yet to be looked up. Its rule file may be at the end of the pattern's.
+    awaits_rule: bool,
     pub store: Store,
     pub metadata: Metadata,
-    /// Whether the file says where its cells are.
-    pub has_position: bool,
     /// Whether the format gives live cells colours, as states that the rule lacks.
     pub may_have_colours: bool,
+    /// Whether lifejump saved the file, so that any marks in it were asked for.
+    pub is_ours: bool,
+    /// How lifelib numbers the states of the rule that the file names.
+    pub numbering: Numbering,
     warnings: Vec<String>,
+    /// The marks that are read as dead and alive.
     marks: Option<Marks>,
     has_marked_cells: bool,
     /// Whether a state that the rule lacks was read as 1.
@@ -47,17 +53,21 @@ pub(crate) struct DocumentBuilder {
     comment_memory: Reservation,
 }
 
-impl DocumentBuilder {
-    pub fn new(options: &ReadOptions, limits: &Limits) -> Result<Self> {
+impl<'a> DocumentBuilder<'a> {
+    pub fn new(options: &'a ReadOptions, limits: &Limits) -> Result<Self> {
+        let rule = options.default_rule.clone().unwrap_or_default();
         let mut document = Self {
+            options,
             rules: options.rules.clone(),
-            is_rule_replaced: options.rule.is_some(),
             is_grid_replaced: false,
-            unresolved: None,
+            states_rule: options.rule.is_some(),
+            name: None,
+            awaits_rule: false,
             store: Store::new(limits, LeafKind::Bits),
-            metadata: Metadata::default(),
-            has_position: false,
+            metadata: Metadata { rule, ..Metadata::default() },
             may_have_colours: false,
+            is_ours: false,
+            numbering: Numbering::default(),
             warnings: Vec::new(),
             marks: None,
             has_marked_cells: false,
@@ -75,35 +85,39 @@ impl DocumentBuilder {
 
     /// Takes the caller's rule, and gives its grid.
     fn replace_rule(&mut self, replacement: &Replacement) -> Result<Option<Grid>> {
-        let refuse = |error: &dyn ToString| ReadError::invalid(escape_control(&error.to_string()));
         let text = match replacement {
-            Replacement::Spec(RuleSpec { rule, grid, marks }) => {
-                (self.metadata.rule, self.marks) = (rule.clone(), *marks);
-                if let Some(marks) = marks.filter(|_| self.rules.keeps_marks) {
-                    self.name_rule(&format!("{rule}{marks}"), None).map_err(|it| refuse(&it))?;
-                }
+            Replacement::Spec(RuleSpec { rule, grid }) => {
+                self.marks = rule.marks().filter(|_| !self.keeps_marks());
+                self.metadata.rule =
+                    if self.has_marks() { rule.without_marks() } else { rule.clone() };
                 return Ok(grid.clone());
             }
             Replacement::Text(text) => text,
         };
-        let end_of_path = text.to_ascii_lowercase().rfind(".rule").map(|at| at + ".rule".len());
-        let grid = match end_of_path.map(|end| (&text[..end], split_suffix(&text[end..]))) {
-            Some((path, ("", grid))) => {
-                self.metadata.rule = self.rules.at(path.as_ref(), &self.store.limits())?;
-                grid
-            }
-            _ => {
-                let (name, grid) = split_suffix(text);
-                self.name_rule(name, None).map_err(|error| refuse(&error))?;
-                grid
-            }
-        };
-        grid.map(str::parse).transpose().map_err(|error| refuse(&error))
+        let (rule, grid, is_path) = split_grid(text);
+        if is_path {
+            self.metadata.rule = self.rules.at(rule.as_ref(), &self.store.limits())?;
+        } else {
+            self.name_rule(rule, None)?;
+        }
+        grid.map(str::parse::<Grid>).transpose().map_err(|error| refusal(&error, None))
     }
 
-    fn name_rule(&mut self, name: &str, place: Option<Place>) -> Result<(), RuleError> {
-        let spelled = self.rules.spelled(name)?;
-        self.unresolved = spelled.is_none().then(|| (name.into(), place));
+    /// Whether the caller wants another rule than the file's.
+    pub fn is_rule_replaced(&self) -> bool {
+        self.options.rule.is_some()
+    }
+
+    fn keeps_marks(&self) -> bool {
+        self.options.marks.unwrap_or(self.is_rule_replaced() || self.is_ours)
+    }
+
+    fn name_rule(&mut self, name: &str, place: Option<Place>) -> Result<()> {
+        let refuse = |cause: String| refusal(&cause, place.clone());
+        let spelled =
+            self.rules.spelled(name, self.keeps_marks(), &self.store.limits(), &refuse)?;
+        self.awaits_rule = spelled.is_none();
+        self.name = self.awaits_rule.then(|| (name.into(), place));
         (self.metadata.rule, self.marks) = spelled.unwrap_or_default();
         Ok(())
     }
@@ -113,19 +127,24 @@ impl DocumentBuilder {
         if rule.len() > MAX_RULE_BYTES {
             return Err(source.error_at(rule, format!("the rule {} is too long", quote(rule))));
         }
-        let spelled = String::from_utf8_lossy(rule);
-        let (name, grid) = split_suffix(&spelled);
-        let refuse =
-            |error: &dyn ToString| source.error_at(rule, escape_control(&error.to_string()));
-        if !self.is_rule_replaced {
-            self.name_rule(name, Some(source.place_of(rule))).map_err(|error| refuse(&error))?;
-        } else if self.marks.is_none() && !Rule::may_name_a_file(name) {
-            self.marks = Rule::parse_with_marks(name).ok().and_then(|(_, marks)| marks);
+        self.set_rule_at(&String::from_utf8_lossy(rule), source.place_of(rule))
+    }
+
+    /// Takes the file's rule, with any grid, which stands at `place`.
+    pub fn set_rule_at(&mut self, text: &str, place: Place) -> Result<()> {
+        let (name, grid) = split_suffix(text);
+        if !self.is_rule_replaced() {
+            self.name_rule(name, Some(place.clone()))?;
+            self.numbering = self.marks.map_or(self.metadata.rule.numbering(), Numbering::of);
+        } else if let Ok(spelling) = Spelling::of(name) {
+            self.marks = self.marks.or(spelling.marks().map(|(marks, _)| marks));
+            self.numbering = spelling.numbering();
         }
         if !self.is_grid_replaced {
-            let grid = grid.map(str::parse).transpose().map_err(|error| refuse(&error))?;
-            self.metadata.grid = grid.unwrap_or_default();
+            let grid = grid.map(str::parse::<Grid>).transpose();
+            self.metadata.grid = grid.map_err(|it| refusal(&it, Some(place)))?.unwrap_or_default();
         }
+        self.states_rule = true;
         Ok(())
     }
 
@@ -136,29 +155,54 @@ impl DocumentBuilder {
         }
     }
 
-    /// Whether a rule file within the pattern's would be of use.
-    pub fn awaits_rule(&self) -> bool {
-        self.unresolved.is_some()
+    /// Whether `text` is a rule string, or a name that a rule is known by.
+    pub fn knows_rule(&self, text: &str) -> bool {
+        RuleSpec::check(text).is_ok() || self.rules.has_file(split_suffix(text).0)
     }
 
-    /// Takes a rule file that came within the pattern's.
-    pub fn embed_rule(&mut self, text: impl Read) -> Result<()> {
-        self.rules.packed.insert(0, RuleText::embedded(text, &self.store.limits())?.into());
+    /// Takes a rule file that came within the pattern's. One that `is_leftover` was put there by
+    /// lifejump, before another program saved the file again.
+    pub fn embed_rule(&mut self, text: impl Read, is_leftover: bool) -> Result<()> {
+        if self.name.is_none() && self.states_rule {
+            return Ok(());
+        }
+        let file = Arc::new(RuleText::embedded(text, &self.store.limits())?);
+        let is_named = self.name.as_ref().is_some_and(|(name, _)| file.answers_to(name));
+        if is_leftover {
+            self.rules.leftover = Some(file);
+        } else if is_named && !self.has_marked_cells {
+            self.rules.packed.insert(0, file);
+            self.awaits_rule = true;
+        } else if file.file().has_rule() && !self.is_rule_replaced() {
+            let name = excerpt(&file.name, 120);
+            let cause =
+                format!("it holds the rule file {name}, but does not name that as its rule");
+            self.doubt(None, cause, "ignores that file")?;
+        }
         Ok(())
+    }
+
+    /// Whether the rule is a name that stands for a built-in rule unless a file answers to it.
+    pub fn has_nickname(&self) -> bool {
+        self.name.as_ref().is_some_and(|(name, _)| Spelling::of(name).is_ok())
     }
 
     /// Looks up the rule, if so far there is only its name.
     pub fn resolve_rule(&mut self) -> Result<()> {
-        if let Some((name, place)) = self.unresolved.take() {
-            let refusal = |cause| ReadError::Invalid { cause, place };
-            self.metadata.rule = self.rules.named(&name, &self.store.limits(), refusal)?;
+        if let (true, Some((name, place))) = (std::mem::take(&mut self.awaits_rule), &self.name) {
+            // Cells that have been read with their states keep them.
+            let keeps_marks = self.keeps_marks() || self.store.kind() == LeafKind::States;
+            let refuse = |cause: String| refusal(&cause, place.clone());
+            let (rule, marks) =
+                self.rules.named(name, keeps_marks, &self.store.limits(), &refuse)?;
+            (self.metadata.rule, self.marks) = (rule, marks.or(self.marks));
         }
         Ok(())
     }
 
     /// Whether the rule has more than two states, or may turn out to.
     pub fn expects_states(&self) -> bool {
-        self.awaits_rule() || self.metadata.rule.states() > 2
+        self.awaits_rule || self.metadata.rule.states() > 2
     }
 
     /// For a format that has states: makes the store fit the rule, before any cell is in it.
@@ -177,8 +221,39 @@ impl DocumentBuilder {
         Ok(())
     }
 
-    pub fn warn(&mut self, warning: impl Into<String>) {
-        self.warnings.push(warning.into());
+    /// Refuses a file that has two meanings, unless the caller is lenient. The reader then goes on
+    /// with its `guess`, which reads as the end of a sentence about that option.
+    pub fn doubt(
+        &mut self,
+        place: Option<Place>,
+        cause: impl AsRef<str>,
+        guess: &str,
+    ) -> Result<()> {
+        let text = format!("{}; {} {guess}", cause.as_ref(), Remedy::Lenient);
+        if !self.options.is_lenient {
+            return Err(ReadError::Invalid { cause: text, place });
+        }
+        self.warnings.push(text);
+        Ok(())
+    }
+
+    /// Refuses a text in which another pattern starts at `place`, unless only the first is wanted.
+    /// It `is_a_list` if [`split`](super::split) could cut it.
+    pub fn second_pattern(&mut self, place: Place, is_a_list: bool) -> Result<()> {
+        const CAUSE: &str = "there are several patterns";
+        match (self.options.wants_first, self.options.is_lenient) {
+            (true, _) => Ok(()),
+            (false, true) => self.doubt(None, CAUSE, "takes the first"),
+            (false, false) => {
+                let all = if is_a_list {
+                    format!("{} takes them all, and ", Remedy::Each)
+                } else {
+                    "".into()
+                };
+                let cause = format!("{CAUSE}; {all}{} takes the first", Remedy::First);
+                Err(ReadError::Invalid { cause, place: Some(place) })
+            }
+        }
     }
 
     /// Whether a capital letter stands for the state of its place in the alphabet.
@@ -199,7 +274,7 @@ impl DocumentBuilder {
         }
         let rule = &self.metadata.rule;
         match u8::try_from(state) {
-            Ok(state) if self.awaits_rule() || u16::from(state) < rule.states() => Ok(state),
+            Ok(state) if self.awaits_rule || u16::from(state) < rule.states() => Ok(state),
             _ if self.may_have_colours => {
                 self.has_colours = true;
                 Ok(1)
@@ -214,18 +289,19 @@ impl DocumentBuilder {
             return Ok(state > 0);
         }
         let last = self.marks.map_or(1, |marks| marks.highest_state().into());
-        let rule = || match (&self.metadata.rule, self.marks) {
-            (rule, None) => rule.to_string(),
-            (rule, Some(marks)) if rule.is_life() => format!("Life{marks}"),
-            (rule, Some(marks)) => format!("{rule}{marks}"),
-        };
+        let (base, marks) = (&self.metadata.rule, self.marks);
         if state > last {
-            let rule = rule();
+            let rule = marked_name(base, marks);
             return Err(format!("state {state} is used, but {rule} has only states 0 to {last}"));
         }
-        if state == 6 {
-            let reason = "it is a wall that kills its neighbours, which two states cannot imitate";
-            return Err(format!("state 6 of {} needs --marks: {reason}", rule()));
+        if state == 6 && !self.is_rule_replaced() {
+            return Err(format!(
+                "state 6 of {} is a wall that kills its neighbours, which two states cannot imitate; \
+                 {} keeps it, and naming {base} with {} drops it",
+                marked_name(base, marks),
+                Remedy::Marks,
+                Remedy::Rule,
+            ));
         }
         self.has_marked_cells |= state > 1;
         Ok(state % 2 == 1)
@@ -255,7 +331,7 @@ impl DocumentBuilder {
     }
 
     /// Keeps the text that follows a comment's tag. Its indent, beyond one space, may be layout.
-    fn comment(&mut self, text: &[u8]) -> Result<()> {
+    pub fn comment(&mut self, text: &[u8]) -> Result<()> {
         let comment = self.keep(text.strip_prefix(b" ").unwrap_or(text).trim_ascii_end())?;
         self.metadata.comments.extend(comment);
         Ok(())
@@ -263,8 +339,14 @@ impl DocumentBuilder {
 
     /// The text of a comment or a name, unless there has been too much of it.
     fn keep(&mut self, bytes: &[u8]) -> Result<Option<String>> {
+        let had_room = self.comment_bytes <= MAX_COMMENT_BYTES;
         self.comment_bytes = self.comment_bytes.saturating_add(bytes.len() + size_of::<String>());
         if self.comment_bytes > MAX_COMMENT_BYTES {
+            if had_room {
+                let cause =
+                    format!("the comments pass the limit of {} MiB", MAX_COMMENT_BYTES >> 20);
+                self.doubt(None, cause, "drops the rest")?;
+            }
             return Ok(None);
         }
         // An escape is up to six times as long as its byte.
@@ -283,8 +365,17 @@ impl DocumentBuilder {
     /// Finishes with a tree in the library's coordinates.
     pub fn finish(mut self, tree: Tree) -> Result<Document> {
         self.resolve_rule()?;
+        let mut comments = self.metadata.comments.iter().filter(|_| !self.states_rule);
+        if let Some(rule) = comments.find_map(|text| rule_in_comment(text, &self.metadata.rule)) {
+            let (rule, own) = (excerpt(rule, 120), &self.metadata.rule);
+            let guess = format!("takes {own}");
+            let cause =
+                format!("only a comment gives the rule, {rule}; {} confirms it", Remedy::Rule);
+            self.doubt(None, cause, &guess)?;
+        }
+        let is_on_purpose = self.options.marks == Some(false) || self.is_rule_replaced();
         let mut pattern = Pattern::from_parts(self.store, tree)?;
-        let (metadata, mut warnings) = (self.metadata, self.warnings);
+        let (mut metadata, mut warnings) = (self.metadata, self.warnings);
         let fits = metadata.rule.check_states(pattern.highest_state());
         fits.map_err(|error| ReadError::invalid(error.to_string()))?;
         pattern.change_leaves(metadata.rule.leaf_kind())?;
@@ -292,119 +383,45 @@ impl DocumentBuilder {
             && let Some(bounds) = pattern.bounds()
         {
             metadata.grid.check_fits(&bounds)?;
-            if !self.has_position && self.is_grid_replaced {
-                let (corner, grid) = (bounds.corner(), &metadata.grid);
-                let place = excerpt(&format!("{corner} on the grid {grid}"), 200);
-                warnings
-                    .push(format!("the pattern has no position, so its top left went to {place}"));
-            }
         }
-        if self.has_marked_cells {
-            let advice = "odd states are alive, even states dead; --marks keeps them";
-            warnings.push(format!("the marks were dropped: {advice}"));
+        metadata.dropped_marks = self.has_marked_cells && !is_on_purpose;
+        if metadata.dropped_marks {
+            let advice = format!("{} takes the marks too", Remedy::Marks);
+            warnings.push(format!("only the live cells, in the odd states, were read; {advice}"));
         }
         if self.has_colours {
-            warnings.push(format!("the states that {} lacks were read as 1", metadata.rule));
+            let rule = &metadata.rule;
+            warnings
+                .push(format!("colours that are no states of {rule} were read as 1, as in Golly"));
         }
-        if self.comment_bytes > MAX_COMMENT_BYTES {
-            let kept = MAX_COMMENT_BYTES >> 20;
-            warnings.push(format!("only the first {kept} MiB of comments were kept"));
-        }
-        Ok(Document { pattern, metadata, warnings })
+        Ok(Document { warnings, states_rule: self.states_rule, ..Document::new(pattern, metadata) })
     }
 }
 
-/// An integer of any size that needs no allocation when it is small.
-#[derive(Clone, PartialEq)]
-pub(crate) enum Number {
-    Small(i64),
-    Large(BigInt),
+fn refusal(cause: &dyn ToString, place: Option<Place>) -> ReadError {
+    ReadError::Invalid { cause: escape_control(&cause.to_string()), place }
 }
 
-impl Number {
-    pub fn moved(self, by: &Self) -> Self {
-        match by {
-            Self::Small(0) => self,
-            by => (BigInt::from(self) + BigInt::from(by.clone())).into(),
-        }
-    }
-
-    pub fn plus(&self, more: usize) -> Self {
-        match self {
-            Self::Small(small) => match small.checked_add_unsigned(more as u64) {
-                Some(sum) => Self::Small(sum),
-                None => Self::Large(BigInt::from(*small) + more),
-            },
-            Self::Large(large) => Self::Large(large + more),
-        }
+fn marked_name(base: &Rule, marks: Option<Marks>) -> String {
+    match marks {
+        None => base.to_string(),
+        Some(marks) if base.is_life() => format!("Life{marks}"),
+        Some(marks) => format!("{base}{marks}"),
     }
 }
 
-impl From<BigInt> for Number {
-    fn from(number: BigInt) -> Self {
-        number.to_i64().map_or(Self::Large(number), Self::Small)
-    }
+/// Whether `text` is a rule string or a nickname that means anything but `rule` on the plane.
+pub(super) fn is_another_rule(text: &str, rule: &Rule) -> bool {
+    let (name, grid) = split_suffix(text);
+    let differs = |spelling: Spelling| grid.is_some() || spelling.two_states() != Some(rule);
+    RuleSpec::check(text).is_ok() && Spelling::of(name).is_ok_and(differs)
 }
 
-impl From<Number> for BigInt {
-    fn from(number: Number) -> Self {
-        match number {
-            Number::Small(small) => small.into(),
-            Number::Large(large) => large,
-        }
-    }
-}
-
-/// Collects cells that arrive in any order, in machine words for as long as they fit.
-pub(crate) struct CellList {
-    small: Vec<(i64, i64)>,
-    large: Vec<Point>,
-    /// The length of the longest coordinate, which every offset from the corner may reach.
-    bits: u64,
-    limits: Limits,
-    memory: Reservation,
-}
-
-impl CellList {
-    pub fn new(store: &Store) -> Self {
-        let memory = store.budget().charge(0);
-        Self { small: Vec::new(), large: Vec::new(), bits: 0, limits: store.limits(), memory }
-    }
-
-    /// Adds a cell, which may be there already.
-    pub fn add(&mut self, x: Number, y: Number) -> Result<()> {
-        if let (Number::Small(x), Number::Small(y)) = (&x, &y) {
-            self.small.push((*x, *y));
-            if !self.small.len().is_multiple_of(4096) {
-                return Ok(());
-            }
-        } else {
-            let point = Point::new(x, y);
-            self.bits = self.bits.max(point.x.bits()).max(point.y.bits());
-            self.large.push(point);
-        }
-        self.check_limits()
-    }
-
-    pub fn finish(mut self, store: &mut Store) -> Result<Tree> {
-        self.check_limits()?;
-        if self.large.is_empty() {
-            return Ok(Tree::from_small_cells(store, &self.small, &[])?);
-        }
-        self.large.extend(self.small.into_iter().map(Point::from));
-        Ok(Tree::from_points(store, &self.large, &[])?)
-    }
-
-    fn check_limits(&mut self) -> Result<()> {
-        self.limits.check()?;
-        let count = self.small.len() + self.large.len();
-        let digits = count.saturating_mul(self.bits as usize / 4);
-        if digits > MAX_TEXT {
-            let limit = "1 GiB for the number of cells times the length of the longest coordinate";
-            return Err(Error::too_large("the list", limit).into());
-        }
-        let each = if self.large.is_empty() { size_of::<(i64, i64)>() } else { Point::BYTES };
-        // Building the tree takes a copy of the list.
-        Ok(self.memory.resize(2 * (count * each + digits))?)
-    }
+/// The rule in a comment such as `Rule: B36/S23`, or what `#R B36/S23` leaves, unless it is `rule`.
+fn rule_in_comment<'t>(comment: &'t str, rule: &Rule) -> Option<&'t str> {
+    let (key, value) = comment.trim().split_once([' ', ':', '='])?;
+    let value = value.trim_start_matches([' ', ':', '=']);
+    let is_key = ["rule", "rules", "rulestring"].iter().any(|it| key.eq_ignore_ascii_case(it))
+        || (key.eq_ignore_ascii_case("r") && value.contains('/'));
+    (is_key && value.len() < 200 && is_another_rule(value, rule)).then_some(value)
 }

@@ -59,7 +59,7 @@ pub(super) fn text_format(
             Some((line, Signature::Fence)) => {
                 let start = source.offset_of(line);
                 source.fetch_up_to(usize::MAX)?;
-                narrow_to_fence(source, document, start);
+                narrow_to_fence(source, document, start)?;
                 look_for_fences = false;
             }
             Some((line, Signature::Of(format))) => break Some((source.offset_of(line), format)),
@@ -71,6 +71,12 @@ pub(super) fn text_format(
     refuse_script(&source.text()[..signature.map_or(source.text().len(), |(start, _)| start)])?;
     let signature = signature.filter(|&(_, format)| wanted.is_none_or(|wanted| wanted == format));
     if let Some((start, format)) = signature {
+        // Text above a signature is taken for prose, which would hide a pattern there.
+        if rle::first_pattern(&source.text()[..start]).is_some() {
+            document
+                .second_pattern(source.place_of(&source.text()[start..]), format == Format::Rle)?;
+            return Ok((Format::Rle, false));
+        }
         // RLE has its comments above its header.
         if format != Format::Rle {
             source.consume(start);
@@ -78,6 +84,7 @@ pub(super) fn text_format(
         if !matches!(format, Format::Rle | Format::Macrocell) {
             source.fetch_up_to(usize::MAX)?;
             life::refuse_includes(source)?;
+            cut_at_second(source, document, |line| announced(line).is_some())?;
         }
         return Ok((format, true));
     }
@@ -86,7 +93,56 @@ pub(super) fn text_format(
     if data_lines(source.text()).next().is_none() {
         return Err(ReadError::invalid("there is no pattern in it, only comments"));
     }
-    Ok((wanted.map_or_else(|| by_characters(source, document), Ok)?, false))
+    let format = wanted.map_or_else(|| by_characters(source, document), Ok)?;
+    if format == Format::Plaintext {
+        cut_at_second(source, document, |line| after(line, "!Name:").is_some())?;
+    }
+    Ok((format, false))
+}
+
+/// Ends the text where a line `opens` a pattern below the cells of another, if that is allowed.
+fn cut_at_second(
+    source: &mut Source,
+    document: &mut DocumentBuilder,
+    opens: impl Fn(&[u8]) -> bool,
+) -> Result<()> {
+    let has_cells = |line: &[u8]| !plaintext::is_comment(line) || value_of(line, "#L").is_some();
+    let from_first = filled_lines(source.text()).skip_while(|line| !opens(line));
+    let second = from_first.skip_while(|line| !has_cells(line)).find(|line| opens(line));
+    if let Some(second) = second {
+        document.second_pattern(source.place_of(second), false)?;
+        source.cut(source.offset_of(second));
+    }
+    Ok(())
+}
+
+/// How much the start of a text is like a pattern.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    None,
+    /// It has prose above a pattern, as a README may.
+    AmidProse,
+    Whole,
+}
+
+pub(super) fn likeness(text: &[u8]) -> Likeness {
+    let signature = signature(text, false).map(|(line, _)| line.as_ptr());
+    let is_numbers = || data_lines(text).count() > 1 && data_lines(text).all(numbers::resembles);
+    let (Some(first), Ok(())) =
+        (data_lines(text).next(), refuse_other_documents(text).and(refuse_script(text)))
+    else {
+        return if signature.is_some() && data_lines(text).next().is_none() {
+            Likeness::Whole
+        } else {
+            Likeness::None
+        };
+    };
+    match signature {
+        Some(start) if start <= first.as_ptr() => Likeness::Whole,
+        Some(_) => Likeness::AmidProse,
+        None if drawing(text).is_some() || is_numbers() => Likeness::Whole,
+        None => Likeness::None,
+    }
 }
 
 fn signature(text: &[u8], look_for_fences: bool) -> Option<(&[u8], Signature)> {
@@ -173,9 +229,15 @@ fn by_characters(source: &mut Source, document: &mut DocumentBuilder) -> Result<
     let Some((part, format)) = drawing_amid_prose(source) else {
         return nearest(source);
     };
+    let (above, below) = (&source.text()[..part.start], &source.text()[part.end..]);
+    for line in filled_lines(above).chain(filled_lines(below)) {
+        match line[0] {
+            b'#' => document.hash_comment(line)?,
+            _ => document.comment_or_name(line.strip_prefix(b"!").unwrap_or(line))?,
+        }
+    }
     source.consume(part.start);
     source.cut(part.len());
-    document.warn(format!("the text around the {format} pattern was skipped"));
     Ok(format)
 }
 
@@ -199,7 +261,8 @@ fn drawing_amid_prose(source: &Source) -> Option<(Range<usize>, Format)> {
 fn is_prose(line: &[u8]) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() && !b"boxBOX".contains(byte);
     let letters = line.iter().filter(|byte| is_letter(byte)).count();
-    letters >= 2.max(line.len() / 4) && !line.iter().any(|byte| b"$=/".contains(byte))
+    let is_row = line.find("..").is_some() && !line.contains(&b' ');
+    letters >= 2.max(line.len() / 4) && !is_row && !line.iter().any(|byte| b"$=/".contains(byte))
 }
 
 /// The format that a text comes closest to. If it is faulty, that reader can say where.
@@ -277,15 +340,22 @@ fn opening_fence(line: &[u8]) -> Option<(&'static str, usize)> {
 }
 
 /// Keeps only the inside of the fence that opens on the line at `start`, if it ever closes.
-fn narrow_to_fence(source: &mut Source, document: &mut DocumentBuilder, start: usize) {
-    let Some((close, opened)) = opening_fence(first_line(&source.text()[start..])) else { return };
-    let inside = &source.text()[start + opened..];
+fn narrow_to_fence(
+    source: &mut Source,
+    document: &mut DocumentBuilder,
+    start: usize,
+) -> Result<()> {
+    let Some((close, opened)) = opening_fence(first_line(&source.text()[start..])) else {
+        return Ok(());
+    };
+    let (above, inside) = source.text().split_at(start + opened);
     let mut candidates = memchr_iter(close.as_bytes()[0], inside);
     if let Some(length) = candidates.find(|&i| after(&inside[i..], close).is_some()) {
-        if rle::has_pattern(&inside[length..]) {
-            document.warn(rle::SEVERAL_PATTERNS);
+        if let Some(other) = rle::first_pattern(above).or(rle::first_pattern(&inside[length..])) {
+            document.second_pattern(source.place_of(other), false)?;
         }
         source.consume(start + opened);
         source.cut(length);
     }
+    Ok(())
 }

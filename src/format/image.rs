@@ -52,21 +52,16 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     // The decoder holds a few rows of its own, at up to 16 bits a sample.
     let _memory = document.store.budget().reserve((rows_at_once + 12).saturating_mul(row_bytes))?;
     let mut pixels = vec![0; rows_at_once * row_bytes];
-    let (mut builder, mut has_greys) = (TreeBuilder::new(&document.store), false);
-    let (mut first_pixel, mut is_uniform) = (Vec::new(), true);
+    let (mut builder, mut shades) = (TreeBuilder::new(&document.store), [false; 256]);
     for _ in (0..height).step_by(rows_at_once) {
         match reader.info().interlaced {
             true => _ = reader.next_frame(&mut pixels).map_err(damaged)?,
             false => _ = reader.read_row(&mut pixels).map_err(damaged)?,
         }
-        if first_pixel.is_empty() {
-            first_pixel.extend_from_slice(&pixels[..channels]);
-        }
-        is_uniform = is_uniform && pixels.chunks_exact(channels).all(|pixel| pixel == first_pixel);
         for row in pixels.chunks_exact(row_bytes) {
             for (x, pixel) in row.chunks_exact(channels).enumerate() {
                 let darkness = darkness(pixel);
-                has_greys |= (64..192).contains(&darkness);
+                shades[darkness as usize] = true;
                 if darkness >= 128 {
                     builder.paint_cell(&document.store, x)?;
                 }
@@ -76,13 +71,23 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
         }
     }
     reader.finish().map_err(damaged)?;
-    let tree = builder.finish(&mut document.store, Point::default())?;
-    if tree.root.is_empty() && !is_uniform {
-        document.warn("the image reads as empty: only pixels darker than half are alive");
-    } else if has_greys {
-        document.warn("the image is not black and white: pixels darker than half are alive");
+    if !is_two_tone(&Vec::from_iter((0..256).filter(|&darkness| shades[darkness]))) {
+        let cause = "the image is not dark on light, so it is not clear which pixels are alive";
+        document.doubt(None, cause, "takes those that are darker than half")?;
     }
-    Ok(tree)
+    Ok(builder.finish(&mut document.store, Point::default())?)
+}
+
+/// Whether these degrees of darkness, in order, are plainly those of dead cells and live ones.
+fn is_two_tone(shades: &[usize]) -> bool {
+    /// Compression blurs black and white by about this much.
+    const NOISE: usize = 24;
+    let (light, dark) = shades.split_at(shades.partition_point(|&darkness| darkness < 128));
+    let spread = |shades: &[usize]| shades.last().map_or(0, |last| last - shades[0]);
+    match (light.last(), dark.first()) {
+        (Some(dead), Some(alive)) => alive - dead >= 64 && spread(light).max(spread(dark)) <= NOISE,
+        _ => matches!(shades, [..64 | 192..]),
+    }
 }
 
 /// How dark a pixel looks on white paper, from 0 to 255.

@@ -66,6 +66,11 @@ impl Format {
         !matches!(self, Self::Life105 | Self::MCell | Self::Png | Self::Pbm)
     }
 
+    /// Whether this format is written with any state above 1.
+    pub fn has_states(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+
     /// The name as it stands in a sentence.
     pub(super) fn title(self) -> &'static str {
         self.names().1

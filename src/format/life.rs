@@ -9,7 +9,8 @@
 //!
 //! Both come from Xlife, whose files may mix the two. There `#R x y` moves the lines below it.
 
-use super::builder::{CellList, DocumentBuilder, Number};
+use super::builder::DocumentBuilder;
+use super::cell_list::{CellList, Number};
 use super::cellwise::Listing;
 use super::document::Metadata;
 use super::error::{Result, WriteResult};
@@ -63,7 +64,6 @@ pub(super) fn read(
         }
     }
     let tree = cells.finish(&mut document.store)?;
-    document.has_position = true;
     Ok(document.centred(tree))
 }
 

@@ -27,7 +27,7 @@ pub struct Listed {
 
 /// Cuts `input`, plain or gzipped, into the texts of its patterns, each as soon as it has ended.
 ///
-/// An RLE starts at its comments and ends with the line of its `!`. Any other line that is not
+/// An RLE starts at its comments and ends with the line of its `!`, whatever else is on that. Any other line that is not
 /// blank is a pattern by itself, such as an apgcode. One pattern may take a 64th of the memory limit.
 ///
 /// ```
@@ -56,6 +56,7 @@ pub fn split<'a, R: Read + 'a>(
         number: 0,
         is_held: false,
         after_return: false,
+        has_line_end: false,
     })
 }
 
@@ -68,6 +69,8 @@ struct List<R> {
     /// Whether the line has been read, but belongs to the next pattern.
     is_held: bool,
     after_return: bool,
+    /// Whether the last line of the pattern has its end.
+    has_line_end: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -172,6 +175,7 @@ impl<R: BufRead> List<R> {
                 text.push(b'\n');
             }
             text.extend(line);
+            self.has_line_end = self.input.is_some();
             if text.len() > self.longest {
                 return Err(self.too_long());
             }
@@ -181,6 +185,10 @@ impl<R: BufRead> List<R> {
             (false, 2..) if !is_closed => Some(Err(ReadError::invalid(
                 "these lines have no !, so they may be one RLE or several",
             ))),
+            // The reader tells by the line end whether a text without its ! was cut.
+            (true, _) if !is_closed && self.has_line_end => {
+                Some(Ok(String::from_utf8_lossy(&text).into_owned() + "\n"))
+            }
             _ => Some(Ok(String::from_utf8_lossy(&text).into())),
         })
     }

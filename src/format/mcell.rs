@@ -13,18 +13,22 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     let setting = |key| all.clone().find_map(|line| value_of(line, key));
     let rule = setting("#GOLLY").or(setting("#RULE"));
     let game = setting("#GAME").filter(|_| setting("#GOLLY").is_none());
-    let is_known =
-        |game: &[u8]| [&b"Life"[..], b"Generations"].iter().any(|it| game.eq_ignore_ascii_case(it));
-    if let Some(game) = game.filter(|game| !is_known(game)) {
-        let rule = rule.map(|rule| format!(" (rule {})", quote(rule))).unwrap_or_default();
-        let cause = format!(
-            "the game {}{rule} is not supported; expected Life or Generations",
-            quote(game)
-        );
-        return Err(source.error_at(game, cause));
-    }
-    if let Some(rule) = rule {
-        document.set_rule(source, rule)?;
+    let is = |name: &str| game.is_some_and(|game| game.eq_ignore_ascii_case(name.as_bytes()));
+    // A long table goes on over several lines.
+    let table = all.clone().filter_map(|line| value_of(line, "#RULE")).flatten();
+    let from_table = is("Rules table").then(|| rule_of_table(table.take(1000).copied().collect()));
+    match (rule, from_table.flatten(), game) {
+        (Some(rule), Some(text), _) => document.set_rule_at(&text, source.place_of(rule))?,
+        (_, _, Some(game)) if !is("Life") && !is("Generations") && !document.is_rule_replaced() => {
+            let rule = rule.map(|rule| format!(" (rule {})", quote(rule))).unwrap_or_default();
+            let cause = format!(
+                "the game {}{rule} is not supported; expected Life or Generations",
+                quote(game)
+            );
+            return Err(source.error_at(game, cause));
+        }
+        (Some(rule), ..) => document.set_rule(source, rule)?,
+        _ => {}
     }
     let board = setting("#BOARD").map(|size| board(source, size, setting("#WRAP"))).transpose()?;
 
@@ -63,6 +67,31 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         document.set_grid(board);
     }
     Ok(document.centred(tree))
+}
+
+/// The rule string for a table of MCell's, if it has two states or is that of LifeHistory.
+///
+/// Its first three numbers say that there are eight neighbours, that the cell itself is not counted,
+/// and whether all odd states are. Then each state has its successors, for 0 to 9 live neighbours.
+fn rule_of_table(text: Vec<u8>) -> Option<String> {
+    const HISTORY: [[u8; 9]; 3] =
+        [[0, 0, 0, 1, 0, 0, 0, 0, 0], [2, 2, 1, 1, 2, 2, 2, 2, 2], [2, 2, 2, 1, 2, 2, 2, 2, 2]];
+    let words = str::from_utf8(&text).ok()?.split(',').map(str::trim).filter(|it| !it.is_empty());
+    let numbers: Vec<u8> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let [1, 0, 0 | 1, table @ ..] = &numbers[..] else { return None };
+    // Zeros at the end are left out.
+    let next = |state: usize| -> [u8; 9] {
+        std::array::from_fn(|count| table.get(10 * state + count).copied().unwrap_or(0))
+    };
+    let counts = |state: usize| -> Option<String> {
+        let alive = (b'0'..).zip(next(state)).filter(|&(_, next)| next != 0);
+        alive.map(|(digit, next)| (next == 1).then_some(char::from(digit))).collect()
+    };
+    let has_states = |states: usize| table.iter().skip(10 * states).all(|&next| next == 0);
+    if has_states(3) && [0, 1, 2].map(next) == HISTORY {
+        return Some("LifeHistory".into());
+    }
+    has_states(2).then_some(format!("B{}/S{}", counts(0)?, counts(1)?))
 }
 
 /// The grid that `#BOARD 60x40` and `#WRAP` describe.

@@ -1,6 +1,7 @@
 //! Reading and writing pattern files.
 //!
-//! A reader takes whatever has exactly one meaning and refuses the rest, saying where and why. It
+//! A reader takes whatever has exactly one meaning and refuses the rest, saying where and why. A
+//! writer refuses a format that would lose the pattern's states, rule or grid. A reader
 //! tells the format, the compression and the text encoding from the content, so it needs no file
 //! name. A writer's output depends on the cells and the [`Metadata`]. Only a macrocell file also
 //! depends on the memory that is free: with too little, it repeats some lines.
@@ -35,6 +36,7 @@
 pub(crate) mod apgcode;
 mod builder;
 mod caveats;
+mod cell_list;
 mod cellwise;
 mod detect;
 mod document;
@@ -60,21 +62,23 @@ use std::io::{Read, Write};
 use std::str::FromStr;
 
 use builder::DocumentBuilder;
-use caveats::{what_golly_misreads, what_is_lost};
-pub use document::{Document, Metadata};
+use caveats::what_golly_misreads;
+pub use document::{Allow, Document, Metadata};
 use error::Result;
 pub use error::{Place, ReadError, WriteError};
 use gzip::{GzipWriter, Unpacked};
 pub use kind::{Format, UnknownFormat};
 pub use list::{Listed, split};
-pub use options::ReadOptions;
+pub use options::{ReadOptions, WriteOptions};
+#[cfg(feature = "fs")]
+pub(crate) use rules::Supplier;
 use sink::Sink;
 use source::Source;
 
 pub use crate::escape::escape_control;
 
+use crate::Pattern;
 use crate::pattern::Tree;
-use crate::{Limits, Pattern};
 
 /// Reads a pattern in any [`Format`], plain, gzipped or in a zip, up to the end of `input`.
 ///
@@ -102,23 +106,32 @@ pub fn read(mut input: impl Read, options: &ReadOptions) -> Result<Document> {
 /// # Ok::<(), lifejump::format::ReadError>(())
 /// ```
 pub fn parse(text: &str) -> Result<Document> {
-    read(text.as_bytes(), &ReadOptions::default().limits(Limits::default()))
+    read(text.as_bytes(), &ReadOptions::default())
 }
 
-/// The cells of a text in any [`Format`], without its rule or other [`Metadata`].
+/// The cells of a text in any [`Format`], which must be Life on the plane. [`parse`] reads any
+/// other, and gives its rule and grid too.
 impl FromStr for Pattern {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(parse(text)?.pattern)
+        let Document { pattern, metadata, .. } = parse(text)?;
+        if metadata.rule.is_life() && metadata.grid.is_plane() && !metadata.dropped_marks {
+            return Ok(pattern);
+        }
+        let lost = match metadata.dropped_marks {
+            true => "marks".into(),
+            false => format!("rule, {}", sink::rule_and_grid(&metadata)),
+        };
+        Err(ReadError::invalid(format!(
+            "a Pattern is only cells, and would lose this text's {lost}; `format::parse` gives a Document"
+        )))
     }
 }
 
-/// The rule and the grid that `options` give to a pattern that comes from no file.
-#[cfg(feature = "fs")]
-pub(crate) fn metadata_of(options: &ReadOptions) -> Result<Metadata> {
-    let mut document = DocumentBuilder::new(options, &options.limits)?;
-    document.resolve_rule().map(|()| document.metadata)
+/// No cells, under the rule and on the grid that `options` give to a pattern that comes from no file.
+pub fn blank(options: &ReadOptions) -> Result<Document> {
+    DocumentBuilder::new(options, &options.limits.inherit())?.finish(Tree::default())
 }
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions, may_be_zip: bool) -> Result<Document> {
@@ -175,11 +188,10 @@ fn read_text(
     tree
 }
 
-/// Writes a pattern. It warns if the format has no room for its rule or grid, or if Golly would
-/// misread the file.
+/// Writes a pattern, and warns if Golly would misread the file.
 ///
 /// The output needs no buffering, and is flushed at the end. If the format cannot hold the pattern
-/// ([`WriteError::Unfit`]), nothing is written; [`Format::Macrocell`] holds any pattern.
+/// with its states, rule and grid ([`WriteError::Unfit`]), nothing is written; [`Format::Macrocell`] holds any pattern.
 ///
 /// The writer takes its memory from what the pattern's [`Limits`] have left. Their deadline and
 /// handle do not stop it, so a job that they have stopped can still be saved.
@@ -197,9 +209,9 @@ pub fn write(
     mut output: impl Write,
     pattern: &Pattern,
     metadata: &Metadata,
-    format: Format,
+    options: impl Into<WriteOptions>,
 ) -> Result<Vec<String>, WriteError> {
-    let warnings = write_any(&mut output, pattern, metadata, format)?;
+    let warnings = write_any(&mut output, pattern, metadata, options.into())?;
     output.flush()?;
     Ok(warnings)
 }
@@ -209,10 +221,10 @@ pub fn write_gzip(
     mut output: impl Write,
     pattern: &Pattern,
     metadata: &Metadata,
-    format: Format,
+    options: impl Into<WriteOptions>,
 ) -> Result<Vec<String>, WriteError> {
     let mut packed = GzipWriter::new(&mut output, pattern.store.budget());
-    let warnings = write_any(&mut packed, pattern, metadata, format)?;
+    let warnings = write_any(&mut packed, pattern, metadata, options.into())?;
     packed.finish()?;
     output.flush()?;
     Ok(warnings)
@@ -222,17 +234,19 @@ fn write_any(
     output: &mut dyn Write,
     pattern: &Pattern,
     metadata: &Metadata,
-    format: Format,
+    options: WriteOptions,
 ) -> Result<Vec<String>, WriteError> {
-    let sink = &mut Sink::new(output, pattern.store.budget());
-    let highest = pattern.highest_state();
+    let (format, highest) = (options.format, pattern.highest_state());
     metadata.rule.check_states(highest).map_err(|it| WriteError::unfit(format, it.to_string()))?;
-    if highest > 1 && !matches!(format, Format::Rle | Format::Macrocell) {
-        return Err(WriteError::unfit(format, "it has no room for states; RLE and macrocell have"));
-    }
-    sink.warnings.extend(what_is_lost(metadata, format));
+    options.check(metadata)?;
+    let is_alive = |state| u8::from(metadata.rule.marks().is_none() || state % 2 == 1);
+    let live_cells = (highest > 1 && !format.has_states()).then(|| pattern.recoloured(&is_alive));
+    let live_cells = live_cells.transpose()?;
+    let pattern = live_cells.as_ref().unwrap_or(pattern);
+    let sink = &mut Sink::new(output, pattern.store.budget());
     match format {
         Format::Macrocell => macrocell::write(sink, pattern, metadata)?,
+        Format::Rle if options.is_one_line => rle::write_line(sink, pattern, metadata)?,
         Format::Rle => rle::write(sink, pattern, metadata)?,
         Format::Plaintext => plaintext::write(sink, pattern, metadata)?,
         Format::Life106 => life::write_106(sink, pattern, metadata)?,
@@ -241,10 +255,9 @@ fn write_any(
         Format::Json => numbers::write_json(sink, pattern)?,
         Format::Matrix => numbers::write_matrix(sink, pattern, metadata)?,
         Format::Life105 | Format::MCell | Format::Png | Format::Pbm => {
-            return Err(WriteError::unfit(format, "that format is only read"));
+            unreachable!("it was checked")
         }
     }
     sink.drain()?;
-    sink.warnings.extend(what_golly_misreads(pattern, metadata, format));
-    Ok(std::mem::take(&mut sink.warnings))
+    Ok(what_golly_misreads(pattern, metadata, format).collect())
 }

@@ -1,14 +1,15 @@
-//! The choices that a caller can make for a reader.
+//! The choices that a caller can make for a reader or a writer.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::kind::Format;
-use super::rules::RuleSearch;
+use super::rules::{RuleSearch, RuleText, split_grid};
 use crate::limits::Budget;
-use crate::{Limits, RuleSpec};
+use crate::{Limits, Rule, RuleSpec};
 
-/// How to [`read`](super::read). By default: any format, the file's own rule, no memory limit,
-/// and no thread but the caller's.
+/// How to [`read`](super::read). By default: any format, the file's own rule, the memory limit of
+/// [`Limits::default`], no guess, and no thread but the caller's.
 ///
 /// ```
 /// use lifejump::format::{self, Format, ReadOptions};
@@ -18,11 +19,15 @@ use crate::{Limits, RuleSpec};
 /// assert!(document.pattern.get((1, 1)));
 /// # Ok::<(), format::ReadError>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(super) format: Option<Format>,
     pub(super) rule: Option<Replacement>,
+    pub(super) default_rule: Option<Rule>,
     pub(crate) rules: RuleSearch,
+    pub(super) marks: Option<bool>,
+    pub(super) is_lenient: bool,
+    pub(super) wants_first: bool,
     pub(super) member: Option<String>,
     pub(crate) limits: Limits,
     pub(super) threads: usize,
@@ -32,20 +37,6 @@ pub struct ReadOptions {
 pub(super) enum Replacement {
     Spec(RuleSpec),
     Text(String),
-}
-
-impl Default for ReadOptions {
-    fn default() -> Self {
-        let rules = RuleSearch::default();
-        Self {
-            format: None,
-            rule: None,
-            rules,
-            member: None,
-            limits: Limits::private(usize::MAX),
-            threads: 1,
-        }
-    }
 }
 
 impl ReadOptions {
@@ -65,10 +56,33 @@ impl ReadOptions {
     }
 
     /// Like [`Self::rule`] for any text that a file's header may have, such as the name of a rule
-    /// file; or for the path of one, which ends in `.rule`. A grid may follow either.
+    /// file; or for the path of one, which ends in `.rule`, `.table` or `.tree`. A grid may follow either.
     #[must_use]
     pub fn rule_named(mut self, text: impl Into<String>) -> Self {
         self.rule = Some(Replacement::Text(text.into()));
+        self
+    }
+
+    /// Whether the rule that replaces the file's names a grid too.
+    pub fn replaces_grid(&self) -> bool {
+        match &self.rule {
+            Some(Replacement::Spec(spec)) => spec.grid.is_some(),
+            Some(Replacement::Text(text)) => split_grid(text).1.is_some(),
+            None => false,
+        }
+    }
+
+    /// Reads an input that names no rule under this one, and not as Life.
+    #[must_use]
+    pub fn default_rule(mut self, rule: Rule) -> Self {
+        self.default_rule = Some(rule);
+        self
+    }
+
+    /// Offers the text of a rule file, under the name on its `@RULE` line, before any folder.
+    #[must_use]
+    pub fn rule_file(mut self, text: impl Into<String>) -> Self {
+        self.rules.packed.push(Arc::new(RuleText::given(text.into())));
         self
     }
 
@@ -80,10 +94,27 @@ impl ReadOptions {
         self
     }
 
-    /// Whether a History or Super rule keeps all its states. By default it is read as two.
+    /// Whether a History or Super rule keeps all its states, or is read as the far quicker rule of two.
+    ///
+    /// By default it keeps them if the caller names it, or lifejump saved the file. Otherwise only
+    /// the live cells are read, and if that drops any mark the pattern cannot be saved.
     #[must_use]
-    pub fn marks(mut self, keep: bool) -> Self {
-        self.rules.keeps_marks = keep;
+    pub fn marks(mut self, keep: impl Into<Option<bool>>) -> Self {
+        self.marks = keep.into();
+        self
+    }
+
+    /// Takes the likeliest reading of a file that has several, with a warning, instead of refusing it.
+    #[must_use]
+    pub fn lenient(mut self, is_lenient: bool) -> Self {
+        self.is_lenient = is_lenient;
+        self
+    }
+
+    /// Reads only the first pattern of a text that has several, instead of refusing it.
+    #[must_use]
+    pub fn first(mut self, only_the_first: bool) -> Self {
+        self.wants_first = only_the_first;
         self
     }
 
@@ -115,5 +146,46 @@ impl ReadOptions {
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self
+    }
+}
+
+/// How to [`write`](super::write()). A [`Format`] converts to the default choices for it.
+///
+/// ```
+/// use lifejump::format::{self, Format, WriteOptions};
+///
+/// let cell = format::parse("x = 1, y = 1, rule = HighLife\no!")?;
+/// let mut file = Vec::new();
+/// assert!(format::write(&mut file, &cell.pattern, &cell.metadata, Format::Plaintext).is_err());
+/// let lossy = WriteOptions::from(Format::Plaintext).cells_only(true);
+/// format::write(&mut file, &cell.pattern, &cell.metadata, lossy)?;
+/// assert_eq!(file, b"O\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct WriteOptions {
+    pub(super) format: Format,
+    pub(super) cells_only: bool,
+    pub(super) is_one_line: bool,
+}
+
+impl From<Format> for WriteOptions {
+    fn from(format: Format) -> Self {
+        Self { format, cells_only: false, is_one_line: false }
+    }
+}
+
+impl WriteOptions {
+    /// RLE on one line, as an entry of a [list](super::split). It has no room for comments, and
+    /// names a rule file without holding it.
+    pub fn one_line() -> Self {
+        Self { is_one_line: true, ..Format::Rle.into() }
+    }
+
+    /// Leaves out the states, the rule and the grid if the format has no room for them, instead of
+    /// refusing the pattern.
+    #[must_use]
+    pub fn cells_only(self, cells_only: bool) -> Self {
+        Self { cells_only, ..self }
     }
 }

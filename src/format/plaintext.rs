@@ -80,7 +80,10 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
         return Err(ReadError::invalid("there is no picture in it, only comments"));
     }
     if has(&|byte| byte == b'#') && has(&|byte| byte != b'#' && is_alive(byte)) {
-        document.warn("the picture has # beside other live cells; all count as alive");
+        let place =
+            rows.clone().find_map(|row| Some(source.place_of(&row[row.find_byte(b'#')?..])));
+        let cause = "beside other live cells, # may be dead, alive or the start of a comment";
+        document.doubt(place, cause, "reads it as alive")?;
     }
     let indents =
         all.filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_ascii_start().len());

@@ -22,7 +22,6 @@ pub(crate) struct Sink<'a> {
     _memory: Reservation,
     /// For the writer's own tables.
     pub budget: Budget,
-    pub warnings: Vec<String>,
 }
 
 impl<'a> Sink<'a> {
@@ -30,7 +29,7 @@ impl<'a> Sink<'a> {
         let _memory = budget.charge(2 * CHUNK);
         let is_spent = budget.available() < MIN_WRITER_BYTES;
         let budget = if is_spent { Budget::shared(MIN_WRITER_BYTES) } else { budget.clone() };
-        Self { output, buffer: Vec::new(), _memory, budget, warnings: Vec::new() }
+        Self { output, buffer: Vec::new(), _memory, budget }
     }
 
     #[inline]

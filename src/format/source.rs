@@ -17,8 +17,6 @@ use crate::limits::{Budget, Reservation};
 const CONTEXT: usize = 36;
 /// How far past an error to look for gzip damage that would explain it.
 const SEARCH_FOR_DAMAGE: u64 = 64 << 20;
-/// How far past the end of a pattern to look for another.
-const SEARCH_FOR_MORE: u64 = CHUNK as u64;
 
 pub(crate) struct Source<'a> {
     input: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
@@ -29,6 +27,8 @@ pub(crate) struct Source<'a> {
     start: usize,
     end: usize,
     ended: bool,
+    /// Whether the text stops in the middle of a line.
+    pub lacks_line_end: bool,
     /// Where in the buffer the window's last line starts.
     last_line: usize,
     /// The lines, and the bytes of the current line, that have left the buffer.
@@ -45,6 +45,7 @@ impl<'a> Source<'a> {
             start: 0,
             end: 0,
             ended: false,
+            lacks_line_end: false,
             last_line: 0,
             lines_dropped: 0,
             columns_dropped: 0,
@@ -69,7 +70,7 @@ impl<'a> Source<'a> {
     pub fn cut(&mut self, length: usize) {
         self.buffer.truncate(self.start + length);
         self.buffer.push(b'\n');
-        self.end = self.buffer.len();
+        (self.end, self.lacks_line_end) = (self.buffer.len(), false);
     }
 
     /// Whether only blanks stand between the window and the start of its line.
@@ -126,6 +127,7 @@ impl<'a> Source<'a> {
             // DOS ended a text file with Ctrl-Z.
             self.buffer.pop_if(|last| *last == 0x1a);
             self.end = self.end.min(self.buffer.len());
+            self.lacks_line_end = self.buffer.last().is_some_and(|last| !b"\r\n".contains(last));
             if self.buffer.last().is_some_and(|&last| last != b'\n') {
                 self.buffer.push(b'\n');
             }
@@ -181,20 +183,10 @@ impl<'a> Source<'a> {
         self.last_line = self.last_line.saturating_sub(count);
     }
 
-    /// What follows the pattern, or the first part of that. It need not be text, and is not fetched.
-    pub fn trailer(&mut self) -> Result<Vec<u8>> {
-        let mut trailer = self.buffer.split_off(self.start);
-        self.end = self.start;
-        if !self.ended {
-            let mut more = self.input.by_ref().take(SEARCH_FOR_MORE);
-            more.read_to_end(&mut trailer).map_err(ReadError::from_input)?;
-        }
-        Ok(trailer)
-    }
-
-    /// What follows the [trailer](Self::trailer).
-    pub fn after_trailer(&mut self) -> impl Read {
-        self.input.by_ref().take(if self.ended { 0 } else { u64::MAX })
+    /// All that has not been consumed, fetched or not.
+    pub fn rest(&mut self) -> impl Read {
+        let unfetched = self.input.by_ref().take(if self.ended { 0 } else { u64::MAX });
+        (&self.buffer[self.start..]).chain(unfetched)
     }
 
     /// Reads past the rest of the input to let gzip check it: to the very end, or else for
@@ -230,11 +222,15 @@ impl<'a> Source<'a> {
         ReadError::Invalid { cause: cause.into(), place: Some(self.place(self.start - 1)) }
     }
 
-    /// An error just after the last visible character, once all text is consumed.
+    /// The place just after the last visible character, once all text is consumed.
+    pub fn end(&self) -> Place {
+        self.place(self.buffer.trim_ascii_end().len())
+    }
+
+    /// An error at the [end](Self::end).
     #[cold]
     pub fn error_at_end(&self, cause: impl Into<String>) -> ReadError {
-        let place = self.place(self.buffer.trim_ascii_end().len());
-        ReadError::Invalid { cause: cause.into(), place: Some(place) }
+        ReadError::Invalid { cause: cause.into(), place: Some(self.end()) }
     }
 
     fn place(&self, index: usize) -> Place {

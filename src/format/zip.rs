@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
+use super::detect::{self, Likeness};
 use super::document::Document;
 use super::error::{ReadError, Result};
+use super::gzip;
 use super::kind::Format;
 use super::options::ReadOptions;
-use super::rules::RuleText;
+use super::rules::{RuleText, split_extension};
+use super::source::Source;
 use super::text::{CHUNK, MAX_TEXT};
 use crate::escape::excerpt;
 use crate::rule::MAX_RULE_FILE;
@@ -49,16 +52,26 @@ pub(super) fn read(
     let names = names.collect::<zip::result::ZipResult<Vec<String>>>().map_err(damaged)?;
     let members =
         || names.iter().map(String::as_str).enumerate().filter(|(_, name)| !is_hidden(name));
-    let chosen = choose(members().collect(), options.member.as_deref())?;
+    let patterns = || {
+        let mut ranked = Vec::new();
+        for (index, path) in members() {
+            limits.check()?;
+            ranked.push((
+                likeness(path, || Ok(Member(archive.by_index(index).map_err(damaged)?))),
+                (index, path),
+            ));
+        }
+        let best = ranked.iter().map(|it| it.0).max().filter(|&best| best > Likeness::None);
+        Ok(ranked.into_iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect())
+    };
+    let chosen = choose(members().collect(), patterns, options.member.as_deref())?;
 
     let mut options = options.clone();
     let mut room = MAX_RULE_FILE;
     for (index, path) in members() {
-        if let Some((name, extension)) = last_part(path).rsplit_once('.')
-            && extension.eq_ignore_ascii_case("rule")
-        {
+        if split_extension(path).is_some() {
             let member = Member(archive.by_index(index).map_err(damaged)?);
-            let file = RuleText::read(name, excerpt(path, 200), member, limits)?;
+            let file = RuleText::read(last_part(path), excerpt(path, 200), member, limits)?;
             let too_large = || {
                 Error::too_large(
                     "the text of the zip's rules",
@@ -71,7 +84,7 @@ pub(super) fn read(
     }
     // A rule file in the pattern's own folder goes before one of the same name elsewhere.
     let folder = folder_of(&names[chosen]);
-    options.rules.packed.sort_by_key(|file| folder_of(&file.origin) != folder);
+    options.rules.packed.sort_by_key(|file| (folder_of(&file.origin) != folder, file.kind));
     read_member(&mut Member(archive.by_index(chosen).map_err(damaged)?), &options)
 }
 
@@ -101,32 +114,50 @@ fn is_hidden(path: &str) -> bool {
     path.ends_with('/') || path.starts_with("__MACOSX/") || last_part(path).starts_with('.')
 }
 
-/// Whether a member's name is that of a pattern, and not of a script, a picture or a text.
-fn is_pattern(path: &str) -> bool {
+/// How much a member is like a pattern. Its content decides, unless its extension is telling.
+fn likeness<R: Read>(path: &str, open: impl FnOnce() -> Result<R>) -> Likeness {
+    const OTHERS: [&str; 8] = ["png", "lua", "py", "pl", "html", "htm", "colors", "icons"];
     let name = last_part(path).to_ascii_lowercase();
-    match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.') {
-        Some((_, "txt" | "png" | "json")) => false,
-        Some((_, extension)) => Format::from_extension(extension).is_some(),
-        None => !["readme", "license", "licence", "copying", "mimetype"].contains(&name.as_str()),
+    let plain = name.strip_suffix(".gz").unwrap_or(&name);
+    let extension = plain.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if OTHERS.contains(&extension) || split_extension(plain).is_some() {
+        return Likeness::None;
     }
+    if !["txt", "json"].contains(&extension) && Format::from_extension(extension).is_some() {
+        return Likeness::Whole;
+    }
+    // What cannot be unpacked or is no text is no pattern that could be read.
+    let judge = |member: R| {
+        let limits = Limits::default();
+        let mut bytes = gzip::unpack(member, gzip::SIGNATURE.len(), &limits)?.bytes;
+        let mut source = Source::new(&mut bytes, &limits.budget);
+        source.fetch_up_to(1).map(|()| detect::likeness(source.text()))
+    };
+    open().and_then(judge).unwrap_or(Likeness::None)
 }
 
+/// A member's index and its path.
+type Entry<'a> = (usize, &'a str);
+
 /// The index of the member that has the `wanted` path or last part of one, or of the only pattern.
-fn choose(members: Vec<(usize, &str)>, wanted: Option<&str>) -> Result<usize> {
+fn choose<'a>(
+    members: Vec<Entry<'a>>,
+    mut patterns: impl FnMut() -> Result<Vec<Entry<'a>>>,
+    wanted: Option<&str>,
+) -> Result<usize> {
     let those = |test: &dyn Fn(&str) -> bool| -> Vec<_> {
-        members.iter().filter(|(_, path)| test(path)).collect()
+        members.iter().copied().filter(|(_, path)| test(path)).collect()
     };
-    let patterns = those(&is_pattern);
     let found = match wanted {
         Some(wanted) if members.iter().any(|(_, path)| *path == wanted) => {
             those(&|path| path == wanted)
         }
         Some(wanted) => those(&|path| last_part(path) == wanted),
-        None => patterns.clone(),
+        None => patterns()?,
     };
     let (problem, listed) = match (&found[..], wanted) {
         ([(index, _)], _) => return Ok(*index),
-        ([], Some(wanted)) => (format!("has no member '{}'", excerpt(wanted, 200)), patterns),
+        ([], Some(wanted)) => (format!("has no member '{}'", excerpt(wanted, 200)), patterns()?),
         ([], None) => {
             ("has no pattern file (export a spreadsheet as CSV)".into(), those(&|_| true))
         }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::waiting::Waiting;
 use crate::Limits;
 use crate::format::escape_control;
 
@@ -102,7 +103,7 @@ impl Destination {
         };
         match self.target()? {
             Target::StandardOutput => buffered(&mut io::stdout().lock()),
-            Target::Stream(path) => buffered(&mut OpenOptions::new().append(true).open(path)?),
+            Target::Stream(path) => buffered(&mut Waiting::to_append(path, &self.limits)?),
             Target::File(file) => {
                 let temp = TempFile::beside(&file, &self.temp_files)?;
                 let result = buffered(&mut temp.file.as_file())?;

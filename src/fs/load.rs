@@ -2,15 +2,16 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::DirEntry;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use num_traits::{Signed, ToPrimitive};
 
 use super::atomic::{directory_of, name_of};
+use super::waiting::Waiting;
 use crate::expression::evaluate;
-use crate::format::{self, Document, Metadata, ReadError, ReadOptions, escape_control};
+use crate::format::{self, Document, ReadError, ReadOptions, Supplier, escape_control};
 use crate::{Error, Limits, Pattern, catalog};
 
 /// How alike a word and a built-in name must be, from 0 to 1, for the name to be suggested.
@@ -46,8 +47,9 @@ pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, L
         None => (path, options.clone()),
     };
     let options = options.rule_folder(directory_of(file));
-    let document =
-        File::open(file).map_err(ReadError::from).and_then(|it| format::read(it, &options));
+    let document = Waiting::to_read(file, &options.limits)
+        .map_err(ReadError::from)
+        .and_then(|it| format::read(it, &options));
     document.map_err(|cause| LoadError::Read { name: name_of(path), cause })
 }
 
@@ -59,28 +61,63 @@ fn zip_and_member(path: &Path) -> Option<(&Path, &str)> {
 }
 
 impl ReadOptions {
-    /// Also looks for rule files in the folders that the variable `LIFEJUMP_RULES` lists, and after
-    /// all others in those of Golly, if it is installed.
+    /// Also looks for rule files in the folders that the variable `LIFEJUMP_RULES` lists, and in
+    /// those of Golly, if it is installed.
     #[must_use]
     pub fn installed_rules(mut self) -> Self {
         let listed = env::var_os("LIFEJUMP_RULES").unwrap_or_default();
         self.rules.folders.extend(env::split_paths(&listed).filter(|it| *it != Path::new("")));
-        self.rules.golly_folders = golly_rule_folders();
+        self.rules.installed = Some(folders_of);
         self
     }
 }
 
 /// Where Golly keeps rule files, whether or not it is installed: the user's own, then those it ships.
 pub fn golly_rule_folders() -> Vec<PathBuf> {
-    let own = [
+    [Supplier::User, Supplier::Golly].into_iter().flat_map(folders_of).collect()
+}
+
+fn folders_of(supplier: Supplier) -> Vec<PathBuf> {
+    const OWN: [&str; 4] = [
         ".golly",
         ".local/share/golly",
         "Library/Application Support/Golly",
         "AppData/Roaming/Golly",
     ];
-    let own = env::home_dir().into_iter().flat_map(|home| own.map(|folder| home.join(folder)));
-    let shipped = ["/usr/local/share/golly", "/usr/share/golly"].map(PathBuf::from);
-    own.chain(shipped).map(|folder| folder.join("Rules")).collect()
+    let folders: Vec<_> = match supplier {
+        Supplier::User => {
+            env::home_dir().iter().flat_map(|home| OWN.map(|it| home.join(it))).collect()
+        }
+        Supplier::Golly => {
+            let shared = ["/usr/local/share/golly", "/usr/share/golly"].map(PathBuf::from);
+            beside_the_program().chain(shared).chain(among_applications()).collect()
+        }
+    };
+    folders.into_iter().map(|folder| folder.join("Rules")).collect()
+}
+
+/// On macOS and Windows, Golly is one folder that holds both its programs and its rules.
+fn beside_the_program() -> impl Iterator<Item = PathBuf> {
+    let programs =
+        ["bgolly", "golly", "Golly"].into_iter().filter_map(|name| which::which(name).ok());
+    programs.filter_map(|program| {
+        let program = program.canonicalize().ok()?;
+        let bundle = program.ancestors().find(|it| it.extension().is_some_and(|end| end == "app"));
+        Some(bundle.unwrap_or(&program).parent()?.into())
+    })
+}
+
+/// That folder is seldom on the PATH, and its name has the version.
+fn among_applications() -> impl Iterator<Item = PathBuf> {
+    let homes = env::home_dir().map(|home| home.join("Applications"));
+    let places = env::var_os("ProgramFiles").map(PathBuf::from).into_iter().chain(homes);
+    let places = places.chain(["/Applications".into()]).filter_map(|place| place.read_dir().ok());
+    let is_golly =
+        |entry: &DirEntry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly");
+    let mut found: Vec<_> =
+        places.flatten().flatten().filter(is_golly).map(|it| it.path()).collect();
+    found.sort();
+    found.into_iter().rev()
 }
 
 /// The pattern that `text` stands for, without looking at any file. The first of these that fits
@@ -99,7 +136,8 @@ pub fn parse(text: &str, options: &ReadOptions) -> Result<Document, LoadError> {
     recognise(text, options).unwrap_or_else(|| Err(no_such_name(text, "built-in pattern")))
 }
 
-/// [`load`] if there is a file of this name, and otherwise [`parse`].
+/// [`load`] if there is a file of this name, and otherwise [`parse`], for which a rule file is also
+/// looked for in the working directory.
 pub fn open(pattern: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Document, LoadError> {
     let path = Path::new(&pattern);
     let found = path.symlink_metadata().map_err(|error| error.kind());
@@ -107,7 +145,7 @@ pub fn open(pattern: impl AsRef<OsStr>, options: &ReadOptions) -> Result<Documen
         return load(path, options);
     }
     let word = path.to_string_lossy();
-    recognise(&word, options).unwrap_or_else(|| match found {
+    recognise(&word, &options.clone().rule_folder(".")).unwrap_or_else(|| match found {
         Err(ErrorKind::NotFound) => Err(no_such_file(&word)),
         // Reading says what is wrong with a directory, or with a path that cannot be followed.
         _ => load(path, options),
@@ -127,12 +165,11 @@ fn recognise(word: &str, options: &ReadOptions) -> Option<Result<Document, LoadE
         read(entry.name(), entry.rle(), &options.clone().format(None))
     } else if let Some((kind @ ("soup" | "hashsoup"), recipe)) = word.split_once(':') {
         let name = || escape_control(word);
-        let metadata =
-            format::metadata_of(options).map_err(|cause| LoadError::Read { name: name(), cause });
-        metadata.and_then(|metadata| {
+        let blank = format::blank(options).map_err(|cause| LoadError::Read { name: name(), cause });
+        blank.and_then(|blank| {
             let cells = if kind == "soup" { soup } else { hashsoup }(recipe, &options.limits);
             cells
-                .and_then(|cells| on_its_grid(cells, metadata))
+                .and_then(|cells| on_its_grid(cells, blank))
                 .map_err(|cause| LoadError::Soup { name: name(), cause })
         })
     } else if is_apgcode(word) || is_rle(word) {
@@ -174,11 +211,12 @@ fn hashsoup(recipe: &str, limits: &Limits) -> Result<Pattern, Error> {
     }
 }
 
-fn on_its_grid(pattern: Pattern, metadata: Metadata) -> Result<Document, Error> {
-    if !metadata.grid.is_plane() {
-        pattern.bounds().map_or(Ok(()), |bounds| metadata.grid.check_fits(&bounds))?;
+fn on_its_grid(pattern: Pattern, blank: Document) -> Result<Document, Error> {
+    let grid = &blank.metadata.grid;
+    if !grid.is_plane() {
+        pattern.bounds().map_or(Ok(()), |bounds| grid.check_fits(&bounds))?;
     }
-    Ok(Document::new(pattern, metadata))
+    Ok(Document { pattern, ..blank })
 }
 
 /// Whether `word` is an apgcode rather than the name of a file that is missing.
@@ -190,7 +228,14 @@ fn is_apgcode(word: &str) -> bool {
 /// Whether `word` is RLE rather than the name of a file that is missing.
 fn is_rle(word: &str) -> bool {
     let is_body = word.chars().all(|c| c.is_ascii_digit() || "boBO.A$! ".contains(c));
-    word.trim_end().ends_with('!') || word.contains('\n') || (is_body && word.contains('$'))
+    let ends_body = word.split_whitespace().any(|part| part.ends_with('!'));
+    let has_body = word.split_once('!').is_some_and(|(body, _)| {
+        body.contains('$') || body.chars().all(|c| c.is_ascii_digit() || "bo".contains(c))
+    });
+    ends_body
+        || (has_body && !word.contains('.'))
+        || word.contains('\n')
+        || (is_body && word.contains('$'))
 }
 
 fn no_such_file(word: &str) -> LoadError {

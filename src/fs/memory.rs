@@ -18,7 +18,9 @@ pub fn default_memory_limit() -> usize {
 fn free() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    // On macOS, what is called available includes the pages that other programs are using.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    let machine = Some(system.available_memory().min(unused)).filter(|&bytes| bytes > 0);
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     machine.into_iter().chain(free_in_cgroups(Path::new("/sys/fs/cgroup"), &groups)).min()
 }

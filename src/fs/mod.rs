@@ -27,6 +27,7 @@ mod checkpoint;
 mod load;
 mod memory;
 mod save;
+mod waiting;
 
 pub use atomic::{Destination, TempFiles};
 pub use checkpoint::Checkpoint;

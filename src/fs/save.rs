@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::atomic::{Destination, directory_of, name_of};
-use crate::format::{self, Format, Metadata, WriteError};
+use crate::format::{self, Format, Metadata, WriteError, WriteOptions};
 use crate::{Pattern, Universe};
 
 /// Why a pattern was not saved. In each case `path` is `None` for standard output.
@@ -64,7 +64,7 @@ fn rescue_outcome(rescued: &Option<PathBuf>) -> String {
 #[derive(Debug, Clone)]
 pub struct Output {
     destination: Destination,
-    format: Format,
+    options: WriteOptions,
 }
 
 impl Output {
@@ -84,7 +84,9 @@ impl Output {
             || Format::from_extension(without_gz(path.as_ref()?).extension()?.to_str()?);
         let by_default = destination.is_stream().then_some(Format::Rle);
         match format.into().or_else(by_extension).or(by_default) {
-            Some(format) if format.is_writable() => Ok(Self { destination, format }),
+            Some(format) if format.is_writable() => {
+                Ok(Self { destination, options: format.into() })
+            }
             Some(format) => Err(SaveError::ReadOnly { path, format }),
             None => Err(SaveError::UnknownFormat { path }),
         }
@@ -92,7 +94,20 @@ impl Output {
 
     /// A macrocell file, which holds any pattern, whatever its extension. Nothing is checked yet.
     pub fn macrocell(destination: impl Into<Destination>) -> Self {
-        Self { destination: destination.into(), format: Format::Macrocell }
+        Self { destination: destination.into(), options: Format::Macrocell.into() }
+    }
+
+    /// See [`WriteOptions::cells_only`].
+    #[must_use]
+    pub fn cells_only(self, cells_only: bool) -> Self {
+        Self { options: self.options.cells_only(cells_only), ..self }
+    }
+
+    /// Fails if the format would lose the states, the rule or the grid of a pattern with this
+    /// `metadata`, so that is known before the work.
+    pub fn check(&self, metadata: &Metadata) -> Result<(), SaveError> {
+        let path = || self.destination.path().map(PathBuf::from);
+        self.options.check(metadata).map_err(|cause| SaveError::Write { path: path(), cause })
     }
 
     /// See [`Destination::is_stream`].
@@ -105,7 +120,7 @@ impl Output {
         let path = self.destination.path();
         let written = self.destination.write_with(|to| {
             let write = if path.is_some_and(is_gzip) { format::write_gzip } else { format::write };
-            write(to, pattern, metadata, self.format)
+            write(to, pattern, metadata, self.options)
         });
         written.map_err(|cause| SaveError::Write { path: path.map(PathBuf::from), cause })
     }
@@ -120,14 +135,19 @@ impl Output {
         };
         match self.write(pattern, metadata) {
             Err(SaveError::Write { path, cause }) if !is_closed_pipe(&cause) => {
-                let rescued = self.rescue_paths().find(|path| {
-                    let output = Self::macrocell(self.destination.with_path(path.clone()));
-                    output.write(pattern, metadata).is_ok()
-                });
+                let rescued = self.rescue(pattern, metadata);
                 Err(SaveError::Rescue { path, cause, rescued })
             }
             outcome => outcome,
         }
+    }
+
+    /// Saves the pattern as a failed [`Self::save`] does, and gives the path unless that fails too.
+    pub fn rescue(&self, pattern: &Pattern, metadata: &Metadata) -> Option<PathBuf> {
+        self.rescue_paths().find(|path| {
+            let output = Self::macrocell(self.destination.with_path(path.clone())).cells_only(true);
+            output.write(pattern, metadata).is_ok()
+        })
     }
 
     /// [Saves](Self::save) the present generation, [making room](Universe::make_room) for that.

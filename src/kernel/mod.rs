@@ -49,7 +49,7 @@ impl BaseCase {
     pub(crate) const GENERATIONS: u32 = 16;
 
     pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
-        let compiled = match rule.tree() {
+        let compiled = match rule.transitions() {
             Some(_) => Compiled::Tables(states::Tables::of(rule)),
             None if rule.is_life() => Compiled::Life,
             None => Compiled::Circuits(rule.derived(any_rule::CompiledRule::new)),

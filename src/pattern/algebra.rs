@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::{Op, Pattern, Tree};
 use crate::leaf::LeafKind;
 use crate::store::Store;
-use crate::{Error, Limits, Point, Rect, Result, Symmetry};
+use crate::{Error, Limits, Point, Rect, Remedy, Result, Symmetry};
 
 impl Pattern {
     /// The live cells inside `rect`.
@@ -40,8 +40,10 @@ impl Pattern {
         self.derive(|store, tree| tree.transform(store, symmetry))
     }
 
-    /// The cells that live in either pattern; also `&a | &b`. Of two states, the higher stays.
+    /// The cells that live in either pattern; also `&a | &b`. This fails if a cell lives in both, but
+    /// in different states.
     pub fn union(&self, other: &Self) -> Result<Self> {
+        self.check_states_agree(other)?;
         self.combine(other, Op::Union)
     }
 
@@ -55,14 +57,14 @@ impl Pattern {
         self.combine(other, Op::Difference)
     }
 
-    /// The cells that live in just one of the patterns; also `&a ^ &b`. A cell that lives in both, but
-    /// in different states, is kept in the higher.
+    /// The cells that live in just one of the patterns; also `&a ^ &b`. This fails as [`Self::union`] does.
     pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
+        self.check_states_agree(other)?;
         self.combine(other, Op::SymmetricDifference)
     }
 
     /// `columns` by `rows` copies, `pitch` apart: the copy in column i and row j is shifted by
-    /// (i * `pitch.x`, j * `pitch.y`). Where copies overlap, a cell takes its highest state.
+    /// (i * `pitch.x`, j * `pitch.y`). Where copies overlap, their states must agree.
     ///
     /// Each count must be below 2^512.
     ///
@@ -80,7 +82,48 @@ impl Pattern {
         rows: impl Into<BigUint>,
         pitch: impl Into<Point>,
     ) -> Result<Self> {
-        self.derive(|store, tree| tree.tile(store, &columns.into(), &rows.into(), &pitch.into()))
+        let (columns, rows, pitch) = (columns.into(), rows.into(), pitch.into());
+        let tile =
+            |unit: &Self| unit.derive(|store, tree| tree.tile(store, &columns, &rows, &pitch));
+        let overlaps = |bounds: Rect| {
+            (columns.bits() > 1 && *pitch.x.magnitude() < bounds.width)
+                || (rows.bits() > 1 && *pitch.y.magnitude() < bounds.height)
+        };
+        if self.bounds().is_some_and(overlaps) {
+            self.copied_without_clash(tile)
+        } else {
+            tile(self)
+        }
+    }
+
+    /// The union of copies that `copy` makes of this pattern, unless they overlap in different states.
+    pub(crate) fn copied_without_clash(
+        &self,
+        copy: impl Fn(&Self) -> Result<Self>,
+    ) -> Result<Self> {
+        let copies = copy(self)?;
+        // A cell takes its highest state, so with the states in reverse order it takes its lowest.
+        if let highest @ 2.. = self.highest_state() {
+            let reverse = |state: u8| highest.saturating_sub(state) + 1;
+            copies.check_states_agree(&copy(&self.recoloured(&reverse)?)?.recoloured(&reverse)?)?;
+        }
+        Ok(copies)
+    }
+
+    fn check_states_agree(&self, other: &Self) -> Result<()> {
+        if self.highest_state().max(other.highest_state()) <= 1 {
+            return Ok(());
+        }
+        let (own, others) = (self.intersection(other)?, other.intersection(self)?);
+        let Some(cell) = own.combine(&others, Op::SymmetricDifference)?.cells().next() else {
+            return Ok(());
+        };
+        let (first, second) = (own.state(&cell), others.state(&cell));
+        Err(Error::Unsupported(format!(
+            "the cell {cell} would be in both state {first} and state {second}; {} lets one pattern \
+             replace the other's cells",
+            Remedy::Paste
+        )))
     }
 
     /// The plane wrapped onto a `width` by `height` view: each live cell (x, y) makes
@@ -182,7 +225,8 @@ impl Pattern {
         self.tree.import(store, &self.store)?.same_cells(store, &other)
     }
 
-    fn combine(&self, other: &Self, op: Op) -> Result<Self> {
+    /// Where a cell is kept in two states, it takes the higher.
+    pub(crate) fn combine(&self, other: &Self, op: Op) -> Result<Self> {
         self.derive_with(&[other], |store, first| {
             let before = store.len();
             let second = other.tree.import(store, &other.store)?;

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::Pattern;
+use super::{Op, Pattern};
 use crate::{Point, Rect, Result, Symmetry};
 
 /// The motions that [`Pattern::diff`] does not count as a difference.
@@ -18,7 +18,7 @@ pub enum UpTo {
 }
 
 /// How a pattern B differs from A, once A has been turned by `symmetry` and moved by `shift`.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Diff {
     /// The turn that makes them the same; the identity if none does.
@@ -40,12 +40,15 @@ pub struct Diff {
     pub example: Option<(Point, bool)>,
     /// The states of that one, in A and in B.
     pub example_states: [u8; 2],
+    /// If empty space is alive in only one of them, whether that is A. Endless cells then differ, and
+    /// no other field is filled in. Only [`Document::diff`](crate::format::Document::diff) can tell.
+    pub background_in_a: Option<bool>,
 }
 
 impl Diff {
     /// Whether no cell differs.
     pub fn is_same(&self) -> bool {
-        self.cells.is_empty()
+        self.cells.is_empty() && self.background_in_a.is_none()
     }
 }
 
@@ -69,19 +72,7 @@ impl Pattern {
             UpTo::Symmetry => self.motion_to(other)?,
         };
         if let Some((symmetry, shift)) = motion {
-            let (cells, bounds, example, example_states) = Default::default();
-            let [only_in_a, only_in_b, in_other_states] = Default::default();
-            return Ok(Diff {
-                symmetry,
-                shift,
-                cells,
-                bounds,
-                only_in_a,
-                only_in_b,
-                in_other_states,
-                example,
-                example_states,
-            });
+            return Ok(Diff { symmetry, shift, ..Diff::default() });
         }
         let shift = match (self.bounds(), other.bounds()) {
             (Some(from), Some(to)) if up_to != UpTo::Identity => &to.corner() - &from.corner(),
@@ -90,7 +81,7 @@ impl Pattern {
         let moved = (shift != Point::default()).then(|| self.try_clone()).transpose()?;
         let moved = moved.map(|copy| copy.shift(&shift));
         let a = moved.as_ref().unwrap_or(self);
-        let cells = (a ^ other)?;
+        let cells = a.combine(other, Op::SymmetricDifference)?;
         let (differing, bounds) = (cells.population(), cells.bounds());
         let in_other_states = match cells.highest_state() {
             ..=1 => BigUint::ZERO,
@@ -112,6 +103,7 @@ impl Pattern {
             in_other_states,
             example,
             example_states,
+            background_in_a: None,
         })
     }
 }

@@ -210,6 +210,13 @@ impl Pattern {
         })
     }
 
+    /// The same cells, with each state but 0 changed by `change`.
+    pub(crate) fn recoloured(&self, change: &dyn Fn(u8) -> u8) -> Result<Self> {
+        let has_states = (1..=u8::MAX).any(|state| change(state) > 1);
+        let kind = if has_states { LeafKind::States } else { LeafKind::Bits };
+        Self::build(&self.limits(), kind, |store| self.tree.convert(store, &self.store, change))
+    }
+
     /// Moves the cells to a new store if they are not in leaves of this `kind`, and says if it did.
     /// The store counts against the same budget.
     pub(crate) fn change_leaves(&mut self, kind: LeafKind) -> Result<bool> {

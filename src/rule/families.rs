@@ -6,8 +6,8 @@
 
 use super::colours::{self, Colour};
 use super::tree::{C, RuleTree, bit_of};
-use super::{CENTRE, Definition, MOORE, Rule, hensel};
-use crate::Symmetry;
+use super::{CENTRE, Definition, Family, MOORE, Marks, Rule, Transitions, hensel};
+use crate::{Limits, Result, Symmetry};
 
 /// A two-state rule, and the cells that its spelling makes neighbours.
 pub(super) struct Base {
@@ -33,18 +33,19 @@ impl Base {
         (0..9).filter(|&place| self.neighbours & bit_of(place) != 0).collect()
     }
 
-    fn rule_of(&self, name: String, tree: RuleTree, colours: Vec<Colour>) -> Rule {
+    fn definition(&self, name: String, tree: RuleTree, colours: Vec<Colour>) -> Definition {
         let holds = |&symmetry: &Symmetry| {
             self.rule.has_symmetry(symmetry)
                 && hensel::image(self.neighbours, symmetry) == self.neighbours
         };
         let symmetries = Symmetry::ALL.into_iter().filter(holds).collect();
-        Rule::defined_by(Definition { name, tree, symmetries, colours, source: None })
+        Definition { symmetries, ..Definition::new(name, Transitions::Tree(tree), colours) }
     }
 
     /// Only state 1 is alive. A cell that does not survive passes through the other states.
-    pub fn generations(&self, name: String, states: usize) -> Rule {
+    pub fn generations(&self, name: String, states: usize, limits: &Limits) -> Result<Definition> {
         let tree = RuleTree::from_fold(
+            limits,
             states,
             &self.places(),
             |centre| (centre, bit_if(centre == 1, C)),
@@ -56,13 +57,18 @@ impl Base {
                 0 => 0,
                 _ => ((usize::from(centre) + 1) % states) as u8,
             },
-        );
-        self.rule_of(name, tree, colours::gradient(states))
+        )?;
+        Ok(Definition {
+            family: Family::Generations,
+            ..self.definition(name, tree, colours::gradient(states))
+        })
     }
 
-    /// Odd states are alive, and the rest is marks. History is the first 7 of Super's 26 `states`.
-    pub fn marked(&self, name: String, states: usize) -> Rule {
+    /// Odd states are alive, and the rest is marks. History is the first 7 of Super's 26 states.
+    pub fn marked(&self, name: String, marks: Marks, limits: &Limits) -> Result<Definition> {
+        let states = usize::from(marks.highest_state()) + 1;
         let tree = RuleTree::from_fold(
+            limits,
             states,
             &self.places(),
             |centre| (centre, bit_if(centre % 2 == 1, C), 0),
@@ -71,13 +77,13 @@ impl Base {
                 (centre, alive | bit_if(state % 2 == 1, place), seen)
             },
             |(centre, alive, seen)| next_mark(centre, self.rule.next(alive), seen),
-        );
+        )?;
         let colours = if states == 7 { &colours::HISTORY[..] } else { &colours::SUPER };
-        self.rule_of(name, tree, colours::listed(colours))
+        Ok(self.definition(name, tree, colours::listed(colours)))
     }
 
     /// States above 1 are fixed, or blink, and act on the ordinary cells beside them.
-    pub fn investigator(&self, name: String) -> Rule {
+    pub fn investigator(&self, name: String, limits: &Limits) -> Result<Definition> {
         const KILL: u32 = set_of([2, 3, 6, 7, 14, 16]);
         const BEGET: u32 = set_of([8, 9, 12, 13, 14]);
         const INHIBIT: u32 = set_of([15, 16]);
@@ -85,6 +91,7 @@ impl Base {
         const ALIVE_BESIDE: [u32; 2] = [ALIVE | set_of([17, 19]), ALIVE | set_of([18, 20])];
         const KINDS: [u32; 4] = [KILL, BEGET, INHIBIT, set_of([1])];
         let tree = RuleTree::from_fold(
+            limits,
             21,
             &self.places(),
             |centre| (centre, bit_if(centre == 1, C), [false; 4]),
@@ -104,17 +111,18 @@ impl Base {
                 7 | 11 | 13 | 20 => centre - 1,
                 _ => centre,
             },
-        );
-        self.rule_of(name, tree, colours::listed(&colours::INVESTIGATOR))
+        )?;
+        Ok(self.definition(name, tree, colours::listed(&colours::INVESTIGATOR)))
     }
 }
 
 /// Brian Silverman's rule: a head (1) becomes a tail (2), a tail wire (3), and wire beside one or
 /// two heads a head.
-pub(super) fn wireworld() -> Rule {
+pub(super) fn wireworld(limits: &Limits) -> Result<Definition> {
     let sparks = Rule::from_fn(|cells| matches!((cells & !CENTRE).count_ones(), 1 | 2));
     let base = Base { rule: sparks, neighbours: MOORE };
     let tree = RuleTree::from_fold(
+        limits,
         4,
         &base.places(),
         |centre| (centre, 0),
@@ -124,8 +132,8 @@ pub(super) fn wireworld() -> Rule {
             1 | 2 => centre + 1,
             _ => centre,
         },
-    );
-    base.rule_of("WireWorld".into(), tree, colours::listed(&colours::WIREWORLD))
+    )?;
+    Ok(base.definition("WireWorld".into(), tree, colours::listed(&colours::WIREWORLD)))
 }
 
 const WALL: u32 = 1 << 6;

@@ -11,15 +11,21 @@
 //! ```
 //!
 //! A rule of more states, whether from a [`file`] or from one of the built-in [`families`], is a
-//! decision [`tree`] instead. It keeps its name, as no other spelling can be worked out from that.
+//! decision [`tree`] instead, or a [`list`] of transitions. It keeps its name, as no other spelling
+//! can be worked out from those.
 
 mod colours;
 mod error;
 mod families;
 mod file;
 mod hensel;
+mod hutton;
+pub(crate) mod list;
+mod names;
+mod numbering;
 mod parse;
 mod spell;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tree;
@@ -29,16 +35,21 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::panic::RefUnwindSafe;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use once_cell::race::OnceBox;
 
 pub use error::RuleError;
 pub(crate) use error::quoted;
-pub(crate) use file::{MAX_RULE_FILE, RuleFile};
+pub(crate) use file::{Fault, MAX_RULE_FILE, RuleFile};
+pub(crate) use numbering::Numbering;
 pub use parse::Marks;
+pub(crate) use parse::Spelling;
 
 use crate::leaf::LeafKind;
 use crate::{Limits, Reservation, Symmetry};
 use colours::Colour;
+use list::TransitionList;
 use tree::{RuleTree, bit_of};
 
 /// The bit of the cell itself in a neighbourhood.
@@ -69,8 +80,8 @@ pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 #[derive(Clone)]
 pub struct Rule {
     table: [u64; 8],
-    /// See [`Self::derived`]. Life has no need of it.
-    derived: Option<Arc<OnceLock<Arc<dyn Derived>>>>,
+    /// See [`Self::derived`]. Life has no need of it. It has no lock, which a fork could leave held.
+    derived: Option<Arc<OnceBox<Arc<dyn Derived>>>>,
     definition: Option<Arc<Definition>>,
 }
 
@@ -78,18 +89,88 @@ pub struct Rule {
 #[derive(Clone)]
 struct Definition {
     name: String,
-    tree: RuleTree,
-    /// Those that it is known to have.
+    transitions: Transitions,
+    family: Family,
+    /// Those that it has by its construction.
     symmetries: Vec<Symmetry>,
     colours: Vec<Colour>,
     /// A rule file that gives it again, unless its name is enough.
-    source: Option<Arc<Source>>,
+    source: Option<String>,
+    _memory: Option<Arc<Reservation>>,
 }
 
-/// The text of a rule file, with the memory that it and its rule take.
-struct Source {
-    text: String,
-    _memory: Reservation,
+impl Definition {
+    fn new(name: String, transitions: Transitions, colours: Vec<Colour>) -> Self {
+        let (family, symmetries) = (Family::Other, Vec::new());
+        Self { name, transitions, family, symmetries, colours, source: None, _memory: None }
+    }
+
+    /// The rule, which counts against `limits` for as long as it lives.
+    fn into_rule(self, limits: &Limits) -> crate::Result<Rule> {
+        let bytes = self.transitions.bytes() + self.source.as_ref().map_or(0, String::capacity);
+        Ok(Rule::defined_by(Self { _memory: Some(Arc::new(limits.reserve(bytes)?)), ..self }))
+    }
+}
+
+/// What the states of a built-in rule mean.
+#[derive(Clone)]
+enum Family {
+    Generations,
+    /// With the rule that the live cells obey.
+    Marked(Marks, Rule),
+    VonNeumann,
+    Other,
+}
+
+/// What each neighbourhood becomes under a [`Definition`].
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Transitions {
+    Tree(RuleTree),
+    List(Arc<TransitionList>),
+}
+
+impl Transitions {
+    pub fn states(&self) -> usize {
+        match self {
+            Self::Tree(tree) => tree.states,
+            Self::List(list) => list.states,
+        }
+    }
+
+    /// What the middle one of `cells` becomes. Each must be a state of the rule.
+    fn next(&self, cells: [u8; 9]) -> u8 {
+        match self {
+            Self::Tree(tree) => tree.next(cells),
+            Self::List(list) => list.next(cells),
+        }
+    }
+
+    /// Whether a cell in state `centre` is sure to stay so among neighbours that are `quiet`.
+    pub fn keeps(&self, centre: usize, quiet: &[usize]) -> bool {
+        match self {
+            Self::Tree(tree) => tree.keeps(centre, quiet),
+            Self::List(list) => list.keeps(centre, quiet),
+        }
+    }
+
+    /// The cells that it asks about.
+    fn places(&self) -> Vec<usize> {
+        match self {
+            Self::Tree(tree) => tree.levels.iter().map(|level| level.place).collect(),
+            Self::List(list) => list.places.clone(),
+        }
+    }
+
+    /// With the kernel's tables, which are about as large as a tree, or else small.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Tree(tree) => {
+                let entries: usize = tree.levels.iter().map(|it| it.entries.capacity()).sum();
+                2 * entries * size_of::<u32>()
+            }
+            Self::List(list) => list.bytes(),
+        }
+    }
 }
 
 trait Derived: Any + Send + Sync + RefUnwindSafe {}
@@ -97,7 +178,7 @@ impl<T: Any + Send + Sync + RefUnwindSafe> Derived for T {}
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.table == other.table && self.tree() == other.tree()
+        self.table == other.table && self.transitions() == other.transitions()
     }
 }
 
@@ -140,7 +221,7 @@ impl Rule {
 
     fn defined_by(definition: Definition) -> Self {
         let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
-        let restricted = Self::from_fn(|cells| definition.tree.next(states(cells)) != 0);
+        let restricted = Self::from_fn(|cells| definition.transitions.next(states(cells)) != 0);
         Self { definition: Some(Arc::new(definition)), ..restricted }
     }
 
@@ -158,18 +239,41 @@ impl Rule {
     /// ```
     ///
     /// # Errors
-    /// If the text is broken, would take more than a few seconds to compile, or brings empty space
-    /// to life.
+    /// If the text is broken, stands for more than 2^23 transitions, or brings empty space to life.
     pub fn from_table(text: &str) -> Result<Self, RuleError> {
-        let (file, limits) = (RuleFile(text), Limits::new(usize::MAX));
+        let file = RuleFile(text);
         let name = file.name().unwrap_or("Unnamed");
-        let refusal = |fault: file::Fault| fault.for_rule(name).expect("nothing limits the work");
-        file.compile(name, file, &limits).map_err(refusal)
+        Fault::unlimited(name, |limits| file.compile(name, file, limits))
     }
 
     /// How many states a cell can have. State 0 is empty space.
     pub fn states(&self) -> u16 {
-        self.tree().map_or(2, |tree| tree.states as u16)
+        self.transitions().map_or(2, |it| it.states() as u16)
+    }
+
+    /// The marks that its states are, if it is a History or Super rule.
+    pub fn marks(&self) -> Option<Marks> {
+        let Family::Marked(marks, _) = self.family() else { return None };
+        Some(*marks)
+    }
+
+    /// The two-state rule of a History or Super rule. Any other rule stays as it is.
+    #[must_use]
+    pub fn without_marks(&self) -> Self {
+        if let Family::Marked(_, base) = self.family() { base.clone() } else { self.clone() }
+    }
+
+    /// How lifelib and Catagolue number its states.
+    pub(crate) fn numbering(&self) -> Numbering {
+        match self.family() {
+            Family::Generations => Numbering::Generations(self.states().into()),
+            Family::Marked(marks, _) => Numbering::of(*marks),
+            _ => Numbering::AsInGolly,
+        }
+    }
+
+    fn family(&self) -> &Family {
+        self.definition.as_ref().map_or(&Family::Other, |definition| &definition.family)
     }
 
     /// Fails unless the rule has the states up to `highest`.
@@ -183,14 +287,14 @@ impl Rule {
         Ok(())
     }
 
-    /// The rule as a tree, if it has more than two states.
-    pub(crate) fn tree(&self) -> Option<&RuleTree> {
-        self.definition.as_ref().map(|it| &it.tree).filter(|tree| tree.states > 2)
+    /// Those of a rule that has more than two states.
+    pub(crate) fn transitions(&self) -> Option<&Transitions> {
+        self.definition.as_ref().map(|it| &it.transitions).filter(|it| it.states() > 2)
     }
 
     /// The leaves that its patterns evolve in.
     pub(crate) fn leaf_kind(&self) -> LeafKind {
-        if self.tree().is_some() { LeafKind::States } else { LeafKind::Bits }
+        if self.states() > 2 { LeafKind::States } else { LeafKind::Bits }
     }
 
     /// The red, green and blue of each state. There are none for a two-state rule string.
@@ -212,17 +316,17 @@ impl Rule {
     /// For a rule from a `.rule` file, the text of one that gives it again: the table or tree without
     /// its comments, and the colours.
     pub fn to_table(&self) -> Option<&str> {
-        Some(&self.definition.as_ref()?.source.as_ref()?.text)
+        self.definition.as_ref()?.source.as_deref()
     }
 
     /// What the middle one of nine cells becomes. They are in reading order, and a state that the
     /// rule lacks counts as its highest.
     pub fn next_state(&self, cells: [u8; 9]) -> u8 {
-        let Some(tree) = self.tree() else {
+        let Some(transitions) = self.transitions() else {
             let alive = (0..9).filter(|&place| cells[place] != 0);
             return self.next(alive.map(bit_of).sum()).into();
         };
-        tree.next(cells.map(|state| state.min((tree.states - 1) as u8)))
+        transitions.next(cells.map(|state| state.min((transitions.states() - 1) as u8)))
     }
 
     /// What `make` gives for this rule, made once for all its clones. The kernel keeps its circuits
@@ -231,8 +335,8 @@ impl Rule {
         &self,
         make: fn(&Self) -> T,
     ) -> Arc<T> {
-        let kept =
-            self.derived.as_ref().map(|cell| cell.get_or_init(|| Arc::new(make(self))).clone());
+        let boxed = || Box::new(Arc::new(make(self)) as Arc<dyn Derived>);
+        let kept = self.derived.as_ref().map(|cell| cell.get_or_init(boxed).clone());
         let kept = kept.and_then(|kept| (kept as Arc<dyn Any + Send + Sync>).downcast().ok());
         kept.unwrap_or_else(|| Arc::new(make(self)))
     }
@@ -275,20 +379,6 @@ impl Rule {
     /// Whether [`Self::against_background`] depends on the generation.
     pub(crate) fn background_blinks(&self) -> bool {
         self.births_from_nothing() && !self.next(FULL)
-    }
-
-    /// Whether a rotated or mirrored pattern has the rotated or mirrored future.
-    pub(crate) fn is_isotropic(&self) -> bool {
-        Symmetry::ALL.into_iter().all(|symmetry| self.has_symmetry(symmetry))
-    }
-
-    /// With more than two states, this is whether the rule is known to have it.
-    pub(crate) fn has_symmetry(&self, symmetry: Symmetry) -> bool {
-        if let Some(definition) = self.definition.as_ref().filter(|_| self.states() > 2) {
-            return symmetry == Symmetry::Identity || definition.symmetries.contains(&symmetry);
-        }
-        self.is_life()
-            || (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
     }
 
     /// The cells of a neighbourhood that ever make a difference.

@@ -7,14 +7,18 @@ use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 
 use super::families::{self, Base};
+use super::names::{self, Named};
+use super::von_neumann::Variant;
 use super::{
-    CENTRE, FULL, HEXAGONAL, MOORE, Rule, RuleError, VON_NEUMANN, hensel, quoted, von_neumann,
+    CENTRE, Definition, FULL, Family, Fault, HEXAGONAL, MOORE, Numbering, Rule, RuleError,
+    VON_NEUMANN, hensel, quoted,
 };
+use crate::Limits;
 
 /// A suffix such as that of `LifeHistory`, which adds states that only mark cells.
 ///
-/// Odd states are alive and even ones dead. lifejump reads them so and drops the marks,
-/// unless it is asked to [keep](Rule::with_marks) them.
+/// Odd states are alive and even ones dead. A reader [can drop](crate::format::ReadOptions::marks)
+/// the marks, which leaves a far quicker rule of two states.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Marks {
@@ -40,42 +44,6 @@ impl fmt::Display for Marks {
     }
 }
 
-/// The common names of rules, in small letters and without punctuation.
-const NAMES: &[(&str, &str)] = &[
-    ("2x2", "b36/s125"),
-    ("34life", "b34/s34"),
-    ("amoeba", "b357/s1358"),
-    ("anneal", "b4678/s35678"),
-    ("assimilation", "b345/s4567"),
-    ("coagulations", "b378/s235678"),
-    ("conway", "b3/s23"),
-    ("conwayslife", "b3/s23"),
-    ("coral", "b3/s45678"),
-    ("dayandnight", "b3678/s34678"),
-    ("daynight", "b3678/s34678"),
-    ("diamoeba", "b35678/s5678"),
-    ("drylife", "b37/s23"),
-    ("eightlife", "b3/s238"),
-    ("flock", "b3/s12"),
-    ("gnarl", "b1/s1"),
-    ("highlife", "b36/s23"),
-    ("honeylife", "b38/s238"),
-    ("lifewithoutdeath", "b3/s012345678"),
-    ("livefreeordie", "b2/s0"),
-    ("longlife", "b345/s5"),
-    ("maze", "b3/s12345"),
-    ("mazectric", "b3/s1234"),
-    ("morley", "b368/s245"),
-    ("move", "b368/s245"),
-    ("pedestrianlife", "b38/s23"),
-    ("replicator", "b1357/s1357"),
-    ("seeds", "b2/s"),
-    ("serviettes", "b234/s"),
-    ("stains", "b3678/s235678"),
-    ("tlife", "b3/s2-i34q"),
-    ("walledcities", "b45678/s2345"),
-];
-
 /// A [`RuleError`] without the rule.
 enum Refusal {
     Family(&'static str),
@@ -92,73 +60,115 @@ impl FromStr for Rule {
 
     /// Parses a rule with no grid suffix. For one that may have it, see [`crate::RuleSpec`].
     fn from_str(text: &str) -> Result<Self, RuleError> {
-        Self::parse_with_marks(text).map(|(rule, _)| rule)
-    }
-}
-
-impl Rule {
-    /// Like `parse`, but a History or Super rule has all its states.
-    ///
-    /// ```
-    /// assert_eq!(lifejump::Rule::with_marks("LifeHistory")?.states(), 7);
-    /// # Ok::<(), lifejump::RuleError>(())
-    /// ```
-    pub fn with_marks(text: &str) -> Result<Self, RuleError> {
-        let (base, marks) = match spelling(text)? {
-            Spelling::Marked(base, marks) => (base, marks),
-            other => return other.rule(text),
-        };
-        let (base, name) = base.for_suffix(&marks.to_string()).map_err(|it| it.about(text))?;
-        Ok(base.marked(name, usize::from(marks.highest_state()) + 1))
-    }
-
-    /// The rule without its marks, and which they are.
-    pub(crate) fn parse_with_marks(text: &str) -> Result<(Self, Option<Marks>), RuleError> {
-        match spelling(text)? {
-            Spelling::Marked(base, marks) => Ok((base.rule, Some(marks))),
-            other => Ok((other.rule(text)?, None)),
-        }
-    }
-
-    /// Whether a rule file may answer to `text`, as it spells no rule, or only names a built-in one.
-    pub(crate) fn may_name_a_file(text: &str) -> bool {
-        !text.trim().is_empty() && matches!(spelling(text), Ok(Spelling::BuiltIn(_)) | Err(_))
+        let spelling = Spelling::of(text)?;
+        Fault::unlimited(text.trim(), |limits| spelling.rule(limits))
     }
 }
 
 /// What a rule string says, before any tree is built.
-enum Spelling {
+pub(crate) struct Spelling {
+    kind: Kind,
+    /// Whether it is a name, or has one in it, that a rule file could answer to as well.
+    pub is_nickname: bool,
+}
+
+enum Kind {
     Plain(Base),
     Generations(Base, usize),
     Marked(Base, Marks),
     Investigator(Base),
-    BuiltIn(fn() -> Rule),
+    WireWorld,
+    VonNeumann(Variant),
 }
 
 impl Spelling {
-    fn rule(self, text: &str) -> Result<Rule, RuleError> {
-        match self {
-            Self::Plain(base) | Self::Marked(base, _) | Self::Generations(base, 2) => Ok(base.rule),
-            Self::Generations(base, _) if base.rule.births_from_nothing() => {
+    pub fn of(text: &str) -> Result<Self, RuleError> {
+        let compact: String = text.split_whitespace().collect();
+        let is_name = |name: &str| names::find(&name.to_ascii_lowercase()).is_some();
+        let with_suffix = |suffix: &str, kind: &dyn Fn(Base) -> Kind| {
+            let (name, end) = compact.split_at_checked(compact.len().checked_sub(suffix.len())?)?;
+            // Golly has `LifeHistory` built in, but no other name before a suffix.
+            let is_nickname = is_name(name) && !name.eq_ignore_ascii_case("life");
+            end.eq_ignore_ascii_case(suffix).then(|| match parse(name)? {
+                Kind::Plain(base) | Kind::Generations(base, 2) => {
+                    Ok(Self { kind: kind(base), is_nickname })
+                }
+                _ => invalid(format!("{suffix} follows only a rule of two states")),
+            })
+        };
+        // The whole text goes first, as MAP data may end in any letters.
+        let whole = parse(&compact).map(|kind| Self { kind, is_nickname: is_name(&compact) });
+        let parsed = whole.or_else(|refusal| {
+            with_suffix("History", &|base| Kind::Marked(base, Marks::History))
+                .or_else(|| with_suffix("Super", &|base| Kind::Marked(base, Marks::Super)))
+                .or_else(|| with_suffix("Investigator", &Kind::Investigator))
+                .unwrap_or(Err(refusal))
+        });
+        let checked = parsed.and_then(|spelling| match &spelling.kind {
+            Kind::Generations(base, 3..) if base.rule.births_from_nothing() => {
                 invalid("Generations cannot have B0, which is birth from nothing")
             }
-            Self::Generations(base, states) => {
-                Ok(base.generations(base.spelling_with(states), states))
+            _ => Ok(spelling),
+        });
+        checked.map_err(|refusal| refusal.about(text))
+    }
+
+    /// Whether a rule file may answer to `text`, as it spells no rule, or is only a nickname.
+    pub fn may_name_a_file(text: &str) -> bool {
+        !text.trim().is_empty() && Self::of(text).ok().is_none_or(|it| it.is_nickname)
+    }
+
+    /// The marks, and the rule without them.
+    pub fn marks(&self) -> Option<(Marks, &Rule)> {
+        let Kind::Marked(base, marks) = &self.kind else { return None };
+        Some((*marks, &base.rule))
+    }
+
+    /// The rule, if it has two states.
+    pub fn two_states(&self) -> Option<&Rule> {
+        let (Kind::Plain(base) | Kind::Generations(base, 2)) = &self.kind else { return None };
+        Some(&base.rule)
+    }
+
+    /// See [`Rule::numbering`].
+    pub fn numbering(&self) -> Numbering {
+        match self.kind {
+            Kind::Generations(_, states @ 3..) if !self.is_nickname => {
+                Numbering::Generations(states)
             }
-            Self::Investigator(base) => {
-                base.for_suffix("Investigator").map(|(base, name)| base.investigator(name))
-            }
-            Self::BuiltIn(make) => Ok(make()),
+            Kind::Marked(_, marks) => Numbering::of(marks),
+            _ => Numbering::AsInGolly,
         }
-        .map_err(|refusal| refusal.about(text))
+    }
+
+    /// The rule with all its states.
+    pub fn rule(self, limits: &Limits) -> Result<Rule, Fault> {
+        let definition = match self.kind {
+            Kind::Plain(base) | Kind::Generations(base, 2) => return Ok(base.rule),
+            Kind::Generations(base, states) => {
+                base.generations(base.spelling_with(states), states, limits)?
+            }
+            Kind::Marked(base, marks) => {
+                let family = Family::Marked(marks, base.rule.clone());
+                let (base, name) = base.for_suffix(&marks.to_string())?;
+                Definition { family, ..base.marked(name, marks, limits)? }
+            }
+            Kind::Investigator(base) => {
+                let (base, name) = base.for_suffix("Investigator")?;
+                base.investigator(name, limits)?
+            }
+            Kind::WireWorld => families::wireworld(limits)?,
+            Kind::VonNeumann(variant) => variant.definition(limits)?,
+        };
+        Ok(definition.into_rule(limits)?)
     }
 }
 
 impl Base {
     /// The rule that the cells obey in the family of this `suffix`, and the name of the whole.
-    fn for_suffix(self, suffix: &str) -> Result<(Self, String), Refusal> {
+    fn for_suffix(self, suffix: &str) -> Result<(Self, String), Fault> {
         if self.rule.background_blinks() {
-            return invalid(format!("with {suffix}, B0 needs S8"));
+            return Err(Fault::Broken(None, format!("with {suffix}, B0 needs S8")));
         }
         let name = if self.rule.is_life() { "Life".into() } else { self.spelling() };
         Ok((Self { rule: self.rule.against_background(false), ..self }, name + suffix))
@@ -176,58 +186,25 @@ impl Refusal {
     }
 }
 
-fn spelling(text: &str) -> Result<Spelling, RuleError> {
-    let compact: String = text.split_whitespace().collect();
-    let base_before = |suffix: &str| {
-        let (name, end) = compact.split_at_checked(compact.len().checked_sub(suffix.len())?)?;
-        end.eq_ignore_ascii_case(suffix).then(|| match parse(name)? {
-            Spelling::Plain(base) | Spelling::Generations(base, 2) => Ok(base),
-            _ => invalid(format!("{suffix} follows only a rule of two states")),
-        })
-    };
-    // The whole text goes first, as MAP data may end in any letters.
-    let parsed = parse(&compact).or_else(|refusal| {
-        let marked = [Marks::History, Marks::Super].into_iter().find_map(|marks| {
-            Some(base_before(&marks.to_string())?.map(|base| Spelling::Marked(base, marks)))
-        });
-        let investigator = || Some(base_before("Investigator")?.map(Spelling::Investigator));
-        marked.or_else(investigator).unwrap_or(Err(refusal))
-    });
-    parsed.map_err(|refusal| refusal.about(text))
-}
-
-fn built_in(name: &str) -> Option<fn() -> Rule> {
-    Some(match name {
-        "wireworld" => families::wireworld,
-        "jvn29" => || von_neumann::rule("JvN29", 29),
-        "nobili32" | "jvn32" => || von_neumann::rule("Nobili32", 32),
-        "briansbrain" => || "/2/3".parse().expect("it is a rule"),
-        "starwars" => || "345/2/4".parse().expect("it is a rule"),
-        _ => return None,
-    })
-}
-
-fn parse(text: &str) -> Result<Spelling, Refusal> {
+fn parse(text: &str) -> Result<Kind, Refusal> {
     let lower = text.to_ascii_lowercase();
-    let name: String = lower.replace('&', "and").matches(|c: char| !"-_'’".contains(c)).collect();
-    if let Some((_, lists)) = NAMES.iter().find(|(known, _)| *known == name) {
-        return parse_lists(lists);
+    match names::find(&lower) {
+        Some(Named::Lists(lists)) => return parse_lists(lists),
+        Some(Named::WireWorld) => return Ok(Kind::WireWorld),
+        Some(Named::VonNeumann(variant)) => return Ok(Kind::VonNeumann(variant)),
+        None => {}
     }
-    if let Some(make) = built_in(&name) {
-        return Ok(Spelling::BuiltIn(make));
-    }
-    let plain = |rule| Spelling::Plain(Base { rule, neighbours: MOORE });
+    let plain = |rule| Kind::Plain(Base { rule, neighbours: MOORE });
     let commas = lower.matches(',').count();
     match lower.as_bytes() {
         [] => invalid("it is empty"),
         _ if lower.contains(':') => invalid("a grid suffix is not part of the rule itself"),
-        b"life" => Ok(plain(Rule::life())),
         [b'm', b'a', b'p', ..] => parse_map(&text[3..]),
         [b'w', b'0'..=b'9', ..] => parse_wolfram(&lower[1..]).map(plain),
         [b'g', b'0'..=b'9', ..] => {
             let lists = lower[1..].trim_start_matches(|c: char| c.is_ascii_digit());
             let states = parse_states(&lower[1..lower.len() - lists.len()])?;
-            Ok(Spelling::Generations(parse_two_lists(lists)?, states))
+            Ok(Kind::Generations(parse_two_lists(lists)?, states))
         }
         [b'r', b'0'..=b'9', ..] => Err(Refusal::Family("Larger than Life")),
         [b'0'..=b'9', ..] if commas == 4 => Err(Refusal::Family("Larger than Life")),
@@ -257,16 +234,16 @@ fn parse_states(count: &str) -> Result<usize, Refusal> {
 }
 
 /// Base64 has slashes of its own, so only the length tells whether a number of states follows.
-fn parse_map(text: &str) -> Result<Spelling, Refusal> {
+fn parse_map(text: &str) -> Result<Kind, Refusal> {
     let has_states =
         |(data, _): &(&str, &str)| [6, 22, 86].contains(&data.trim_end_matches('=').len());
     match (parse_map_data(text), text.rsplit_once('/').filter(has_states)) {
         (Err(_), Some((data, states))) => {
-            Ok(Spelling::Generations(parse_map_data(data)?, parse_states(states)?))
+            Ok(Kind::Generations(parse_map_data(data)?, parse_states(states)?))
         }
         // Golly orders its entries in one way for two states and in another for more.
         (Ok(Base { neighbours: HEXAGONAL, .. }), _) => Err(Refusal::Family("hexagonal MAP")),
-        (base, _) => base.map(Spelling::Plain),
+        (base, _) => base.map(Kind::Plain),
     }
 }
 
@@ -295,7 +272,7 @@ fn parse_map_data(data: &str) -> Result<Base, Refusal> {
 
 /// Parses a list of births and a list of survivals, and maybe a number of states: `b36/s23`,
 /// `23/36`, `b2/s34h` or `345/2/4`.
-fn parse_lists(text: &str) -> Result<Spelling, Refusal> {
+fn parse_lists(text: &str) -> Result<Kind, Refusal> {
     let parts: Vec<&str> = text.split(['/', '_']).collect();
     let counts_states = |part: &&str| {
         matches!(part.as_bytes(), [b'c' | b'g', b'0'..=b'9', ..])
@@ -306,12 +283,9 @@ fn parse_lists(text: &str) -> Result<Spelling, Refusal> {
         let (lists, last) = text.rsplit_once(['/', '_']).unwrap_or_default();
         let count = last.trim_end_matches(['h', 'v']);
         let base = parse_two_lists(&format!("{lists}{}", &last[count.len()..]))?;
-        return Ok(Spelling::Generations(
-            base,
-            parse_states(count.trim_start_matches(['c', 'g']))?,
-        ));
+        return Ok(Kind::Generations(base, parse_states(count.trim_start_matches(['c', 'g']))?));
     }
-    parse_two_lists(text).map(Spelling::Plain)
+    parse_two_lists(text).map(Kind::Plain)
 }
 
 fn parse_two_lists(text: &str) -> Result<Base, Refusal> {
@@ -375,9 +349,6 @@ fn parse_list(mut list: &str, neighbours: u16) -> Result<Rule, Refusal> {
 
 /// The neighbourhoods of the shapes that are listed after `count`.
 fn parse_letters(count: u32, letters: &str, neighbours: u16) -> Result<Vec<u16>, Refusal> {
-    if letters == "-" {
-        return invalid(format!("{count}- is not followed by any letter"));
-    }
     let mut listed = Vec::new();
     for letter in letters.strip_prefix('-').unwrap_or(letters).chars() {
         let Some((_, cells)) = hensel::shapes(count).find(|shape| shape.0 == letter) else {

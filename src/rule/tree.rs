@@ -8,6 +8,8 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
+use crate::{Limits, Reservation, Result};
+
 // The places of the nine cells, in reading order.
 pub(super) const NW: usize = 0;
 pub(super) const N: usize = 1;
@@ -48,20 +50,41 @@ impl RuleTree {
         self.levels.iter().fold(0, follow) as u8
     }
 
+    /// Whether a cell in state `centre` stays so among any neighbours that are `quiet`.
+    pub fn keeps(&self, centre: usize, quiet: &[usize]) -> bool {
+        let descend = |nodes: Vec<u32>, level: &Level| {
+            let states = if level.place == C { &[centre][..] } else { quiet };
+            let child = |node: u32, state| level.entries[node as usize * self.states + state];
+            let children = |&node: &u32| states.iter().map(move |&state| child(node, state));
+            let mut below: Vec<_> = nodes.iter().flat_map(children).collect();
+            below.sort_unstable();
+            below.dedup();
+            below
+        };
+        self.levels.iter().fold(vec![0], descend) == [centre as u32]
+    }
+
     /// The rule that starts from `summary(centre)`, lets `add` take in the place and the state of
     /// each of `neighbours`, and gives the `outcome`. The less a summary holds, the quicker this is.
     pub(super) fn from_fold<T: Copy + Hash + Eq>(
+        limits: &Limits,
         states: usize,
         neighbours: &[usize],
         summary: impl Fn(u8) -> T,
         add: impl Fn(T, usize, u8) -> T,
         outcome: impl Fn(T) -> u8,
-    ) -> Self {
+    ) -> Result<Self> {
         let builder = RuleTreeBuilder::new(states, &[&[C], neighbours].concat());
-        let mut fold = Fold { builder, known: AHashMap::new(), add, outcome };
-        let root: Vec<_> = (0..states).map(|centre| fold.node(1, summary(centre as u8))).collect();
+        let memory = limits.reserve(0)?;
+        let mut fold = Fold { builder, known: AHashMap::new(), add, outcome, memory };
+        let mut root = Vec::new();
+        for centre in 0..states {
+            // A summary holds the centre, so none is met again under another.
+            fold.known.clear();
+            root.push(fold.node(1, summary(centre as u8))?);
+        }
         fold.builder.add(0, &root);
-        fold.builder.tree
+        Ok(fold.builder.tree)
     }
 }
 
@@ -70,22 +93,28 @@ struct Fold<T, Add, Outcome> {
     known: AHashMap<(usize, T), u32>,
     add: Add,
     outcome: Outcome,
+    memory: Reservation,
 }
 
 impl<T: Copy + Hash + Eq, Add: Fn(T, usize, u8) -> T, Outcome: Fn(T) -> u8> Fold<T, Add, Outcome> {
-    fn node(&mut self, depth: usize, summary: T) -> u32 {
+    fn node(&mut self, depth: usize, summary: T) -> Result<u32> {
         let RuleTree { states, ref levels } = self.builder.tree;
         let Some(&Level { place, .. }) = levels.get(depth) else {
-            return (self.outcome)(summary).into();
+            return Ok((self.outcome)(summary).into());
         };
         if let Some(&node) = self.known.get(&(depth, summary)) {
-            return node;
+            return Ok(node);
         }
-        let child = |state| self.node(depth + 1, (self.add)(summary, place, state as u8));
-        let children: Vec<_> = (0..states).map(child).collect();
+        let mut children = Vec::with_capacity(states);
+        for state in 0..states {
+            children.push(self.node(depth + 1, (self.add)(summary, place, state as u8))?);
+        }
         let node = self.builder.add(depth, &children);
+        // While a table grows, it is held three times over.
+        let entries = self.known.capacity().max(3 * self.known.len());
+        self.memory.resize(self.builder.bytes + entries * size_of::<((usize, T), u32)>())?;
         self.known.insert((depth, summary), node);
-        node
+        Ok(node)
     }
 }
 

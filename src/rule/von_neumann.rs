@@ -10,12 +10,13 @@
 //! | 29 to 31 | Nobili's confluents at a crossing, with a pulse going across, down or both |
 
 use super::tree::{E, N, RuleTree, S, W};
-use super::{Definition, Rule, colours};
+use super::{Definition, Family, Transitions, colours, hutton};
+use crate::{Limits, Result, Symmetry};
 
 /// The neighbours in the order of the arrows' directions.
-const SIDES: [usize; 4] = [E, N, W, S];
-const ACROSS: u8 = 0b0101;
-const DOWN: u8 = 0b1010;
+pub(super) const SIDES: [usize; 4] = [E, N, W, S];
+pub(super) const ACROSS: u8 = 0b0101;
+pub(super) const DOWN: u8 = 0b1010;
 
 /// What states 0 to 8 become without a pulse, and with one.
 const CONSTRUCTION: [[u8; 2]; 9] =
@@ -46,10 +47,7 @@ impl Surroundings {
                 self.ordinary_pulses |= bit;
             }
             21..=24 => self.special_pulses |= bit,
-            27 | 28 | 31 => self.confluent_pulses |= bit,
-            29 => self.confluent_pulses |= bit & ACROSS,
-            30 => self.confluent_pulses |= bit & DOWN,
-            _ => {}
+            _ => self.confluent_pulses |= confluent_pulse(state, bit),
         }
         self
     }
@@ -86,15 +84,53 @@ impl Surroundings {
     }
 }
 
-pub(super) fn rule(name: &str, states: usize) -> Rule {
-    let tree = RuleTree::from_fold(
-        states,
-        &SIDES,
-        |centre| Surroundings { centre, ..Surroundings::default() },
-        Surroundings::with,
-        |surroundings| surroundings.next(states == 32),
-    );
-    let colours = colours::listed(&colours::VON_NEUMANN[..states]);
-    let (name, symmetries) = (name.into(), Vec::new());
-    Rule::defined_by(Definition { name, tree, symmetries, colours, source: None })
+/// The bit of a `side`, if a confluent in this `state` sends a pulse from there.
+pub(super) fn confluent_pulse(state: u8, side: u8) -> u8 {
+    match state {
+        27 | 28 | 31 => side,
+        29 => side & ACROSS,
+        30 => side & DOWN,
+        _ => 0,
+    }
+}
+
+/// What a state becomes when its cell is turned. One under construction has no such counterpart.
+pub(super) fn turned(state: u8, symmetry: Symmetry) -> Option<u8> {
+    const DIRECTIONS: [(i32, i32); 4] = [(1, 0), (0, -1), (-1, 0), (0, 1)];
+    match state {
+        1..=8 => None,
+        9..=24 => {
+            let direction = (state - 9) % 4;
+            let (x, y) = DIRECTIONS[usize::from(direction)];
+            let turned = DIRECTIONS.iter().position(|&it| it == symmetry.map(x, y))?;
+            Some(state - direction + turned as u8)
+        }
+        29 | 30 if symmetry.map(1, 0).0 == 0 => Some(59 - state),
+        _ => Some(state),
+    }
+}
+
+/// The three rules of the family.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Variant {
+    JvN29,
+    Nobili32,
+    Hutton32,
+}
+
+impl Variant {
+    pub fn definition(self, limits: &Limits) -> Result<Definition> {
+        let states = if matches!(self, Self::JvN29) { 29 } else { 32 };
+        let tree = if matches!(self, Self::Hutton32) {
+            use hutton::Surroundings as Own;
+            RuleTree::from_fold(limits, states, &SIDES, Own::of, Own::with, Own::next)
+        } else {
+            let of = |centre| Surroundings { centre, ..Surroundings::default() };
+            let next = |surroundings: Surroundings| surroundings.next(states == 32);
+            RuleTree::from_fold(limits, states, &SIDES, of, Surroundings::with, next)
+        };
+        let colours = colours::listed(&colours::VON_NEUMANN[..states]);
+        let definition = Definition::new(format!("{self:?}"), Transitions::Tree(tree?), colours);
+        Ok(Definition { family: Family::VonNeumann, ..definition })
+    }
 }

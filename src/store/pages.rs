@@ -9,10 +9,12 @@
 use std::cell::UnsafeCell;
 use std::io;
 use std::marker::PhantomData;
+use std::num::NonZero;
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 
 use memmap2::MmapMut;
+use once_cell::race::OnceNonZeroUsize;
 
 use super::{Id, MemoKey, Slot};
 use crate::leaf::{Leaf, StateLeaf};
@@ -64,7 +66,17 @@ impl<K> KeyCell<K> {
 /// Only Linux can move a mapping. Elsewhere an array is held twice while its size changes.
 pub(super) const RESIZING_COPIES: bool = !cfg!(target_os = "linux");
 
-const HUGE_PAGE: usize = 2 << 20;
+/// The bytes of a huge page: 2 MiB on most machines, but 32 or 512 MiB under some ARM kernels.
+fn huge_page() -> usize {
+    static SIZE: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    let ask = || {
+        let size = std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
+        size.ok().and_then(|size| size.trim().parse().ok()).unwrap_or(USUAL_HUGE_PAGE)
+    };
+    SIZE.get_or_init(ask).get()
+}
+
+const USUAL_HUGE_PAGE: NonZero<usize> = NonZero::new(2 << 20).unwrap();
 const LARGEST_ON_HEAP: usize = 128 << 10;
 /// An array that is too small for a huge page is prefaulted this much at a time.
 const SMALL_PAGES: usize = 128 << 10;
@@ -113,7 +125,7 @@ pub(super) fn release_free_heap() {
 
 /// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
 fn mapping_size(bytes: usize) -> usize {
-    if bytes >= HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) } else { bytes }
+    if bytes >= huge_page() { bytes.next_multiple_of(huge_page()) } else { bytes }
 }
 
 pub(crate) struct Pages<T> {
@@ -141,13 +153,13 @@ impl<T: Zeroable> Pages<T> {
     /// The most memory that `len` items occupy if only the first `written` have been written.
     pub(crate) fn footprint(len: usize, written: usize) -> usize {
         let bytes = |items: usize| items.saturating_mul(size_of::<T>()).min(usize::MAX / 8);
-        mapping_size(bytes(len)).min(bytes(written).next_multiple_of(HUGE_PAGE))
+        mapping_size(bytes(len)).min(bytes(written).next_multiple_of(huge_page()))
     }
 
     /// How many items to prefault if the first `written` are about to be written. The lead gives
     /// another thread time to do that, yet seldom costs a page that is never used.
     pub(crate) fn worth_prefaulting(&self, written: usize) -> usize {
-        let page = if size_of_val(&**self) >= HUGE_PAGE { HUGE_PAGE } else { SMALL_PAGES };
+        let page = if size_of_val(&**self) >= huge_page() { huge_page() } else { SMALL_PAGES };
         match self.backing {
             Backing::Heap(_) => 0,
             _ => (written * size_of::<T>() + page / 4).next_multiple_of(page) / size_of::<T>(),

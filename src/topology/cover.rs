@@ -18,10 +18,24 @@ type Stretch = (BigInt, BigInt);
 impl Grid {
     /// Rectangles on the grid that hold just the cells which the positions in `rect` mean.
     pub(crate) fn cover(&self, rect: &Rect) -> Result<Vec<Rect>> {
-        let (Surface { width, height, edges }, clipped) = (&self.surface, self.clip(rect));
-        if *edges == Edges::Dead || clipped == *rect || rect.is_empty() {
+        let clipped = self.clip(rect);
+        if self.surface.edges == Edges::Dead || clipped == *rect || rect.is_empty() {
             return Ok(vec![clipped]);
         }
+        let on_grid = |piece: &Rect| {
+            let [first, last] = [piece.corner(), &piece.end() - &Point::new(1, 1)].map(|corner| {
+                let Point { x, y } = self.locate(&corner).expect("no edge is dead");
+                Rect::new(x, y, 1, 1)
+            });
+            first.hull(&last)
+        };
+        Ok(self.pieces(rect)?.iter().map(on_grid).collect())
+    }
+
+    /// `rect`, cut wherever it enters another copy of the grid. Once the copies are laid as
+    /// earlier ones were, the rest is left out.
+    pub(crate) fn pieces(&self, rect: &Rect) -> Result<Vec<Rect>> {
+        let Surface { width, height, edges } = &self.surface;
         let (axis, shift) = match edges {
             Edges::ShiftedTorus(axis, shift) | Edges::Klein(axis, shift) => (*axis, shift.clone()),
             _ => (Axis::X, BigInt::ZERO),
@@ -46,13 +60,8 @@ impl Grid {
             let offset = if is_shifted { copy } else { copy.mod_floor(&2.into()) } * &shift;
             for stretch in cut(&along, side, &offset, &2.into()) {
                 let (x, y) = if axis == Axis::X { (&stretch, &strip) } else { (&strip, &stretch) };
-                let first = Point::new(x.0.clone(), y.0.clone());
-                let last = Point::new(&x.0 + &x.1 - 1, &y.0 + &y.1 - 1);
-                let [first, last] = [first, last].map(|corner| {
-                    let Point { x, y } = self.locate(&corner).expect("no edge is dead");
-                    Rect::new(x, y, 1, 1)
-                });
-                pieces.push(first.hull(&last));
+                let [width, height] = [&x.1, &y.1].map(|length| length.magnitude().clone());
+                pieces.push(Rect::new(x.0.clone(), y.0.clone(), width, height));
             }
         }
         Ok(pieces)

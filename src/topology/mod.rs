@@ -164,6 +164,14 @@ impl Grid {
         own
     }
 
+    /// How many cells the positions in `rect` mean, on a grid that has an unbounded side.
+    pub(crate) fn area_of(&self, rect: &Rect) -> BigUint {
+        let rect = if self.surface.edges == Edges::Dead { &self.clip(rect) } else { rect };
+        let along =
+            |length: &BigUint, side: Option<&BigUint>| side.unwrap_or(length).min(length).clone();
+        along(&rect.width, self.width()) * along(&rect.height, self.height())
+    }
+
     /// The part of `rect` that lies on the grid.
     pub(crate) fn clip(&self, rect: &Rect) -> Rect {
         self.across(rect).intersection(rect)

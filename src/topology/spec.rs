@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Grid, GridError};
-use crate::{Marks, Rule, RuleError};
+use crate::rule::Spelling;
+use crate::{Rule, RuleError};
 
 /// All that a rule string such as `B3/S23:T10,10` or `LifeHistory` says.
 ///
@@ -19,18 +20,23 @@ use crate::{Marks, Rule, RuleError};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RuleSpec {
-    /// The rule, without any marks.
+    /// The rule.
     pub rule: Rule,
     /// The grid, if the string names one.
     pub grid: Option<Grid>,
-    /// The extra states that a file under this rule may use.
-    pub marks: Option<Marks>,
 }
 
 impl RuleSpec {
     /// The rule string for `rule` on `grid`.
     pub fn new(rule: Rule, grid: Grid) -> Self {
-        Self { rule, grid: Some(grid), marks: None }
+        Self { rule, grid: Some(grid) }
+    }
+
+    /// Fails if `text` is no rule string. Unlike `parse`, this builds nothing.
+    pub fn check(text: &str) -> Result<(), RuleSpecError> {
+        let (name, suffix) = split_suffix(text);
+        Spelling::of(name)?;
+        Ok(suffix.map(str::parse::<Grid>).transpose().map(drop)?)
     }
 }
 
@@ -57,12 +63,11 @@ impl FromStr for RuleSpec {
 
     fn from_str(text: &str) -> Result<Self, RuleSpecError> {
         let (name, suffix) = split_suffix(text);
-        let (rule, marks) = Rule::parse_with_marks(name)?;
-        Ok(Self { rule, grid: suffix.map(str::parse).transpose()?, marks })
+        Ok(Self { rule: name.parse()?, grid: suffix.map(str::parse).transpose()? })
     }
 }
 
-/// The rule, and the grid unless it is the plane. Marks are left out.
+/// The rule, and the grid unless it is the plane.
 impl fmt::Display for RuleSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.grid {

@@ -92,7 +92,7 @@ fn a_pattern_must_lie_within_the_bounded_sides() {
 #[test]
 fn a_rule_string_has_up_to_three_parts() {
     let spec: RuleSpec = "B36/S23History:P8,9".parse().unwrap();
-    assert_eq!(spec.marks, Some(Marks::History));
-    assert_eq!(spec.to_string(), "B36/S23:P8,9");
+    assert_eq!(spec.rule.marks(), Some(Marks::History));
+    assert_eq!(spec.to_string(), "B36/S23History:P8,9");
     assert_eq!("Life".parse::<RuleSpec>().unwrap().grid, None);
 }

@@ -1,8 +1,12 @@
 //! The simple operations of a grid of cells, one cell at a time.
+//!
+//! They are about the true cells, also where the pattern holds those that differ from a live background.
+
+use num_bigint::BigUint;
 
 use super::Universe;
 use crate::error::{Error, Result};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 
 /// The most cells that [`Universe::rows`] lists.
 const MAX_CELLS_IN_ROWS: usize = 1 << 28;
@@ -10,12 +14,14 @@ const MAX_CELLS_IN_ROWS: usize = 1 << 28;
 impl Universe {
     /// Whether a cell is alive. On a grid that wraps, any position names one of its cells.
     pub fn get(&self, position: impl Into<Point>) -> bool {
-        self.grid.locate(&position.into()).is_some_and(|cell| self.pattern.get(cell))
+        self.state(position) != 0
     }
 
     /// The state of a cell, found as by [`Self::get`].
     pub fn state(&self, position: impl Into<Point>) -> u8 {
-        self.grid.locate(&position.into()).map_or(0, |cell| self.pattern.state(cell))
+        self.grid
+            .locate(&position.into())
+            .map_or(0, |cell| self.pattern.state(cell) ^ self.background_state())
     }
 
     /// Makes a cell alive or dead. Nothing can live beyond a dead border.
@@ -30,7 +36,7 @@ impl Universe {
         match self.grid.locate(&position) {
             Some(cell) => {
                 self.invalidate();
-                self.pattern.set_state(cell, state)
+                self.pattern.set_state(cell, state ^ self.background_state())
             }
             None if state != 0 => Err(Error::Unsupported(format!(
                 "the cell {position} lies outside the grid {}",
@@ -51,7 +57,7 @@ impl Universe {
     /// On a grid so small that a cell is a neighbour twice, it counts twice.
     pub fn neighbors(&self, position: impl Into<Point>) -> u8 {
         let around = self.grid.neighbors(&position.into());
-        around.into_iter().map(|cell| u8::from(self.pattern.get(cell))).sum()
+        around.into_iter().map(|cell| u8::from(self.get(cell))).sum()
     }
 
     /// Every cell of a finite grid, or else of the pattern's bounding box, row by row from the top.
@@ -65,14 +71,24 @@ impl Universe {
         let (width, height) = size
             .filter(|(width, height)| width.saturating_mul(*height) <= MAX_CELLS_IN_ROWS)
             .ok_or_else(|| Error::too_large(format!("a list of rows of {rect}"), "2^28 cells"))?;
-        let mut rows = vec![vec![false; width]; height];
+        let mut rows = vec![vec![self.background_alive(); width]; height];
         let corner = rect.corner();
         for cell in self.pattern.cells() {
             let Point { x, y } = &cell - &corner;
             if let (Ok(x), Ok(y)) = (usize::try_from(x), usize::try_from(y)) {
-                rows[y][x] = true;
+                rows[y][x] ^= true;
             }
         }
         Ok(rows)
+    }
+
+    /// The number of live cells in `rect`, which wraps across joined edges.
+    pub fn population_in(&self, rect: &Rect) -> Result<BigUint> {
+        let differing = self.pattern.crop_to_any(&self.grid.cover(rect)?)?.population();
+        Ok(if self.background_alive() { self.grid.area_of(rect) - differing } else { differing })
+    }
+
+    fn background_state(&self) -> u8 {
+        self.background_alive().into()
     }
 }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{Universe, check_length};
-use crate::{Engine, Pattern, Rect, Result};
+use crate::{Engine, Error, Pattern, Rect, Result};
 
 impl Universe {
     /// Advances to the first generation at which a cell in `rect` is not as it is now, and returns
@@ -34,7 +34,7 @@ impl Universe {
     }
 
     /// Advances by `generations`, and returns every cell that lived at any time, both ends included.
-    /// They are all in state 1. The engine is always Hashlife.
+    /// They are all in state 1. The engine is always Hashlife. This fails if the background is ever alive.
     ///
     /// ```
     /// use lifejump::Universe;
@@ -47,6 +47,10 @@ impl Universe {
         let generations = generations.into();
         check_length(&generations)?;
         let end = &self.generation + &generations;
+        if self.background_alive() || (self.background().is_some() && end > self.generation) {
+            let cause = "all of empty space comes alive, so the envelope is endless";
+            return Err(Error::Unsupported(format!("under {} {cause}", self.rule)));
+        }
         let outcome = self.drive(generations, 0.0, |driving| driving.trace(|it| it.envelope()));
         self.after_tracing();
         let envelope = outcome?;

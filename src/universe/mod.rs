@@ -55,6 +55,7 @@ pub struct Universe {
     generation: BigUint,
     name: Option<String>,
     comments: Arc<[String]>,
+    dropped_marks: bool,
     settings: Settings,
     /// Made at the first run, when the rule and the settings are known.
     hashlife: Option<Hashlife>,
@@ -79,6 +80,7 @@ impl Universe {
             generation: BigUint::ZERO,
             name: None,
             comments: Arc::default(),
+            dropped_marks: false,
             settings: Settings::new(),
             hashlife: None,
             driver: Box::default(),
@@ -92,10 +94,11 @@ impl Universe {
 
     /// A file's pattern, under its rule, on its grid, at its generation, with its name and comments.
     pub fn from_document(document: Document) -> Result<Self> {
-        let Metadata { rule, grid, generation, name, comments } = document.metadata;
+        let Metadata { rule, grid, generation, name, comments, dropped_marks } = document.metadata;
         let comments = comments.into();
         rule.check_states(document.pattern.highest_state())?;
-        Self { rule, generation, name, comments, ..Self::new(document.pattern) }.with_grid(grid)
+        Self { rule, generation, name, comments, dropped_marks, ..Self::new(document.pattern) }
+            .with_grid(grid)
     }
 
     /// What to save with the pattern as it is now.
@@ -106,6 +109,7 @@ impl Universe {
             generation: self.generation.clone(),
             name: self.name.clone(),
             comments: self.comments.to_vec(),
+            dropped_marks: self.dropped_marks,
         }
     }
 
@@ -213,8 +217,18 @@ impl Universe {
     fn fork_with(&self, pattern: Pattern, settings: Settings) -> Self {
         let (rule, grid, generation) =
             (self.rule.clone(), self.grid.clone(), self.generation.clone());
-        let (name, comments) = (self.name.clone(), self.comments.clone());
-        Self { rule, grid, generation, name, comments, settings, ..Self::new(pattern) }
+        let (name, comments, dropped_marks) =
+            (self.name.clone(), self.comments.clone(), self.dropped_marks);
+        Self {
+            rule,
+            grid,
+            generation,
+            name,
+            comments,
+            dropped_marks,
+            settings,
+            ..Self::new(pattern)
+        }
     }
 
     /// The budget that this universe counts against, with its handle and deadline.
@@ -285,11 +299,7 @@ impl Universe {
         let interval = settings.commit_interval.unwrap_or(Duration::MAX);
         let mut run = Run::new(generation, generations, &settings.interrupt, interval, &mut report);
         run.to_follow = to_follow;
-        let (engine, kernel) = match settings.engine {
-            Engine::Tiles if !grid.is_plane() => (Engine::Direct, settings.kernel),
-            Engine::Tiles if rule.states() > 2 => (Engine::Hashlife, settings.kernel),
-            engine => (engine, settings.kernel),
-        };
+        let (engine, kernel) = (settings.engine.as_run(rule, grid), settings.kernel);
         let setup = Setup { rule, grid, engine, kernel };
         let outcome = work(&mut driver.drive(hashlife, pattern, setup, run));
         self.after_run();

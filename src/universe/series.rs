@@ -8,6 +8,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::Universe;
+use crate::limits::Budget;
 use crate::{Error, Rect, Result};
 
 /// A universe at one generation, in brief.
@@ -121,7 +122,7 @@ impl Universe {
     }
 
     /// Advances to each of `generations` in turn, as it is asked for, and samples it. The iterator
-    /// ends after an error.
+    /// ends after an error. If it is dropped early, the universe stays at the last sample.
     ///
     /// ```
     /// use lifejump::{Schedule, Universe, catalog};
@@ -141,6 +142,22 @@ impl Universe {
     }
 }
 
+impl Universe {
+    /// Like [`Self::catch_up`], but never goes back behind a sample that has been given out. The tree
+    /// may pass the limit for a moment: it is smaller than the tiles that are then freed.
+    fn catch_up_regardless(&mut self) -> Result<()> {
+        if !self.driver.plane.is_in_tiles() {
+            return Ok(());
+        }
+        self.make_room();
+        let budget = self.pattern.store.budget().clone();
+        self.pattern.store.set_budget(&Budget::shared(usize::MAX));
+        let outcome = self.catch_up();
+        self.pattern.store.set_budget(&budget);
+        outcome
+    }
+}
+
 /// Between two samples no tree is needed, which spares small steps most of their cost.
 struct Series<'u, I> {
     universe: &'u mut Universe,
@@ -155,7 +172,7 @@ impl<I: Iterator<Item = BigUint>> Iterator for Series<'_, I> {
         let Self { universe, generations, last_step } = self;
         let Some(generation) = generations.as_mut()?.next() else {
             *generations = None;
-            return universe.catch_up().err().map(Err);
+            return universe.catch_up_regardless().err().map(Err);
         };
         let samples_left = generations.as_ref()?.size_hint().0 as f64;
         let advanced = universe.distance_to(generation).and_then(|step| {
@@ -170,7 +187,7 @@ impl<I: Iterator<Item = BigUint>> Iterator for Series<'_, I> {
 
 impl<I> Drop for Series<'_, I> {
     fn drop(&mut self) {
-        // If this fails the universe is at an earlier generation, as after any error.
-        let _ = self.universe.catch_up();
+        // This fails only if the system itself refuses memory.
+        let _ = self.universe.catch_up_regardless();
     }
 }

@@ -12,6 +12,7 @@ use num_traits::ToPrimitive;
 use super::Universe;
 use super::window::Cone;
 use crate::direct::Stepper;
+use crate::pattern::Op;
 use crate::{Error, Pattern, Point, Rect, Result};
 
 /// The direct stepper's allowance, in live cells times generations: a few seconds for the whole
@@ -215,7 +216,7 @@ impl Universe {
         expected: &Pattern,
         reference: &'static str,
     ) -> Result<Option<Difference>> {
-        let cell = (found ^ expected)?.cells().next();
+        let cell = found.combine(expected, Op::SymmetricDifference)?.cells().next();
         Ok(cell.map(|cell| Difference { generation: self.generation.clone(), cell, reference }))
     }
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lifejump::{Limits, RuleSpec, batch};
+use lifejump::{Limits, batch};
 use serde_json::json;
 
 use crate::args::Evolve;
@@ -34,11 +34,15 @@ pub fn run(
     line: impl Fn(&Session, &mut Loaded, &Input) -> Result<String> + Sync,
 ) -> Result<ExitCode> {
     let mut patterns = Patterns::parse(std::slice::from_ref(word), true)?;
-    let session = Session::new(&for_a_worker(options, &patterns))?.without_progress();
+    let session = Session::new(&for_a_worker(options))?.without_progress();
     patterns.shorten_invalid(|soup| soup.load(&session, options).is_ok());
     let new_worker = |part: Limits| {
         let (session, line) = (session.within(&part), &line);
-        move |input: &Input| line(&session, &mut input.load(&session, options)?, input)
+        move |input: &Input| {
+            // Those of the last pattern are not about this one.
+            session.take_warnings();
+            line(&session, &mut input.load(&session, options)?, input)
+        }
     };
     let bytes =
         |input: &Input, line: &Result<String>| input.bytes() + line.as_ref().map_or(0, String::len);
@@ -68,18 +72,14 @@ pub fn run(
     Ok(failure.unwrap_or(ExitCode::SUCCESS))
 }
 
-/// The options for one of `patterns`.
-pub fn for_a_worker(options: &Evolve, patterns: &Patterns) -> Evolve {
-    // Every soup of a range would bring the same warning about the background.
-    let rule = options.rule.as_ref().and_then(|rule| rule.parse::<RuleSpec>().ok());
-    let has_b0 = rule.is_some_and(|spec| spec.rule.births_from_nothing());
-    let quiet = options.quiet || (has_b0 && patterns.has_many_in_a_word());
-    Evolve { threads: Some(NonZeroUsize::MIN), quiet, ..options.clone() }
+/// The options for one pattern of many.
+pub fn for_a_worker(options: &Evolve) -> Evolve {
+    Evolve { threads: Some(NonZeroUsize::MIN), ..options.clone() }
 }
 
 /// What stands in the place of a bad pattern's result.
 pub fn error_line(input: &Input, error: &anyhow::Error, is_json: bool) -> Result<String> {
-    let message = format!("{error:#}");
+    let message = text::with_options(format_args!("{error:#}"));
     match is_json {
         true => text::json(json!({"pattern": input.name(), "error": message})),
         false => {

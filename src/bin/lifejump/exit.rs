@@ -4,13 +4,14 @@ use std::error::Error;
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use lifejump::catalog;
 use lifejump::format::{ReadError, WriteError};
 use lifejump::fs::{LoadError, SaveError};
 
-use crate::resume::{Invocation, Stopped};
+use crate::resume::{self, Stopped};
 use crate::session::Reason;
 use crate::{args, files, text};
 
@@ -22,11 +23,26 @@ pub const NEVER: u8 = 1;
 /// Bad usage or bad input, a file that cannot be read or written, or an engine that failed.
 pub const FAILED: u8 = 2;
 
-/// Like [`after_error`], but after an early stop it also says how to resume the `typed` command.
-pub fn after_run(error: &anyhow::Error, typed: &Invocation) -> ExitCode {
+/// Whether a safeguard has failed, though the command went on.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Reports a failure that need not stop the work. The command will end with [`FAILED`].
+pub fn fail_at_the_end(message: impl std::fmt::Display) {
+    HAS_FAILED.store(true, Relaxed);
+    text::note(message);
+}
+
+/// The status of a command that has come to its end with `status`.
+pub fn after_success(status: ExitCode) -> ExitCode {
+    if HAS_FAILED.load(Relaxed) { FAILED.into() } else { status }
+}
+
+/// Like [`after_error`], but after an early stop it also says how to resume the command.
+pub fn after_run(error: &anyhow::Error) -> ExitCode {
     let Some(stopped) = error.downcast_ref::<Stopped>() else { return after_error(error) };
-    text::note(format_args!("{stopped}\n{}", stopped.advice(typed)));
-    stopped.reason.status().into()
+    text::note(format_args!("{stopped}\n{}", stopped.advice()));
+    // A script takes the status of a stop to mean that it can go on from the checkpoint.
+    if matches!(stopped.saved, Some(Err(_))) { FAILED } else { stopped.reason.status() }.into()
 }
 
 /// Reports an error, and gives the status for it.
@@ -43,13 +59,13 @@ pub fn after_error(error: &anyhow::Error) -> ExitCode {
             }
             _ => String::new(),
         };
-        text::note(format_args!("stopped: {reason}{rest}"));
+        text::note(format_args!("stopped: {reason}{rest}{}", resume::after_the_run()));
         return reason.status().into();
     }
     // The reader of the output has gone, as `head` does once it has enough.
     let mut io_errors = causes().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return after_success(ExitCode::SUCCESS);
     }
     text::note(format_args!("{error:#}"));
     FAILED.into()

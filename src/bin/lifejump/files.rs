@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use lifejump::format::{self, Document, Format, ReadOptions};
 use lifejump::fs::{self, Destination, LoadError, Output, SaveError, TempFiles};
 
+use crate::args::Evolve;
 use crate::text::printable;
 
 /// One list for the process, as any thread may have to end it.
@@ -18,7 +19,8 @@ static TEMP_FILES: LazyLock<TempFiles> = LazyLock::new(TempFiles::default);
 /// Reads whatever `PATTERN` names.
 pub fn open(pattern: &OsStr, options: &ReadOptions) -> Result<Document> {
     if pattern == "-" {
-        return format::read(io::stdin().lock(), options).context("standard input");
+        return format::read(io::stdin().lock(), &options.clone().rule_folder("."))
+            .context("standard input");
     }
     let is_name = !pattern.to_string_lossy().contains(['.', '/', '\\']);
     fs::open(pattern, options).map_err(|error| match error {
@@ -35,8 +37,9 @@ pub fn destination(path: &Path) -> Destination {
 }
 
 /// Where `-o` and `--format` send a pattern, checked before the work.
-pub fn output(path: &Path, format: Option<Format>) -> Result<Output> {
-    Output::new(destination(path), format).map_err(|error| match error {
+pub fn output(path: &Path, format: Option<Format>, options: &Evolve) -> Result<Output> {
+    let output = Output::new(destination(path), format).map(|it| it.cells_only(options.cells_only));
+    output.map_err(|error| match error {
         SaveError::UnknownFormat { .. } => anyhow!("{error}, or give --format"),
         SaveError::ReadOnly { format: Format::Png, .. } => {
             anyhow!("{error} (`render` draws pictures)")

@@ -11,6 +11,7 @@ use num_traits::{One, Zero};
 use serde_json::json;
 
 use crate::args::Size;
+use crate::session::Session;
 use crate::{report, streams, terminal, text};
 
 /// The size of a picture that goes to a file or a pipe.
@@ -117,6 +118,23 @@ pub fn make_room(universe: &mut Universe, limits: &Limits, (width, height): (u32
     universe.make_room();
 }
 
+/// Fails if `rect` is too large to draw with these `options`.
+pub fn check_size(rect: Option<&Rect>, options: TextOptions) -> Result<()> {
+    let one = BigUint::one();
+    let cells = |rect: &Rect| (&rect.width).max(&one) * (&rect.height).max(&one);
+    match rect {
+        Some(rect) if options.style == Style::Matrix && cells(rect) > MAX_MATRIX_CELLS.into() => {
+            bail!(
+                "a matrix of {} is too large: the limit is {} cells; choose a part with --rect, \
+             or another --style",
+                size(rect),
+                text::shorten(&MAX_MATRIX_CELLS.into()),
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
 pub struct TextFrame<'a> {
     scene: &'a Scene<&'a Universe>,
     options: TextOptions,
@@ -133,16 +151,9 @@ impl<'a> TextFrame<'a> {
         options: TextOptions,
     ) -> Result<Self> {
         let room = (options.size.0, options.size.1.saturating_sub(OTHER_LINES));
-        let one = BigUint::one();
-        let cells = |rect: &Rect| (&rect.width).max(&one) * (&rect.height).max(&one);
+        check_size(rect, options)?;
         let picture = match (rect, options.style.text()) {
             (Some(rect), Some(style)) => Some(TextPicture::fit(scene, rect, style, room)?),
-            (Some(rect), None) if cells(rect) > MAX_MATRIX_CELLS.into() => bail!(
-                "a matrix of {} is too large: the limit is {} cells; choose a part with --rect, \
-                 or another --style",
-                size(rect),
-                text::shorten(&MAX_MATRIX_CELLS.into()),
-            ),
             _ => None,
         };
         Ok(Self { scene, options, rect, picture })
@@ -163,7 +174,7 @@ impl<'a> TextFrame<'a> {
         streams::output(|out| self.write_lines(out, ["", "\n", "\n"]))
     }
 
-    pub fn print_json(&self) -> Result<()> {
+    pub fn print_json(&self, session: &Session) -> Result<()> {
         let universe = self.scene.universe();
         let mut object = json!({
             "generation": universe.generation().to_string(),
@@ -175,7 +186,7 @@ impl<'a> TextFrame<'a> {
         if let Some(alive) = universe.background() {
             object["background"] = if alive { "alive" } else { "dead" }.into();
         }
-        let object = object.to_string();
+        let object = session.json(object)?;
         let (before, after) = object.split_at(object.find(']').expect("the lines are a list"));
         streams::output(|out| {
             write!(out, "{before}")?;
@@ -228,6 +239,7 @@ impl<'a> TextFrame<'a> {
     }
 
     /// A tile is several whole rows or a part of one, so the cells come in reading order.
+    /// With no caption to say otherwise, a matrix has the true states under a live background too.
     fn write_matrix<'p>(
         &self,
         out: &mut dyn Write,
@@ -238,7 +250,7 @@ impl<'a> TextFrame<'a> {
         if width == 0 {
             return Ok((0..height).try_for_each(|y| write!(out, "{}[]", prefix(y)))?);
         }
-        let tile_rows = (TILE_CELLS / width).max(1);
+        let (universe, tile_rows) = (self.scene.universe(), (TILE_CELLS / width).max(1));
         for top in (0..height).step_by(tile_rows as usize) {
             for left in (0..width).step_by(TILE_CELLS as usize) {
                 let (columns, rows) = (TILE_CELLS.min(width - left), tile_rows.min(height - top));
@@ -249,7 +261,11 @@ impl<'a> TextFrame<'a> {
                     if left + x == 0 {
                         write!(out, "{}[", prefix(top + y))?;
                     }
-                    out.write_all(itoa::Buffer::new().format(raster.state(x, y)).as_bytes())?;
+                    let state = match universe.background_alive() {
+                        true => universe.state(&rect.corner() + &Point::new(left + x, top + y)),
+                        false => raster.state(x, y),
+                    };
+                    out.write_all(itoa::Buffer::new().format(state).as_bytes())?;
                     out.write_all(if left + x + 1 == width { b"]" } else { b", " })?;
                 }
             }

@@ -5,20 +5,22 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use lifejump::format::{Document, ReadOptions};
+use lifejump::format::{Document, Metadata, ReadOptions};
 use lifejump::fs::{Checkpoint, Output, SaveError};
 use lifejump::{BigUint, Engine, Error, Grid, Pattern, Rect, Universe};
 
 use crate::args::Evolve;
 use crate::resume::Stopped;
 use crate::session::{Reason, Session};
-use crate::{files, report, text};
+use crate::{exit, files, report, text};
 
 /// A pattern that is ready to evolve.
 pub struct Loaded<'a> {
     pub universe: Universe,
     /// The generation that `-g` or `--to` asks for.
     pub target: BigUint,
+    /// See [`Document::states_rule`].
+    pub states_rule: bool,
     /// The generation of the file.
     start: BigUint,
     session: &'a Session,
@@ -44,9 +46,16 @@ impl<'a> Loaded<'a> {
         Self::read(session, options, |reading| files::open(pattern.as_ref(), reading))
     }
 
-    /// Like [`Self::new`], but `text` is never the name of a file.
-    pub fn from_text(session: &'a Session, options: &'a Evolve, text: &str) -> Result<Self> {
-        Self::read(session, options, |reading| Ok(lifejump::fs::parse(text, reading)?))
+    /// Like [`Self::new`], but `text` is never the name of a file. Its rule file may be in `folder`.
+    pub fn from_text(
+        session: &'a Session,
+        options: &'a Evolve,
+        text: &str,
+        folder: &Path,
+    ) -> Result<Self> {
+        Self::read(session, options, |reading| {
+            Ok(lifejump::fs::parse(text, &reading.clone().rule_folder(folder))?)
+        })
     }
 
     fn read(
@@ -55,9 +64,6 @@ impl<'a> Loaded<'a> {
         reader: impl FnOnce(&ReadOptions) -> Result<Document>,
     ) -> Result<Self> {
         let Evolve { rule, from, checkpoint: stop_file, .. } = options;
-        if options.torus.is_some() && options.rule_has_grid() {
-            bail!("--torus and the suffix of --rule both name a grid; give only one of them");
-        }
         let checkpoint = match stop_file {
             Some(path) if path == "-" => {
                 bail!("--checkpoint needs a file, as standard output cannot be replaced")
@@ -69,7 +75,17 @@ impl<'a> Loaded<'a> {
         };
         let choose =
             |reading: ReadOptions| rule.iter().fold(reading.format(*from), ReadOptions::rule_named);
-        let mut document = session.read(choose, reader)?;
+        let mut document = session.read(choose, |reading| {
+            if options.torus.is_some() && reading.replaces_grid() {
+                bail!("--torus and the suffix of --rule both name a grid; give only one of them");
+            }
+            reader(reading)
+        })?;
+        if let Some(path) = stop_file {
+            Output::macrocell(path).check(&document.metadata)?;
+        }
+        document.allow = options.allow();
+        let states_rule = document.states_rule;
         if let Some(size) = &options.torus {
             document.set_torus(size.width.clone(), size.height.clone())?;
         }
@@ -97,17 +113,12 @@ impl<'a> Loaded<'a> {
                 universe.rule()
             );
         }
-        if universe.background().is_some() {
-            session.warn(
-                "under a B0 rule empty space comes alive, so the cells reported \
-                 are those that differ from the background",
-            );
-        }
         session.progress.follow(&mut universe);
         let stop_file = stop_file.clone();
-        Ok(Self {
+        let loaded = Self {
             universe,
             target,
+            states_rule,
             start,
             session,
             options,
@@ -115,7 +126,50 @@ impl<'a> Loaded<'a> {
             stop_file,
             held: None,
             has_notes: true,
-        })
+        };
+        if options.fold.is_some() && loaded.background_lives_at(&loaded.target) {
+            bail!("{}, which would fill the fold", loaded.live_background(&loaded.target));
+        }
+        Ok(loaded)
+    }
+
+    /// What the result will be saved with.
+    pub fn metadata_at_target(&self) -> Metadata {
+        let mut metadata = self.universe.metadata();
+        metadata.generation.clone_from(&self.target);
+        metadata
+    }
+
+    /// The rectangle of a fold or of a finite grid.
+    pub fn edges(&self) -> Option<Rect> {
+        let fold = self.options.fold.as_ref();
+        fold.map(|it| Rect::new(0, 0, it.width.clone(), it.height.clone()))
+            .or(self.universe.grid().rect())
+    }
+
+    /// Whether all of empty space is alive at `generation`.
+    pub fn background_lives_at(&self, generation: &BigUint) -> bool {
+        self.universe.background().is_some() && {
+            let mut metadata = self.universe.metadata();
+            metadata.generation.clone_from(generation);
+            metadata.background_alive()
+        }
+    }
+
+    /// Refuses a bare answer about `generation` if it would be about the dead cells.
+    pub fn check_answer_at(&self, generation: &BigUint) -> Result<()> {
+        if !self.options.json && self.background_lives_at(generation) {
+            let cause = self.live_background(generation);
+            bail!(
+                "{cause}, so the live cells are endless; --json says so, and is about the dead ones"
+            );
+        }
+        Ok(())
+    }
+
+    fn live_background(&self, generation: &BigUint) -> String {
+        let (rule, generation) = (self.universe.rule(), text::shorten(generation));
+        format!("under {rule} all of empty space is alive at generation {generation}")
     }
 
     /// Without `--checkpoint`, has an early stop saved as `OUTPUT.partial.mc`, which nobody takes
@@ -129,7 +183,11 @@ impl<'a> Loaded<'a> {
     /// Saves the present generation as the one to resume from, however far the run goes on. That is
     /// for output which cannot be continued, only made again.
     pub fn hold_checkpoint(&mut self) {
-        self.held = Some((self.universe.generation().clone(), self.save_stop()));
+        let saved = self.save_stop();
+        if let Some(Err(error)) = &saved {
+            exit::fail_at_the_end(format_args!("the checkpoint failed: {error}"));
+        }
+        self.held = Some((self.universe.generation().clone(), saved));
     }
 
     /// The generations still to go.
@@ -165,7 +223,10 @@ impl<'a> Loaded<'a> {
         mut work: impl FnMut(&mut Universe) -> lifejump::Result<T>,
     ) -> Result<T> {
         let session = self.session;
-        let warn = |error| session.warn(format_args!("going on without a checkpoint: {error}"));
+        let warn = |error| {
+            let message = format!("going on without a checkpoint: {error}");
+            session.progress.suspend(|| exit::fail_at_the_end(message));
+        };
         let checkpoint = self.checkpoint.as_mut().filter(|_| self.held.is_none());
         let outcome = session.limits().check().and_then(|()| match checkpoint {
             Some(checkpoint) => checkpoint.during(&mut self.universe, work, warn),
@@ -193,16 +254,17 @@ impl<'a> Loaded<'a> {
     }
 
     /// Advances to the target, and then takes every cell that has lived on the way for the result.
-    /// An envelope cannot be continued, so a checkpoint stays at the start.
+    /// That cannot be continued, so there is no checkpoint.
     pub fn advance_envelope(&mut self) -> Result<()> {
-        self.hold_checkpoint();
         let (_showing, generations) = (self.session.progress.show(), self.remaining());
         let envelope = self.run(|universe| universe.envelope(generations.clone()))?;
-        self.save_last_checkpoint();
         self.print_notes();
         let settings = self.session.settings().engine(Engine::Hashlife);
-        (self.universe, self.checkpoint, self.has_notes) =
-            (self.with_cells(envelope)?.with_settings(settings), None, false);
+        let mut metadata = self.universe.metadata();
+        metadata.dropped_marks = false;
+        self.universe =
+            Universe::from_document(Document::new(envelope, metadata))?.with_settings(settings);
+        self.has_notes = false;
         Ok(())
     }
 
@@ -233,8 +295,16 @@ impl<'a> Loaded<'a> {
 
     fn save_last_checkpoint(&mut self) {
         self.universe.make_room();
-        if let Some(Err(error)) = self.checkpoint.as_ref().map(|it| it.save(&mut self.universe)) {
-            self.session.warn(format_args!("the final checkpoint was not saved: {error}"));
+        match self.checkpoint.take().map(|it| it.save(&mut self.universe)) {
+            Some(Ok(())) => {
+                let (reached, saved) =
+                    (self.universe.generation().clone(), self.stop_file.clone().map(Ok));
+                self.stopped(Reason::Interrupted, reached, saved).keep_advice();
+            }
+            Some(Err(error)) => {
+                exit::fail_at_the_end(format_args!("the checkpoint failed: {error}"))
+            }
+            None => {}
         }
     }
 
@@ -254,8 +324,12 @@ impl<'a> Loaded<'a> {
         let (reached, saved) =
             held.unwrap_or_else(|| (self.universe.generation().clone(), self.save_stop()));
         self.print_notes();
+        self.stopped(reason, reached, saved).into()
+    }
+
+    fn stopped(&self, reason: Reason, reached: BigUint, saved: Saved) -> Stopped {
         let (start, target) = (self.start.clone(), self.target.clone());
-        Stopped { reason, start, reached, target, saved, changes: Vec::new() }.into()
+        Stopped { reason, start, reached, target, saved, changes: Vec::new() }
     }
 
     /// [`Self::stop`], if it was a limit that ended a picture or a write.

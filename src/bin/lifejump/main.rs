@@ -19,30 +19,30 @@ mod terminal;
 mod text;
 mod viewer;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 
 use commands::Cli;
-use resume::Invocation;
 
 fn main() -> ExitCode {
     session::outlive_the_file_size_limit();
-    let (cli, typed) = match parse() {
-        Ok(parsed) => parsed,
-        Err(error) => return exit::after_usage(error),
-    };
-    for option in ["timeout", "checkpoint-every", "delay"] {
-        if typed.value(option).is_some_and(args::has_months) && !typed.has("quiet") {
-            text::note(format_args!("warning: in --{option}, M means months; minutes are m"));
+    let cli = match parse(args::words()) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // clap prints the words as they are, so the message comes from words that are safe.
+            let safe = |word: OsString| text::printable(&word.to_string_lossy()).into();
+            let again = parse(args::words().into_iter().map(safe).collect());
+            return exit::after_usage(again.err().unwrap_or(error));
         }
-    }
-    cli.run(&typed).unwrap_or_else(|error| exit::after_run(&error, &typed))
+    };
+    cli.run().map_or_else(|error| exit::after_run(&error), exit::after_success)
 }
 
-fn parse() -> Result<(Cli, Invocation), clap::Error> {
+fn parse(words: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut definition = Cli::command();
-    let matches = definition.try_get_matches_from_mut(args::words())?;
-    let typed = Invocation::new(&definition, &matches).unwrap_or_default();
-    Ok((Cli::from_arg_matches(&matches)?, typed))
+    let matches = definition.try_get_matches_from_mut(words)?;
+    resume::remember(&definition, &matches);
+    Cli::from_arg_matches(&matches)
 }

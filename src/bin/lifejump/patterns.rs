@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{iter, thread};
@@ -42,6 +43,8 @@ pub enum Input {
     Listed {
         text: Result<String, String>,
         place: String,
+        /// The list's, in which rule files are looked for.
+        folder: Arc<Path>,
     },
 }
 
@@ -66,9 +69,9 @@ impl Input {
     pub fn load<'a>(&self, session: &'a Session, options: &'a Evolve) -> Result<Loaded<'a>> {
         match self {
             Self::Word(word) => Loaded::new(session, options, word),
-            Self::Listed { text, place } => {
+            Self::Listed { text, place, folder } => {
                 let text = text.as_ref().map_err(|cause| anyhow!("{cause}"));
-                text.and_then(|text| Loaded::from_text(session, options, text))
+                text.and_then(|text| Loaded::from_text(session, options, text, folder))
                     .context(place.clone())
             }
         }
@@ -104,10 +107,6 @@ impl Patterns {
         }
     }
 
-    pub fn has_many_in_a_word(&self) -> bool {
-        self.0.iter().any(|word| !matches!(word, Word::One(_)))
-    }
-
     /// Shortens each range whose first soup is not valid to that soup: one error tells it all.
     pub fn shorten_invalid(&mut self, is_valid: impl Fn(&Input) -> bool) {
         for word in &mut self.0 {
@@ -135,8 +134,12 @@ impl Patterns {
 /// The list is read by a thread of its own, as its reader cannot move between the workers.
 fn read_list(path: OsString, session: Session) -> impl Iterator<Item = Input> + Send {
     let name = if path == "-" { "standard input".into() } else { files::name_of(path.as_ref()) };
-    let failure =
-        |cause: String, place: &String| Input::Listed { text: Err(cause), place: place.clone() };
+    let folder: Arc<Path> = Path::new(&path).parent().unwrap_or(Path::new("")).into();
+    let failure = |cause: String, place: &String| Input::Listed {
+        text: Err(cause),
+        place: place.clone(),
+        folder: Path::new("").into(),
+    };
     let ((sender, inputs), limits, own_name) =
         (mpsc::sync_channel(READ_AHEAD), session.limits().clone(), name.clone());
     let read = move || {
@@ -147,7 +150,8 @@ fn read_list(path: OsString, session: Session) -> impl Iterator<Item = Input> + 
                 let text = text.map_err(|error| error.to_string());
                 // A long text takes the places of several short ones.
                 let places = text.as_ref().map_or(0, String::len) / LONGEST_NAME;
-                let input = Input::Listed { text, place: format!("{own_name}, line {line}") };
+                let place = format!("{own_name}, line {line}");
+                let input = Input::Listed { text, place, folder: folder.clone() };
                 let mut messages = iter::once(Some(input))
                     .chain(iter::repeat_with(|| None).take(places.min(READ_AHEAD)));
                 if messages.any(|message| sender.send(message).is_err()) {

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
@@ -13,8 +14,22 @@ use crate::session::Reason;
 use crate::{files, text};
 
 /// The options that a checkpoint has absorbed or that are written anew, and the time limit.
-const SPENT: [&str; 8] =
-    ["generations", "rule", "torus", "set", "clear", "toggle", "from", "timeout"];
+const SPENT: [&str; 7] = ["generations", "torus", "set", "clear", "toggle", "from", "timeout"];
+
+/// The command line of this process.
+static TYPED: OnceLock<Invocation> = OnceLock::new();
+/// The advice for a stop that comes after the last checkpoint. Any thread may have to end the process.
+static LAST_CHECKPOINT: OnceLock<String> = OnceLock::new();
+
+/// Keeps the command line, to make the one that resumes it.
+pub fn remember(definition: &Command, matches: &ArgMatches) {
+    TYPED.get_or_init(|| Invocation::new(definition, matches).unwrap_or_default());
+}
+
+/// What to add to the message of a stop outside the run: a line on the last checkpoint, if it is saved.
+pub fn after_the_run() -> &'static str {
+    LAST_CHECKPOINT.get().map_or("", String::as_str)
+}
 
 /// The error of a run that stopped short.
 #[derive(Debug, thiserror::Error)]
@@ -44,19 +59,28 @@ impl Stopped {
     }
 
     /// What became of the work, and how to go on from it.
-    pub fn advice(&self, typed: &Invocation) -> String {
+    pub fn advice(&self) -> String {
         match &self.saved {
             None => "Nothing was saved; --checkpoint FILE keeps such work.".into(),
             Some(Err(cause)) => format!("That generation could not be saved: {cause}"),
             Some(Ok(path)) => {
-                let (name, resume) = (files::name_of(path), self.resume(typed.clone(), path));
+                let (name, resume) = (files::name_of(path), self.resume(path));
                 format!("That generation is saved in {name}. To resume:\n  {resume}")
             }
         }
     }
 
+    /// Has any later stop give this advice.
+    pub fn keep_advice(&self) {
+        let reached = text::shorten(&self.reached);
+        LAST_CHECKPOINT.get_or_init(|| {
+            format!("\nThe run had reached generation {reached}. {}", self.advice())
+        });
+    }
+
     /// The command, changed to start from the checkpoint and end at the same generation.
-    fn resume(&self, mut typed: Invocation, checkpoint: &Path) -> Invocation {
+    fn resume(&self, checkpoint: &Path) -> Invocation {
+        let mut typed = TYPED.get().cloned().unwrap_or_default();
         let Self { start, reached, target, .. } = self;
         // An expression can be thousands of times shorter than its digits.
         let expression = match typed.value("generations") {
@@ -73,7 +97,13 @@ impl Stopped {
         }
 
         let lacked_memory = matches!(self.reason, Reason::Memory { .. });
-        let is_spent = |name: &str| SPENT.contains(&name) || (lacked_memory && name == "memory");
+        // The operands of `edit` are still to be read under the rule.
+        let needs_rule = typed.command == "edit";
+        let is_spent = |name: &str| match name {
+            "memory" => lacked_memory,
+            "rule" => !needs_rule,
+            _ => SPENT.contains(&name),
+        };
         let is_changed = |name: &str| changes.iter().any(|(changed, _)| *changed == name);
         typed.options.retain(|(name, _)| !is_spent(name) && !is_changed(name));
         let added = changes.into_iter().map(|(name, value)| (name.into(), vec![value.into()]));
@@ -89,14 +119,14 @@ impl Stopped {
 /// A command as it was typed: its operands, of which the first is the pattern, and its options
 /// with their values. It displays as a line for the shell.
 #[derive(Debug, Clone, Default)]
-pub struct Invocation {
+struct Invocation {
     command: String,
     operands: Vec<OsString>,
     options: Vec<(String, Vec<OsString>)>,
 }
 
 impl Invocation {
-    pub fn new(definition: &Command, matches: &ArgMatches) -> Option<Self> {
+    fn new(definition: &Command, matches: &ArgMatches) -> Option<Self> {
         let (name, matches) = matches.subcommand()?;
         let mut given = Vec::new();
         for argument in definition.find_subcommand(name)?.get_arguments() {
@@ -124,13 +154,8 @@ impl Invocation {
         Some(typed)
     }
 
-    /// Whether `--option` was given.
-    pub fn has(&self, option: &str) -> bool {
-        self.options.iter().any(|(name, _)| name == option)
-    }
-
     /// The text given for `--option`.
-    pub fn value(&self, option: &str) -> Option<&str> {
+    fn value(&self, option: &str) -> Option<&str> {
         self.options.iter().find(|(name, _)| name == option)?.1.first()?.to_str()
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 pub use lifejump::format::escape_control as printable;
-use lifejump::{BigUint, Rect};
+use lifejump::{BigUint, Rect, Remedy};
 
 use crate::streams::{self, Stream};
 
@@ -37,9 +37,25 @@ pub fn json(result: impl serde::Serialize) -> anyhow::Result<String> {
     })
 }
 
+/// A message of the library's, naming the command line's options in place of its own.
+pub fn with_options(message: impl Display) -> String {
+    Remedy::reword(&message.to_string(), |remedy| match remedy {
+        Remedy::Lenient => "--lenient",
+        Remedy::First => "--first",
+        Remedy::Each => "--each",
+        Remedy::Marks => "--marks",
+        Remedy::NoMarks => "--no-marks",
+        Remedy::CellsOnly => "--cells-only",
+        Remedy::Wrap => "--wrap",
+        Remedy::Paste => "--paste",
+        Remedy::Rule => "--rule",
+        Remedy::RuleFolder => "--rules or LIFEJUMP_RULES",
+    })
+}
+
 /// Writes `lifejump: MESSAGE` to standard error, with control characters but newlines escaped.
 pub fn note(message: impl Display) {
-    let lines: Vec<String> = message.to_string().lines().map(printable).collect();
+    let lines: Vec<String> = with_options(message).lines().map(printable).collect();
     // With standard error closed there is nobody to tell.
     let _ = Stream(io::stderr().lock())
         .write_all(format!("lifejump: {}\n", lines.join("\n")).as_bytes());

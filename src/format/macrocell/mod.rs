@@ -22,20 +22,24 @@ mod write;
 
 use layout::{Eight, FIRST_LINE, RULE_KEY, TruncationCheck, root_corner};
 use nodes::{NodeTable, Nodes};
+use num_bigint::BigUint;
 use state_nodes::StateNodes;
 pub(super) use write::write;
 
 use super::builder::DocumentBuilder;
-use super::error::{ReadError, Result};
+use super::error::Result;
 use super::source::Source;
-use super::text::{CHUNK, after, first_line, quote, quote_first, setting, value_of, words};
+use super::text::{
+    CHUNK, after, first_line, generation, quote, quote_first, setting, value_of, words,
+};
 use crate::Reservation;
+use crate::expression::evaluate;
 use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::store::MAX_LEVEL;
 
-struct Reader<'a, N> {
-    document: &'a mut DocumentBuilder,
+struct Reader<'a, 'o, N> {
+    document: &'a mut DocumentBuilder<'o>,
     nodes: N,
     /// The numbers of the latest node that has them.
     last: [u32; 5],
@@ -44,24 +48,25 @@ struct Reader<'a, N> {
 
 /// What the `#` lines say, besides what every format has.
 struct Notes {
-    is_ours: bool,
     check: Option<TruncationCheck>,
     /// A timeline holds several roots, and this is that of its last frame.
     frame: Option<u32>,
-    /// lifelib numbers the states of a History rule by bits, of which the lowest is for alive.
-    has_state_bits: bool,
+    /// The generation of its first frame, and the generations from one to the next.
+    timeline: Option<(BigUint, BigUint)>,
+    has_lifelib_numbers: bool,
     rule_file: (Vec<u8>, Reservation),
 }
 
 pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Result<Tree> {
     source.whole_line()?;
     let first = first_line(source.text()).trim_ascii();
-    let is_ours = first.len() > "[M2]".len() && FIRST_LINE.as_bytes().starts_with(first);
+    document.is_ours = first.len() > "[M2]".len() && FIRST_LINE.as_bytes().starts_with(first);
     if after(first, "[M2]").is_some() {
         source.consume(source.offset_of(first) + first.len());
     }
     let rule_file = (Vec::new(), document.store.budget().charge(0));
-    let notes = Notes { is_ours, check: None, frame: None, has_state_bits: false, rule_file };
+    let notes =
+        Notes { check: None, frame: None, timeline: None, has_lifelib_numbers: false, rule_file };
     // The lines above the nodes give the rule, and with it the kind of nodes.
     let mut reader = Reader { nodes: Nodes::new(&document.store), document, last: [0; 5], notes };
     while let length @ 1.. = source.whole_line()? {
@@ -72,23 +77,18 @@ pub(super) fn read(source: &mut Source, document: &mut DocumentBuilder) -> Resul
         source.consume(length);
     }
     let (rule_file, _) = &reader.notes.rule_file;
-    if !rule_file.is_empty() && reader.document.awaits_rule() {
-        reader.document.embed_rule(&rule_file[..])?;
+    if !rule_file.is_empty() {
+        reader.document.embed_rule(&rule_file[..], !reader.document.is_ours)?;
     }
     reader.document.resolve_rule()?;
     if reader.document.begin_cells() == LeafKind::Bits {
         return reader.read_nodes(source);
     }
     let Reader { document, last, notes, .. } = reader;
-    if notes.has_state_bits {
-        let cause =
-            "the states are in lifelib's own numbering, which is read only as dead and alive";
-        return Err(ReadError::invalid(cause));
-    }
     Reader { nodes: StateNodes::new(&document.store), document, last, notes }.read_nodes(source)
 }
 
-impl<N: NodeTable> Reader<'_, N> {
+impl<N: NodeTable> Reader<'_, '_, N> {
     fn read_nodes(mut self, source: &mut Source) -> Result<Tree> {
         while source.whole_line()? > 0 {
             self.nodes.reserve(source.text().len().min(CHUNK) / 2 + 1)?;
@@ -102,7 +102,6 @@ impl<N: NodeTable> Reader<'_, N> {
         let Self { document, nodes, notes, .. } = self;
         let root = notes.frame.unwrap_or(nodes.count() as u32);
         let (root, level) = nodes.root(&mut document.store, root)?;
-        document.has_position = true;
         let corner = if level == 0 { Default::default() } else { root_corner(level) };
         Ok(document.centred(Tree { root, level: level.max(Tree::MIN_LEVEL), corner }))
     }
@@ -149,9 +148,12 @@ impl<N: NodeTable> Reader<'_, N> {
         if level == 1 {
             let mut corners = [0; 4];
             for (i, state) in quarters.into_iter().enumerate() {
-                let is_mark = self.notes.has_state_bits && self.document.has_marks() && state > 3;
-                let state = if is_mark { 2 + state % 2 } else { state };
-                corners[i] = self.document.state(state).map_err(|cause| error(i + 1, cause))?;
+                let state = match self.notes.has_lifelib_numbers {
+                    true => self.document.numbering.state(state),
+                    false => Ok(state),
+                };
+                let state = state.and_then(|state| self.document.state(state));
+                corners[i] = state.map_err(|cause| error(i + 1, cause))?;
             }
             self.nodes.add_corners(corners);
             return Ok(());
@@ -188,9 +190,17 @@ impl<N: NodeTable> Reader<'_, N> {
                 let cause = "expected #FRAME, the frame's number and a node that is defined above";
                 return Err(source.error_at(line, cause));
             }
-        } else if value_of(line, "#FRAMES").is_some() {
+            let number = words(frame).next().and_then(|word| generation(word).ok());
+            if let Some(((first, step), number)) = self.notes.timeline.as_ref().zip(number) {
+                self.document.metadata.generation = first + step * number;
+            }
+        } else if let Some(frames) = value_of(line, "#FRAMES") {
+            let cause =
+                "expected #FRAMES, their number, the first generation and a step such as 2^10";
+            self.notes.timeline =
+                Some(timeline(frames).ok_or_else(|| source.error_at(line, cause))?);
         } else if value_of(line, "#CLL") == Some(b"state-numbering lifelib") {
-            self.notes.has_state_bits = true;
+            self.notes.has_lifelib_numbers = true;
         } else if let Some(piece) = value_of(line, "#C").and_then(|it| value_of(it, RULE_KEY)) {
             let (text, memory) = &mut self.notes.rule_file;
             memory.grow(text, piece.len())?;
@@ -208,16 +218,19 @@ impl<N: NodeTable> Reader<'_, N> {
     fn truncation(&self) -> Option<String> {
         let nodes = self.nodes.count();
         match self.notes.check {
-            Some(check) if self.notes.is_ours => {
+            Some(check) if self.document.is_ours => {
                 check.mismatch(TruncationCheck { nodes, root: self.last })
             }
-            None if self.notes.is_ours && nodes == 0 => {
+            None if self.document.is_ours && nodes == 0 => {
                 Some("truncated macrocell: no nodes follow".into())
             }
             _ => None,
         }
         .or_else(|| {
-            (self.notes.frame.is_none() && self.nodes.has_orphans()).then(|| {
+            // Scripts leave spare nodes below their root, but a cut leaves none that is above all others.
+            let level = |number: usize| self.nodes.level(number as u32);
+            let has_root = || (1..nodes).all(|other| level(other) < level(nodes));
+            (self.notes.frame.is_none() && self.nodes.has_orphans() && !has_root()).then(|| {
                 format!(
                     "truncated macrocell: the last of its {nodes} nodes does not reach all the \
                      others, so fetch or save it again"
@@ -225,6 +238,13 @@ impl<N: NodeTable> Reader<'_, N> {
             })
         })
     }
+}
+
+/// The first generation and the step in `COUNT FIRST BASE^EXPONENT`.
+fn timeline(text: &[u8]) -> Option<(BigUint, BigUint)> {
+    let [_, first, step] = words(text).take(4).collect::<Vec<_>>()[..] else { return None };
+    let step = evaluate(str::from_utf8(step).ok()?).ok()?;
+    Some((generation(first).ok()?, step.try_into().ok()?))
 }
 
 /// The part of a line that is wrong, and why.

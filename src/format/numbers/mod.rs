@@ -10,7 +10,8 @@ mod scan;
 
 use row::{Row, Titles};
 
-use super::builder::{CellList, DocumentBuilder, Number};
+use super::builder::DocumentBuilder;
+use super::cell_list::{CellList, Number};
 use super::cellwise::{Listing, Picture};
 use super::document::Metadata;
 use super::error::{ReadError, Result, WriteResult};
@@ -22,6 +23,10 @@ use crate::geometry::Axis;
 use crate::pattern::Tree;
 use crate::pattern::builder::TreeBuilder;
 use crate::{Pattern, Point, Rect};
+
+/// Different rows of two bits are a matrix as well as a list of cells. Such a list is written with
+/// this opening, which is the same to JSON and tells the reader which it is.
+const SHORT_LIST: &str = "[\t[";
 
 /// Whether a line suggests that its text is rows of numbers.
 pub(super) fn resembles(line: &[u8]) -> bool {
@@ -54,12 +59,17 @@ pub(super) fn read(
     let scan = if in_brackets { scan::brackets } else { scan::table };
     let mut summary = RowSummary { bare_digits: !in_brackets, ..RowSummary::default() };
     let titles = scan(source, &mut |row| summary.add(source, row))?;
+    let wanted = wanted.or(source
+        .text()
+        .starts_with(SHORT_LIST.as_bytes())
+        .then_some(Format::Json)
+        .filter(|_| summary.columns == 2 && !summary.has_repeat));
     let is_matrix = summary.is_matrix(source, &titles, wanted)?;
     if let Some(title) = titles.doubtful_title {
-        document.warn(format!("the line {} was taken for a title", quote(title.0.trim_ascii())));
+        let cause = format!("{} may be a title or a mistyped row", quote(title.0.trim_ascii()));
+        document.doubt(Some(source.place_of(title.content())), cause, "skips it")?;
     }
 
-    document.has_position = !is_matrix;
     if !is_matrix {
         let mut cells = CellList::new(&document.store);
         scan(source, &mut |row| {
@@ -222,28 +232,23 @@ pub(super) fn write_csv(sink: &mut Sink, pattern: &Pattern) -> WriteResult {
 pub(super) fn write_json(sink: &mut Sink, pattern: &Pattern) -> WriteResult {
     let listing = Listing::of(pattern, Point::default(), Format::Json)?;
     let two_by_two = Rect::new(0, 0, 2, 2);
-    if listing.bounds.as_ref().is_some_and(|bounds| bounds.hull(&two_by_two) == two_by_two) {
-        warn_of_ambiguity(sink, Format::Json);
-    }
-    sink.byte(b'[');
+    let is_short = listing.bounds.as_ref().is_some_and(|it| it.hull(&two_by_two) == two_by_two);
+    sink.bytes(&SHORT_LIST.as_bytes()[..if is_short { 2 } else { 1 }]);
     listing.write(sink, ["[", ", ", "]"], ",\n ")?;
     Ok(sink.line("]")?)
 }
 
 pub(super) fn write_matrix(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
-    let picture = Picture::of(pattern, metadata, Format::Matrix, "0, ".len())?;
+    let mut picture = Picture::of(pattern, metadata, Format::Matrix, "0, ".len())?;
     let Rect { x, y, width, height, .. } = &picture.frame;
     if let (Ok(2u8), Ok(height @ ..=4u8)) = (width.try_into(), height.try_into()) {
         let bits = |row: u8| [0, 1].map(|column| pattern.get((x + column, y + row)));
-        if (0..height).all(|row| (0..row).all(|above| bits(above) != bits(row))) {
-            warn_of_ambiguity(sink, Format::Matrix);
+        // With a dead third column, different rows cannot be taken for a list of cells.
+        if !metadata.grid.is_finite()
+            && (0..height).all(|row| (0..row).all(|above| bits(above) != bits(row)))
+        {
+            picture.frame.width += 1u8;
         }
     }
     picture.draw(sink, ["[", ", ", "]"], *b"01")
-}
-
-/// Rows of two bits, all different, are a list of cells as well as a matrix.
-fn warn_of_ambiguity(sink: &mut Sink, format: Format) {
-    sink.warnings
-        .push(format!("so short a text is ambiguous: to read it back, name its format, {format}"));
 }

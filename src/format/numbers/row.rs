@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 use num_bigint::BigInt;
 
-use crate::format::builder::Number;
+use crate::format::cell_list::Number;
 use crate::format::text::{integer, split_while};
 use crate::geometry::Axis;
 
@@ -19,7 +19,7 @@ pub(super) struct Titles<'a> {
     pub first_axis: Option<Axis>,
     /// Whether the last title is a bare header, which with no rows below it is an empty list.
     pub ends_in_header: bool,
-    /// A title with numbers in it, which could be a faulty first row.
+    /// The first title below any header that could as well be a mistyped row.
     pub doubtful_title: Option<Row<'a>>,
 }
 
@@ -31,9 +31,8 @@ impl<'a> Titles<'a> {
             let are_words = title.fields().all(|field| axis(field).is_some());
             self.ends_in_header = title.header().is_some() && are_words;
         }
-        let has_number = title.fields().any(|field| number(field).is_ok());
-        let is_delimited = title.0.iter().any(|byte| b",;\t".contains(byte));
-        self.doubtful_title = (has_number && is_delimited).then_some(title);
+        let doubtful = self.doubtful_title.or(title.may_be_mistyped().then_some(title));
+        self.doubtful_title = doubtful.filter(|_| title.header().is_none());
     }
 }
 
@@ -85,6 +84,19 @@ impl<'a> Row<'a> {
         let is_dirty =
             cells().any(is_number) && cells().all(|cell| cell.iter().any(u8::is_ascii_digit));
         is_dirty || self.fields().all(|field| is_number(field) || is_missing_value(field))
+    }
+
+    /// Whether a title is much like a row: half of it is numbers, or all of it could be.
+    fn may_be_mistyped(self) -> bool {
+        let is_number = |field: &&[u8]| number(field).is_ok();
+        let is_like_digits =
+            |field: &[u8]| field.iter().all(|byte| b"0123456789-OolI".contains(byte));
+        let is_short = |field: &[u8]| field.len() <= 2 || field.iter().any(u8::is_ascii_digit);
+        let is_delimited = self.content().iter().any(|byte| b",;\t".contains(byte));
+        let (fields, numbers) = (self.fields().count(), self.fields().filter(is_number).count());
+        fields > 1
+            && (self.fields().all(is_like_digits)
+                || (2 * numbers >= fields && (is_delimited || self.fields().all(is_short))))
     }
 
     /// The first column's axis, if this row is a header that names both.

@@ -7,32 +7,31 @@
 //! ```
 //!
 //! With more states, `.` is 0, `A` to `X` are 1 to 24, and `pA` to `yO` the rest. The rule's own file
-//! may follow the `!`.
+//! may follow the `!`, and so may comments. `Marks=1` on the first line says that lifejump saved the
+//! file with its marks. On one line of a list, those three settings are keys of the header.
 //!
 //! This file reads the lines around the body, and decides where the body goes.
 
+mod header;
 mod runs;
 mod write;
 
-use std::io::Read;
-
+pub(super) use header::Header;
+use memchr::{memchr, memmem};
 use num_bigint::BigUint;
 pub(super) use runs::RunParser;
-pub(super) use write::write;
+pub(super) use write::{write, write_line};
 
-use super::builder::DocumentBuilder;
-use super::error::{ReadError, Result};
+use super::builder::{DocumentBuilder, is_another_rule};
+use super::error::{Place, ReadError, Result};
 use super::source::Source;
-use super::text::{CHUNK, after, first_line, integer, quote, split_while, value_of, words};
-use crate::escape::escape_control;
+use super::text::{after, first_line, integer, quote, setting, value_of, words};
 use crate::pattern::Tree;
-use crate::{Grid, Point, RuleSpec};
-
-pub(super) const SEVERAL_PATTERNS: &str = "there are several patterns, and only the first was read";
+use crate::{Grid, Point, Remedy, RuleSpec};
 
 /// Reads the lines outside the body.
-struct Reader<'a> {
-    document: &'a mut DocumentBuilder,
+struct Reader<'a, 'o> {
+    document: &'a mut DocumentBuilder<'o>,
     frame: Frame,
 }
 
@@ -44,11 +43,13 @@ struct Frame {
     names_rule: bool,
     /// The refusal of an `#r` line, which counts only if the header has no rule.
     bad_old_rule: Option<ReadError>,
-    /// A rule on an `#R` line, where only a position belongs.
-    misplaced_rule: Option<String>,
+    /// The rule on an `#R` line, which counts only if no other line has one.
+    spare_rule: Option<(String, Place)>,
+    has_old_rule: bool,
 }
 
-/// Reads RLE. If it `has_header`, then whatever is above that and no comment is prose.
+/// Reads RLE. If it `has_header`, then whatever is above that and no comment is prose, which
+/// is kept as one.
 pub(super) fn read(
     source: &mut Source,
     document: &mut DocumentBuilder,
@@ -56,6 +57,7 @@ pub(super) fn read(
 ) -> Result<Tree> {
     let mut reader = Reader { document, frame: Frame::default() };
     reader.preamble(source, has_header)?;
+    reader.look_up_nickname(source)?;
     let mut body = RunParser::new(reader.document, b'p');
     while !body.closed {
         source.fetch_up_to(1)?;
@@ -71,43 +73,67 @@ pub(super) fn read(
     let Reader { document, frame } = reader;
     if !body.closed {
         frame.check_complete(source, &mut body)?;
-        document.warn("the RLE has no final !, so its end may be missing");
-    } else if !body.ends_whole() {
-        if frame.size.is_none_or(|(_, rows)| body.rows_seen < rows) {
-            let cause = "a run count stands before the final !; expected a tag";
-            return Err(source.error_before(cause));
+        if frame.size.is_some() && source.lacks_line_end {
+            let cause = "truncated RLE: it stops in the middle of a line, with no final !";
+            document.doubt(Some(source.end()), cause, "reads the part that is there")?;
         }
-        document.warn("the count before the final ! was ignored");
+    } else if !body.ends_whole() && frame.size.is_none_or(|(_, rows)| body.rows_seen < rows) {
+        let cause = "a run count stands before the final !; expected a tag";
+        return Err(source.error_before(cause));
     }
-    let trailer = source.trailer()?;
-    let rule_file = memchr::memmem::find(&trailer, b"\n@RULE").unwrap_or(trailer.len());
-    let (before, rule_file) = trailer.split_at(rule_file);
-    if has_pattern(&before[..before.len().min(2 * CHUNK)]) {
-        document.warn(SEVERAL_PATTERNS);
-    }
-    if let Some(start) = rule_file.get(1..).filter(|_| document.awaits_rule()) {
-        document.embed_rule(start.chain(source.after_trailer()))?;
-    }
-    document.has_position = frame.position.is_some();
-    if let Some(rule) = frame.misplaced_rule.as_ref().filter(|_| !frame.names_rule) {
-        let rule = escape_control(rule);
-        document.warn(format!("'#R {rule}' was ignored: RLE names its rule in the header"));
-    }
+    body.check_capitals(document)?;
+    trailer(source, document)?;
     let tree = body.builder.finish(&mut document.store, frame.corner(&document.metadata.grid))?;
     Ok(document.centred(tree))
 }
 
-/// Whether `text` has a line that is an RLE header, or a whole body.
-pub(super) fn has_pattern(text: &[u8]) -> bool {
-    let is_body = |runs: &[u8]| {
-        runs.contains(&b'o') && runs.iter().all(|byte| b"0123456789bo$".contains(byte))
-    };
-    text.split(|byte| b"\r\n[]`".contains(byte))
-        .map(<[u8]>::trim_ascii)
-        .any(|line| Header::parse(line).is_some() || line.strip_suffix(b"!").is_some_and(is_body))
+/// Reads what follows the `!`: comments, and then maybe a rule file.
+fn trailer(source: &mut Source, document: &mut DocumentBuilder) -> Result<()> {
+    let (name, comments) = (document.metadata.name.clone(), document.metadata.comments.len());
+    let mut is_skipping = false;
+    while let length @ 1.. = source.whole_line()? {
+        let line = source.text()[..length].trim_ascii();
+        if line.starts_with(b"@RULE") {
+            source.consume(source.offset_of(line));
+            return document.embed_rule(source.rest(), false);
+        } else if is_skipping || line.is_empty() {
+        } else if let Some(start) = first_pattern(line) {
+            document.second_pattern(source.place_of(start), true)?;
+            // What stood between the two is about the second.
+            document.metadata.name.clone_from(&name);
+            document.metadata.comments.truncate(comments);
+            is_skipping = true;
+        } else if line[0] == b'#' {
+            document.hash_comment(line)?;
+        } else {
+            document.comment(line)?;
+        }
+        source.consume(length);
+    }
+    Ok(())
 }
 
-impl Reader<'_> {
+/// The first line of `text` that is an RLE header, the end of a body, or the start of macrocell.
+pub(super) fn first_pattern(text: &[u8]) -> Option<&[u8]> {
+    let ends_body = |line: &[u8]| {
+        let Some(end) = memchr(b'!', line) else { return false };
+        let only =
+            |tags: &[u8]| line[..end].iter().all(|it| it.is_ascii_digit() || tags.contains(it));
+        // Words such as "boo!" have neither a count nor a $.
+        let is_telling = line[..end].iter().any(|it| it.is_ascii_digit() || *it == b'$');
+        let is_plain = only(b"bo$") && line[..end].contains(&b'o');
+        (is_plain && (is_telling || end + 1 == line.len()))
+            || (line[..end].contains(&b'$') && only(b"$.ABCDEFGHIJKLMNOPQRSTUVWXbopqrstuvwxy"))
+    };
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.filter(|line| !line.starts_with(b"#")).find_map(|line| {
+        let mut pieces = line.split(|byte| b"[]`".contains(byte)).map(<[u8]>::trim_ascii);
+        let rle = pieces.find(|piece| Header::parse(piece).is_some() || ends_body(piece));
+        rle.or(line.starts_with(b"[M2]").then_some(line))
+    })
+}
+
+impl Reader<'_, '_> {
     fn preamble(&mut self, source: &mut Source, has_header: bool) -> Result<()> {
         loop {
             source.fetch_up_to(1)?;
@@ -121,24 +147,90 @@ impl Reader<'_> {
             let whole = first_line(source.text());
             let line = whole.trim_ascii();
             if let Some(header) = Header::parse(line) {
-                self.frame.size = Some(header.size);
-                if let Some(rule) = header.rule {
-                    self.document.set_rule(source, rule)?;
-                    (self.frame.names_rule, self.frame.bad_old_rule) = (true, None);
-                }
-                if let Some(key) = header.other_key {
-                    self.document.warn(format!("the header's key {} was ignored", quote(key)));
-                }
+                self.header(source, &header)?;
                 source.consume(source.offset_of(header.rest));
                 break;
             } else if line.starts_with(b"#") {
                 self.hash_line(source, line)?;
-            } else if !has_header && !line.is_empty() {
-                break;
+            } else if !line.is_empty() {
+                if !has_header {
+                    break;
+                }
+                self.document.comment(line)?;
             }
             source.consume(whole.len() + 1);
         }
-        self.frame.bad_old_rule.take().map_or(Ok(()), Err)
+        self.frame.bad_old_rule.take().map_or(Ok(()), Err)?;
+        let Frame { spare_rule, names_rule, has_old_rule, .. } = &mut self.frame;
+        match spare_rule.take().filter(|_| !*names_rule && !*has_old_rule) {
+            Some((rule, place)) if self.document.knows_rule(&rule) => {
+                self.document.set_rule_at(&rule, place)
+            }
+            Some((rule, place)) if !self.document.is_rule_replaced() => {
+                let cause =
+                    format!("{} is neither a position nor a known rule", quote(rule.as_bytes()));
+                self.document.doubt(Some(place), cause, "ignores it")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn header(&mut self, source: &Source, header: &Header) -> Result<()> {
+        self.frame.size = Some(header.size);
+        for &(key, value) in &header.others {
+            let is_ours =
+                ["pos", "gen", "marks"].iter().any(|it| key.eq_ignore_ascii_case(it.as_bytes()));
+            let is_numbers = value.iter().all(|byte| b"0123456789,-".contains(byte));
+            let (start, end) = (source.offset_of(key), source.offset_of(value) + value.len());
+            if is_ours && is_numbers {
+                self.extension(source, &source.text()[start..end])?;
+            } else {
+                self.document.comment(&source.text()[start..end])?;
+            }
+        }
+        if let Some(rule) = header.rule {
+            self.document.set_rule(source, rule)?;
+            (self.frame.names_rule, self.frame.bad_old_rule) = (true, None);
+        }
+        // A misspelt key may hold the rule that was meant.
+        let document = &*self.document;
+        let holds_rule = |&&(key, value): &&(&[u8], &[u8])| {
+            let (is_like_rule, text) =
+                (after(key, "rul").is_some(), String::from_utf8_lossy(value));
+            let differs = is_another_rule(&text, &document.metadata.rule);
+            let may_be_file =
+                RuleSpec::check(&text).is_err() && (is_like_rule || document.knows_rule(&text));
+            (header.rule.is_none() || (is_like_rule && header.rule != Some(value)))
+                && (differs || may_be_file)
+        };
+        if let Some((key, _)) =
+            header.others.iter().filter(|_| !document.is_rule_replaced()).find(holds_rule)
+        {
+            let cause = format!(
+                "the key {} holds a rule, but is not 'rule'; {} names the rule",
+                quote(key),
+                Remedy::Rule
+            );
+            self.document.doubt(Some(source.place_of(key)), cause, "ignores the key")?;
+        }
+        Ok(())
+    }
+
+    /// A rule file after the `!` goes before a nickname. That is rare, and two states are far quicker
+    /// to read, so the body waits for the rule only if such a file is in sight or letters call for one.
+    fn look_up_nickname(&mut self, source: &Source) -> Result<()> {
+        let text = source.text();
+        let body = &text[..memchr(b'!', text).unwrap_or(text.len())];
+        let has_states =
+            || body.iter().any(|byte| (b'B'..=b'X').contains(byte)) && body.contains(&b'.');
+        let may_hold_file = || {
+            memmem::find(text, b"@RULE").is_some()
+                || (!source.has_ended() && !self.document.has_marks() && has_states())
+        };
+        if self.document.has_nickname() && !may_hold_file() {
+            self.document.resolve_rule()?;
+        }
+        Ok(())
     }
 
     /// Reads a comment below the header. In the middle of a line it could swallow cells unnoticed.
@@ -158,24 +250,29 @@ impl Reader<'_> {
         if let Some(settings) = value_of(line, "#CXRLE") {
             return self.extension(source, settings);
         }
-        match (value_of(line, "#R"), value_of(line, "#P")) {
-            (Some(rule), _) if line[1] == b'r' => {
+        let is_position = |text: &[u8]| text.iter().all(|byte| b"0123456789+-, \t".contains(byte));
+        let touching =
+            setting(line, "#R").filter(|it| RuleSpec::check(&String::from_utf8_lossy(it)).is_ok());
+        match value_of(line, "#R").or(touching) {
+            Some(rule) if line[1] == b'r' => {
                 if !self.frame.names_rule && !rule.is_empty() {
                     self.frame.bad_old_rule = self.document.set_rule(source, rule).err();
+                    self.frame.has_old_rule = true;
                 }
             }
-            (Some(hint), _) => {
-                let short = (hint.len() < 100).then(|| String::from_utf8_lossy(hint).into_owned());
-                self.frame.misplaced_rule =
-                    short.filter(|text| text.contains('/') && text.parse::<RuleSpec>().is_ok());
+            // Old programs put a position there, which Golly ignores.
+            Some(hint) if is_position(hint) => {}
+            Some(rule) if self.frame.size.is_none() => {
+                self.frame.spare_rule =
+                    Some((String::from_utf8_lossy(rule).into(), source.place_of(rule)));
             }
-            (_, Some(_)) => {}
+            _ if value_of(line, "#P").is_some() => {}
             _ => self.document.hash_comment(line)?,
         }
         Ok(())
     }
 
-    /// Reads `Pos=x,y Gen=n`, with or without spaces around the punctuation.
+    /// Reads `Pos=x,y Gen=n Marks=1`, with or without spaces around the punctuation.
     fn extension(&mut self, source: &Source, settings: &[u8]) -> Result<()> {
         let pieces = words(settings).flat_map(|word| word.split(|&byte| byte == b'='));
         let mut pieces = pieces.filter(|piece| !piece.is_empty());
@@ -183,6 +280,8 @@ impl Reader<'_> {
         while let Some(key) = pieces.next() {
             if key.eq_ignore_ascii_case(b"Gen") {
                 self.document.set_generation(source, pieces.next().unwrap_or(end))?;
+            } else if key.eq_ignore_ascii_case(b"Marks") {
+                self.document.is_ours = pieces.next() == Some(b"1");
             } else if key.eq_ignore_ascii_case(b"Pos") {
                 let numbers = pieces.by_ref().flat_map(|piece| piece.split(|&byte| byte == b','));
                 let mut numbers = numbers.filter(|number| !number.is_empty());
@@ -228,81 +327,4 @@ impl Frame {
             None => -&grid.file_offset(),
         }
     }
-}
-
-/// The parts of the line `x = 3, y = 3, rule = B3/S23`, as people and programs really write it.
-pub(super) struct Header<'a> {
-    /// The size that the header claims, which may be wrong. Saturates.
-    pub size: (u128, u128),
-    pub rule: Option<&'a [u8]>,
-    /// The first of any other keys, such as the `fps` of `fps = 20`.
-    pub other_key: Option<&'a [u8]>,
-    /// What follows on the line: the body, if line breaks were lost.
-    pub rest: &'a [u8],
-}
-
-impl<'a> Header<'a> {
-    /// Takes a line apart, if it is a header.
-    pub fn parse(line: &'a [u8]) -> Option<Self> {
-        let (width, rest) = size(line, "x")?;
-        let (height, rest) = size(skip_separators(rest), "y")?;
-        let rest = skip_separators(rest);
-        let mut header = Self { size: (width, height), rule: None, other_key: None, rest };
-        while let Some((key, value)) = key_and_value(header.rest) {
-            let rest = if key.eq_ignore_ascii_case(b"rule") && header.rule.is_none() {
-                let (rule, rest) = split_rule(value);
-                header.rule = (!rule.is_empty()).then_some(rule);
-                rest
-            } else if [&b"rule"[..], b"x", b"y"].iter().any(|own| key.eq_ignore_ascii_case(own)) {
-                break;
-            } else {
-                header.other_key.get_or_insert(key);
-                split_while(value, |byte| !is_separator(byte)).1
-            };
-            header.rest = skip_separators(rest);
-        }
-        Some(header)
-    }
-}
-
-/// Splits off a rule. It may hold spaces and commas, but a body always shows itself by $ or !, and
-/// a further key by its =.
-fn split_rule(value: &[u8]) -> (&[u8], &[u8]) {
-    let (mut rule, _) = match memchr::memchr2(b'$', b'!', value) {
-        Some(_) => split_while(value, |byte| !byte.is_ascii_whitespace()),
-        None => value.split_at(value.len()),
-    };
-    let starts_key = |&comma: &usize| key_and_value(rule[comma + 1..].trim_ascii_start()).is_some();
-    if let Some(comma) = memchr::memchr_iter(b',', rule).find(starts_key) {
-        rule = &rule[..comma];
-    }
-    let (rest, rule) = (&value[rule.len()..], rule.trim_ascii_end());
-    (rule.strip_suffix(b",").unwrap_or(rule), rest)
-}
-
-/// The word before a first `=`, and what follows that.
-fn key_and_value(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (key, rest) = split_while(text, |byte| byte.is_ascii_alphabetic());
-    assigned(rest, "").filter(|_| !key.is_empty()).map(|value| (key, value))
-}
-
-/// What follows `name =`.
-fn assigned<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    let rest = after(text.trim_ascii_start(), name)?.trim_ascii_start();
-    Some(rest.strip_prefix(b"=")?.trim_ascii_start())
-}
-
-fn size<'a>(text: &'a [u8], name: &str) -> Option<(u128, &'a [u8])> {
-    let (digits, rest) = split_while(assigned(text, name)?, |byte| byte.is_ascii_digit());
-    let append =
-        |size: u128, digit: &u8| size.saturating_mul(10).saturating_add((digit - b'0').into());
-    (!digits.is_empty()).then(|| (digits.iter().fold(0, append), rest))
-}
-
-fn skip_separators(text: &[u8]) -> &[u8] {
-    split_while(text, is_separator).1
-}
-
-fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b',' | b';')
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::format::builder::DocumentBuilder;
-use crate::format::error::Result;
+use crate::format::error::{Place, Result};
 use crate::format::source::Source;
 use crate::format::text::{CHUNK, quote, quote_first, split_while};
 use crate::leaf::LeafKind;
@@ -27,6 +27,11 @@ pub(crate) struct RunParser {
     /// The ten that can be.
     prefixes: Range<u8>,
     has_states: bool,
+    /// Whether `.` or `A` has been seen, and `A` by itself.
+    has_dots: bool,
+    has_a: bool,
+    /// The first `B` and the first `O` that were taken for `b` and `o`.
+    capitals: [Option<Place>; 2],
     /// How many rows from the top reach down to the last cell tag.
     pub rows_seen: u128,
     /// Whether the final `!` has been seen.
@@ -34,11 +39,11 @@ pub(crate) struct RunParser {
 }
 
 impl RunParser {
-    /// Under a rule of many states, the prefixes start at `first_prefix`.
+    /// Wherever letters stand for states or colours, the prefixes start at `first_prefix`.
     pub fn new(document: &mut DocumentBuilder, first_prefix: u8) -> Self {
         let has_states = document.begin_cells() == LeafKind::States;
-        let first = if has_states { first_prefix } else { b'p' };
-        let (builder, prefixes) = (TreeBuilder::new(&document.store), first..first + 10);
+        let (builder, prefixes) =
+            (TreeBuilder::new(&document.store), first_prefix..first_prefix + 10);
         Self {
             builder,
             x: 0,
@@ -46,6 +51,9 @@ impl RunParser {
             prefix: None,
             prefixes,
             has_states,
+            has_dots: false,
+            has_a: false,
+            capitals: [None, None],
             rows_seen: 0,
             closed: false,
         }
@@ -65,7 +73,7 @@ impl RunParser {
                 self.builder.check_limits(&document.store)?;
                 checked = taken;
             }
-            if !self.has_states {
+            if !self.has_states && !document.may_have_colours {
                 taken += self.skim(&text[taken..], &mut runs);
             }
             if text.get(taken).is_none_or(|&byte| byte == b'#') {
@@ -75,7 +83,26 @@ impl RunParser {
             taken += 1;
         }
         self.builder.check_limits(&document.store)?;
+        if !self.has_a
+            && let Some(first) = memchr::memchr2(b'.', b'A', &text[..taken])
+        {
+            (self.has_dots, self.has_a) = (true, text[first..taken].contains(&b'A'));
+        }
         Ok(taken)
+    }
+
+    /// Under a rule of two states, `B` and `O` are `b` and `o` in capitals. But beside the letters of
+    /// states they are more likely states too.
+    pub fn check_capitals(&mut self, document: &mut DocumentBuilder) -> Result<()> {
+        let (place, letter, state, guess) = match std::mem::take(&mut self.capitals) {
+            [Some(place), _] if self.has_dots => (place, 'B', 2, "reads it as dead"),
+            [_, Some(place)] if self.has_a => (place, 'O', 15, "reads it as alive"),
+            _ => return Ok(()),
+        };
+        let rule = &document.metadata.rule;
+        let cause =
+            format!("beside . or A, {letter} is state {state}, but {rule} has only states 0 to 1");
+        document.doubt(Some(place), cause, guess)
     }
 
     /// Whether the text so far ends with a whole item. Call it once, after the last piece.
@@ -150,7 +177,11 @@ impl RunParser {
             }
             (None, b'b' | b'.') => 0,
             (None, b'o' | b'z') => 1,
-            (None, b'B' | b'O') if !document.has_letters() => u32::from(byte == b'O'),
+            (None, b'B' | b'O') if !document.has_letters() => {
+                let first = &mut self.capitals[usize::from(byte == b'O')];
+                first.get_or_insert_with(|| source.place_of(text));
+                u32::from(byte == b'O')
+            }
             (None, b'A'..=b'X') => letter(),
             (None, _) => return Err(error(not_a_tag(text))),
         };

@@ -1,4 +1,4 @@
-//! Writes the bounding box as RLE, in lines of at most 70 columns.
+//! Writes the bounding box as RLE, in lines of at most 70 columns or all on one.
 
 use std::io;
 
@@ -18,30 +18,55 @@ const MAX_TRIAL_RUNS: u32 = 1 << 21;
 const MAX_TRIAL_BYTES: usize = 256 << 20;
 
 pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
-    let (bounds, budget) = (pattern.bounds(), sink.budget.clone());
-    let mut extension = String::new();
-    if let Some(bounds) = &bounds {
-        check_size(pattern, bounds, &budget)?;
-        let position = &bounds.corner() - &metadata.grid.file_offset();
-        // Even 0,0 is written, as a pattern with no position is centred on a bounded grid.
-        extension += &format!(" Pos={},{}", position.x, position.y);
-    }
-    if metadata.generation.bits() > 0 {
-        extension += &format!(" Gen={}", metadata.generation);
-    }
+    let frame = frame(sink, pattern)?;
+    let settings = settings(&frame, metadata).map(|(key, value)| format!(" {key}={value}"));
+    let settings: String = settings.collect();
     // Golly honours this line only at the very top.
-    if !extension.is_empty() {
-        sink.line(format_args!("#CXRLE{extension}"))?;
+    if !settings.is_empty() {
+        sink.line(format_args!("#CXRLE{settings}"))?;
     }
     sink.name("#N", metadata)?;
     sink.comments("#C", comment_lines(metadata))?;
+    sink.line(header(&frame, metadata))?;
+    body(Items { sink, column: 0, width: LINE_WIDTH }, pattern, &frame, metadata)?;
+    let mut rule_file = metadata.rule.to_table().into_iter().flat_map(str::lines);
+    Ok(rule_file.try_for_each(|line| sink.line(line))?)
+}
 
-    let frame = bounds.unwrap_or(Rect::new(0, 0, 0, 0));
-    let rule = rule_and_grid(metadata);
-    sink.line(format_args!("x = {}, y = {}, rule = {rule}", frame.width, frame.height))?;
-    let (mut items, mut x, mut y) = (Items { sink, column: 0 }, 0, 0);
+/// Writes one line, on which the settings are keys of the header.
+pub(crate) fn write_line(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> WriteResult {
+    let frame = frame(sink, pattern)?;
+    let key = |(key, value): (&str, String)| format!(", {} = {value}", key.to_ascii_lowercase());
+    let keys: String = settings(&frame, metadata).map(key).collect();
+    sink.bytes(format!("{}{keys} ", header(&frame, metadata)).as_bytes());
+    body(Items { sink, column: 0, width: usize::MAX }, pattern, &frame, metadata)
+}
+
+fn frame(sink: &Sink, pattern: &Pattern) -> WriteResult<Rect> {
+    let Some(bounds) = pattern.bounds() else { return Ok(Rect::new(0, 0, 0, 0)) };
+    check_size(pattern, &bounds, &sink.budget).map(|()| bounds)
+}
+
+fn header(frame: &Rect, metadata: &Metadata) -> String {
+    format!("x = {}, y = {}, rule = {}", frame.width, frame.height, rule_and_grid(metadata))
+}
+
+/// What the header has no room for.
+fn settings(frame: &Rect, metadata: &Metadata) -> impl Iterator<Item = (&'static str, String)> {
+    let position = &frame.corner() - &metadata.grid.file_offset();
+    let settings = [
+        // Even 0,0 is written, as a pattern with no position is centred on a bounded grid.
+        (!frame.is_empty()).then(|| ("Pos", format!("{},{}", position.x, position.y))),
+        (metadata.generation.bits() > 0).then(|| ("Gen", metadata.generation.to_string())),
+        metadata.rule.marks().map(|_| ("Marks", "1".into())),
+    ];
+    settings.into_iter().flatten()
+}
+
+fn body(mut items: Items, pattern: &Pattern, frame: &Rect, metadata: &Metadata) -> WriteResult {
+    let (budget, mut x, mut y) = (items.sink.budget.clone(), 0, 0);
     let has_letters = metadata.rule.states() > 2;
-    pattern.for_each_run(&frame, &budget, |row, run, state| {
+    pattern.for_each_run(frame, &budget, |row, run, state| {
         if row != y {
             items.add(row - y, b'$')?;
             (x, y) = (0, row);
@@ -55,13 +80,7 @@ pub(crate) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
         .map_err(WriteError::Io)
     })?;
     items.add(1, b'!')?;
-    sink.end_line()?;
-    Ok(metadata
-        .rule
-        .to_table()
-        .into_iter()
-        .flat_map(str::lines)
-        .try_for_each(|line| sink.line(line))?)
+    Ok(items.sink.end_line()?)
 }
 
 fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> WriteResult {
@@ -84,6 +103,7 @@ fn check_size(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> WriteResult 
 struct Items<'a, 'b> {
     sink: &'a mut Sink<'b>,
     column: usize,
+    width: usize,
 }
 
 impl Items<'_, '_> {
@@ -123,7 +143,7 @@ impl Items<'_, '_> {
     #[inline]
     fn make_room(&mut self, width: usize) -> io::Result<()> {
         self.column += width;
-        if self.column > LINE_WIDTH {
+        if self.column > self.width {
             self.column = width;
             self.sink.end_line()?;
         }

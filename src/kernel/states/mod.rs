@@ -17,6 +17,7 @@ use tables::{Digit, MAX_STAGES, Value};
 use super::bytes::{Bytes, CELLS};
 use super::{Job, Vector, set_bits};
 
+use crate::rule::list::TransitionList;
 use crate::rule::tree::C;
 
 /// A vector of cells with their neighbours.
@@ -94,6 +95,9 @@ impl Tables {
     /// `numbers` are those that [`Self::numbers`] has given, or zeros.
     #[inline(always)]
     fn look_up(&self, numbers: &Numbers, wanted: u32, next: &mut [u8; CELLS]) {
+        if let Some(list) = &self.list {
+            return look_up_in(list, numbers, wanted, next);
+        }
         match &self.first[..] {
             [] => self.look_up_by(&self.first[..0], numbers, wanted, next),
             [a] => self.look_up_by(&[&a[..]], numbers, wanted, next),
@@ -134,6 +138,16 @@ impl Tables {
                 *next = next_state(at);
             }
         }
+    }
+}
+
+/// [`Tables::look_up`] for a rule that has no tree.
+#[inline(never)]
+fn look_up_in(list: &TransitionList, numbers: &Numbers, wanted: u32, next: &mut [u8; CELLS]) {
+    for at in set_bits(wanted.into()) {
+        let mut cells = [0; 9];
+        list.places.iter().zip(numbers).for_each(|(&place, it)| cells[place] = it[at] as u8);
+        next[at] = list.next(cells);
     }
 }
 

@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 
-use crate::rule::Rule;
+use crate::rule::list::TransitionList;
 use crate::rule::tree::{C, Level, RuleTree};
+use crate::rule::{Rule, Transitions};
 
 /// One for each cell.
 pub(super) const MAX_STAGES: usize = 9;
@@ -28,6 +29,8 @@ pub(crate) struct Tables {
     /// The table of each stage but the last gives the place in the next from which its numbers count.
     pub(super) first: Vec<Vec<u32>>,
     pub(super) last: Vec<u8>,
+    /// For a rule that has no tree, this stands for the tables, and each stage is one of its cells.
+    pub(super) list: Option<Arc<TransitionList>>,
     /// 1 for each *restless* state. A cell changes only if it or a neighbour is in one.
     pub(super) restless: [u8; TRANSLATED],
     pub(super) has_few_states: bool,
@@ -102,10 +105,29 @@ impl Stage {
 impl Tables {
     /// The tables of a rule of more than two states, made once for all its clones.
     pub(crate) fn of(rule: &Rule) -> Arc<Self> {
-        rule.derived(|rule| Self::new(rule.tree().expect("the rule has more than two states")))
+        rule.derived(|rule| {
+            let transitions = rule.transitions().expect("the rule has more than two states");
+            match transitions {
+                Transitions::Tree(tree) => Self::of_tree(tree, restless(transitions)),
+                Transitions::List(list) => Self::of_list(list, restless(transitions)),
+            }
+        })
     }
 
-    fn new(tree: &RuleTree) -> Self {
+    fn of_list(list: &Arc<TransitionList>, restless: [u8; TRANSLATED]) -> Self {
+        let stage = |&place| vec![Digit { base: list.states as u16, value: Value::State(place) }];
+        Self {
+            digits: list.places.iter().map(stage).collect(),
+            first: Vec::new(),
+            last: Vec::new(),
+            list: Some(list.clone()),
+            restless,
+            has_few_states: false,
+            reads_corners: list.places.iter().any(|&place| is_corner(place)),
+        }
+    }
+
+    fn of_tree(tree: &RuleTree, restless: [u8; TRANSLATED]) -> Self {
         let (mut stages, mut reads_corners) = (vec![Stage::new(1)], false);
         for level in &tree.levels {
             let (states, classes) = classes(level, tree.states);
@@ -123,7 +145,7 @@ impl Tables {
             stage.table = table;
             if base > 1 {
                 stage.ask(level.place, base as u16, classes);
-                reads_corners |= level.place % 2 == 0 && level.place != C;
+                reads_corners |= is_corner(level.place);
             }
         }
         for next in 1..stages.len() {
@@ -134,33 +156,25 @@ impl Tables {
             stages.into_iter().map(|it| (it.digits, it.table)).unzip();
         let last = first.pop().into_iter().flatten().map(|state| state as u8).collect();
         let has_few_states = tree.states <= 16;
-        Self { digits, first, last, restless: restless(tree), has_few_states, reads_corners }
+        Self { digits, first, last, list: None, restless, has_few_states, reads_corners }
     }
 
     /// About how many nanoseconds a vector of cells takes.
     pub(crate) fn cost_of_a_vector(&self) -> f64 {
-        10.0 + 12.0 * (self.first.len() + 1) as f64
+        10.0 + 12.0 * self.digits.len().max(1) as f64
     }
 }
 
+fn is_corner(place: usize) -> bool {
+    place.is_multiple_of(2) && place != C
+}
+
 /// All but a set of states, as large as comes easily, among which no cell ever changes.
-fn restless(tree: &RuleTree) -> [u8; TRANSLATED] {
-    let stays = |centre: usize, quiet: &[usize]| {
-        let descend = |nodes: Vec<u32>, level: &Level| {
-            let states = if level.place == C { &[centre][..] } else { quiet };
-            let child = |node: u32, state| level.entries[node as usize * tree.states + state];
-            let children = |&node: &u32| states.iter().map(move |&state| child(node, state));
-            let mut below: Vec<_> = nodes.iter().flat_map(children).collect();
-            below.sort_unstable();
-            below.dedup();
-            below
-        };
-        tree.levels.iter().fold(vec![0], descend) == [centre as u32]
-    };
+fn restless(transitions: &Transitions) -> [u8; TRANSLATED] {
     let mut quiet = vec![0];
-    for state in 1..tree.states.min(TRANSLATED - 1) {
+    for state in 1..transitions.states().min(TRANSLATED - 1) {
         quiet.push(state);
-        if !quiet.iter().rev().all(|&centre| stays(centre, &quiet)) {
+        if !quiet.iter().rev().all(|&centre| transitions.keeps(centre, &quiet)) {
             quiet.pop();
         }
     }

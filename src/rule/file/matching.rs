@@ -7,13 +7,17 @@
 
 use ahash::AHashMap;
 
-use super::{Fault, Line, Result};
+use super::table::Compiler;
+use super::{Fault, Result};
 use crate::rule::tree::{RuleTree, RuleTreeBuilder};
 use crate::{Limits, Reservation};
 
-/// A table is refused past this many steps, which take a second or two, or this much memory.
+/// The tree is given up past this many steps, which take about a tenth of a second...
+const MIN_WORK: usize = 1 << 22;
+/// ...and this many more for each transition that a list would hold, as a long list is slow...
+const WORK_FOR_A_TRANSITION: usize = 256;
+/// ...up to a second or two.
 const MAX_WORK: usize = 1 << 26;
-const MAX_BYTES: usize = 256 << 20;
 /// The work of one lookup in a hash table.
 const LOOKUP: usize = 8;
 
@@ -39,7 +43,7 @@ impl StateSet {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
-    fn states(self) -> impl Iterator<Item = usize> {
+    pub fn states(self) -> impl Iterator<Item = usize> {
         self.0.into_iter().enumerate().flat_map(|(word, bits)| {
             let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
             rests
@@ -74,9 +78,42 @@ pub(super) struct Matcher<'a> {
     builder: RuleTreeBuilder,
     lists: usize,
     work: usize,
+    allowance: usize,
     bytes: usize,
     memory: Reservation,
     limits: &'a Limits,
+}
+
+impl Compiler for Matcher<'_> {
+    fn spend(&mut self, work: usize, bytes: usize) -> Result<()> {
+        let before = (self.work >> 16, self.bytes >> 16);
+        (self.work, self.bytes) = (self.work + work, self.bytes + bytes);
+        if before == (self.work >> 16, self.bytes >> 16) {
+            return Ok(());
+        }
+        if self.work > self.allowance.min(MAX_WORK) {
+            return Err(Fault::TreeTooLarge);
+        }
+        self.memory.resize(self.bytes + self.builder.bytes)?;
+        Ok(self.limits.check()?)
+    }
+
+    fn add(&mut self, centre: StateSet, ring: &[StateSet], output: u8) -> Result<()> {
+        let ring = ring.iter().try_rfold(0, |rest, &set| self.demand(&[(set, rest)]))?;
+        self.allowance += WORK_FOR_A_TRANSITION;
+        self.push(centre, ring, output)
+    }
+
+    fn add_in_any_order(&mut self, centre: StateSet, ring: &[StateSet], output: u8) -> Result<()> {
+        let mut ring = ring.to_vec();
+        ring.sort_unstable();
+        let orders = |count: usize| (1..=count).product::<usize>();
+        let alike: usize = ring.chunk_by(|a, b| a == b).map(|sets| orders(sets.len())).product();
+        self.allowance =
+            MAX_WORK.min(self.allowance + orders(ring.len()) / alike * WORK_FOR_A_TRANSITION);
+        let ring = self.unordered_demand(&ring)?;
+        self.push(centre, ring, output)
+    }
 }
 
 impl<'a> Matcher<'a> {
@@ -92,60 +129,11 @@ impl<'a> Matcher<'a> {
             builder: RuleTreeBuilder::new(states, places),
             lists: 0,
             work: 0,
+            allowance: std::env::var("LJW").map_or(MIN_WORK, |it| it.parse().unwrap()),
             bytes: 0,
             memory: limits.reserve(0)?,
             limits,
         })
-    }
-
-    /// Counts `work` and `bytes` more, against the limits of a table and those of the job.
-    pub fn spend(&mut self, work: usize, bytes: usize) -> Result<()> {
-        let before = (self.work >> 16, self.bytes >> 16);
-        (self.work, self.bytes) = (self.work + work, self.bytes + bytes);
-        if before == (self.work >> 16, self.bytes >> 16) {
-            return Ok(());
-        }
-        let bytes = self.bytes + self.builder.bytes;
-        if self.work > MAX_WORK || bytes > MAX_BYTES {
-            let problem = "its table tells too many neighbourhoods apart to be compiled";
-            let limit = format!("{MAX_WORK} steps and {} MiB", MAX_BYTES >> 20);
-            return Err(Fault::Broken(None, format!("{problem}: the limit is {limit}")));
-        }
-        self.memory.resize(bytes)?;
-        Ok(self.limits.check()?)
-    }
-
-    /// Refuses at once a `line` that stands for more transitions than there is time to add.
-    pub fn expect(&self, line: Line, transitions: usize) -> Result<()> {
-        let most = MAX_WORK / LOOKUP / self.builder.tree.levels.len();
-        if transitions > most {
-            let problem = "with its repeated variables, it stands for too many transitions";
-            return line.refuse(format!("{problem}: the limit is {most}"));
-        }
-        Ok(())
-    }
-
-    /// Adds a transition after all the others.
-    pub fn add(
-        &mut self,
-        centre: StateSet,
-        mut ring: impl DoubleEndedIterator<Item = StateSet>,
-        output: u8,
-    ) -> Result<()> {
-        let ring = ring.try_rfold(0, |rest, set| self.demand(&[(set, rest)]))?;
-        self.push(centre, ring, output)
-    }
-
-    pub fn add_in_any_order(
-        &mut self,
-        centre: StateSet,
-        ring: &[StateSet],
-        output: u8,
-    ) -> Result<()> {
-        let mut ring = ring.to_vec();
-        ring.sort_unstable();
-        let ring = self.unordered_demand(&ring)?;
-        self.push(centre, ring, output)
     }
 
     fn push(&mut self, centre: StateSet, ring: u32, output: u8) -> Result<()> {
@@ -185,10 +173,14 @@ impl<'a> Matcher<'a> {
         // If nothing else matches, a cell keeps its state.
         let anything = vec![self.all_states; self.builder.tree.levels.len() - 1];
         for state in self.all_states.states().map(|state| state as u8) {
-            self.add(StateSet::of(&[state]), anything.iter().copied(), state)?;
+            self.add(StateSet::of(&[state]), &anything, state)?;
         }
         let transitions = std::mem::take(&mut self.transitions);
+        let (n, w) = (transitions.len(), self.work);
         self.node(0, transitions)?;
+        if std::env::var("LJW").is_ok() {
+            eprintln!("TR {n} add {w} work {}", self.work);
+        }
         Ok(self.builder.tree)
     }
 

@@ -2,29 +2,32 @@
 //!
 //! ```text
 //! @RULE Name       then free text
-//! @TABLE           transitions, which `table` reads and `matching` turns into a tree
+//! @TABLE           transitions, which `table` reads, and `matching` or `listing` compiles
 //! @TREE            or the tree itself, a node a line
 //! @COLORS          state red green blue
 //! ```
 
+mod listing;
 mod matching;
 mod table;
 
 use super::colours::{self, Colour};
 use super::tree::{C, E, N, NE, NW, RuleTree, RuleTreeBuilder, S, SE, SW, W};
-use super::{Definition, Rule, RuleError, Source, quoted};
+use super::{Definition, Rule, RuleError, Spelling, Transitions, quoted};
 use crate::escape::escape_control;
 use crate::{Error, Limits, Symmetry};
 
 /// The most text in a rule file.
 pub(crate) const MAX_RULE_FILE: usize = 64 << 20;
 
-/// Why a rule file gave no rule.
+/// Why no rule was made.
 pub(crate) enum Fault {
     /// A problem, with its line if it has one.
     Broken(Option<usize>, String),
     /// The job's limits stopped the work.
     Stopped(Error),
+    /// The tree of a table takes too much work.
+    TreeTooLarge,
 }
 
 impl From<Error> for Fault {
@@ -41,7 +44,17 @@ impl Fault {
                 Ok(RuleError::File { rule: quoted(name), line, problem })
             }
             Self::Stopped(error) => Err(error),
+            Self::TreeTooLarge => unreachable!("such a table becomes a list"),
         }
+    }
+
+    /// What `make` gives for the rule of this `name`, where nothing limits it.
+    pub(super) fn unlimited(
+        name: &str,
+        make: impl FnOnce(&Limits) -> Result<Rule>,
+    ) -> Result<Rule, RuleError> {
+        let refusal = |fault: Self| fault.for_rule(name).expect("nothing limits the work");
+        make(&Limits::new(usize::MAX)).map_err(refusal)
     }
 }
 
@@ -54,25 +67,34 @@ struct Line<'a> {
     text: &'a str,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
     fn refuse<T>(self, problem: impl Into<String>) -> Result<T> {
         Err(Fault::Broken(Some(self.number), problem.into()))
     }
 
     /// What follows `key` and the `separator`, if the line starts so in any letter case.
-    fn setting(&self, key: &str, separator: char) -> Option<&str> {
+    fn setting(&self, key: &str, separator: char) -> Option<&'a str> {
         let (found, value) = self.text.split_once(separator)?;
         found.trim_end().eq_ignore_ascii_case(key).then(|| value.trim_start())
     }
 
     fn count_of_states(self, value: &str) -> Result<usize> {
-        match value.parse() {
-            Ok(states @ 2..=256) => Ok(states),
+        match leading_number(value) {
+            Some(states @ 2..=256) => Ok(states as usize),
             _ => {
                 self.refuse(format!("the number of states is {}; expected 2 to 256", quoted(value)))
             }
         }
     }
+}
+
+/// The number that `text` starts with. Golly ignores what follows, and so does this, unless that
+/// has digits too, as a range such as `1-3` does.
+fn leading_number(text: &str) -> Option<u64> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let word = rest.split(char::is_whitespace).next().unwrap_or_default();
+    let digits = &text[..text.len() - rest.len()];
+    digits.parse().ok().filter(|_| !word.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// The text of a rule file.
@@ -87,15 +109,21 @@ impl<'a> RuleFile<'a> {
     }
 
     /// The first of these headings in the file, and the lines of its section that are not blank.
+    ///
+    /// Golly takes only a heading that is exact, so one with more on its line comes last: it may be prose.
     fn section(
         self,
         headings: &[&'static str],
     ) -> Option<(Line<'static>, impl Iterator<Item = Line<'a>> + Clone + use<'a>)> {
-        let mut lines = self.lines();
-        let heading = lines.find_map(|Line { number, text }| {
-            let word = text.split(|c: char| c.is_whitespace() || c == '#').next()?;
-            Some(Line { number, text: headings.iter().find(|it| it.eq_ignore_ascii_case(word))? })
-        })?;
+        let candidates = self.lines().filter(|line| line.text.starts_with('@'));
+        let ranked = candidates.filter_map(|Line { number, text }| {
+            let code = text.split('#').next()?.trim_end();
+            let word = code.split(char::is_whitespace).next()?;
+            let heading = *headings.iter().find(|it| it.eq_ignore_ascii_case(word))?;
+            Some(((text != heading, code != word), Line { number, text: heading }))
+        });
+        let (_, heading) = ranked.min_by_key(|(rank, _)| *rank)?;
+        let lines = self.lines().skip(heading.number);
         let bare = |Line { number, text }: Line<'a>| Line {
             number,
             text: text.split_once('#').map_or(text, |(code, _)| code).trim(),
@@ -124,7 +152,7 @@ impl<'a> RuleFile<'a> {
             return Err(Fault::Broken(None, "it has neither @TABLE nor @TREE".into()));
         };
         let name = usable_name(name);
-        let mut memory = limits.reserve(2 * self.0.len())?;
+        let memory = limits.reserve(2 * self.0.len())?;
         let mut source = format!("@RULE {name}\n{}\n", heading.text);
         for line in lines.clone() {
             let plain = line.text.replace(char::is_whitespace, " ");
@@ -136,26 +164,24 @@ impl<'a> RuleFile<'a> {
             }
             source.extend([&plain, "\n"]);
         }
-        let (tree, symmetries) = match heading.text {
+        let (transitions, symmetries) = match heading.text {
             "@TABLE" => table::read(heading, lines, limits)?,
-            _ => (read_tree(heading, lines, limits)?, Vec::<Symmetry>::new()),
+            _ => (Transitions::Tree(read_tree(heading, lines, limits)?), Vec::<Symmetry>::new()),
         };
-        if let born @ 1.. = tree.next([0; 9]) {
+        if let born @ 1.. = transitions.next([0; 9]) {
             let problem = format!(
                 "it turns empty space into state {born}, and birth from nothing is not supported; \
                  a variable that holds 0 is the usual cause"
             );
             return Err(Fault::Broken(None, problem));
         }
-        let colours = palette.colours(super::default_colours(&name, tree.states));
+        let colours = palette.colours(super::default_colours(&name, transitions.states()));
         source += "@COLORS\n";
         let line = |(state, [r, g, b]): (usize, &Colour)| format!("{state} {r} {g} {b}\n");
         source.extend(colours.iter().enumerate().map(line));
-        // The kernel's tables are about as large as the tree, or else small.
-        let entries: usize = tree.levels.iter().map(|level| level.entries.capacity()).sum();
-        memory.resize(source.capacity() + 2 * entries * size_of::<u32>())?;
-        let source = Some(Source { text: source, _memory: memory }.into());
-        Ok(Rule::defined_by(Definition { name, tree, symmetries, colours, source }))
+        drop(memory);
+        let definition = Definition::new(name, transitions, colours);
+        Ok(Definition { symmetries, source: Some(source), ..definition }.into_rule(limits)?)
     }
 
     /// `colours`, as the `@COLORS` section changes them.
@@ -178,7 +204,7 @@ impl<'a> RuleFile<'a> {
 fn usable_name(name: &str) -> String {
     let plain = |c: char| if c.is_alphanumeric() || "-+.".contains(c) { c } else { '_' };
     let name: String = name.chars().take(200).map(plain).collect();
-    if Rule::may_name_a_file(&name) { name } else { format!("Table-{name}") }
+    if Spelling::may_name_a_file(&name) { name } else { format!("Table-{name}") }
 }
 
 /// Reads three settings, and then the nodes: a level, and a state or an earlier node for each state.
@@ -194,12 +220,11 @@ fn read_tree<'a>(
         found.map_or_else(|| heading.refuse(format!("{key}= must come before the nodes")), Ok)
     };
     let states = setting(KEYS[0]).and_then(|(line, value)| line.count_of_states(value))?;
-    let places: &[_] = match setting(KEYS[1])? {
-        (_, "4") => &[N, W, E, S, C],
-        (_, "8") => &[NW, NE, SW, SE, N, W, E, S, C],
-        (line, other) => {
-            return line.refuse(format!("{} neighbours; expected 4 or 8", quoted(other)));
-        }
+    let (line, neighbours) = setting(KEYS[1])?;
+    let places: &[_] = match leading_number(neighbours) {
+        Some(4) => &[N, W, E, S, C],
+        Some(8) => &[NW, NE, SW, SE, N, W, E, S, C],
+        _ => return line.refuse(format!("{} neighbours; expected 4 or 8", quoted(neighbours))),
     };
     let (promise, promised) = setting(KEYS[2])?;
 
@@ -234,7 +259,7 @@ fn read_tree<'a>(
         memory.resize(builder.bytes + 2 * size_of_val(&nodes[..]))?;
         limits.check()?;
     }
-    if promised.parse() != Ok(nodes.len()) {
+    if leading_number(promised) != Some(nodes.len() as u64) {
         return promise.refuse(format!(
             "num_nodes is {}, but {} follow",
             quoted(promised),

@@ -9,17 +9,28 @@
 //! ```
 //!
 //! A variable that occurs twice in a line is *bound*: it has one value throughout. Such a line is
-//! spelled out for each value, so that `matching` sees only sets of states.
+//! spelled out for each value, so that a [`Compiler`] sees only sets of states.
 
 use std::collections::BTreeMap;
 
 use ahash::AHashMap;
 
+use super::listing::{Lister, MAX_TRANSITIONS};
 use super::matching::{Matcher, StateSet};
-use super::{Line, Result, no_such_state};
-use crate::rule::tree::{C, E, N, NE, NW, RuleTree, S, SE, SW, W, bit_of};
-use crate::rule::{hensel, quoted};
-use crate::{Limits, Symmetry};
+use super::{Fault, Line, Result, leading_number, no_such_state};
+use crate::rule::tree::{C, E, N, NE, NW, S, SE, SW, W, bit_of};
+use crate::rule::{Transitions, hensel, quoted};
+use crate::{Error, Limits, Symmetry};
+
+/// What takes a table's transitions, in order.
+pub(super) trait Compiler {
+    /// Counts `work` and `bytes` more, against its own limits and those of the job.
+    fn spend(&mut self, work: usize, bytes: usize) -> Result<()>;
+
+    fn add(&mut self, centre: StateSet, ring: &[StateSet], output: u8) -> Result<()>;
+
+    fn add_in_any_order(&mut self, centre: StateSet, ring: &[StateSet], output: u8) -> Result<()>;
+}
 
 struct Neighbourhood {
     name: &'static str,
@@ -108,59 +119,75 @@ impl Neighbourhood {
     }
 }
 
-/// The tree of a table, and the symmetries that it declares.
+/// A table as a tree if that is quick to make, or else as a list; and the symmetries that it declares.
 pub(super) fn read<'a>(
     heading: Line<'a>,
-    lines: impl Iterator<Item = Line<'a>>,
+    lines: impl Iterator<Item = Line<'a>> + Clone,
     limits: &Limits,
-) -> Result<(RuleTree, Vec<Symmetry>)> {
+) -> Result<(Transitions, Vec<Symmetry>)> {
     const KEYS: [&str; 3] = ["n_states", "neighborhood", "symmetries"];
-    let mut lines = lines.peekable();
-    let settings: Vec<_> =
-        std::iter::from_fn(|| lines.next_if(|it| it.text.contains(':'))).take(KEYS.len()).collect();
+    let is_setting = |line: &Line| KEYS.iter().any(|key| line.setting(key, ':').is_some());
+    let opening = lines.clone().take_while(is_setting);
+    let values = |key| lines.clone().filter_map(move |line| Some((line, line.setting(key, ':')?)));
+    // As in Golly, a setting that is given again holds for the whole table.
     let setting = |key| {
-        let found = settings.iter().find_map(|line| Some((*line, line.setting(key, ':')?)));
+        let found = values(key).last();
+        let found = found.filter(|_| opening.clone().any(|line| line.setting(key, ':').is_some()));
         let problem = || format!("{key}: must come before the variables and transitions");
         found.map_or_else(|| heading.refuse(problem()), Ok)
     };
     let states = setting(KEYS[0]).and_then(|(line, value)| line.count_of_states(value))?;
     let shape = setting(KEYS[1]).and_then(|(line, name)| Neighbourhood::named(line, name))?;
+    if let Some((line, _)) = values(KEYS[1]).find(|it| !it.1.eq_ignore_ascii_case(shape.name)) {
+        return line.refuse("a table has one neighborhood, and a later line names another");
+    }
     let arrangements = setting(KEYS[2]).and_then(|(line, name)| shape.arrangements(line, name))?;
 
-    let symmetries = shape.symmetries(&arrangements);
-    let matcher = Matcher::new(states, &[&[C], shape.ring].concat(), limits)?;
-    let inputs = shape.ring.len() + 1;
-    let mut table = Table { states, inputs, arrangements, variables: AHashMap::new(), matcher };
-    for line in lines {
-        match line.text.split_once(char::is_whitespace) {
-            Some((word, rest)) if word.eq_ignore_ascii_case("var") => table.define(line, rest)?,
-            _ => table.transition(line)?,
+    let places = [&[C], shape.ring].concat();
+    let compile = |compiler: &mut dyn Compiler| {
+        let (inputs, arrangements, variables) = (places.len(), &arrangements, AHashMap::new());
+        let mut table = Table { states, inputs, arrangements, variables, compiler };
+        lines.clone().filter(|line| !is_setting(line)).try_for_each(|line| {
+            match line.text.split_once(char::is_whitespace) {
+                Some((word, rest)) if word.eq_ignore_ascii_case("var") => table.define(line, rest),
+                _ => table.transition(line),
+            }
+        })
+    };
+    let tree = Matcher::new(states, &places, limits)
+        .and_then(|mut matcher| compile(&mut matcher).and_then(|()| matcher.finish()));
+    let transitions = match tree {
+        Err(Fault::TreeTooLarge | Fault::Stopped(Error::OutOfMemory { .. })) => {
+            let mut lister = Lister::new(states, &places, limits)?;
+            compile(&mut lister)?;
+            Transitions::List(lister.list.into())
         }
-    }
-    Ok((table.matcher.finish()?, symmetries))
+        tree => Transitions::Tree(tree?),
+    };
+    Ok((transitions, shape.symmetries(&arrangements)))
 }
 
-struct Table<'a> {
+struct Table<'a, 'c> {
     states: usize,
     /// The cells that a transition lists before its output.
     inputs: usize,
-    arrangements: Arrangements,
+    arrangements: &'c Arrangements,
     variables: AHashMap<&'a str, Vec<u8>>,
-    matcher: Matcher<'a>,
+    compiler: &'c mut dyn Compiler,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Table<'a, '_> {
     /// The states that a variable or a number stands for, in their order.
     fn values(&self, line: Line, word: &str) -> Result<Vec<u8>> {
         if let Some(values) = self.variables.get(word) {
             return Ok(values.clone());
         }
-        match word.parse::<u64>() {
-            Ok(state) if state < self.states as u64 => Ok(vec![state as u8]),
-            Ok(state) => line.refuse(no_such_state(state, self.states)),
+        match leading_number(word) {
             _ if word.contains(['{', '}']) => {
                 line.refuse("a set cannot stand in a transition; name it with var")
             }
+            Some(state) if state < self.states as u64 => Ok(vec![state as u8]),
+            Some(state) => line.refuse(no_such_state(state, self.states)),
             _ => line.refuse(format!("{} is neither a state nor a variable", quoted(word))),
         }
     }
@@ -173,12 +200,12 @@ impl<'a> Table<'a> {
         for word in words.filter(|word| !word.is_empty()) {
             let is_new = |&state: &u8| !std::mem::replace(&mut seen[usize::from(state)], true);
             values.extend(self.values(line, word)?.into_iter().filter(is_new));
-            self.matcher.spend(values.len(), 0)?;
+            self.compiler.spend(values.len(), 0)?;
         }
         if values.is_empty() {
             return line.refuse("expected a name and its states, as in var a={0,1}");
         }
-        self.matcher.spend(0, 128 + values.len())?;
+        self.compiler.spend(0, 128 + values.len())?;
         self.variables.insert(name, values);
         Ok(())
     }
@@ -209,7 +236,10 @@ impl<'a> Table<'a> {
         let count_of = |places: &Vec<usize>| values[places[0]].len();
         let assignments = bound.values().map(count_of).fold(1, usize::saturating_mul);
         let copies = self.arrangements.as_ref().map_or(1, Vec::len);
-        self.matcher.expect(line, assignments.saturating_mul(copies))?;
+        if assignments.saturating_mul(copies) > MAX_TRANSITIONS {
+            let problem = "with its repeated variables, it stands for too many transitions";
+            return line.refuse(format!("{problem}: the limit is {MAX_TRANSITIONS}"));
+        }
         for mut assignment in 0..assignments {
             for places in bound.values() {
                 let state = values[places[0]][assignment % count_of(places)];
@@ -218,10 +248,11 @@ impl<'a> Table<'a> {
             }
             let (centre, ring, output) =
                 (sets[0], &sets[1..self.inputs], sets[self.inputs].first());
-            match &self.arrangements {
-                None => self.matcher.add_in_any_order(centre, ring, output)?,
+            match self.arrangements {
+                None => self.compiler.add_in_any_order(centre, ring, output)?,
                 Some(orders) => orders.iter().try_for_each(|order| {
-                    self.matcher.add(centre, order.iter().map(|&at| ring[at]), output)
+                    let arranged: Vec<_> = order.iter().map(|&at| ring[at]).collect();
+                    self.compiler.add(centre, &arranged, output)
                 })?,
             }
         }

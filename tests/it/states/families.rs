@@ -42,9 +42,9 @@ fn every_spelling_has_one_canonical_form() {
             );
         }
     }
-    assert_eq!(Rule::with_marks("23/3super").unwrap().to_string(), "LifeSuper");
-    assert_eq!(Rule::with_marks("B/SVHistory").unwrap().to_string(), "B/SVHistory");
-    assert!(Rule::with_marks("B03/S23History").unwrap_err().to_string().contains("needs S8"));
+    assert_eq!("23/3super".parse::<Rule>().unwrap().to_string(), "LifeSuper");
+    assert_eq!("B/SVHistory".parse::<Rule>().unwrap().to_string(), "B/SVHistory");
+    assert!("B03/S23History".parse::<Rule>().unwrap_err().to_string().contains("needs S8"));
 }
 
 /// Holds `name` to `definition`, which is given the cell, its neighbours' states, and whether the
@@ -55,7 +55,7 @@ fn check(
     definition: impl Fn(u8, &[u8], &dyn Fn(&dyn Fn(u8) -> bool) -> bool) -> u8,
 ) {
     let (rule, places) = (
-        Rule::with_marks(name).unwrap(),
+        name.parse::<Rule>().unwrap(),
         if base.ends_with('H') { &[0, 1, 3, 5, 7, 8][..] } else { &[0, 1, 2, 3, 5, 6, 7, 8] },
     );
     let (base, random) = (base.parse::<Rule>().unwrap(), &mut Rng::with_seed(3));

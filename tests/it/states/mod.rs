@@ -57,10 +57,9 @@ pub fn random_rule(random: &mut Rng) -> Rule {
     let (survivals, births) = (list(0), list(2));
     match random.u8(..8) {
         0 | 1 => format!("{survivals}/{births}/{states}").parse().unwrap(),
-        2 => Rule::with_marks(
-            ["LifeHistory", "B2/S34HHistory", "WireWorld", "Nobili32"][random.usize(..4)],
-        )
-        .unwrap(),
+        2 => ["LifeHistory", "B2/S34HHistory", "WireWorld", "Nobili32"][random.usize(..4)]
+            .parse()
+            .unwrap(),
         3 | 4 => Rule::from_table(&tables::Table::random(random).text()).unwrap(),
         _ => {
             let neighbours = [4, 8][random.usize(..2)];

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Arg;
-use lifejump::format::Format;
+use lifejump::format::{Allow, Format};
 use lifejump::{BigUint, Engine, Kernel, Point};
 
 use super::choices;
@@ -15,6 +15,7 @@ use super::values::{
 };
 
 const EVOLUTION: &str = "Evolution";
+const ON_PURPOSE: &str = "Guessing and losing on purpose";
 const COMPUTING: &str = "Computing";
 const MESSAGES: &str = "Output";
 
@@ -42,9 +43,14 @@ pub struct Evolve {
     #[arg(hide_short_help = true)]
     pub rules: Vec<PathBuf>,
 
-    /// Run a History or Super rule with all its states, and not as dead and alive
+    /// Keep all the states of a History or Super rule [default: if the pattern is to be saved,
+    /// lifejump saved it, or --rule names the rule]
     #[arg(long, help_heading = EVOLUTION, hide_short_help = true)]
     pub marks: bool,
+
+    /// Drop the marks of a History or Super rule, which leaves a far quicker rule of two states
+    #[arg(long, conflicts_with = "marks", help_heading = EVOLUTION, hide_short_help = true)]
+    pub no_marks: bool,
 
     /// Evolve on a torus, where cells meet across the edges; (x,y) goes to (x mod W, y mod H)
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = EVOLUTION)]
@@ -63,6 +69,22 @@ pub struct Evolve {
     #[arg(long, value_name = "FORMAT", value_parser = choices::formats(|_| true))]
     #[arg(help_heading = EVOLUTION, hide_short_help = true)]
     pub from: Option<Format>,
+
+    /// Read a file that has several meanings in the likeliest, with a warning
+    #[arg(long, help_heading = ON_PURPOSE, hide_short_help = true)]
+    pub lenient: bool,
+
+    /// Read only the first pattern of a file that has several
+    #[arg(long, help_heading = ON_PURPOSE, hide_short_help = true)]
+    pub first: bool,
+
+    /// Fold a pattern that is larger than the torus onto it
+    #[arg(long, help_heading = ON_PURPOSE, hide_short_help = true)]
+    pub wrap: bool,
+
+    /// Save, turn or combine the cells even where their states, rule or grid would be lost
+    #[arg(long, help_heading = ON_PURPOSE, hide_short_help = true)]
+    pub cells_only: bool,
 
     /// The algorithm; all give the same cells
     #[arg(long, value_parser = choices::engines(), default_value = "auto", help_heading = COMPUTING)]
@@ -118,14 +140,18 @@ pub struct Evolve {
 }
 
 impl Evolve {
-    /// Whether `--rule` names a grid too.
-    pub fn rule_has_grid(&self) -> bool {
-        let rule = self.rule.as_deref().map(str::to_ascii_lowercase);
-        let after_path = rule.as_deref().and_then(|rule| rule.rsplit(".rule").next());
-        after_path
-            .and_then(|rule| rule.split_once(':'))
-            .is_some_and(|(_, grid)| !grid.trim().is_empty())
+    /// Has the marks kept unless `--no-marks` is given, for a command whose result they are part of.
+    pub fn keep_marks(&mut self) {
+        self.marks = !self.no_marks;
     }
+
+    /// `--wrap` and `--cells-only`.
+    pub fn allow(&self) -> Allow {
+        let mut allow = Allow::default();
+        (allow.wrap, allow.cells_only) = (self.wrap, self.cells_only);
+        allow
+    }
+
     /// `--threads`, or one for each core.
     pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)

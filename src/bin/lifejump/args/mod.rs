@@ -14,9 +14,7 @@ use std::ffi::OsString;
 pub use evolve::Evolve;
 pub use in_order::InOrder;
 pub use operations::{Forms, OPERATIONS, Operation, Placement};
-pub use values::{
-    Size, count, dimensions, duration, has_months, number, point, positive, rect, scale, state,
-};
+pub use values::{Size, count, dimensions, duration, number, point, positive, rect, scale, state};
 
 /// The help text of every command's `PATTERN`.
 pub const PATTERN_HELP: &str = "A file, FILE.zip:MEMBER, - for standard input, a built-in name (see `lifejump \

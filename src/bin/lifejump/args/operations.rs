@@ -5,15 +5,13 @@ use std::path::Path;
 
 use clap::Arg;
 use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser};
-use lifejump::{BigUint, Needle, Pattern, Point, Rect, Rule, Symmetry};
+use lifejump::{BigUint, Combination, Needle, Pattern, Point, Rect, Rule, Symmetry};
 
 use super::in_order::Options;
 use super::values::{Size, number, point, rect, size};
 
 /// Their heading in the help.
 pub const OPERATIONS: &str = "Operations";
-
-type SetOperation = fn(&Pattern, &Pattern) -> lifejump::Result<Pattern>;
 
 #[derive(Clone)]
 pub enum Operation {
@@ -25,9 +23,8 @@ pub enum Operation {
         copies: Size,
         pitch: Option<Point>,
     },
-    /// Without `how` the other pattern is pasted.
     Combine {
-        how: Option<SetOperation>,
+        how: Combination,
         other: OsString,
         at: Option<Placement>,
     },
@@ -97,28 +94,18 @@ impl Options for Operation {
             (
                 "paste",
                 "PATTERN@X,Y",
-                part(None),
+                part(Combination::Paste),
                 "Add a pattern, with its top left at X,Y; after that, :rotate-90 turns it first and :+3 advances it",
             ),
-            (
-                "union",
-                PART,
-                part(Some(Pattern::union)),
-                "Add the cells of a pattern, where they are",
-            ),
+            ("union", PART, part(Combination::Union), "Add the cells of a pattern, where they are"),
             (
                 "intersect",
                 PART,
-                part(Some(Pattern::intersection)),
+                part(Combination::Intersection),
                 "Keep only the cells of a pattern",
             ),
-            ("subtract", PART, part(Some(Pattern::difference)), "Remove the cells of a pattern"),
-            (
-                "xor",
-                PART,
-                part(Some(Pattern::symmetric_difference)),
-                "Toggle the cells of a pattern",
-            ),
+            ("subtract", PART, part(Combination::Difference), "Remove the cells of a pattern"),
+            ("xor", PART, part(Combination::SymmetricDifference), "Toggle the cells of a pattern"),
         ];
         let with_a_value = with_a_value.map(|(name, value, parser, help)| {
             option(name, help).value_name(value).value_parser(parser).allow_hyphen_values(true)
@@ -189,7 +176,7 @@ fn placement(text: &str) -> Result<Placement, String> {
 }
 
 /// Parses `PATTERN[@X,Y...]`. A file that exists is taken whole, even if its name has an `@`.
-fn part(how: Option<SetOperation>) -> ValueParser {
+fn part(how: Combination) -> ValueParser {
     let parse = move |word: OsString| -> Result<Operation, String> {
         let placed = word.to_str().and_then(|text| text.rsplit_once('@'));
         Ok(match placed.filter(|_| !Path::new(&word).exists()) {

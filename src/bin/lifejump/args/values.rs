@@ -38,9 +38,8 @@ pub fn state(text: &str) -> Result<u8, String> {
 
 /// A rule string is checked now. Anything that may be a file's name waits for the pattern.
 pub fn rule(text: &str) -> Result<String, String> {
-    let is_string = text.trim().is_empty()
-        || (text.contains('/') && !text.to_ascii_lowercase().contains(".rule"));
-    match is_string.then(|| text.parse::<RuleSpec>()) {
+    let is_string = text.trim().is_empty() || (text.contains('/') && !text.contains('.'));
+    match is_string.then(|| RuleSpec::check(text)) {
         Some(Err(error)) => Err(error.to_string()),
         _ => Ok(text.into()),
     }
@@ -99,16 +98,15 @@ pub fn scale(text: &str) -> Result<(u32, BigUint), String> {
 
 /// `30s`, `0.5s`, `2h 30m`, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
+    if text.split(|character: char| !character.is_alphabetic()).any(|unit| unit == "M") {
+        let [minutes, months] = ["m", "months"].map(|unit| text.replace('M', unit));
+        return Err(format!("M could be minutes or months; write {minutes} or {months}"));
+    }
     let duration = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => humantime::parse_duration(text).ok(),
     };
     duration.ok_or_else(|| "expected a duration such as 500ms, 30s, 5m or 2h".into())
-}
-
-/// Whether a duration has the unit `M`, which is easily taken for minutes.
-pub fn has_months(duration: &str) -> bool {
-    duration.split(|character: char| !character.is_alphabetic()).any(|unit| unit == "M")
 }
 
 /// `200M` (powers of 1000) or `8GiB` (powers of 1024), in bytes.

@@ -48,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut report = report::Cell::new(&loaded.universe, args.cell);
     report.background = background;
     if args.evolve.json {
-        text::print_json(report)?;
+        session.print_json(report)?;
     } else {
         text::print(report.state.unwrap_or(report.alive.into()))?;
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lifejump::format::{Document, Format};
+use lifejump::format::Format;
 use lifejump::{BigUint, Diff, Grid, Point, Symmetry, UpTo};
 
 use crate::args::{Evolve, PATTERN_HELP, choices};
@@ -56,7 +56,8 @@ enum Motion {
     Symmetry,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    args.evolve.keep_marks();
     if args.a == "-" && args.b == "-" {
         bail!("standard input can be only one of the two patterns");
     }
@@ -64,34 +65,45 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if streams && args.evolve.json {
         bail!("--json and -o - both want standard output");
     }
-    let output = args.output.as_ref().map(|path| files::output(path, args.format)).transpose()?;
+    let output = args
+        .output
+        .as_ref()
+        .map(|path| files::output(path, args.format, &args.evolve))
+        .transpose()?;
     let session = Session::new(&args.evolve)?;
     let mut a = Loaded::new(&session, &args.evolve, &args.a)?;
     let b = session.open(&args.b, |reading| reading.format(args.evolve.from))?;
-    a.advance()?;
-
-    let Document { pattern: a, mut metadata, .. } = a.universe.into_document();
+    let mut metadata = a.metadata_at_target();
     if (&metadata.rule, &metadata.grid) != (&b.metadata.rule, &b.metadata.grid) {
         session.warn("the patterns have different rules or grids; only their cells are compared");
     }
+    if output.is_some() && metadata.background_alive() != b.metadata.background_alive() {
+        bail!("empty space is alive in only one of the patterns, so -o would have endless cells");
+    }
+    (metadata.name, metadata.comments) = (None, Vec::new());
+    if metadata.grid != b.metadata.grid {
+        metadata.grid = Grid::plane();
+    }
+    if b.metadata.rule.states() > metadata.rule.states() {
+        metadata.rule = b.metadata.rule.clone();
+    }
+    output.iter().try_for_each(|output| output.check(&metadata))?;
+    a.advance()?;
+
     let up_to = args.up_to.map_or(UpTo::Identity, |motion| match motion {
         Motion::Shift => UpTo::Shift,
         Motion::Symmetry => UpTo::Symmetry,
     });
-    let diff = a.diff(&b.pattern, up_to)?;
-    drop((a, b.pattern));
+    let diff = a.universe.into_document().diff(&b, up_to)?;
+    drop(b);
     if let Some(output) = output {
-        (metadata.name, metadata.comments) = (None, Vec::new());
-        if metadata.grid != b.metadata.grid || diff.shift != Point::default() {
+        if diff.shift != Point::default() {
             metadata.grid = Grid::plane();
-        }
-        if b.metadata.rule.states() > metadata.rule.states() {
-            metadata.rule = b.metadata.rule;
         }
         session.save(&output, &diff.cells, &metadata, true)?;
     }
     if args.evolve.json {
-        text::print_json(&diff)?;
+        session.print_json(&diff)?;
     } else if !streams {
         text::print(describe(&diff))?;
     }
@@ -99,6 +111,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn describe(diff: &Diff) -> String {
+    if let Some(in_a) = diff.background_in_a {
+        return format!(
+            "different\nall of empty space is alive only in {}",
+            if in_a { "A" } else { "B" }
+        );
+    }
     let Diff { symmetry, shift, .. } = diff;
     let shifted = *shift != Point::default();
     let (Some(bounds), Some((cell, in_a))) = (&diff.bounds, &diff.example) else {

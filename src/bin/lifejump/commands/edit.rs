@@ -1,20 +1,22 @@
 //! `edit`: make a pattern from others. The operations apply in the order given.
+//!
+//! Each is first tried on a pattern with no cells, so that a bad one is refused before the run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use lifejump::format::{Document, Format};
 use lifejump::report::Summary;
-use lifejump::{BigUint, Pattern, Symmetry, Universe};
+use lifejump::{BigUint, Combination, Pattern, RuleSpec, Symmetry, Universe};
 
 use crate::args::{
     self, Evolve, Forms, InOrder, OPERATIONS, Operation, PATTERN_HELP, Placement, choices,
 };
+use crate::files;
 use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::{files, text};
 
 const EXAMPLES: &str = "\
 The pattern is evolved first, if -g asks for that. Then the operations apply from left to right,
@@ -64,7 +66,8 @@ pub struct Args {
     evolve: Evolve,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    args.evolve.keep_marks();
     if args.output == *"-" && args.evolve.json {
         bail!("--json needs -o FILE; for the cells as JSON use --format json");
     }
@@ -72,79 +75,148 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if operands.chain([&args.pattern]).filter(|&operand| operand == "-").count() > 1 {
         bail!("standard input can be only one of the patterns");
     }
-    let output = files::output(&args.output, args.format)?;
+    let output = files::output(&args.output, args.format, &args.evolve)?;
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
-    let is_new = loaded.remaining() != BigUint::ZERO || !args.operations.0.is_empty();
+    let is_evolved = loaded.remaining() != BigUint::ZERO;
+    let states_rule = loaded.states_rule || is_evolved;
+    let as_edited = |mut document: Document| {
+        (document.states_rule, document.allow) = (states_rule, args.evolve.allow());
+        document
+    };
+    let blank = as_edited(Document::new(no_cells(&session), loaded.metadata_at_target()));
+    let mut trial = Trial { blank, held: None, is_evolved, session: &session, args: &args };
+    let mut steps = Vec::new();
+    for (option, operation) in &args.operations.0 {
+        steps.push((option, trial.prepare(operation).with_context(|| format!("--{option}"))?));
+    }
+    output.check(&trial.blank.metadata)?;
     loaded.advance()?;
 
-    let (mut document, mut held) = (loaded.universe.into_document(), None);
-    for (option, operation) in &args.operations.0 {
-        let applied = apply(operation, &mut document, &mut held, &session, &args);
-        applied.with_context(|| format!("--{option}"))?;
+    let mut document = as_edited(loaded.universe.into_document());
+    for (option, step) in steps {
+        step(&mut document).with_context(|| format!("--{option}"))?;
         document.warnings.drain(..).for_each(|warning| session.warn(warning));
     }
     let Document { pattern, metadata, .. } = &document;
-    session.save(&output, pattern, metadata, is_new)?;
+    session.save(&output, pattern, metadata, is_evolved || !args.operations.0.is_empty())?;
     if args.evolve.json {
-        text::print_json(Summary::new(pattern, metadata))?;
+        session.print_json(Summary::new(pattern, metadata))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// `held` is the first pattern of a `--metafy` or a `--replace`, until the second comes.
-fn apply(
-    operation: &Operation,
-    document: &mut Document,
-    held: &mut Option<Document>,
-    session: &Session,
-    args: &Args,
-) -> anyhow::Result<()> {
-    let rule = &document.metadata.rule.clone();
-    let place = |piece, at: &Option<Placement>| -> anyhow::Result<Pattern> {
-        let piece = session.open_piece(piece, rule)?;
-        let Some(Placement { corner, symmetry, generations }) = at else { return Ok(piece) };
-        let piece =
-            if *symmetry == Symmetry::Identity { piece } else { piece.transform(*symmetry)? };
-        let mut piece =
-            Universe::new(piece).with_rule(rule.clone()).with_settings(session.settings());
-        piece.advance(generations.clone())?;
-        Ok(piece.into_document().pattern.move_to(corner))
-    };
-    match operation {
-        Operation::Crop(rect) => document.crop(rect)?,
-        Operation::Shift(by) => document.shift(by)?,
-        Operation::ToOrigin => {
-            let corner = document.pattern.bounds().map(|bounds| bounds.corner());
-            document.shift(-&corner.unwrap_or_default())?;
-        }
-        Operation::Turn(symmetry) => document.transform(*symmetry)?,
-        Operation::Tile { copies, pitch } => {
-            document.tile(copies.width.clone(), copies.height.clone(), pitch.clone())?;
-        }
-        Operation::Combine { how: None, other, at } => {
-            let piece = place(other, at)?;
-            let corner = piece.bounds().map(|bounds| bounds.corner());
-            document.paste(piece, corner.unwrap_or_default())?;
-        }
-        Operation::Combine { how: Some(how), other, at } => {
-            let combined = how(&document.pattern, &place(other, at)?)?;
-            document.set_pattern(combined)?;
-        }
-        Operation::Replace(piece) => match (held.take(), place(piece, &None)?) {
-            (None, old) => *held = Some(Document::new(old, Default::default())),
-            (Some(old), new) => {
-                drop(document.replace(&args.forms.needle(&old.pattern, rule)?, &new)?)
+/// An operation whose operands have been read.
+type Step<'a> = Box<dyn FnOnce(&mut Document) -> lifejump::Result<()> + 'a>;
+
+struct Trial<'a> {
+    /// No cells, under the rule and on the grid that the operations so far lead to.
+    blank: Document,
+    /// The first pattern of a `--metafy` or a `--replace`, until the second comes.
+    held: Option<Document>,
+    is_evolved: bool,
+    session: &'a Session,
+    args: &'a Args,
+}
+
+impl<'a> Trial<'a> {
+    fn prepare(&mut self, operation: &'a Operation) -> anyhow::Result<Step<'a>> {
+        let Args { pitch, margin, forms, .. } = self.args;
+        Ok(match operation {
+            Operation::Crop(rect) => self.tried(|it| it.crop(rect))?,
+            Operation::Shift(by) => self.tried(move |it| it.shift(by))?,
+            Operation::ToOrigin => self.tried(|it| {
+                it.shift(-&it.pattern.bounds().map(|bounds| bounds.corner()).unwrap_or_default())
+            })?,
+            Operation::Turn(symmetry) => self.tried(|it| it.transform(*symmetry))?,
+            Operation::Tile { copies, pitch } => self
+                .tried(|it| it.tile(copies.width.clone(), copies.height.clone(), pitch.clone()))?,
+            Operation::Combine { how, other, at } => {
+                let mut piece = self.piece(other, *how)?;
+                if let Some(placement) = at {
+                    piece.pattern = self.placed(std::mem::take(&mut piece.pattern), placement)?;
+                }
+                if self.is_evolved {
+                    self.blank.combine(&piece, *how)?;
+                    self.blank.pattern = no_cells(self.session);
+                }
+                Box::new(move |it| it.combine(&piece, *how))
             }
-        },
-        Operation::UnitCell(unit) => {
-            match (held.take(), session.open(unit, |as_it_is| as_it_is)?) {
-                (None, first) => *held = Some(first),
-                (Some(off), on) => {
-                    document.metafy(off, on, args.pitch.clone(), args.margin.clone())?
+            Operation::Replace(word) => match self.held.take() {
+                None => {
+                    let old = self.session.open_needle(word, &self.blank.metadata.rule)?;
+                    self.hold(Document::new(old, Default::default()))
+                }
+                Some(old) => {
+                    let new = self.piece(word, Combination::Paste)?;
+                    let old = forms.needle(&old.pattern, &self.blank.metadata.rule)?;
+                    self.blank.check_replacement(&old, &new.pattern)?;
+                    Box::new(move |it| {
+                        it.share_rule(&new, Combination::Paste)?;
+                        it.replace(&old, &new.pattern).map(drop)
+                    })
+                }
+            },
+            Operation::UnitCell(word) => {
+                match (self.held.take(), self.session.open(word, |as_it_is| as_it_is)?) {
+                    (None, off) => self.hold(off),
+                    (Some(off), on) => {
+                        let [blank_off, blank_on] = [&off, &on].map(|unit| {
+                            let mut blank =
+                                Document::new(no_cells(self.session), unit.metadata.clone());
+                            blank.states_rule = unit.states_rule;
+                            blank
+                        });
+                        self.blank.metafy(blank_off, blank_on, pitch.clone(), margin.clone())?;
+                        Box::new(move |it| it.metafy(off, on, pitch.clone(), margin.clone()))
+                    }
                 }
             }
-        }
+        })
     }
-    Ok(())
+
+    /// An operation that reads no other pattern.
+    fn tried(
+        &mut self,
+        step: impl Fn(&mut Document) -> lifejump::Result<()> + 'a,
+    ) -> lifejump::Result<Step<'a>> {
+        step(&mut self.blank)?;
+        Ok(Box::new(step))
+    }
+
+    fn hold(&mut self, first: Document) -> Step<'a> {
+        self.held = Some(first);
+        Box::new(|_| Ok(()))
+    }
+
+    /// Reads a pattern that is to be combined with the result.
+    fn piece(&mut self, word: &OsStr, how: Combination) -> anyhow::Result<Document> {
+        let rule = &self.blank.metadata.rule;
+        let mut given = RuleSpec::default();
+        given.rule = rule.clone();
+        let given = self.args.evolve.rule.is_some().then_some(given);
+        let piece = self.session.open(word, |it| it.default_rule(rule.clone()).rule(given))?;
+        self.blank.share_rule(&piece, how)?;
+        Ok(piece)
+    }
+
+    /// `cells` turned, advanced on the plane, and moved.
+    fn placed(&mut self, cells: Pattern, placement: &Placement) -> anyhow::Result<Pattern> {
+        let mut piece = Document::new(cells, Default::default());
+        (piece.metadata.rule, piece.allow) = (self.blank.metadata.rule.clone(), self.blank.allow);
+        if placement.symmetry != Symmetry::Identity {
+            piece.transform(placement.symmetry)?;
+            piece.warnings.drain(..).for_each(|warning| self.session.warn(warning));
+        }
+        self.blank.states_rule |= placement.generations != BigUint::ZERO;
+        let mut piece = Universe::from_document(piece)?.with_settings(self.session.settings());
+        piece.advance(placement.generations.clone())?;
+        Ok(piece.into_document().pattern.move_to(&placement.corner))
+    }
+}
+
+fn no_cells(session: &Session) -> Pattern {
+    let mut pattern = Pattern::new();
+    pattern.set_limits(session.limits().clone());
+    pattern
 }

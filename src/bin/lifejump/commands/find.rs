@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use lifejump::{Grid, Match};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::args::{Evolve, Forms, PATTERN_HELP};
 use crate::loaded::Loaded;
@@ -49,13 +49,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let rule = loaded.universe.rule();
-    let needle = args.forms.needle(&session.open_piece(&args.needle, rule)?, rule)?;
+    let needle = args.forms.needle(&session.open_needle(&args.needle, rule)?, rule)?;
+    let grid = match &args.evolve.fold {
+        Some(size) => Grid::torus(size.width.clone(), size.height.clone())?,
+        None => loaded.universe.grid().clone(),
+    };
+    grid.check_searchable()?;
+    loaded.check_answer_at(&loaded.target)?;
     loaded.advance()?;
 
     let document = loaded.universe.into_document();
-    let grid = match &args.evolve.fold {
-        Some(size) => Grid::torus(size.width.clone(), size.height.clone())?,
-        None => document.metadata.grid.clone(),
+    let with_background = |mut result: Value| {
+        if document.metadata.background_alive() {
+            result["background"] = "alive".into();
+        }
+        session.json(result)
     };
     let matches = document.pattern.find(&needle, &grid)?;
     if args.count {
@@ -64,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             document.metadata.generation.to_string(),
         );
         text::print(if args.evolve.json {
-            text::json(json!({"generation": generation, "count": count}))?
+            with_background(json!({"generation": generation, "count": count}))?
         } else {
             count
         })?;
@@ -77,10 +85,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 session.limits().check()?;
                 let (x, y) = (corner.x, corner.y);
                 match args.evolve.json {
-                    true => writeln!(
-                        out,
-                        r#"{{"x":"{x}","y":"{y}","symmetry":"{symmetry}","phase":{phase}}}"#
-                    )?,
+                    true => {
+                        let [x, y, symmetry] = [x.to_string(), y.to_string(), symmetry.to_string()];
+                        let row = json!({"x": x, "y": y, "symmetry": symmetry, "phase": phase});
+                        writeln!(out, "{}", with_background(row)?)?;
+                    }
                     false => writeln!(out, "{x},{y},{symmetry},{phase}")?,
                 }
             }

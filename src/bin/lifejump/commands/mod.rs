@@ -21,8 +21,6 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::resume::Invocation;
-
 const EXAMPLES: &str = "\
 Examples:
   lifejump population gosper-gun -g 10^100
@@ -82,9 +80,9 @@ enum Command {
 
 impl Cli {
     /// Runs the command that was asked for.
-    pub fn run(self, typed: &Invocation) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
-            Command::Run(args) => run::run(args, typed),
+            Command::Run(args) => run::run(args),
             Command::Population(args) => population::run(args),
             Command::Cell(args) => cell::run(args),
             Command::Series(args) => series::run(args),

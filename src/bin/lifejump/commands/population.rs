@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long, help = each::HELP, conflicts_with_all = ["checkpoint", "stats"])]
     each: bool,
 
-    #[arg(long, help = args::ENVELOPE_HELP)]
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with = "checkpoint")]
     envelope: bool,
 
     #[command(flatten)]
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return each::run(&args.evolve, &args.pattern, is_json, |session, loaded, input| {
             let result = count(&args, session, loaded)?;
             if is_json {
-                text::json(Named { pattern: input.name(), result })
+                session.json(Named { pattern: input.name(), result })
             } else {
                 Ok(result.population.to_string())
             }
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let report = count(&args, &session, &mut loaded)?;
 
     if args.evolve.json {
-        text::print_json(report)?;
+        session.print_json(report)?;
     } else if let Some(counts) = report.by_state {
         let rows = counts.iter().map(|(state, count)| format!("\n{state},{count}"));
         text::print(format_args!("state,population{}", rows.collect::<String>()))?;
@@ -92,10 +92,14 @@ fn count(
             rule.states() - 1
         );
     }
+    let needs_states = args.by_state || args.state.is_some();
+    // A rectangle has a true count under any background.
+    let bare_rect = args.rect.as_ref().filter(|_| !needs_states && !args.evolve.json);
     if args.envelope {
         loaded.advance_envelope()?;
+    } else if bare_rect.is_none() {
+        loaded.check_answer_at(&loaded.target)?;
     }
-    let needs_states = args.by_state || args.state.is_some();
     let by_law = match needs_states || args.rect.is_some() || loaded.needs_the_whole_run() {
         true => None,
         false => {
@@ -117,6 +121,9 @@ fn count(
         counts.retain(|(state, _)| args.state.is_none_or(|wanted| wanted == *state));
         report.population = counts.iter().map(|(_, count)| count).sum();
         (report.state, report.by_state) = (args.state, args.by_state.then_some(counts));
+    }
+    if let Some(rect) = bare_rect.filter(|_| loaded.universe.background_alive()) {
+        report.population = loaded.universe.population_in(rect)?;
     }
     report.rect.clone_from(&args.rect);
     Ok(report)

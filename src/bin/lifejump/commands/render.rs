@@ -79,7 +79,7 @@ pub struct Args {
     #[arg(long, value_name = "DURATION", value_parser = args::duration, default_value = "80ms")]
     delay: Duration,
 
-    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with_all = ["frames", "step"])]
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with_all = ["frames", "step", "checkpoint"])]
     envelope: bool,
 
     #[command(flatten)]
@@ -88,17 +88,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let options = image_options(&args)?;
-    // A bad size or path is refused before the work; any rectangle serves to check the size.
-    options.size_for(&Rect::new(0, 0, 1, 1))?;
+    // A bad size or path is refused before the work; without --rect, one cell serves to check the size.
+    options.size_for(args.rect.as_ref().unwrap_or(&Rect::new(0, 0, 1, 1)))?;
     files::check_writable(&args.output)?;
 
     let session = Session::new(&args.evolve)?;
-    if let Some((width, height)) = args.size.filter(|_| options.format != ImageFormat::Svg) {
+    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    let known = args.rect.clone().or(loaded.edges()).map(|rect| options.size_for(&rect));
+    let size = known.transpose()?.or(args.size);
+    if let Some((width, height)) = size.filter(|_| options.format != ImageFormat::Svg) {
         // A pixel takes a byte, so this too can be refused before the work.
         drop(session.limits().reserve(width as usize * height as usize)?);
     }
-    let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     let first = loaded.target.clone();
+    let mut first_two = (0..options.frames.min(2)).map(|frame| &first + &args.step * frame);
+    if !args.envelope && first_two.any(|generation| loaded.background_lives_at(&generation)) {
+        session.warn("where all of empty space is alive, the picture is a negative, as in Golly");
+    }
     if args.envelope {
         loaded.advance_envelope()?;
     }
@@ -112,7 +118,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let report = drawn.map_err(|error| loaded.stop_output(error))?;
     loaded.end();
     if args.evolve.json {
-        text::print_json(report)?;
+        session.print_json(report)?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -120,10 +126,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// Writes the image, and returns what `--json` says of it.
 fn draw(frames: &FrameRange, mut options: ImageOptions, loaded: &mut Loaded) -> Result<Value> {
     let FrameRange { session, args, .. } = frames;
-    let edges = match &args.evolve.fold {
-        Some(size) => Some(Rect::new(0, 0, size.width.clone(), size.height.clone())),
-        None => loaded.universe.grid().rect(),
-    };
+    let edges = loaded.edges();
     let rect = match args.rect.as_ref().or(edges.as_ref()) {
         Some(rect) => rect.clone(),
         None => frames.extent(loaded)?,

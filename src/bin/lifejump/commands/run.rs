@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::bail;
-use lifejump::format::{self, Format};
+use lifejump::format::{self, Format, WriteOptions};
 use lifejump::report::{Run, Summary};
 use lifejump::{BigUint, Universe, Verification};
 
 use crate::args::{self, Evolve, PATTERN_HELP, choices};
 use crate::each::{self, Named};
 use crate::loaded::Loaded;
-use crate::resume::{Invocation, Stopped};
+use crate::resume::Stopped;
 use crate::session::Session;
 use crate::{exit, files, report, text};
 
@@ -42,20 +42,23 @@ pub struct Args {
     format: Option<Format>,
 
     /// Check the jump against the direct stepper: wholly if that is affordable, else on samples
-    #[arg(long)]
+    #[arg(long, conflicts_with = "checkpoint")]
     verify: bool,
 
     #[arg(long, help = each::HELP, conflicts_with_all = ["checkpoint", "stats", "verify", "format"])]
     each: bool,
 
-    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with = "verify")]
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with_all = ["verify", "checkpoint"])]
     envelope: bool,
 
     #[command(flatten)]
     evolve: Evolve,
 }
 
-pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    if (args.output.is_some() || args.evolve.checkpoint.is_some()) && !args.envelope {
+        args.evolve.keep_marks();
+    }
     let streams = args.output.as_ref().is_some_and(|path| path == "-");
     if streams && args.evolve.json {
         bail!("--json and -o - both want standard output; for the cells as JSON use --format json");
@@ -65,27 +68,35 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
             bail!("--each gives a line for each pattern; with -o - that is its cells, as RLE");
         }
         return each::run(&args.evolve, &args.pattern, !streams, |session, loaded, input| {
+            let one_line = WriteOptions::one_line().cells_only(args.evolve.cells_only);
+            if streams && !args.envelope {
+                one_line.check(&loaded.metadata_at_target())?;
+            }
             let started = Instant::now();
             evolve(session, loaded, &args)?;
             let time = started.elapsed();
             loaded.finish()?;
             let universe = &loaded.universe;
             if streams {
-                rle_line(session, universe)
+                rle_line(session, universe, one_line)
             } else {
-                text::json(Named { pattern: input.name(), result: Run::new(universe, time) })
+                session.json(Named { pattern: input.name(), result: Run::new(universe, time) })
             }
         });
     }
-    let output = args.output.as_ref().map(|path| files::output(path, args.format)).transpose()?;
+    let output = args
+        .output
+        .as_ref()
+        .map(|path| files::output(path, args.format, &args.evolve))
+        .transpose()?;
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
     if let Some(path) = args.output.as_ref().filter(|_| !args.envelope) {
         loaded.save_stop_beside(path);
     }
-    if args.verify && args.evolve.checkpoint.is_some() {
-        session.warn("--verify checks one unbroken jump, so there are no periodic checkpoints");
-    }
+    let mut metadata = loaded.metadata_at_target();
+    metadata.dropped_marks &= !args.envelope;
+    output.iter().try_for_each(|output| output.check(&metadata))?;
 
     let (started, is_new) = (Instant::now(), loaded.remaining() != BigUint::ZERO);
     let outcome = evolve(&session, &mut loaded, &args);
@@ -95,10 +106,10 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
     let verification = match outcome {
         Err(error) if args.evolve.json && !args.envelope && error.is::<Stopped>() => {
             // How to resume comes first, as counting can take a while.
-            let status = exit::after_run(&error, typed);
+            let status = exit::after_run(&error);
             let mut report = Run::new(&loaded.universe, time);
             report.complete = false;
-            let _ = text::print_json(report);
+            let _ = session.print_json(report);
             return Ok(status);
         }
         outcome => outcome?,
@@ -123,7 +134,11 @@ pub fn run(args: Args, typed: &Invocation) -> anyhow::Result<ExitCode> {
             let mut report = Run::new(universe, time);
             // After a fold the universe is a new one, which has done no work.
             (report.engine, report.verified, report.repeats) = (engine, verified, repeats);
-            if args.evolve.json { text::json(report) } else { Ok(summary(&args, universe, report)) }
+            if args.evolve.json {
+                session.json(report)
+            } else {
+                Ok(summary(&args, universe, report))
+            }
         })?)?;
     } else if let Some(verified) = verified.filter(|_| !args.evolve.quiet) {
         text::note(verified);
@@ -148,17 +163,19 @@ fn evolve(
     verified.map(Some).map_err(|error| loaded.stop(error))
 }
 
-/// The header and the body of an RLE on one line, which `--each` reads again.
-fn rle_line(session: &Session, universe: &Universe) -> anyhow::Result<String> {
+/// RLE on one line, which `--each` reads again.
+fn rle_line(
+    session: &Session,
+    universe: &Universe,
+    one_line: WriteOptions,
+) -> anyhow::Result<String> {
     /// More than a cell can take, with the run of dead cells before it.
     const BYTES_FOR_A_CELL: u8 = 48;
     let bytes = usize::try_from(universe.population() * BYTES_FOR_A_CELL).unwrap_or(usize::MAX / 2);
     let (_memory, mut rle) = (session.limits().reserve(bytes)?, Vec::new());
-    format::write(&mut rle, universe.pattern(), &universe.metadata(), Format::Rle)?;
-    let rle = String::from_utf8(rle)?;
-    let mut lines =
-        rle.lines().filter(|line| !line.starts_with('#')).take_while(|line| !line.starts_with('@'));
-    Ok(format!("{} {}", lines.next().unwrap_or_default(), lines.collect::<String>()))
+    format::write(&mut rle, universe.pattern(), &universe.metadata(), one_line)?;
+    rle.pop();
+    Ok(String::from_utf8(rle)?)
 }
 
 fn summary(args: &Args, universe: &Universe, report: Run) -> String {

@@ -51,6 +51,10 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = args::number)]
     origin: Option<BigUint>,
 
+    /// Leave out the rows up to this generation, which an earlier run has printed
+    #[arg(long, value_name = "N", value_parser = args::number)]
+    after: Option<BigUint>,
+
     /// Measure only the rectangle with top-left cell X,Y
     #[arg(long, value_name = "X,Y,W,H", value_parser = args::rect, allow_hyphen_values = true, conflicts_with = "fold")]
     rect: Option<Rect>,
@@ -74,11 +78,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "--origin is after the pattern's generation, {}",
         text::shorten(&start)
     );
-    let range = start.clone()..=loaded.target.clone();
+    let first = args.after.iter().fold(start.clone(), |first, after| first.max(after + 1u8));
+    let (range, target) = (first..=loaded.target.clone(), loaded.target.clone());
     let schedule = match args.every {
         Some(step) => Schedule::every(step, range)?,
         None => Schedule::doubling(range),
     };
+    let mut schedule = schedule.origin(origin.clone());
+    // The background depends only on whether a generation is odd, so these rows tell for all.
+    for generation in schedule.clone().take(3).chain([target.clone()]) {
+        loaded.check_answer_at(&generation)?;
+    }
+    if plot.is_some() && *origin < start {
+        let start = text::shorten(&start);
+        session.warn(format_args!("the plot has only the rows from generation {start} on"));
+    }
     let room = if plot.is_some() { session.limits().memory_limit() / PLOT_SHARE } else { 0 };
     let (_reserved, mut points) = (session.limits().reserve(room)?, Points::new(room));
 
@@ -87,17 +101,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.evolve.json {
         text::print("generation,population,x,y,width,height")?;
     }
-    let (mut schedule, target) = (schedule.origin(origin.clone()), loaded.target.clone());
-    let mut lines = Lines::default();
+    let (mut lines, mut last_row) = (Lines::default(), None);
     let mut report = |sample: Sample| {
         lines.print(&if args.evolve.json {
-            text::json(&sample)?
+            session.json(&sample)?
         } else {
             Row(&sample).to_string()
         })?;
         // A resumed series starts at the checkpoint, so no row before that may be held back.
         if args.evolve.checkpoint.is_some() {
             lines.flush()?;
+            last_row = Some(sample.generation.clone());
         }
         if plot.is_some() {
             let is_last = sample.generation == target;
@@ -112,13 +126,24 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         sample_all(&mut loaded, schedule, report)
     };
-    let sampled = lines.flush().and(sampled);
-    let spacing = [("origin", origin.to_string())];
-    sampled.map_err(|error| Stopped::resuming_with(loaded.stop_output(error), spacing))?;
-    if let Some(plot) = plot {
+    let sampled = lines.flush().and(sampled).map_err(|error| loaded.stop_output(error));
+    let plot = plot.filter(|_| !points.kept.is_empty());
+    let plotted = plot.as_ref().map_or(Ok(()), |plot| {
         crate::frame::make_room(&mut loaded.universe, session.limits(), crate::plot::SIZE);
-        plot.save(&points.kept, args.doubling, session.limits())?;
+        plot.save(&points.kept, args.doubling, session.limits())
+    });
+    if let Err(error) = sampled {
+        plotted.unwrap_or_else(|error| text::note(format_args!("{error:#}")));
+        let reached = loaded.universe.generation();
+        let changes = [
+            Some(("origin", origin.to_string())),
+            last_row.filter(|row| row == reached).map(|row| ("after", row.to_string())),
+            // The rest must not take the place of the rows that have been drawn.
+            plot.map(|plot| ("plot", plot.name_of_the_next())),
+        ];
+        return Err(Stopped::resuming_with(error, changes.into_iter().flatten()));
     }
+    plotted?;
     loaded.end();
     Ok(ExitCode::SUCCESS)
 }

@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "WxH", value_parser = args::dimensions)]
     size: Option<(u32, u32)>,
 
-    #[arg(long, help = args::ENVELOPE_HELP)]
+    #[arg(long, help = args::ENVELOPE_HELP, conflicts_with = "checkpoint")]
     envelope: bool,
 
     #[command(flatten)]
@@ -53,6 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    frame::check_size(args.rect.as_ref().or(loaded.edges().as_ref()), options)?;
     if args.envelope {
         loaded.advance_envelope()?;
     }
@@ -62,7 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
         let frame = TextFrame::new(&scene, args.rect.as_ref().or(scene.extent()), options)?;
         if args.evolve.json {
-            return frame.print_json();
+            return frame.print_json(&session);
         }
         frame.print()?;
         // A matrix is data, which a caption would spoil.

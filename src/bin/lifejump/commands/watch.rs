@@ -67,12 +67,17 @@ pub struct Args {
     evolve: Evolve,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
     let mut options = TextOptions::detect(args.style);
     options.colour &= !args.evolve.json;
+    let is_viewer = terminal::has_screen() && options.style != Style::Matrix && !args.evolve.json;
+    if is_viewer {
+        args.evolve.keep_marks();
+    }
     let session = Session::new(&args.evolve)?;
     let mut loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
-    let outcome = if terminal::has_screen() && options.style != Style::Matrix && !args.evolve.json {
+    frame::check_size(args.rect.as_ref().or(loaded.edges().as_ref()), options)?;
+    let outcome = if is_viewer {
         view(&args, options, &session, &mut loaded)
     } else {
         print_frames(&args, options, &session, &mut loaded)
@@ -87,7 +92,7 @@ fn view(args: &Args, text: TextOptions, session: &Session, loaded: &mut Loaded) 
     let (step, delay) = (args.step.clone(), args.delay.unwrap_or(SCREEN_DELAY));
     let playback = viewer::Playback { playing: !args.paused, step, delay };
     let (frames, rect, fold) = (args.frames, args.rect.as_ref(), args.evolve.fold.as_ref());
-    let options = viewer::Options { text, playback, frames, rect, fold };
+    let options = viewer::Options { text, playback, frames, rect, evolve: &args.evolve };
     viewer::run(session, loaded, options).or_else(|error| {
         // A terminal that hangs up can fail a read just before its signal comes.
         wait(session, Instant::now(), SCREEN_DELAY * u32::from(error.is::<io::Error>()))?;
@@ -116,7 +121,7 @@ fn print_frames(
             wait(session, since, args.delay.unwrap_or(usual_delay))?;
         }
         if args.evolve.json {
-            frame.print_json()?;
+            frame.print_json(session)?;
         } else {
             let gap = if last_printed.is_some() { "\n" } else { "" };
             text::print(format_args!("{gap}{}", frame.caption()))?;

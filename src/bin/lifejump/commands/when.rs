@@ -59,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     loaded.end();
     if args.evolve.json {
         let generation = found.as_ref().map(ToString::to_string);
-        text::print_json(
+        session.print_json(
             json!({"generation": generation, "rect": rect, "searched": target.to_string()}),
         )?;
     } else if let Some(generation) = &found {

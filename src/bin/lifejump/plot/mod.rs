@@ -49,6 +49,17 @@ impl Plot {
         Ok(Self { path: path.into(), format })
     }
 
+    /// The first name such as `NAME.2.svg` that is free, for the plot of a series that is resumed.
+    pub fn name_of_the_next(&self) -> String {
+        let extension = self.path.extension().unwrap_or_default().to_string_lossy();
+        let stem = self.path.with_extension("");
+        let is_numbered =
+            stem.extension().is_some_and(|it| it.to_string_lossy().parse::<u32>().is_ok());
+        let stem = if is_numbered { stem.with_extension("") } else { stem };
+        let mut names = (2..).map(|number: u64| format!("{}.{number}.{extension}", stem.display()));
+        names.find(|name| !Path::new(name).exists()).unwrap_or_default()
+    }
+
     /// Draws `rows` of generation and population, in order of generation.
     pub fn save(
         &self,

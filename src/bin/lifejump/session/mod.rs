@@ -7,12 +7,14 @@ mod stop;
 
 use std::ffi::OsStr;
 use std::fmt::Display;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use lifejump::format::{Document, Metadata, ReadOptions};
 use lifejump::fs::Output;
 use lifejump::{CancelHandle, Grid, Limits, Pattern, Rule, RuleSpec, Settings};
+use serde::Serialize;
 
 use crate::args::Evolve;
 use crate::{files, streams, text};
@@ -33,6 +35,16 @@ pub struct Session {
     timeout: Option<Duration>,
     deadline: Option<Instant>,
     quiet: bool,
+    /// The warnings that no JSON has had yet.
+    warnings: Arc<Mutex<Vec<String>>>,
+}
+
+#[derive(Serialize)]
+pub struct Warned<T> {
+    #[serde(flatten)]
+    pub result: T,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl Session {
@@ -63,11 +75,23 @@ impl Session {
             // A stop at the time limit should find a newly finished generation.
             settings = settings.commit_interval(timeout / 4);
         }
-        let reading = ReadOptions::default().threads(threads).marks(options.marks);
+        let marks = (options.marks || options.no_marks).then_some(options.marks);
+        let reading = ReadOptions::default().threads(threads).marks(marks);
+        let reading = reading.lenient(options.lenient).first(options.first);
         let reading =
             options.rules.iter().fold(reading, ReadOptions::rule_folder).installed_rules();
-        let progress = Progress::new(quiet);
-        Ok(Self { progress, limits, settings, reading, listener, timeout, deadline, quiet })
+        let (progress, warnings) = (Progress::new(quiet), Arc::default());
+        Ok(Self {
+            progress,
+            limits,
+            settings,
+            reading,
+            listener,
+            timeout,
+            deadline,
+            quiet,
+            warnings,
+        })
     }
 
     /// A session that has the whole time limit from now on, for reading and for killable work.
@@ -95,7 +119,7 @@ impl Session {
     /// The session of one worker, whose patterns count against `part` of the limits.
     pub fn within(&self, part: &Limits) -> Self {
         let settings = self.settings().limits(part.clone());
-        Self { limits: part.clone(), settings, ..self.clone() }
+        Self { limits: part.clone(), settings, warnings: Arc::default(), ..self.clone() }
     }
 
     /// A session that shows no progress line, as when many patterns run at once.
@@ -124,11 +148,27 @@ impl Session {
         self.listener.killable(self.deadline, work)
     }
 
-    /// Prints a warning, unless `--quiet` was given.
+    /// Prints a warning, unless `--quiet` was given, and keeps it for the next [JSON](Self::json).
     pub fn warn(&self, message: impl Display) {
+        let message = text::with_options(message);
         if !self.quiet {
             self.progress.suspend(|| text::note(format_args!("warning: {message}")));
         }
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+    }
+
+    /// The warnings since the last call.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// A `result` as a line of JSON, with the key `warnings` if there have been any since the last.
+    pub fn json(&self, result: impl Serialize) -> anyhow::Result<String> {
+        text::json(Warned { result, warnings: self.take_warnings() })
+    }
+
+    pub fn print_json(&self, result: impl Serialize) -> anyhow::Result<()> {
+        text::print(self.json(result)?)
     }
 
     /// Reads `pattern` within the limits, and prints the reader's warnings. `choose` may set the
@@ -141,8 +181,8 @@ impl Session {
         self.read(choose, |reading| files::open(pattern, reading))
     }
 
-    /// The cells of a pattern that is to be found in, or added to, one under `rule`.
-    pub fn open_piece(&self, piece: &OsStr, rule: &Rule) -> anyhow::Result<Pattern> {
+    /// The cells of an object that is to be found under `rule`.
+    pub fn open_needle(&self, piece: &OsStr, rule: &Rule) -> anyhow::Result<Pattern> {
         // The letters of states mean nothing without a rule that has them.
         let spec = (rule.states() > 2).then(|| RuleSpec::new(rule.clone(), Grid::plane()));
         Ok(self.open(piece, |reading| reading.rule(spec))?.pattern)

@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::memory::cap_for;
 use super::signals::subscribe;
-use crate::{files, text};
+use crate::{files, resume, text};
 
 /// `timeout` and its like signal the process and then its whole group. That counts as once.
 const REPEAT: Duration = Duration::from_millis(100);
@@ -165,6 +165,6 @@ fn quit(reason: Reason) -> ! {
     // A save that is called off fails, and must not get to report that and set the status.
     let _only_speaker = io::stderr().lock();
     files::discard_unfinished();
-    text::note(format_args!("stopped: {reason}"));
+    text::note(format_args!("stopped: {reason}{}", resume::after_the_run()));
     exit()
 }

@@ -108,6 +108,8 @@ fn last_line(state: &State, width: u16) -> Line<'static> {
             format!("{question}: {}_", typed.chars().skip(hidden).collect::<String>())
         }
         (Mode::ConfirmReplace(path), ..) => format!("replace {}? (y/n)", path.display()),
+        (Mode::ConfirmQuit, ..) => "quit, and lose the edits? (y/n, s saves)".into(),
+        (Mode::ConfirmDroppingEdits, ..) => "drop the edits, and restart? (y/n)".into(),
         (_, Some(message), _) => message.clone(),
         (_, None, Some(time)) => format!("computing for {} s; esc stops", time.as_secs()),
         (_, None, None) => return help_line(width),

@@ -15,15 +15,16 @@ use std::{io, thread};
 
 use anyhow::{Context, Result};
 use crossterm::event::{self, Event};
+use lifejump::fs::Output;
 use lifejump::render::{Camera, Scene, TextStyle};
 use lifejump::{CancelHandle, Error, Rect};
 
-use crate::args::Size;
-use crate::files;
+use crate::args::Evolve;
 use crate::frame::{self, TextOptions};
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::terminal::{self, Screen, Signal, Signals};
+use crate::{exit, files, text};
 use state::{Mode, Request, State};
 pub use worker::Playback;
 use worker::{Job, JobResult, Player, Snapshot, Worker};
@@ -45,14 +46,15 @@ pub struct Options<'a> {
     pub frames: Option<u32>,
     /// What to look at first, in place of the whole pattern.
     pub rect: Option<&'a Rect>,
-    pub fold: Option<&'a Size>,
+    pub evolve: &'a Evolve,
 }
 
 enum Message {
     Input(io::Result<Event>),
     /// A job has ended. Without a copy of the cells to show, the viewer must end too.
     Done(Result<JobResult>),
-    Saved(String),
+    /// What to say of a save, and how many edits there are if it holds them all.
+    Saved(String, Option<usize>),
 }
 
 /// Runs until the user quits, and leaves `loaded` at the generation reached.
@@ -61,14 +63,14 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
     let cancel = CancelHandle::default();
     loaded.universe.set_settings(session.settings().cancel_handle(cancel.clone()));
 
-    let (universe, fold) = (&mut loaded.universe, options.fold);
+    let (universe, fold) = (&mut loaded.universe, options.evolve.fold.as_ref());
     let memory_for = |(columns, lines): (u32, u32)| {
         let screen = (columns as usize * lines as usize).saturating_mul(BYTES_PER_CHARACTER);
         screen.saturating_add(session.limits().memory_limit() / WORKER_SHARE)
     };
     frame::make_room(universe, session.limits(), options.text.size);
     let mut memory = session.limits().reserve(memory_for(options.text.size))?;
-    let start = session.killable(|| Snapshot::of(universe, fold))?;
+    let start = session.killable(|| Snapshot::of(universe, fold, &[]))?;
     let (sender, inbox) = mpsc::channel();
     let (jobs, to_do) = mpsc::channel::<Job>();
     let mut camera = Camera::new(options.text.style.text().unwrap_or(TextStyle::Ascii));
@@ -81,9 +83,11 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
         mode: Mode::Viewing,
         message: None,
         frames_left: options.frames.map(|frames| frames - 1),
+        saved_edits: 0,
+        has_checkpoint: options.evolve.checkpoint.is_some(),
         drawn: None,
     };
-    let mut worker = Worker { universe, fold, start, last_edit: None };
+    let mut worker = Worker { universe, fold, start, last_edit: None, edits: Vec::new() };
 
     thread::scope(|scope| {
         let answers = sender.clone();
@@ -95,7 +99,7 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
         // Leaving the scope waits for these, so quitting never cuts a file short.
         let save = |state: &State, path: PathBuf| {
             let (snapshot, sender) = (state.snapshot.clone(), sender.clone());
-            scope.spawn(move || sender.send(Message::Saved(save(&snapshot.scene, path))).is_ok());
+            scope.spawn(move || sender.send(save(&snapshot, path, options.evolve)).is_ok());
         };
         let signals = Signals::register()?;
         let screen = Screen::open().context("cannot take over the terminal")?;
@@ -105,22 +109,34 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
             let _ = memory.resize(memory_for(state.options.size));
             if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() }
         };
-        interact(state, screen, &signals, &inbox, check, save)
+        // Dropping the state stops the worker.
+        let mut state = state;
+        let ending = interact(&mut state, screen, &signals, &inbox, check, save);
+        if !matches!(ending, Ok(Ending::Quit)) && state.would_lose_edits() {
+            rescue(&state.snapshot.scene);
+        }
+        ending.map(drop)
     })
 }
 
-/// Takes `state` and `screen` by value: dropping them stops the worker and restores the terminal.
+enum Ending {
+    /// The user has been asked about any edits.
+    Quit,
+    LastFrame,
+}
+
+/// Takes `screen` by value: dropping it restores the terminal.
 fn interact(
-    mut state: State,
+    state: &mut State,
     mut screen: Screen,
     signals: &Signals,
     inbox: &Receiver<Message>,
     mut check: impl FnMut(&State) -> Result<(), Error>,
     save: impl Fn(&State, PathBuf),
-) -> Result<()> {
+) -> Result<Ending> {
     loop {
-        screen.draw(|frame| draw::draw(frame, &mut state))?;
-        check(&state)?;
+        screen.draw(|frame| draw::draw(frame, state))?;
+        check(state)?;
         match signals.take() {
             Some(Signal::Suspend) => screen.suspend()?,
             Some(Signal::Fatal(number)) => {
@@ -130,7 +146,7 @@ fn interact(
             None => {}
         }
         if state.frames_left == Some(0) {
-            return Ok(());
+            return Ok(Ending::LastFrame);
         }
         let wake = state.player.dispatch();
         let wait = wake.map_or(IDLE, |at| at.saturating_duration_since(Instant::now()).min(IDLE));
@@ -138,14 +154,17 @@ fn interact(
         for message in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
             match message {
                 Message::Done(done) => state.job_done(done?),
-                Message::Saved(report) => state.message = Some(report),
-                Message::Input(event) => match state::handle(&mut state, event?) {
-                    Some(Request::Quit) => return Ok(()),
+                Message::Saved(report, edits) => {
+                    state.message = Some(report);
+                    state.saved_edits = edits.unwrap_or(state.saved_edits);
+                }
+                Message::Input(event) => match state::handle(state, event?) {
+                    Some(Request::Quit) => return Ok(Ending::Quit),
                     Some(Request::Interrupt) => return Err(Error::Cancelled.into()),
                     Some(Request::Suspend) => screen.suspend()?,
                     Some(Request::Save(path)) => {
                         state.message = Some(format!("saving {}", path.display()));
-                        save(&state, path);
+                        save(state, path);
                     }
                     None => {}
                 },
@@ -161,10 +180,32 @@ fn read_input(sender: Sender<Message>) -> io::Result<()> {
 }
 
 /// Writes the generation on the screen, and says how that went.
-fn save(scene: &Scene, path: PathBuf) -> String {
+fn save(
+    Snapshot { scene, edits, has_all_edits, .. }: &Snapshot,
+    path: PathBuf,
+    options: &Evolve,
+) -> Message {
     let metadata = scene.universe().metadata();
-    match files::output(&path, None).and_then(|it| Ok(it.save(scene.pattern(), &metadata)?)) {
-        Ok(warnings) => [vec![format!("saved {}", path.display())], warnings].concat().join("; "),
-        Err(error) => format!("{error:#}"),
+    let saved = files::output(&path, None, options).and_then(|output| {
+        output.check(&metadata)?;
+        Ok(output.save(scene.pattern(), &metadata)?)
+    });
+    match saved {
+        Ok(warnings) => {
+            let report = [vec![format!("saved {}", path.display())], warnings].concat().join("; ");
+            Message::Saved(report, has_all_edits.then_some(*edits))
+        }
+        Err(error) => Message::Saved(text::with_options(format_args!("{error:#}")), None),
+    }
+}
+
+/// Keeps the edits of a user who could not be asked.
+fn rescue(scene: &Scene) {
+    let output = Output::macrocell(files::destination("watch".as_ref()));
+    match output.rescue(scene.pattern(), &scene.universe().metadata()) {
+        Some(path) => {
+            text::note(format_args!("the edited pattern is saved in {}", files::name_of(&path)))
+        }
+        None => exit::fail_at_the_end("the edited pattern could not be saved"),
     }
 }

@@ -12,9 +12,9 @@ use lifejump::render::{Camera, TextPicture, TextStyle};
 use num_traits::One;
 
 use super::worker::{Job, JobResult, Player, Snapshot};
-use crate::args;
 use crate::frame::TextOptions;
 use crate::session::Reason;
+use crate::{args, text};
 
 /// The help line, most needed first: a narrow screen drops those at the end.
 pub const HINTS: [(&str, &str); 14] = [
@@ -41,7 +41,7 @@ pub const HELP: [(&str, &str); 17] = [
     ("N, shift-tab", "one generation or one step back"),
     ("] [", "twice or half as fast"),
     ("g", "go to a generation, such as 10^100"),
-    ("r", "back to the start"),
+    ("r, R", "back to the start; without the edits"),
     ("esc", "stop a jump"),
     ("+ -, wheel", "zoom in or out"),
     ("arrows, hjkl", "pan"),
@@ -68,6 +68,8 @@ pub enum Mode {
     Help,
     Typing(Question, String),
     ConfirmReplace(PathBuf),
+    ConfirmQuit,
+    ConfirmDroppingEdits,
 }
 
 #[derive(Clone, Copy)]
@@ -87,17 +89,28 @@ pub struct State {
     /// Shown in place of the help line, until the next key.
     pub message: Option<String>,
     pub frames_left: Option<u32>,
+    /// How many edits there were when they were last all saved.
+    pub saved_edits: usize,
+    /// Whether the present generation is saved on leaving.
+    pub has_checkpoint: bool,
     /// The picture of the snapshot, and the camera that took it.
     pub drawn: Option<(Camera, TextPicture)>,
 }
 
 impl State {
+    /// Whether leaving now would lose an edit.
+    pub fn would_lose_edits(&self) -> bool {
+        let is_kept = self.has_checkpoint && self.snapshot.has_all_edits;
+        self.player.is_editing() || (self.snapshot.edits != self.saved_edits && !is_kept)
+    }
+
     pub fn job_done(&mut self, (outcome, snapshot): JobResult) {
         self.player.job_done();
         // Earlier usually means smaller, and following only ever zooms out.
         if snapshot.generation() < self.snapshot.generation() {
             self.camera.refit();
         }
+        self.saved_edits = self.saved_edits.min(snapshot.edits);
         (self.snapshot, self.drawn) = (snapshot, None);
         match outcome {
             Ok(()) => self.frames_left = self.frames_left.map(|left| left.saturating_sub(1)),
@@ -105,7 +118,10 @@ impl State {
             Err(error) => {
                 self.player.stop();
                 let reason = error.downcast_ref().and_then(Reason::of);
-                self.message = Some(reason.map_or(format!("{error:#}"), |why| why.to_string()));
+                self.message =
+                    Some(reason.map_or(text::with_options(format_args!("{error:#}")), |why| {
+                        why.to_string()
+                    }));
             }
         }
     }
@@ -135,10 +151,22 @@ fn press(state: &mut State, key: KeyEvent) -> Option<Request> {
     }
     state.message = None;
     match (mem::replace(&mut state.mode, Mode::Viewing), key.code) {
-        (Mode::Viewing | Mode::Help, KeyCode::Char('q')) => return Some(Request::Quit),
+        (Mode::Viewing | Mode::Help, KeyCode::Char('q')) if state.would_lose_edits() => {
+            state.mode = Mode::ConfirmQuit;
+        }
+        (Mode::Viewing | Mode::Help, KeyCode::Char('q'))
+        | (Mode::ConfirmQuit, KeyCode::Char('y' | 'Y')) => {
+            return Some(Request::Quit);
+        }
+        (Mode::ConfirmQuit, KeyCode::Char('s')) => command(state, key),
+        (Mode::ConfirmDroppingEdits, KeyCode::Char('y' | 'Y')) => jump(state, Job::DropEdits),
         (Mode::Viewing, _) => command(state, key),
         (Mode::ConfirmReplace(path), KeyCode::Char('y' | 'Y')) => return Some(Request::Save(path)),
-        (Mode::Help | Mode::ConfirmReplace(_), _) | (Mode::Typing(..), KeyCode::Esc) => {}
+        (
+            Mode::Help | Mode::ConfirmReplace(_) | Mode::ConfirmQuit | Mode::ConfirmDroppingEdits,
+            _,
+        )
+        | (Mode::Typing(..), KeyCode::Esc) => {}
         (Mode::Typing(question, text), KeyCode::Enter) => {
             return answer(state, question, text.trim());
         }
@@ -170,6 +198,7 @@ fn command(state: &mut State, key: KeyEvent) {
         KeyCode::Char('[' | '<') => player.slower(),
         KeyCode::Esc => player.stop(),
         KeyCode::Char('r') | KeyCode::Home => jump(state, Job::Restart),
+        KeyCode::Char('R') => *mode = Mode::ConfirmDroppingEdits,
         KeyCode::Char('t') => toggle(state, None),
         KeyCode::Char('+' | '=') => camera.zoom_by(1),
         KeyCode::Char('-' | '_') => camera.zoom_by(-1),

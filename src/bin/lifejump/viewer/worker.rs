@@ -33,22 +33,38 @@ pub enum Job {
     Back(BigUint),
     GoTo(BigUint),
     Restart,
+    DropEdits,
     Toggle(Point),
+}
+
+impl Job {
+    fn is_edit(&self) -> bool {
+        matches!(self, Self::Toggle(_))
+    }
 }
 
 /// A copy of one generation, with its caption, which is slow to make.
 pub struct Snapshot {
     pub scene: Scene,
     pub caption: String,
+    /// How many edits have been made, and whether these cells come after them all.
+    pub edits: usize,
+    pub has_all_edits: bool,
 }
 
 impl Snapshot {
     /// The copy leaves out the settings, so that stopping a jump does not stop a picture.
-    pub fn of(universe: &mut Universe, fold: Option<&Size>) -> Result<Arc<Self>> {
+    pub fn of(universe: &mut Universe, fold: Option<&Size>, edits: &[Edit]) -> Result<Arc<Self>> {
         universe.make_room();
         let copy = Document::new(universe.pattern().try_clone()?, universe.metadata());
         let scene = frame::scene(Universe::from_document(copy)?, fold)?;
-        Ok(Arc::new(Self { caption: frame::caption(&scene), scene }))
+        let has_all_edits = edits.iter().all(|edit| edit.generation <= *universe.generation());
+        Ok(Arc::new(Self {
+            caption: frame::caption(&scene),
+            scene,
+            edits: edits.len(),
+            has_all_edits,
+        }))
     }
 
     pub fn generation(&self) -> &BigUint {
@@ -59,19 +75,27 @@ impl Snapshot {
 /// How a job ended, and what the universe is like now.
 pub type JobResult = (Result<()>, Arc<Snapshot>);
 
+/// A cell that the user has set. It is set again whenever the run passes that generation.
+pub struct Edit {
+    generation: BigUint,
+    cell: Point,
+    state: u8,
+}
+
 pub struct Worker<'a> {
     pub universe: &'a mut Universe,
     pub fold: Option<&'a Size>,
     /// Life does not run backwards, so going back starts again from one of these.
     pub start: Arc<Snapshot>,
     pub last_edit: Option<Arc<Snapshot>>,
+    pub edits: Vec<Edit>,
 }
 
 impl Worker<'_> {
     pub fn run(&mut self, job: Job) -> Result<JobResult> {
-        let is_edit = matches!(job, Job::Toggle(_));
+        let is_edit = job.is_edit();
         let outcome = self.apply(job);
-        let snapshot = Snapshot::of(self.universe, self.fold)?;
+        let snapshot = Snapshot::of(self.universe, self.fold, &self.edits)?;
         if is_edit && outcome.is_ok() {
             self.last_edit = Some(snapshot.clone());
         }
@@ -80,7 +104,9 @@ impl Worker<'_> {
 
     fn apply(&mut self, job: Job) -> Result<()> {
         match job {
-            Job::Play(step) | Job::Advance(step) => self.universe.advance(step)?,
+            Job::Play(step) | Job::Advance(step) => {
+                self.advance_to(self.universe.generation() + step)?
+            }
             Job::Back(step) => {
                 let (first, now) = (self.start.generation(), self.universe.generation());
                 ensure!(now > first, "this is the start");
@@ -90,30 +116,56 @@ impl Worker<'_> {
                 let first = self.start.generation();
                 ensure!(generation >= *first, "the start is generation {}", text::shorten(first));
                 if generation < *self.universe.generation() {
-                    self.last_edit.take_if(|edited| *edited.generation() > generation);
-                    self.go_back()?;
+                    self.go_back(&generation)?;
                 }
-                self.universe.advance_to(generation)?;
+                self.advance_to(generation)?;
             }
-            Job::Restart => {
-                self.last_edit = None;
-                self.go_back()?;
+            Job::Restart => self.go_back(&self.start.generation().clone())?,
+            Job::DropEdits => {
+                (self.last_edit, self.edits) = (None, Vec::new());
+                self.apply(Job::Restart)?;
             }
             Job::Toggle(cell) => {
                 ensure!(self.fold.is_none(), "a folded view cannot be edited");
                 let inside = self.universe.grid().locate(&cell).is_some_and(|found| found == cell);
                 ensure!(inside, "that cell is outside the grid");
-                self.universe.toggle(cell)?;
+                self.universe.toggle(&cell)?;
+                let (generation, state) =
+                    (self.universe.generation().clone(), self.universe.state(&cell));
+                self.edits.push(Edit { generation, cell, state });
             }
         }
         Ok(())
     }
 
-    fn go_back(&mut self) -> Result<()> {
-        self.universe.make_room();
-        let earlier = self.last_edit.as_ref().unwrap_or(&self.start).scene.universe();
-        *self.universe = earlier.try_fork()?.with_settings(self.universe.settings().clone());
+    /// Advances to `end`, making the edits on the way.
+    fn advance_to(&mut self, end: BigUint) -> Result<()> {
+        while *self.universe.generation() < end {
+            let later = self.edits.iter().map(|edit| &edit.generation);
+            let next =
+                later.filter(|&it| it > self.universe.generation()).fold(&end, Ord::min).clone();
+            let outcome = self.universe.advance_to(next.clone());
+            if *self.universe.generation() == next {
+                self.make_edits()?;
+            }
+            outcome?;
+        }
         Ok(())
+    }
+
+    fn make_edits(&mut self) -> Result<()> {
+        let now = self.universe.generation().clone();
+        let mut due = self.edits.iter().filter(|edit| edit.generation == now);
+        Ok(due.try_for_each(|edit| self.universe.set_state(&edit.cell, edit.state))?)
+    }
+
+    /// Goes back to `generation` or before it.
+    fn go_back(&mut self, generation: &BigUint) -> Result<()> {
+        self.universe.make_room();
+        let edited = self.last_edit.as_ref().filter(|it| it.generation() <= generation);
+        let earlier = edited.unwrap_or(&self.start).scene.universe();
+        *self.universe = earlier.try_fork()?.with_settings(self.universe.settings().clone());
+        self.make_edits()
     }
 }
 
@@ -138,6 +190,7 @@ pub struct Player {
 struct Running {
     since: Instant,
     is_frame: bool,
+    is_edit: bool,
 }
 
 impl Player {
@@ -198,11 +251,16 @@ impl Player {
         self.waiting.push_back(job);
     }
 
-    /// Pauses, stops the current job and forgets those that wait.
+    /// Pauses, stops the current job and forgets those that wait, but for edits.
     pub fn stop(&mut self) {
         self.playback.playing = false;
-        self.waiting.clear();
+        self.waiting.retain(Job::is_edit);
         self.cancel.cancel();
+    }
+
+    /// Whether an edit has been asked for and not yet made.
+    pub fn is_editing(&self) -> bool {
+        self.waiting.iter().any(Job::is_edit) || self.running.as_ref().is_some_and(|it| it.is_edit)
     }
 
     pub fn job_done(&mut self) {
@@ -228,7 +286,8 @@ impl Player {
             }
             None => return None,
         };
-        self.running = Some(Running { since: now, is_frame: matches!(job, Job::Play(_)) });
+        let (is_frame, is_edit) = (matches!(job, Job::Play(_)), job.is_edit());
+        self.running = Some(Running { since: now, is_frame, is_edit });
         self.cancel.reset();
         // This fails only after a panic in the worker, which the main loop notices.
         let _ = self.jobs.send(job);

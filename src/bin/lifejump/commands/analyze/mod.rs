@@ -2,6 +2,7 @@
 
 mod report;
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -11,7 +12,7 @@ use lifejump::analysis::{Analysis, Analyzer, Fate, Limit, Total};
 
 use crate::args::{Evolve, PATTERN_HELP};
 use crate::patterns::{Input, Patterns};
-use crate::session::{Reason, Session};
+use crate::session::{Reason, Session, Warned};
 use crate::{each, exit, text};
 
 use report::{Report, TotalReport};
@@ -79,14 +80,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let session = Session::for_each_pattern(&args.evolve)?;
     let analysis = args.analyzer().analyze(&args.load(&session, &pattern)?)?;
     let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
-    session.print_in_time(if *json { text::json(&report)? } else { report.to_string() })?;
+    session.print_in_time(if *json { session.json(&report)? } else { report.to_string() })?;
     Ok(args.status(&analysis).into())
 }
+
+/// A pattern, and the warnings of its reader.
+type Noted = (Input, OnceCell<Vec<String>>);
 
 /// Prints a line of JSON for each pattern, or their total. Bad input decides the exit status before
 /// a search that was cut short does.
 fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
-    let session = Session::for_each_pattern(&each::for_a_worker(&args.evolve, &patterns))?;
+    let session = Session::for_each_pattern(&each::for_a_worker(&args.evolve))?;
     patterns.shorten_invalid(|soup| args.load(&session, soup).is_ok());
     let cancel = session.cancel_handle();
     if args.total {
@@ -94,15 +98,16 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     }
 
     let (mut failure, mut status, mut total) = (None, 0, Total::default());
-    let mut print = |pattern: Input, result: anyhow::Result<Analysis>| match result {
+    let mut print = |(pattern, warnings): Noted, result: anyhow::Result<Analysis>| match result {
         Ok(analysis) => {
             status = status.max(args.status(&analysis));
             if args.total {
                 total.add(&pattern.name(), &analysis);
                 return Ok(());
             }
-            let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
-            session.print_in_time(text::json(&report)?)
+            let result = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
+            let warnings = warnings.into_inner().unwrap_or_default();
+            session.print_in_time(text::json(Warned { result, warnings })?)
         }
         Err(error) => {
             session.limits().check()?;
@@ -114,10 +119,13 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
         }
     };
     let outcome = args.analyzer().analyze_each(
-        patterns.each(&session),
+        patterns.each(&session).map(|pattern| (pattern, OnceCell::new())),
         args.evolve.thread_count(),
         session.limits(),
-        |pattern, part| args.load(&session.within(part), pattern),
+        |(pattern, warnings): &Noted, part| {
+            let session = session.within(part);
+            args.load(&session, pattern).inspect(|_| _ = warnings.set(session.take_warnings()))
+        },
         |pattern, result| print(pattern, result).inspect_err(|_| cancel.cancel()),
     );
     // After a stop, the sum so far is still worth having.

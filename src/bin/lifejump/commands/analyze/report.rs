@@ -42,6 +42,12 @@ impl fmt::Display for Report<'_> {
         };
         write!(f, "fate        {}{proof}", analysis.fate)?;
         let mut line = |label: &str, value: String| write!(f, "\n{label:<11} {value}");
+        if let Some(background) = analysis.background {
+            line(
+                "background",
+                format!("{background}; all this is about the cells that differ from it"),
+            )?;
+        }
         if let Some(lifespan) = &analysis.lifespan {
             line("lifespan", shorten(lifespan))?;
         }

@@ -5,8 +5,9 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Context, anyhow, bail};
 use lifejump::format::Format;
-use lifejump::{Engine, Kernel};
+use lifejump::{Engine, Kernel, Universe};
 
+use crate::args::Evolve;
 use crate::text;
 
 pub const GOLLY: &str = "bgolly";
@@ -17,6 +18,8 @@ pub struct EngineSpec {
     pub program: Program,
     /// Whether the user asked for it, rather than getting it by default.
     pub named: bool,
+    /// The earlier engine that this one turns out to be, for the pattern's rule and grid.
+    pub same_as: Option<String>,
 }
 
 #[derive(Clone)]
@@ -42,7 +45,12 @@ impl EngineSpec {
         if !is_installed(template.program()) {
             return Err(format!("cannot find the program '{}'", template.program()));
         }
-        Ok(Self { name: name.into(), program: Program::External(template), named: true })
+        Ok(Self {
+            name: name.into(),
+            program: Program::External(template),
+            named: true,
+            same_as: None,
+        })
     }
 
     /// The engines in `names`, or the usual ones, and then those `externals` that are not listed.
@@ -74,6 +82,41 @@ impl EngineSpec {
         Ok(chosen)
     }
 
+    /// Tells the engines that are an earlier one for `universe`, and drops those of them that nobody
+    /// asked for. Fewer than two others would check nothing.
+    pub fn find_repeats(
+        engines: &mut Vec<Self>,
+        universe: &Universe,
+        options: &Evolve,
+    ) -> anyhow::Result<()> {
+        let as_run = |spec: &Self| match spec.program {
+            Program::BuiltIn { engine, kernel, threads } => Some((
+                engine.as_run(universe.rule(), universe.grid()),
+                kernel.unwrap_or(options.kernel),
+                threads.map_or(options.thread_count(), usize::from),
+            )),
+            _ => None,
+        };
+        for index in 0..engines.len() {
+            let own = as_run(&engines[index]);
+            let same =
+                engines[..index].iter().find(|earlier| own.is_some() && as_run(earlier) == own);
+            engines[index].same_as = same.map(|earlier| earlier.name.clone());
+        }
+        engines.retain(|spec| spec.named || spec.same_as.is_none());
+        if engines.iter().filter(|spec| spec.same_as.is_none()).count() < 2 {
+            let repeats =
+                engines.iter().filter_map(Self::repetition).map(|it| format!(", and {it}"));
+            bail!("a comparison needs two different engines{}", repeats.collect::<String>());
+        }
+        Ok(())
+    }
+
+    /// Says which engine this one is too, if any.
+    pub fn repetition(&self) -> Option<String> {
+        Some(format!("for this pattern {} is {}", self.name, self.same_as.as_ref()?))
+    }
+
     /// Parses `bgolly` or `ENGINE[:KERNEL][:THREADS]`.
     fn known(name: &str) -> anyhow::Result<Self> {
         let program = if name == GOLLY {
@@ -103,7 +146,7 @@ impl EngineSpec {
             }
             Program::BuiltIn { engine, kernel, threads }
         };
-        Ok(Self { name: name.into(), program, named: true })
+        Ok(Self { name: name.into(), program, named: true, same_as: None })
     }
 }
 

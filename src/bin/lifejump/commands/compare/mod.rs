@@ -38,7 +38,7 @@ In the COMMAND of --with, which runs without a shell, these are replaced:
   {rule}                  the rule, with its grid
 
 The status is 0 if the engines that finished agree, and 1 if they differ. With fewer than two
-finished it is 3, and if an engine that was asked for by name fails it is 2.
+different ones finished it is 3, and if an engine that was asked for by name fails it is 2.
 
 Examples:
   lifejump compare r-pentomino -g 1103 --engines hashlife,direct,bgolly
@@ -92,16 +92,17 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         bail!("--checkpoint and --stats are about one engine; use them with `lifejump run`");
     }
     let timeout = args.evolve.timeout.take().unwrap_or(DEFAULT_TIMEOUT);
-    let engines = EngineSpec::choose(&args.engines, args.with)?;
+    let mut engines = EngineSpec::choose(&args.engines, args.with)?;
     let session = Session::new(&args.evolve)?;
     let loaded = Loaded::new(&session, &args.evolve, &args.pattern)?;
+    EngineSpec::find_repeats(&mut engines, &loaded.universe, &args.evolve)?;
     let generations = loaded.remaining();
     let runner = Runner::new(&session, &args.evolve, loaded.universe, timeout)?;
     let results = Results::collect(&runner, &engines, &generations, args.runs)?;
     session.limits().check()?;
 
     text::print(match (args.evolve.json, args.markdown) {
-        (true, _) => text::json(table::json(&results))?,
+        (true, _) => session.json(table::json(&results))?,
         (_, true) => table::markdown(&results),
         (_, false) => table::plain(&results),
     })?;

@@ -1,6 +1,7 @@
 //! What each engine gave, and who agrees with whom. Agreement is decided on the cells themselves.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -144,7 +145,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn agree(&self) -> bool {
-        self.finished().count() >= 2 && self.mismatch.is_none()
+        different(self.finished().map(|(spec, _)| spec)) >= 2 && self.mismatch.is_none()
     }
 
     pub fn status(&self) -> ExitCode {
@@ -163,6 +164,11 @@ impl<'a> Results<'a> {
             exit::FAILED.into()
         }
     }
+}
+
+/// How many different engines these are.
+pub fn different<'a>(engines: impl Iterator<Item = &'a EngineSpec>) -> usize {
+    engines.map(|spec| spec.same_as.as_ref().unwrap_or(&spec.name)).collect::<HashSet<_>>().len()
 }
 
 /// Tells an engine's failure from the errors that end the comparison.

@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError};
+use lifejump::format::{self, Format, Metadata, ReadError, ReadOptions, WriteError, WriteOptions};
 use lifejump::fs::golly_rule_folders;
 use lifejump::{BigUint, Error, Pattern, RuleSpec, Universe};
 use tempfile::TempDir;
@@ -52,7 +52,7 @@ impl<'a> Runner<'a> {
         timeout: Duration,
     ) -> Result<Self> {
         let mut metadata = universe.metadata();
-        (metadata.name, metadata.comments) = Default::default();
+        (metadata.name, metadata.comments, metadata.dropped_marks) = Default::default();
         // Programs differ on whether a count includes the file's generation, so the file has
         // none, unless it is needed to tell the phase of a B0 background.
         metadata.generation %= if universe.background().is_some() { 2u8 } else { 1 };
@@ -138,7 +138,7 @@ impl<'a> Runner<'a> {
         let has_suffix = ["History", "Super", "Investigator"].iter().any(|it| name.ends_with(it));
         Ok(match (rule.states(), installed) {
             (2, _) => ("HashLife", own),
-            _ if ["JvN29", "Nobili32"].contains(&name.as_str()) => ("JvN", own),
+            _ if ["JvN29", "Nobili32", "Hutton32"].contains(&name.as_str()) => ("JvN", own),
             (_, Some(folder)) => ("RuleLoader", folder),
             _ if has_suffix => ("Super", own),
             _ if name.contains('/') => ("Generations", own),
@@ -160,7 +160,9 @@ impl<'a> Runner<'a> {
             let input = self
                 .write(&pattern, &template.input.file_name, template.input.format)
                 .map_err(|error| match error.downcast_ref() {
-                    Some(WriteError::Unfit { .. }) => Failure::Error(format!("{error:#}")).into(),
+                    Some(WriteError::Unfit { .. }) => {
+                        Failure::Error(text::with_options(format_args!("{error:#}"))).into()
+                    }
                     _ => error,
                 })?;
             // A picture has no position, so the program takes its top left for (0,0).
@@ -199,7 +201,10 @@ impl<'a> Runner<'a> {
         let pattern = self.read(file).map_err(|error| match error.downcast_ref() {
             // Our own limits are no fault of the engine's.
             Some(ReadError::Pattern(Error::OutOfMemory { .. } | Error::Cancelled)) => error,
-            _ => Failure::Error(format!("its result cannot be read: {error}")).into(),
+            _ => Failure::Error(text::with_options(format_args!(
+                "its result cannot be read: {error}"
+            )))
+            .into(),
         })?;
         Ok(EngineRun { pattern, cost, used: None })
     }
@@ -222,7 +227,9 @@ impl<'a> Runner<'a> {
         let path = self.path(name);
         let failed = || format!("cannot write {}", path.display());
         let file = File::create(&path).with_context(failed)?;
-        format::write(file, pattern, &self.metadata, format).with_context(failed)?;
+        // The program is told the rule and the grid, but the states must be in the file.
+        let options = WriteOptions::from(format).cells_only(pattern.highest_state() <= 1);
+        format::write(file, pattern, &self.metadata, options).with_context(failed)?;
         Ok(path)
     }
 

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde_json::{Value, json};
 
 use super::process::Failure;
-use super::results::{Entry, Mismatch, Record, Results};
+use super::results::{Entry, Mismatch, Record, Results, different};
 use crate::report::seconds;
 use crate::text;
 
@@ -133,7 +133,11 @@ fn verdict(results: &Results, quote: fn(&str) -> String) -> Vec<String> {
         Some(format!("{} failed: {}", quote(&entry.spec.name), quote(failure(entry)?)))
     };
     let mut lines: Vec<_> = results.entries.iter().filter_map(failed).collect();
-    let (finished, all) = (results.finished().count(), results.entries.len());
+    let specs = || results.entries.iter().map(|entry| entry.spec);
+    lines.extend(
+        specs().filter_map(|spec| Some(format!("Counted once: {}.", quote(&spec.repetition()?)))),
+    );
+    let (finished, all) = (different(results.finished().map(|(spec, _)| spec)), different(specs()));
     let at = format!("at generation {}", text::shorten(&results.generation));
     lines.push(match &results.mismatch {
         Some(Mismatch { generation, exact, cell, alive_in, dead_in, .. }) => {
