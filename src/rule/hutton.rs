@@ -59,20 +59,21 @@ impl Surroundings {
         // The direction of the first arrow among these that points at the cell.
         let first = |sides: u8| (0..4).find(|direction| sides >> ((direction + 2) % 4) & 1 == 1);
         let turned = |kind: u8, direction: u8, left_turns: u8| kind + (direction + left_turns) % 4;
+        let any = first(self.ordinary | self.special).unwrap_or(0);
         match (self.centre, first(self.ordinary), first(self.special)) {
             (centre @ 0..=3, Some(_), _) => 2 * centre + 1,
             (0 | 8, None, Some(special)) => turned(9, special, 0),
             (0, None, None) => 0,
             (centre @ 1..=4, None, _) => 2 * centre,
-            (4, Some(ordinary), _) => turned(9, ordinary, 2),
+            (4, Some(_), _) => turned(9, any, 2),
             (5, Some(ordinary), Some(special)) if special < ordinary => 25 + special,
             (5, Some(ordinary), _) => turned(17, ordinary, 0),
             (5, None, Some(special)) => turned(9, special, 3),
-            (6, Some(ordinary), _) => turned(17, ordinary, 2),
+            (6, Some(_), _) => turned(17, any, 2),
             (6, None, Some(special)) => turned(17, special, 1),
             (7, Some(_), _) => 25,
             (7, None, Some(special)) => turned(17, special, 3),
-            (8, Some(ordinary), _) => turned(9, ordinary, 1),
+            (8, Some(_), _) => turned(9, any, 1),
             (5, ..) => 7,
             (6, ..) => 17,
             (7, ..) => 15,
@@ -91,7 +92,7 @@ impl Surroundings {
                 _ if special != 0 => 0,
                 (true, 5 | 8 | 17..=20, true) | (false, 4 | 8 | 17..=20, true) => 0,
                 (false, 7, is_fed) => is_fed.into(),
-                (false, 0, false) => special_excited,
+                (false, 0..=3, false) => special_excited,
                 (_, _, true) => excited,
                 (_, _, false) => at_rest,
             };

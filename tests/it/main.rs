@@ -5,6 +5,8 @@ mod analysis;
 mod cli;
 mod common;
 mod compare;
+#[cfg(feature = "cli")]
+mod defaults;
 mod docs;
 mod engine;
 mod formats;

@@ -124,6 +124,18 @@ fn every_command_keeps_to_its_cap() {
 }
 
 #[test]
+fn many_states_keep_to_the_smallest_caps() {
+    let scratch = Scratch::new();
+    for (line, mib) in [
+        ("population soup:9x9 --rule LifeSuper -g 5", 12),
+        ("run soup:1500x1500:3 --rule /2/256 --torus 1600 -g 100 -o e.mc", 14),
+    ] {
+        let (status, message, peak) = under_cap(&scratch, line, mib);
+        assert!([0, 3].contains(&status) && peak <= ceiling(mib), "{line}: peak {peak}, {message}");
+    }
+}
+
+#[test]
 fn the_viewer_keeps_to_its_cap() {
     let mut terminal = Terminal::start("watch soup:2500x2500 -g 200 --paused --memory 24MiB", &[]);
     terminal.wait_for("generation 200");

@@ -8,6 +8,8 @@ use crate::{Limits, Reservation};
 
 /// With more transitions than this, one cell would take most of a millisecond.
 pub(super) const MAX_TRANSITIONS: usize = 1 << 23;
+/// With many states a transition is large, so fewer are taken.
+const MAX_BYTES: usize = 1 << 30;
 
 pub(super) struct Lister<'a> {
     pub list: TransitionList,
@@ -32,9 +34,12 @@ impl Compiler for Lister<'_> {
     }
 
     fn add(&mut self, centre: StateSet, ring: &[StateSet], output: u8) -> Result<()> {
-        if self.list.len() == MAX_TRANSITIONS {
+        if self.list.len() == MAX_TRANSITIONS || self.list.bytes() > MAX_BYTES {
             let problem = "with its symmetries and repeated variables, it has too many transitions";
-            return Err(Fault::Broken(None, format!("{problem}: the limit is {MAX_TRANSITIONS}")));
+            return Err(Fault::Broken(
+                None,
+                format!("{problem}: the limit is {}", self.list.len()),
+            ));
         }
         self.list.push([centre].iter().chain(ring).map(|set| set.states()), output);
         if self.list.len() % 64 == 1 { self.spend(0, 0) } else { Ok(()) }

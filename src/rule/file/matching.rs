@@ -129,7 +129,7 @@ impl<'a> Matcher<'a> {
             builder: RuleTreeBuilder::new(states, places),
             lists: 0,
             work: 0,
-            allowance: std::env::var("LJW").map_or(MIN_WORK, |it| it.parse().unwrap()),
+            allowance: MIN_WORK,
             bytes: 0,
             memory: limits.reserve(0)?,
             limits,
@@ -176,11 +176,7 @@ impl<'a> Matcher<'a> {
             self.add(StateSet::of(&[state]), &anything, state)?;
         }
         let transitions = std::mem::take(&mut self.transitions);
-        let (n, w) = (transitions.len(), self.work);
         self.node(0, transitions)?;
-        if std::env::var("LJW").is_ok() {
-            eprintln!("TR {n} add {w} work {}", self.work);
-        }
         Ok(self.builder.tree)
     }
 

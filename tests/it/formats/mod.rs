@@ -1,5 +1,6 @@
 //! Pattern files: what is read, what is refused, and what comes back from a round trip.
 
+mod defaults;
 mod dialects;
 #[cfg(feature = "cli")]
 mod files;

@@ -140,8 +140,20 @@ fn cells_can_be_drawn_and_saved_and_no_file_is_replaced_unasked() {
     terminal
         .press("g0\r")
         .wait_for("generation 0, population 3")
-        .press("r")
+        .press("Ry")
         .wait_for("population 0");
+}
+
+#[test]
+fn an_edit_survives_going_back_and_is_not_left_unasked() {
+    let mut terminal = viewer("watch empty --paused");
+    terminal.press("LtLtLt").wait_for("population 3");
+    terminal.press("n").wait_for("generation 1, population 3");
+    terminal.press("N").wait_for("generation 0, population 3");
+    terminal.press("n").wait_for("generation 1,").press("r").wait_for("generation 0, population 3");
+    terminal.press("q").wait_for("lose the edits?").press("n").wait_for("q quit");
+    terminal.press("sa.rle\r").wait_for("saved a.rle").press("q");
+    assert!(terminal.finish().success());
 }
 
 #[test]

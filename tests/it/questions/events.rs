@@ -32,8 +32,18 @@ fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
 
         let mut universe = start.fork().with_settings(random_settings(random));
         let ever = history.iter().flat_map(|cells| cells.keys().map(|cell| (cell.clone(), 1)));
-        assert_eq!(cells(&universe.envelope(generations).unwrap()), ever.collect(), "{about}");
-        assert_eq!(Some(&cells(universe.pattern())), history.last(), "{about}");
+        let lives = |steps: usize| {
+            start.fork().with_generation(start.generation() + steps).background_alive()
+        };
+        if (0..history.len()).any(lives) {
+            assert!(
+                matches!(universe.envelope(generations), Err(Error::Unsupported(_))),
+                "{about}"
+            );
+        } else {
+            assert_eq!(cells(&universe.envelope(generations).unwrap()), ever.collect(), "{about}");
+            assert_eq!(Some(&cells(universe.pattern())), history.last(), "{about}");
+        }
 
         for _ in 0..6 {
             let (x, y, width, height) = (
@@ -46,9 +56,11 @@ fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
                 (x..x + width).flat_map(|x| (y..y + height).map(move |y| Point::new(x, y)));
             let watched: Vec<_> =
                 positions.filter_map(|position| start.grid().locate(&position)).collect();
-            let expected = history
-                .iter()
-                .position(|now| watched.iter().any(|cell| now.get(cell) != history[0].get(cell)));
+            let state = |steps: usize, cell| {
+                history[steps].get(cell).unwrap_or(&0) ^ u8::from(lives(steps))
+            };
+            let expected = (0..history.len())
+                .position(|steps| watched.iter().any(|cell| state(steps, cell) != state(0, cell)));
             let (rect, mut universe) = (
                 Rect::new(x, y, width, height),
                 start.fork().with_settings(random_settings(random)),
@@ -98,6 +110,56 @@ fn the_gun_reaches_a_rectangle_when_lifelib_says_and_by_the_same_law_far_away() 
         let found = named("gosper-gun")
             .when(&Rect::new(x.clone(), &x - 30, 30, 30), BigUint::from(10u8).pow(60));
         assert_eq!(found.unwrap().map(BigInt::from), Some(x * 4 - 70));
+    }
+}
+
+#[test]
+fn a_late_change_is_found_in_a_place_of_any_size() {
+    let (random, mut late) = (&mut Rng::with_seed(24), 0);
+    for seed in 0..12 {
+        let soup = Pattern::soup(24, 24, seed, 0.4).unwrap().shift((random.i8(..), random.i8(..)));
+        let start = Universe::new(soup);
+        let history = history(&start, 900);
+        for _ in 0..12 {
+            let (cell, _) = history[900].iter().nth(random.usize(..history[900].len())).unwrap();
+            let side = 1 << random.u8(..6);
+            let (left, top) = (random.i32(0..side), random.i32(0..side));
+            let rect = Rect::new(&cell.x - left, &cell.y - top, side, side);
+            let inside = |cells: &Cells| {
+                Vec::from_iter(cells.keys().filter(|it| rect.contains(*it)).cloned())
+            };
+            let expected = history.iter().position(|cells| inside(cells) != inside(&history[0]));
+            let mut universe = start.fork();
+            assert_eq!(universe.when(&rect, 900u32), Ok(expected.map(Into::into)), "{seed} {rect}");
+            assert!(expected.is_none_or(|steps| cells(universe.pattern()) == history[steps]));
+            late += usize::from(expected > Some(200));
+        }
+    }
+    assert!(late > 20, "only {late} changes were late");
+}
+
+#[test]
+fn the_work_of_when_grows_with_the_digits_and_not_their_square() {
+    let solved = |digits: u32, side: BigInt| {
+        let (x, mut gun) = (BigInt::from(10).pow(digits) * 3, named("gosper-gun"));
+        let rect = Rect::new(&x + 0, &x - 30, side.clone(), side);
+        let found = gun.when(&rect, BigUint::from(10u8).pow(300)).unwrap();
+        assert!(found.is_some_and(|found| (BigInt::from(found) - x * 4_u8).bits() < 8));
+        gun.stats().solved
+    };
+    for side in [BigInt::from(30), BigInt::from(10).pow(200)] {
+        let [near, far] = [30, 90].map(|digits| solved(digits, side.clone()));
+        assert!(far < 5 * near, "{near} squares, and then {far}");
+    }
+}
+
+#[test]
+fn a_ship_is_traced_for_only_a_few_laps_of_any_torus() {
+    let far = BigUint::from(10u8).pow(100);
+    for grid in ["T3001,3011", "T3011,3001", "K3001,3011*"] {
+        let mut ship = named("lwss").with_grid(grid.parse().unwrap()).unwrap();
+        assert_eq!(ship.when(&Rect::new(500, 500, 1, 1), far.clone()), Ok(None));
+        assert!(*ship.generation() < BigUint::from(100 * 3001_u32), "{grid}: {ship:?}");
     }
 }
 

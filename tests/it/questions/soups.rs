@@ -6,7 +6,7 @@ use lifejump::{BigInt, Grid, Pattern, Rect, Universe};
 use super::named;
 
 /// For lifelib's soups of the seed `k_test7`: the population, and the sum of (x + 40)^2 (y + 41)^3.
-const LIFELIB: [(&str, u32, u64); 20] = [
+const LIFELIB: [(&str, u32, u64); 33] = [
     ("C1", 132, 75017910207),
     ("C2_1", 263, 55493379821),
     ("C2_2", 264, 56573107691),
@@ -27,6 +27,19 @@ const LIFELIB: [(&str, u32, u64); 20] = [
     ("4x64", 132, 57919960029),
     ("2x128", 132, 111692119156),
     ("1x256", 132, 299688012643),
+    ("D2_xo", 134, 11791022337),
+    ("D2_+1_gO1s0", 264, 44826253520),
+    ("D2_+1_gO1s1", 264, 45240263149),
+    ("D2_+1_gO1s2", 264, 45662962760),
+    ("C3_1", 396, 73024524927),
+    ("C6", 763, 143771553572),
+    ("D6_1", 402, 74236970197),
+    ("D6_1o", 373, 54068002638),
+    ("D12", 786, 164569972956),
+    ("iC1", 528, 1091103542090),
+    ("iiD4_+4", 8448, 24866290123776),
+    ("G2_2", 264, 56573107691),
+    ("H2_+1", 254, 45168687833),
 ];
 
 #[test]
@@ -42,6 +55,9 @@ fn every_symmetry_has_lifelibs_cells() {
         soup.advance(100u8).unwrap();
         assert_eq!(soup.population(), later.into(), "{symmetry}");
     }
+    let mut untransposed = Universe::new(Pattern::hashsoup("C2_2", "l_abc1").unwrap());
+    untransposed.advance(1000u32).unwrap();
+    assert_eq!(untransposed.population(), 184u32.into());
     assert!(Pattern::hashsoup("C3", "k_test7").unwrap_err().to_string().contains("D8_4"));
 }
 

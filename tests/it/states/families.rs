@@ -172,3 +172,11 @@ fn nobilis_confluents_let_signals_cross_and_store_them() {
     let dead_end = |rule| after(&format!("x = 2, y = 1, rule = {rule}\nMpA!"), 100).state((1, 0));
     assert_eq!((dead_end("Nobili32"), dead_end("JvN29")), (26, 25));
 }
+
+#[test]
+fn huttons_arrows_build_relative_to_their_own_direction() {
+    for rule in ["Hutton32", "modJvN-32"] {
+        let built = after(&format!("x = 6, y = 1, rule = {rule}\nMIMIMI!"), 12);
+        assert_eq!(built.pattern(), after("x = 7, y = 1, rule = JvN29\n5I.L!", 0).pattern());
+    }
+}

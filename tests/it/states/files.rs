@@ -100,6 +100,20 @@ fn saved_files_with_states_still_open_and_go_on() {
     }
 }
 
+/// Nor are these: RLE that says it has marks, and the one line that a list has for a pattern.
+#[test]
+fn saved_files_with_marks_and_lines_of_lists_still_open() {
+    let options = ReadOptions::default().rule_named("LifeHistory:T9,8");
+    let mut glider =
+        Universe::from_document(format::read(&b"bo$2bo$3o!"[..], &options).unwrap()).unwrap();
+    glider.advance(6_u8).unwrap();
+    let expected = glider.into_document();
+    for text in [include_str!("saved/marks.rle"), include_str!("saved/line.txt")] {
+        let saved = parse(text).unwrap();
+        assert_eq!((&saved.pattern, &saved.metadata), (&expected.pattern, &expected.metadata));
+    }
+}
+
 #[test]
 fn mcell_has_prefixes_of_its_own() {
     let document = parse("#MCell 4.00\n#GAME Generations\n#RULE 345/2/50\n#L B.2aAbAbB").unwrap();
@@ -184,7 +198,8 @@ fn golly_opens_our_files_and_arrives_at_our_cells() {
         return writeln!(std::io::stderr(), "skipped: bgolly is not installed").unwrap();
     }
     let (directory, random) = (tempfile::tempdir().unwrap(), &mut Rng::with_seed(10));
-    let mut rules = vec![("JvN", "JvN29".parse().unwrap()), ("JvN", "Nobili32".parse().unwrap())];
+    let mut rules =
+        Vec::from(["JvN29", "Nobili32", "Hutton32"].map(|name| ("JvN", name.parse().unwrap())));
     for spelling in
         ["g4b2s345", "g5b24s13h", "B13/S12/4V", "g4b2ce3s23-a4i", "MAPFgFoF2gXgX5oF4B+gH4A6A/7"]
     {
@@ -192,6 +207,7 @@ fn golly_opens_our_files_and_arrives_at_our_cells() {
     }
     let mut files = vec![random_tree(random, 2, 8), random_tree(random, 200, 4)];
     files.extend((0..12).map(|_| super::tables::Table::random(random).text()));
+    files.push(super::tables::Table::intricate(random, "rotate4reflect").text());
     rules.extend(files.iter().map(|text| ("RuleLoader", Rule::from_table(text).unwrap())));
     for (algorithm, rule) in rules {
         // Von Neumann's cells soon come to rest, and so must be many to meet every case.

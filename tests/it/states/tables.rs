@@ -1,9 +1,9 @@
 //! Rule files: a compiled table against a plain reading of its lines, and what is refused.
 
 use fastrand::Rng;
-use lifejump::{Rule, RuleError};
+use lifejump::{Engine, Rule, RuleError, Settings, Universe};
 
-use super::{FUSE, random_tree};
+use super::{FUSE, random_tree, soup};
 
 /// Each with its neighbours' places in reading order, and its symmetries.
 const SHAPES: [(&str, &[usize], &str); 4] = [
@@ -53,6 +53,26 @@ impl Table {
             }
         }
         table
+    }
+
+    /// Each line asks for two or three neighbours among any others, which makes a tree of millions.
+    pub fn intricate(random: &mut Rng, symmetry: &'static str) -> Self {
+        let states = 24;
+        let mut words: Vec<_> = (0..states).map(|state| (state.to_string(), vec![state])).collect();
+        words.extend(('a'..='h').map(|name| (name.into(), (0..states).collect())));
+        let line = |number: usize| {
+            let mut ring: Vec<_> = (24..32).collect();
+            ring[..2].fill_with(|| random.usize(1..24));
+            // A variable that is bound, or a state in place of most of the variables.
+            match symmetry {
+                "permute" => ring[2..5].fill(0),
+                _ if number.is_multiple_of(8) => ring[2] = ring[3],
+                _ => {}
+            }
+            random.shuffle(&mut ring);
+            [vec![random.usize(..3)], ring, vec![random.usize(..24)]].concat()
+        };
+        Self { states, shape: 1, symmetry, words, lines: (0..40).map(line).collect() }
     }
 
     pub fn text(&self) -> String {
@@ -132,6 +152,28 @@ fn a_table_gives_what_its_first_matching_line_says() {
 }
 
 #[test]
+fn a_table_whose_tree_would_be_huge_runs_all_the_same() {
+    let (random, mut changes) = (&mut Rng::with_seed(3), 0);
+    for symmetry in ["rotate4reflect", "rotate8", "permute"] {
+        let table = Table::intricate(random, symmetry);
+        let rule = Rule::from_table(&table.text()).unwrap();
+        for _ in 0..2000 {
+            let mut cells = [(); 9].map(|()| random.u8(..24) * u8::from(random.u8(..3) > 0));
+            cells[4] %= 4;
+            assert_eq!(rule.next_state(cells), table.next(cells), "{cells:?}\n{}", table.text());
+            changes += usize::from(table.next(cells) != cells[4]);
+        }
+        let start = Universe::new(soup(random, (30, 30), 24, 6)).with_rule(rule);
+        let [quick, plain] = [Engine::Hashlife, Engine::Direct].map(|engine| {
+            let mut universe = start.fork().with_settings(Settings::new().engine(engine));
+            universe.advance(12_u8).map(|()| universe.pattern().clone()).unwrap()
+        });
+        assert!(quick == plain && quick != *start.pattern(), "{}", table.text());
+    }
+    assert!(changes > 300, "only {changes} cells changed");
+}
+
+#[test]
 fn a_tree_is_read_from_the_root_in_its_own_order_of_cells() {
     let random = &mut Rng::with_seed(2);
     for (states, order) in [(3, &[1, 3, 5, 7, 4][..]), (40, &[0, 2, 6, 8, 1, 3, 5, 7, 4])] {
@@ -206,7 +248,7 @@ fn a_broken_rule_file_is_refused_with_its_line_and_cause() {
 }
 
 #[test]
-fn a_table_that_is_too_intricate_is_refused() {
+fn a_line_that_stands_for_billions_is_refused() {
     let all: Vec<_> = (0..256).map(|state| state.to_string()).collect();
     let variables = ['a', 'b', 'c', 'd'].map(|name| format!("var {name}={{{}}}\n", all.join(",")));
     let head = format!(

@@ -74,7 +74,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut a = Loaded::new(&session, &args.evolve, &args.a)?;
     let b = session.open(&args.b, |reading| reading.format(args.evolve.from))?;
     let mut metadata = a.metadata_at_target();
-    if (&metadata.rule, &metadata.grid) != (&b.metadata.rule, &b.metadata.grid) {
+    if b.states_rule && (&metadata.rule, &metadata.grid) != (&b.metadata.rule, &b.metadata.grid) {
         session.warn("the patterns have different rules or grids; only their cells are compared");
     }
     if output.is_some() && metadata.background_alive() != b.metadata.background_alive() {
