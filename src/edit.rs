@@ -294,7 +294,8 @@ impl Document {
         let units = [off.pattern, on.pattern].map(|unit| unit.shift(&back));
         let cells = self.pattern.metafy(&units[0], &units[1], pitch, &area)?;
         on.metadata.rule.check_states(cells.highest_state())?;
-        self.put(cells, grid.clone())?;
+        // Unit cells that overlap do so across the edges too.
+        self.pattern = across_edges(cells, &grid)?;
         let Metadata { rule, dropped_marks, .. } = on.metadata;
         self.metadata = Metadata { rule, grid, dropped_marks, ..Metadata::default() };
         self.states_rule = on.states_rule;

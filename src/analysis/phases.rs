@@ -3,6 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::verdict::{Analysis, Fate, Phases};
+use crate::pattern::Op;
 use crate::{BigUint, Error, Rect, Result, Universe};
 
 /// The most that the period times the cells of a phase may be. Even an empty step costs some.
@@ -49,7 +50,7 @@ fn measure(
         bounds = bounds.into_iter().chain(own).reduce(|all, own| all.hull(&own));
         let before = universe.pattern().try_clone()?;
         universe.step()?;
-        changes += before.symmetric_difference(universe.pattern())?.population();
+        changes += before.combine(universe.pattern(), Op::SymmetricDifference)?.population();
     }
     let heat = changes.to_f64().unwrap_or(f64::MAX) / period as f64;
     Ok(bounds.map(|bounds| Phases {

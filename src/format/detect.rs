@@ -122,6 +122,8 @@ pub(super) enum Likeness {
     None,
     /// It has prose above a pattern, as a README may.
     AmidProse,
+    /// It is a drawing or numbers, with nothing to say so.
+    Bare,
     Whole,
 }
 
@@ -140,7 +142,7 @@ pub(super) fn likeness(text: &[u8]) -> Likeness {
     match signature {
         Some(start) if start <= first.as_ptr() => Likeness::Whole,
         Some(_) => Likeness::AmidProse,
-        None if drawing(text).is_some() || is_numbers() => Likeness::Whole,
+        None if drawing(text).is_some() || is_numbers() => Likeness::Bare,
         None => Likeness::None,
     }
 }

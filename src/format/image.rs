@@ -53,6 +53,8 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
     let _memory = document.store.budget().reserve((rows_at_once + 12).saturating_mul(row_bytes))?;
     let mut pixels = vec![0; rows_at_once * row_bytes];
     let (mut builder, mut shades) = (TreeBuilder::new(&document.store), [false; 256]);
+    // Whether there are opaque pixels, and transparent ones.
+    let mut opacities = [false; 2];
     for _ in (0..height).step_by(rows_at_once) {
         match reader.info().interlaced {
             true => _ = reader.next_frame(&mut pixels).map_err(damaged)?,
@@ -62,6 +64,8 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
             for (x, pixel) in row.chunks_exact(channels).enumerate() {
                 let darkness = darkness(pixel);
                 shades[darkness as usize] = true;
+                opacities[usize::from(channels.is_multiple_of(2) && pixel[channels - 1] < 128)] =
+                    true;
                 if darkness >= 128 {
                     builder.paint_cell(&document.store, x)?;
                 }
@@ -71,7 +75,10 @@ fn read_png(file: &[u8], document: &mut DocumentBuilder) -> Result<Tree> {
         }
     }
     reader.finish().map_err(damaged)?;
-    if !is_two_tone(&Vec::from_iter((0..256).filter(|&darkness| shades[darkness]))) {
+    let is_light_on_clear = opacities == [true; 2] && !shades[128..].contains(&true);
+    if is_light_on_clear
+        || !is_two_tone(&Vec::from_iter((0..256).filter(|&darkness| shades[darkness])))
+    {
         let cause = "the image is not dark on light, so it is not clear which pixels are alive";
         document.doubt(None, cause, "takes those that are darker than half")?;
     }

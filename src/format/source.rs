@@ -94,6 +94,16 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Consumes white space, however much, without holding it.
+    pub fn skip_blanks(&mut self) -> Result<()> {
+        loop {
+            self.consume(self.text().len() - self.text().trim_ascii_start().len());
+            if !self.text().is_empty() || !self.fetch()? {
+                return Ok(());
+            }
+        }
+    }
+
     /// Fetches until the window has at least `length` bytes, or all that there are.
     pub fn fetch_up_to(&mut self, length: usize) -> Result<()> {
         while self.text().len() < length && self.fetch()? {}

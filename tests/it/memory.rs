@@ -24,7 +24,7 @@ const COMMANDS: &[(&str, bool)] = &[
     ("population soup:20000x20000:1:0.000001", true),
     ("population soup:4001x4001 --torus 4001x4001 -g 10 --engine direct", true),
     ("population soup:1000x1000 -g 10 --engine direct", false),
-    ("population soup:8000x8000 --torus 7001x7001", false),
+    ("population soup:8000x8000 --torus 7001x7001 --wrap", false),
     ("population soup:4000x4000 -g 3 --fold 1001x1001", true),
     ("population soup:20000x20000", false),
     ("population glider -g 7^3000", false),

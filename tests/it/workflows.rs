@@ -149,7 +149,13 @@ fn the_library_serializes_what_the_commands_print() {
         ("series glider --every 1", json!(glider.sample())),
         (
             "diff glider 'o!'",
-            json!(glider.pattern().diff(&"o!".parse().unwrap(), UpTo::Identity).unwrap()),
+            json!(
+                glider
+                    .fork()
+                    .into_document()
+                    .diff(&lifejump::format::parse("o!").unwrap(), UpTo::Identity)
+                    .unwrap()
+            ),
         ),
     ];
     assert_eq!(shapes[0].1["background"], "alive");

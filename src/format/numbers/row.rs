@@ -30,9 +30,9 @@ impl<'a> Titles<'a> {
         if title.0.iter().any(u8::is_ascii_alphanumeric) {
             let are_words = title.fields().all(|field| axis(field).is_some());
             self.ends_in_header = title.header().is_some() && are_words;
+            let doubtful = self.doubtful_title.or(title.may_be_mistyped().then_some(title));
+            self.doubtful_title = doubtful.filter(|_| title.header().is_none());
         }
-        let doubtful = self.doubtful_title.or(title.may_be_mistyped().then_some(title));
-        self.doubtful_title = doubtful.filter(|_| title.header().is_none());
     }
 }
 

@@ -91,12 +91,12 @@ pub(super) fn read(
 fn trailer(source: &mut Source, document: &mut DocumentBuilder) -> Result<()> {
     let (name, comments) = (document.metadata.name.clone(), document.metadata.comments.len());
     let mut is_skipping = false;
-    while let length @ 1.. = source.whole_line()? {
+    while let length @ 1.. = source.skip_blanks().and_then(|()| source.whole_line())? {
         let line = source.text()[..length].trim_ascii();
         if line.starts_with(b"@RULE") {
             source.consume(source.offset_of(line));
             return document.embed_rule(source.rest(), false);
-        } else if is_skipping || line.is_empty() {
+        } else if is_skipping {
         } else if let Some(start) = first_pattern(line) {
             document.second_pattern(source.place_of(start), true)?;
             // What stood between the two is about the second.

@@ -47,7 +47,7 @@ proptest! {
         universe.advance(generations).unwrap();
         let positions = (x..x + width).flat_map(|x| (y..y + height).map(move |y| Point::new(x, y)));
         let meant = positions.filter_map(|position| universe.grid().locate(&position));
-        prop_assert_eq!(cells_of(&window), meant.filter(|cell| universe.get(cell)).collect());
+        prop_assert_eq!(cells_of(&window), meant.filter(|cell| universe.pattern().get(cell)).collect());
     }
 }
 

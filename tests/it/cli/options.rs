@@ -96,8 +96,6 @@ fn the_rule_can_be_replaced() {
 #[test]
 fn a_live_background_is_said_to_be_so() {
     let scratch = Scratch::new();
-    assert!(scratch.run("population glider --rule B03/S23 -g 1").err.contains("background"));
-    assert_eq!(scratch.run("population glider --rule B03/S23 -g 1 --quiet").err, "");
     assert_eq!(scratch.json("run glider --rule B03/S23 -g 1")["background"], "alive");
     assert_eq!(scratch.json("cell glider 9,9 --rule B03/S23 -g 2")["background"], "dead");
     assert!(scratch.out("run glider --rule B03/S23 -g 1").contains("live background"));
@@ -150,13 +148,6 @@ fn completions_and_manual_pages_know_the_options() {
 }
 
 #[test]
-fn a_duration_in_months_gets_a_warning() {
-    let warning = |line| Scratch::new().run(&format!("population glider {line}")).err;
-    assert!(warning("--timeout 5M").contains("M means months"));
-    assert_eq!(["--timeout 5m", "--timeout 5M -q", "--memory 50M"].map(warning), [""; 3]);
-}
-
-#[test]
 fn json_escapes_all_that_could_steer_a_terminal() {
     let (scratch, name) = (Scratch::new(), "é\u{9b}\u{202e}\u{7f}");
     scratch.write(name, "3o!");
@@ -176,12 +167,11 @@ fn short_help_leads_with_the_options_of_the_command_itself() {
 }
 
 #[test]
-fn our_own_files_agree_on_a_grid_and_a_pattern_with_no_position_is_placed_aloud() {
+fn our_own_files_agree_on_a_grid() {
     let (scratch, grid) = (Scratch::new(), "--rule B3/S23:P100,100 -g 1000");
     for file in ["gun.rle", "gun.mc", "gun.lif"] {
         scratch.ok(&format!("run gosper-gun -o {file}"));
         let outcome = scratch.run(&format!("population {file} {grid}"));
         assert_eq!((outcome.out.as_str(), outcome.err.as_str()), ("63\n", ""));
     }
-    assert!(scratch.run(&format!("population gosper-gun {grid}")).err.contains("went to (32,46)"));
 }

@@ -16,13 +16,15 @@ fn a_window_holds_the_same_cells_as_the_whole_result() {
     let scratch = Scratch::new();
     for grid in ["", "--torus 40x33", "--fold 40x33", "--rule B03/S23"] {
         let job = format!("soup:30x30:5 -g 101 {grid}");
-        let cells = scratch.out(&format!("run {job} -o - --format json"));
+        let cells = scratch.out(&format!("run {job} -o - --format json --cells-only"));
         let cells: Vec<(i64, i64)> = serde_json::from_str(&cells).unwrap();
         let wraps = |x: i64| x >= 37 && grid.contains("40x33");
         let inside =
             |&&(x, y): &&(i64, i64)| ((-3..25).contains(&x) || wraps(x)) && (2..31).contains(&y);
         let expected = cells.iter().filter(inside).count();
         assert!(0 < expected && expected < cells.len(), "{grid}");
+        // With a live background, the cells that were saved are the dead ones.
+        let expected = if grid.contains("B0") { 28 * 29 - expected } else { expected };
         let counted = scratch.out(&format!("population {job} --rect -3,2,28,29"));
         assert_eq!(counted, expected.to_string(), "{grid}");
     }

@@ -171,7 +171,7 @@ fn of_the_checkpoints_that_fail_only_the_last_is_rescued() {
 
     running.signal(Signal::SIGINT);
     assert!(messages.last().unwrap().unwrap().contains("c.rescued.mc"));
-    assert_eq!(running.outcome().status, Some(130));
+    assert_eq!(running.outcome().status, Some(2));
     assert!(generation_in(&scratch, "c.rescued.mc") > generation_in(&scratch, "unplugged/c.mc"));
 }
 

@@ -4,7 +4,10 @@ use crate::harness::Scratch;
 
 /// The cells that `edit` makes, sorted.
 fn edited(words: &str) -> Vec<(i64, i64)> {
-    let text = Scratch::new().ok(&format!("edit {words} --format json"));
+    let scratch = Scratch::new();
+    let text = scratch
+        .feed("run - -o - --format json --cells-only", &scratch.ok(&format!("edit {words}")))
+        .expect(0);
     let mut cells: Vec<_> = serde_json::from_str(&text).unwrap();
     cells.sort_unstable();
     cells

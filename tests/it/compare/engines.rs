@@ -50,8 +50,7 @@ fn an_engine_that_times_out_never_agrees() {
 
 #[test]
 fn one_engine_is_not_agreement() {
-    let report = Scratch::new().run("compare glider --engines hashlife --json").json(2);
-    assert_eq!(report["agree"], false);
+    Scratch::new().run("compare glider --engines hashlife").expect_refusal("two different engines");
 }
 
 #[cfg(target_os = "linux")]

@@ -123,7 +123,7 @@ fn a_result_that_is_over_the_memory_limit_is_not_the_fault_of_its_engine() {
 #[test]
 fn a_program_can_take_its_pattern_in_any_format_that_keeps_the_cells_as_they_lie() {
     let scratch = Scratch::new();
-    let on_a_torus = engine(&scratch, "mine", &format!("{HONEST} --torus 20x9"));
+    let on_a_torus = engine(&scratch, "mine", &format!("{HONEST} --torus 20x9 --cells-only"));
     for ending in ["cells", "matrix", "csv", "json", "lif"] {
         let with = on_a_torus.replace("put}", &format!("put.{ending}}}"));
         scratch.run_with("compare acorn --torus 20x9 -g 50 --with", &[&with]).expect(0);

@@ -63,7 +63,7 @@ fn a_pattern_larger_than_its_torus_is_folded_only_on_request() {
 fn a_copy_across_joined_edges_is_replaced() {
     let scratch = Scratch::new();
     for (grid, body) in
-        [("K12*,12", "3$o10bo$o10bo!"), ("K12*,12", "2b2o11$8b2o!"), ("T12+3,12", "2b2o11$5b2o!")]
+        [("K12*,12", "3$o10bo$o10bo!"), ("K12*,12", "2b2o11$8b2o!"), ("T12+3,12", "4b2o11$b2o!")]
     {
         scratch.write("in.rle", format!("x = 12, y = 12, rule = B3/S23:{grid}\n{body}\n"));
         assert_eq!(scratch.out("find in.rle block --count"), "1", "{grid}");

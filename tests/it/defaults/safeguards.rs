@@ -24,6 +24,9 @@ fn a_run_that_cannot_be_resumed_takes_no_checkpoint() {
 #[test]
 fn months_are_spelled_out() {
     assert_refused(&Scratch::new(), "population glider --timeout 5M", "5months");
+    for option in ["--timeout 5m", "--timeout 5months", "--memory 50M"] {
+        assert_eq!(Scratch::new().out(&format!("population glider {option}")), "5");
+    }
 }
 
 #[test]

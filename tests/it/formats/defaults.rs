@@ -1,6 +1,5 @@
 //! The shortest call of the library is the safe one.
 
-use lifejump::format::{self, ReadOptions};
 use lifejump::{Limits, Pattern, Schedule, Settings, Universe};
 
 #[test]
@@ -13,12 +12,6 @@ fn a_bare_pattern_is_parsed_only_from_life_on_the_plane() {
         "x = 3, y = 1, rule = Life\n3o!".parse::<Pattern>().unwrap().population(),
         3u8.into()
     );
-}
-
-#[test]
-fn reading_has_the_usual_memory_limit() {
-    let pattern = format::read(&b"3o!"[..], &ReadOptions::default()).unwrap().pattern;
-    assert_eq!(pattern.limits().memory_limit(), Limits::default().memory_limit());
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn each_dialect_spells_the_glider() {
         "#Life 1.05\n#N\n1 0\n2 1\n#P 0 2\n***\n",
         "#Life 1.06\n#R 1 -4\n0 4\n1 5\n#R 0 2\n0 0\n1 0\n2 0\n",
         "#R 1 -4\n0 4\n1 5\n#P 0 2\n***\n",
-        "#MCell 4.20\n#GAME Life\n#CCOLORS 9\n#L .B$2.O$ACpA\n",
+        "#MCell 4.20\n#GAME Life\n#CCOLORS 9\n#L .B$2.O$ACaA\n",
         "[M2]\n#FRAMES 2 0 2^0\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n4 1 1 0 0\n#FRAME 0 4\n#FRAME 1 3\n",
         "P1\r# a comment\r3 3\r0 1 0\r0 0 1\r1 1 1\r",
     ] {
@@ -68,12 +68,15 @@ fn what_would_be_only_partly_read_is_refused() {
 }
 
 #[test]
-fn further_patterns_in_a_file_get_a_warning() {
-    let warns = |text: &str| read(text).warnings.iter().any(|it| it.contains("several patterns"));
+fn further_patterns_in_a_file_are_refused() {
+    let is_refused =
+        |text: &str| try_read(text).is_err_and(|it| it.to_string().contains("several patterns"));
     let (first, comments) = ("x = 3, y = 1\n3o!\n", "#C more\n".repeat(5000));
-    assert!(warns(&format!("{first}{comments}x = 1, y = 1\ro!")) && warns("3o!\n2o$2o!\n"));
-    assert!(warns("[code]3o![/code] or [code]2o$2o![/code]"));
-    assert!(!warns(&format!("{first}Found it, woo!\n#C [[ PASTE 2o! ]]")));
+    assert!(
+        is_refused(&format!("{first}{comments}x = 1, y = 1\ro!")) && is_refused("3o!\n2o$2o!\n")
+    );
+    assert!(is_refused("[code]3o![/code] or [code]2o$2o![/code]"));
+    assert!(!is_refused(&format!("{first}Found it, woo!\n#C [[ PASTE 2o! ]]")));
 }
 
 #[test]

@@ -47,20 +47,16 @@ fn dark_pixels_are_alive() {
 }
 
 #[test]
-fn grey_pixels_are_warned_of() {
-    let document = read(png(ColorType::Grayscale, BitDepth::Eight, &glider(&[160], &[100])));
-    assert_eq!(document.pattern, cells(&GLIDER));
-    assert!(document.warnings[0].contains("not black and white"));
-}
-
-#[test]
-fn light_cells_that_read_as_nothing_are_warned_of() {
-    let image =
-        |alive: [u8; 4]| read(png(ColorType::Rgba, BitDepth::Eight, &glider(&[0; 4], &alive)));
-    for light in [[255; 4], [255, 255, 0, 255]] {
-        assert!(image(light).warnings[0].contains("reads as empty"));
+fn an_image_that_is_not_dark_on_light_is_refused() {
+    for (dead, alive) in [(160, 100), (255, 190)] {
+        let image = png(ColorType::Grayscale, BitDepth::Eight, &glider(&[dead], &[alive]));
+        assert_refused(image, "not dark on light");
     }
-    assert!(image([0; 4]).warnings.is_empty());
+    let on_clear = |alive: [u8; 4]| png(ColorType::Rgba, BitDepth::Eight, &glider(&[0; 4], &alive));
+    for light in [[255; 4], [255, 255, 0, 255]] {
+        assert_refused(on_clear(light), "not dark on light");
+    }
+    assert_reads(on_clear([0; 4]), &[]);
 }
 
 #[test]

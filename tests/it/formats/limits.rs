@@ -146,7 +146,7 @@ fn parsed_patterns_have_the_usual_memory_limit() {
     assert!(matches!(result, Err(Error::OutOfMemory { .. })));
     let others = [format::parse("o!").unwrap().pattern, catalog::find("glider").unwrap().pattern()];
     assert_eq!(others.map(|it| it.memory_limit()), [Pattern::DEFAULT_MEMORY_LIMIT; 2]);
-    assert_eq!(read("o!").pattern.memory_limit(), usize::MAX);
+    assert_eq!(read("o!").pattern.memory_limit(), Pattern::DEFAULT_MEMORY_LIMIT);
 }
 
 #[test]
@@ -256,8 +256,7 @@ fn numbers_and_comments_have_limits() {
     assert_refused(format!("x,y\n{digits},1"), "at most 400000 digits");
     assert_refused("x,y\n1e999999999,1", "expected a whole number");
     assert_refused(format!("{},1\n{}", &digits[..20_000], "2,3\n".repeat(70_000)), "too large");
-    let chatty = read(format!("{}o!", "#C so much to say\n".repeat(200_000)));
-    assert!(chatty.metadata.comments.len() < 200_000 && chatty.warnings[0].contains("comments"));
+    assert_refused(format!("{}o!", "#C so much to say\n".repeat(200_000)), "limit of 4 MiB");
 }
 
 #[test]

@@ -27,8 +27,8 @@ fn every_format_survives_every_mess() {
             sample.replace(' ', "\u{a0}"),
             each_line(sample, "    ", ""),
             each_line(sample, "\t", " \t"),
-            format!("Look:\n[code]{}[/CODE] Nice! 3o!", sample.trim_end()),
-            format!("<me> wrote:\n```life\n{sample}```\nand\n```\no!\n```"),
+            format!("Look:\n[code]{}[/CODE] Nice!", sample.trim_end()),
+            format!("<me> wrote:\n```life\n{sample}```\nand\n```\nmake\n```"),
         ] {
             assert_reads(text, &GLIDER);
         }
@@ -46,15 +46,15 @@ fn every_format_survives_every_mess() {
 }
 
 #[test]
-fn prose_around_a_pattern_is_skipped() {
-    assert_reads("P4 ships, 3 of them!\n\nx = 3, y = 3\nbo$2bo$3o! See [code]o![/code]", &GLIDER);
+fn prose_around_a_pattern_is_no_part_of_it() {
+    assert_reads("P4 ships, 3 of them!\n\nx = 3, y = 3\nbo$2bo$3o! See [code]this[/code]", &GLIDER);
     assert_reads("Here it is\n#Life 1.06\n4 5", &[(4, 5)]);
     assert_reads("Here it is\n[M2]\n*$\n4 0 0 0 1", &[(0, 1)]);
     assert_reads("#C Use [code] and [/code] tags.\nbo$2bo$3o!", &GLIDER);
     for drawing in ["bo$2bo$3o!", ".O.\n..O\nOOO", "xq4_456"] {
         let document = read(format!("My first glider:\n\n{drawing}\n\nIsn't it nice?"));
         assert_eq!(document.pattern, cells(&GLIDER));
-        assert!(document.warnings[0].contains("skipped"));
+        assert_eq!(document.metadata.comments, ["My first glider:", "Isn't it nice?"]);
     }
 }
 

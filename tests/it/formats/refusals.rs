@@ -107,7 +107,7 @@ fn faulty_drawings_and_codes_are_refused() {
         ("xs5_33", "has 4 cells"),
         ("xs0_0", "no cells"),
         ("xp2_7y", "truncated"),
-        ("xp2_7_7", "more than two states"),
+        ("xp2_7_7", "state 3 is used"),
         ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "holds no cells"),
     ]);
 }

@@ -77,7 +77,7 @@ fn metadata_comes_back_where_there_is_room() {
         about.name = Some("Zoë's [code]".into());
         about.comments = ["", "  x = 1, y = 1", "o![/code]", "#G 5"].map(String::from).into();
         for format in [Format::Rle, Format::Macrocell, Format::Life106, Format::Plaintext] {
-            let document = read(written(&pattern, &about, format));
+            let document = read(written(&pattern, &about, cells_only(format)));
             let mut expected = about.clone();
             if matches!(format, Format::Life106 | Format::Plaintext) {
                 expected.generation = 0u8.into();

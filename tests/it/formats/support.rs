@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use fastrand::Rng;
 use lifejump::Pattern;
-use lifejump::format::{self, Document, Format, Metadata, ReadError, ReadOptions};
+use lifejump::format::{self, Document, Metadata, ReadError, ReadOptions, WriteOptions};
 
 pub const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 
@@ -60,7 +60,7 @@ pub fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
     assert!(message.lines().next().unwrap().contains(cause), "{text:?} gave {message}");
 }
 
-pub fn written(pattern: &Pattern, metadata: &Metadata, format: Format) -> String {
+pub fn written(pattern: &Pattern, metadata: &Metadata, format: impl Into<WriteOptions>) -> String {
     let mut file = Vec::new();
     format::write(&mut file, pattern, metadata, format).unwrap();
     String::from_utf8(file).unwrap()
@@ -108,4 +108,8 @@ pub fn random_pattern(random: &mut Rng, bits: usize) -> Pattern {
         list.extend((0..random.i64(0..3) * random.i64(0..100)).map(|i| (x + i, y)));
     }
     cells(&list)
+}
+
+pub fn cells_only(format: format::Format) -> WriteOptions {
+    WriteOptions::from(format).cells_only(true)
 }

@@ -54,34 +54,29 @@ fn rle_lines_are_short_and_split_no_item() {
 }
 
 #[test]
-fn losing_what_changes_the_meaning_is_warned_of() {
+fn losing_what_changes_the_meaning_is_refused() {
     let (glider, about) = (cells(&GLIDER), metadata("B36/S23:T8,8", 1));
+    let refusal = |about: &Metadata, format: Format| {
+        format::write(Vec::new(), &glider, about, format).unwrap_err().to_string()
+    };
     for format in [Format::Plaintext, Format::Csv, Format::Json, Format::Matrix, Format::Apgcode] {
-        assert!(warnings(&glider, &about, format).contains("the rule B36/S23 or the grid T8,8"));
+        assert!(refusal(&about, format).contains("the rule B36/S23 or the grid T8,8"));
     }
     for format in [Format::Rle, Format::Macrocell, Format::Life106] {
         assert_eq!(warnings(&glider, &about, format), "");
     }
-    assert!(warnings(&glider, &metadata("B03/S23", 1), Format::Life106).contains("odd generation"));
+    assert!(refusal(&metadata("B03/S23", 1), Format::Life106).contains("odd generation"));
 }
 
 #[test]
-fn a_text_that_cannot_be_read_back_unaided_is_warned_of() {
-    let (mut warned, about) = (0, Metadata::default());
+fn two_columns_of_0_and_1_read_back_as_what_they_were() {
     for bits in 0..1 << 10 {
         let list: Vec<_> = (0..10).filter(|i| bits >> i & 1 == 1).map(|i| (i % 2, i / 2)).collect();
-        for format in [Format::Json, Format::Matrix] {
-            let is_warned = warnings(&cells(&list), &about, format)
-                .contains(&format!("name its format, {format}"));
-            assert_eq!(
-                is_warned,
-                try_read(written(&cells(&list), &about, format)).is_err(),
-                "{list:?}"
-            );
-            warned += usize::from(is_warned);
-        }
+        let back =
+            |format: Format| read(written(&cells(&list), &Metadata::default(), format)).pattern;
+        assert_eq!(back(Format::Json), cells(&list));
+        assert_eq!(back(Format::Matrix), cells(&list).move_to((0, 0)));
     }
-    assert!(warned > 15);
 }
 
 #[test]
@@ -114,5 +109,5 @@ fn an_apgcode_keeps_an_orientation_in_which_the_object_works() {
     let mut metadata = Metadata::default();
     metadata.rule = lifejump::Rule::from_fn(|around| around & 0b100_100_100 == 0b000_100_000);
     let ship = cells(&[(0, 0), (1, 0), (2, 0)]);
-    assert_eq!(written(&ship, &metadata, Format::Apgcode), "xq1_111\n");
+    assert_eq!(written(&ship, &metadata, cells_only(Format::Apgcode)), "xq1_111\n");
 }

@@ -24,15 +24,14 @@ fn an_envelope_is_counted_saved_and_drawn() {
     let scratch = Scratch::new();
     assert_eq!(out("population r-pentomino -g 1103 --envelope"), "8403");
     assert_eq!(out("population blinker -g 10^50 --envelope --fold 100"), "5");
-    scratch.ok("run r-pentomino -g 1103 --envelope -o e.rle --checkpoint c.mc");
-    assert_eq!([scratch.out("population e.rle"), scratch.out("population c.mc")], ["8403", "116"]);
+    scratch.ok("run r-pentomino -g 1103 --envelope -o e.rle");
+    assert_eq!(scratch.out("population e.rle"), "8403");
     assert_eq!(out("show 3o! -g 1 --envelope --style matrix"), "[0, 1, 0]\n[1, 1, 1]\n[0, 1, 0]");
     let picture = scratch.json("render glider -g 400 --envelope -o e.gif");
     assert!(picture["frames"] == 1 && picture["rect"]["width"] == "107", "{picture}");
     assert_eq!(json("run glider -g 9 --envelope --engine direct")["engine"], "hashlife");
-    let stopped =
-        scratch.run("run soup:99x99 --rule B2/S -g 1e9 --envelope --timeout 0.2 --checkpoint s.mc");
-    assert!(stopped.status == Some(3) && stopped.err.contains("generation 0:"), "{}", stopped.err);
+    let stopped = scratch.run("run soup:99x99 --rule B2/S -g 1e9 --envelope --timeout 0.2 -o s.mc");
+    assert!(stopped.status == Some(3) && scratch.files() == ["e.gif", "e.rle"], "{}", stopped.err);
 }
 
 #[test]

@@ -17,10 +17,10 @@ fn at_origin(pattern: &Pattern) -> Cells {
 fn copies(universe: &Universe, shape: &Cells, places: impl Iterator<Item = Point>) -> Vec<Point> {
     let around: BTreeSet<_> = shape.keys().flat_map(|cell| Grid::plane().neighbors(cell)).collect();
     let is_copy = |corner: &Point| {
-        shape
-            .keys()
-            .chain(&around)
-            .all(|cell| universe.state(corner + cell) == shape.get(cell).copied().unwrap_or(0))
+        shape.keys().chain(&around).all(|cell| {
+            universe.state(corner + cell) ^ u8::from(universe.background_alive())
+                == shape.get(cell).copied().unwrap_or(0)
+        })
     };
     places
         .filter(|corner| universe.grid().locate(corner).as_ref() == Some(corner) && is_copy(corner))

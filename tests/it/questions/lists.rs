@@ -17,7 +17,7 @@ fn a_list_is_cut_alike_however_it_was_saved() {
         (1, "#N First!\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!"),
         (7, "xs4_33"),
         (8, "3o!"),
-        (9, "#C Cut short\nx = 9, y = 9\no$"),
+        (9, "#C Cut short\nx = 9, y = 9\no$\n"),
         (12, "x = 1, y = 1 o!"),
         (13, "bo$\n2o!"),
         (16, "soup:4x4:1"),

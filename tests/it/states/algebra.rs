@@ -43,10 +43,15 @@ fn operations_keep_the_states() {
                 .map(|at| (*at, *first.get(at).unwrap_or(&0), *second.get(at).unwrap_or(&0)))
         };
         let each = |op: fn(u8, u8) -> u8| merged(pairs().map(|(at, a, b)| (at, op(a, b))));
-        assert_eq!(cells(&(&a | &b).unwrap()), each(u8::max));
+        let agree = pairs().all(|(_, a, b)| a == b || a.min(b) == 0);
+        assert_eq!((&a | &b).ok().map(|it| cells(&it)), agree.then(|| each(u8::max)));
+        assert_eq!((&a ^ &b).ok().map(|it| cells(&it)), agree.then(|| each(|a, b| a ^ b)));
+        assert_eq!(
+            cells(&(&(&a - &b).unwrap() | &b).unwrap()),
+            each(|a, b| if b == 0 { a } else { b })
+        );
         assert_eq!(cells(&(&a & &b).unwrap()), each(|a, b| if b == 0 { 0 } else { a }));
         assert_eq!(cells(&(&a - &b).unwrap()), each(|a, b| if b == 0 { a } else { 0 }));
-        assert_eq!(cells(&(&a ^ &b).unwrap()), each(|a, b| if a == b { 0 } else { a.max(b) }));
 
         let diff = a.diff(&b, UpTo::Identity).unwrap();
         let count = |test: fn(u8, u8) -> u8| BigUint::from(each(test).len());
@@ -65,8 +70,10 @@ fn operations_keep_the_states() {
             cells(&folded),
             moved(&|x, y| (x.rem_euclid(width.into()), y.rem_euclid(height.into())))
         );
-        let copies = (0..3).flat_map(|copy| moved(&|x, y| (x + 7 * copy, y)));
-        assert_eq!(cells(&a.tile(3_u8, 1_u8, (7, 0)).unwrap()), merged(copies));
+        let copies = Vec::from_iter((0..3).flat_map(|copy| moved(&|x, y| (x + 7 * copy, y))));
+        let all = merged(copies.clone());
+        let agree = copies.iter().all(|(at, state)| all[at] == *state);
+        assert_eq!(a.tile(3_u8, 1_u8, (7, 0)).ok().map(|it| cells(&it)), agree.then_some(all));
 
         let rect = Rect::new(-3, 2, width, height);
         let inside = |&(&(x, y), _): &(&(i64, i64), &u8)| {

@@ -48,17 +48,18 @@ fn a_difference_of_state_is_a_difference() {
 fn a_pasted_piece_replaces_what_is_there() {
     let scratch = with_clock();
     assert!(scratch.out("edit clock.rle --paste '2o!@7,1'").ends_with("C4.2C2A3C$.4C!"));
-    assert!(scratch.refusal("edit glider --paste clock.rle@9,9").contains("state 3 is used"));
+    assert!(scratch.refusal("edit glider --paste clock.rle@9,9").contains("different rules"));
 }
 
 #[test]
-fn marks_are_dropped_unless_they_are_asked_for() {
+fn a_question_about_another_programs_file_is_about_its_live_cells() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.out("population blinker --rule LifeHistory -g 1"), "3");
-    assert_eq!(scratch.out("population blinker --rule LifeHistory -g 1 --marks"), "5");
+    assert_eq!(scratch.out("population blinker --rule LifeHistory -g 1"), "5");
+    assert_eq!(scratch.out("population blinker --rule LifeHistory -g 1 --no-marks"), "3");
     assert_eq!(scratch.state("blinker -g 1 --marks"), scratch.state("blinker -g 1"));
-    scratch.ok("run blinker --rule LifeHistory -g 1 --marks -o marked.rle");
-    assert!(scratch.run("population marked.rle").err.contains("--marks keeps them"));
+    scratch.write("marked.rle", "x = 3, y = 3, rule = LifeHistory\n.A$BAB$.A!");
+    let counted = scratch.run("population marked.rle");
+    assert!(counted.out == "3\n" && counted.err.contains("--marks"), "{counted:?}");
     assert_eq!(scratch.out("population marked.rle --marks --state 2"), "2");
 }
 

@@ -119,7 +119,10 @@ fn mcell_has_prefixes_of_its_own() {
     let document = parse("#MCell 4.00\n#GAME Generations\n#RULE 345/2/50\n#L B.2aAbAbB").unwrap();
     let states = [(0, 2), (2, 25), (3, 25), (4, 49), (5, 1)].map(|(x, state)| ((x, 0), state));
     assert_eq!(document.pattern, Pattern::from_states(states).unwrap());
-    assert_eq!(document.warnings, ["the states that 345/2/50 lacks were read as 1"]);
+    assert_eq!(
+        document.warnings,
+        ["colours that are no states of 345/2/50 were read as 1, as in Golly"]
+    );
     let document =
         parse("#MCell 4.00\n#GAME Rules table\n#GOLLY WireWorld\n#RULE 1,0,0\n#L CAB").unwrap();
     assert_eq!(document.metadata.rule.states(), 4);
@@ -134,7 +137,7 @@ fn what_has_no_meaning_is_refused_by_name() {
         ("x = 1, y = 1, rule = /02/3\nA!", "B0"),
         ("[M2]\n#R WireWorld\n1 0 0 4 0\n", "line 3, column 7: state 4"),
         (BURNING, "no Fuse.rule was found"),
-        (&format!("{BURNING}{}", FUSE.replace("Fuse", "Other")), "no Fuse.rule"),
+        (&format!("{BURNING}{}", FUSE.replace("Fuse", "Other")), "the rule file Other"),
         (
             &format!("{BURNING}{}", FUSE.replace(",a,2", ",a,9")),
             "within the pattern: the rule \"Fuse\" is not valid: line 8",
@@ -143,9 +146,9 @@ fn what_has_no_meaning_is_refused_by_name() {
         let message = parse(text).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-    for format in [Format::Apgcode, Format::Plaintext, Format::Csv, Format::Life106] {
+    for format in [Format::Plaintext, Format::Csv, Format::Life106] {
         let message = written(&parse(CLOCK).unwrap(), format).unwrap_err().to_string();
-        assert!(message.contains("no room for states"), "{message}");
+        assert!(message.contains("no room for the rule WireWorld"), "{message}");
     }
     let message = written(&parse("x = 2, y = 2, rule = 23/3/3\n2A$2A!").unwrap(), Format::Apgcode)
         .unwrap_err();
