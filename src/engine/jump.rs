@@ -25,6 +25,12 @@ const SMALL_JOB: Duration = Duration::from_micros(500);
 const MAX_TAGS: usize = 1 << 21;
 const BYTES_FOR_A_TAG: usize = 1 << 10;
 
+/// Only a regular pattern gets to jumps of more than two to the power of this. If memory is short for
+/// those, shorter ones will never cover the distance...
+pub(super) const FAR_LOG2: u64 = 64;
+/// ...so the run ends after this many collections in which none has finished.
+const MAX_FAR_COLLECTIONS: u32 = 128;
+
 /// What Hashlife's work is counted as.
 pub(super) const COST_OF_A_JUMP: u64 = 3000;
 const COST_OF_A_LOOKUP: u64 = 15;
@@ -65,6 +71,8 @@ pub(crate) struct Hashlife {
     tags: Tags,
     /// Whether the last jump was long enough to be worth other threads.
     pub(super) busy: bool,
+    /// The collections in far jumps since a jump last finished.
+    far_collections: u32,
 }
 
 impl Hashlife {
@@ -74,6 +82,7 @@ impl Hashlife {
             alternates: rule.background_blinks(),
             tags: Tags::default(),
             busy: false,
+            far_collections: 0,
         }
     }
 
@@ -225,7 +234,7 @@ impl Hashlife {
                 false => Attempt { quota, steps, layers, interrupt, until: give_up_at, width },
             };
             let Err(unwound) = self.workers.attempt(store, &mut padded, &attempt) else {
-                *square = padded;
+                (*square, self.far_collections) = (padded, 0);
                 return Ok(Jumped::Done);
             };
             let all_roots = &mut roots(&mut padded, &mut keep);
@@ -249,6 +258,11 @@ impl Hashlife {
                         });
                     }
                     interrupt.check()?;
+                    let is_far = u64::from(steps.level_needed()) > FAR_LOG2;
+                    self.far_collections += u32::from(is_far && !has_grown);
+                    if is_far && self.far_collections > MAX_FAR_COLLECTIONS {
+                        return Err(store.out_of_memory());
+                    }
                     if !has_grown && (store.is_crowded() || collections.are_futile(&unwound, steps))
                     {
                         let shortage = store.out_of_memory();

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
+use super::jump::FAR_LOG2;
+
 pub(super) struct JumpSize {
     /// A jump this short is always quick enough.
     quick: Duration,
@@ -67,11 +69,11 @@ impl JumpSize {
         }
     }
 
-    /// Makes the jumps much shorter, if they can be shorter at all.
+    /// Makes the jumps much shorter, if they can be shorter and still get anywhere.
     pub(super) fn shorten(&mut self) -> bool {
         let log2 = self.log2.unwrap_or(0);
         self.log2 = Some(log2 / 2);
-        log2 > 0
+        (1..=FAR_LOG2).contains(&log2)
     }
 
     /// Records that a jump of `generations` was given up, as too slow or too large.

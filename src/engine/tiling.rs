@@ -34,9 +34,9 @@ const SHORT_RUNS: RangeInclusive<f64> = 32.0..=1024.0;
 const FEW_LEAVES: usize = 8;
 
 const COST_OF_A_TILE: f64 = 30.0;
-/// With more tiles than the cache holds, each costs this instead.
-const COST_OF_AN_UNCACHED_TILE: f64 = 250.0;
-const CACHED_TILES: f64 = 1500.0;
+/// Each tile beyond those that the cache holds costs this much more.
+const COST_OF_AN_UNCACHED_TILE: f64 = 120.0;
+const CACHED_TILES: f64 = 8000.0;
 /// What the tiles add to the kernel's cost of a row.
 const COST_OF_A_TILE_ROW: f64 = 1.2;
 /// From a leaf to the tiles and back.
@@ -126,8 +126,9 @@ impl Tiling {
     ) {
         (self.next_review, self.hashlife_rate) = (self.hashlife_cost * 1.25, hashlife_rate);
         let cost = |leaves: f64| {
-            let all_awake = cost_of_a_generation(leaves / 2.0, leaves * 16.0, base_case);
-            self.leaf_rate.map_or(all_awake, |rate| rate * leaves) * horizon
+            // A hopeful guess, as the tiles are soon left again if it is wrong.
+            let guess = cost_of_a_generation(leaves / 4.0, leaves * 4.0, base_case);
+            self.leaf_rate.map_or(guess, |rate| rate * leaves) * horizon
                 + leaves * COST_OF_CONVERTING_A_LEAF
         };
         let affordable = (self.hashlife_cost * HASHLIFE_SHARE - self.tile_cost)
@@ -160,7 +161,8 @@ impl Tiling {
 }
 
 fn cost_of_a_generation(tiles: f64, rows: f64, base_case: &BaseCase) -> f64 {
-    tiles * if tiles > CACHED_TILES { COST_OF_AN_UNCACHED_TILE } else { COST_OF_A_TILE }
+    tiles * COST_OF_A_TILE
+        + (tiles - CACHED_TILES).max(0.0) * COST_OF_AN_UNCACHED_TILE
         + rows * (base_case.cost_of_a_row() + COST_OF_A_TILE_ROW)
 }
 

@@ -106,6 +106,9 @@ fn auto_takes_the_tiles_for_young_chaos_and_small_steps_but_not_for_long_runs() 
         (Pattern::soup(400, 400, 1, 0.4).unwrap(), GOSPER_GUN.parse::<Pattern>().unwrap());
     assert_eq!(chosen(soup.clone(), 1000, 1000), Engine::Tiles);
     assert_eq!(chosen("bo$3bo$2o2b3o!".parse().unwrap(), 1, 3000), Engine::Tiles);
+    let mut large = on(Engine::Auto, Pattern::soup(2000, 2000, 4, 0.5).unwrap(), "B3/S23");
+    assert_eq!(large.series(every(3, 9000)).take(400).count(), 400);
+    assert_eq!(large.stats().engine, Engine::Tiles);
     assert_eq!(chosen(soup, 1 << 24, 1 << 24), Engine::Hashlife);
     assert_eq!(chosen(gun, 1 << 16, 1 << 16), Engine::Hashlife);
 }

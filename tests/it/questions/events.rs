@@ -141,8 +141,8 @@ fn a_late_change_is_found_in_a_place_of_any_size() {
 #[test]
 fn the_work_of_when_grows_with_the_digits_and_not_their_square() {
     let solved = |digits: u32, side: BigInt| {
-        let (x, mut gun) = (BigInt::from(10).pow(digits) * 3, named("gosper-gun"));
-        let rect = Rect::new(&x + 0, &x - 30, side.clone(), side);
+        let (x, mut gun) = (BigInt::from(10).pow(digits) * 3_u8, named("gosper-gun"));
+        let rect = Rect::new(x.clone(), &x - 30, side.clone(), side);
         let found = gun.when(&rect, BigUint::from(10u8).pow(300)).unwrap();
         assert!(found.is_some_and(|found| (BigInt::from(found) - x * 4_u8).bits() < 8));
         gun.stats().solved
@@ -150,6 +150,17 @@ fn the_work_of_when_grows_with_the_digits_and_not_their_square() {
     for side in [BigInt::from(30), BigInt::from(10).pow(200)] {
         let [near, far] = [30, 90].map(|digits| solved(digits, side.clone()));
         assert!(far < 5 * near, "{near} squares, and then {far}");
+    }
+}
+
+#[test]
+fn far_jumps_that_do_not_fit_end_the_run() {
+    let x = BigInt::from(10).pow(100) * 3_u8;
+    for mebibytes in [2, 3] {
+        let mut gun =
+            named("gosper-gun").with_settings(Settings::new().memory_limit(mebibytes << 20));
+        let found = gun.when(&Rect::new(x.clone(), &x - 30, 30, 30), BigUint::from(10u8).pow(160));
+        assert!(matches!(found, Err(Error::OutOfMemory { .. })), "{found:?}");
     }
 }
 
