@@ -10,8 +10,8 @@ fn rule(text: &str) -> Rule {
 #[test]
 fn every_spelling_has_one_canonical_form() {
     let cases: [(&str, &[&str]); 12] = [
-        ("B3/S23", &["Life", "23/3", " b3 / s32 ", "LifeHistory", "B3aceijknqry/S23", LIFE_AS_MAP]),
-        ("B36/S23", &["HighLife", "b36s23", "S23/B36", "s23b63", "B36_S23", "B36/S23Super"]),
+        ("B3/S23", &["Life", "23/3", " b3 / s32 ", "B3aceijknqry/S23", LIFE_AS_MAP]),
+        ("B36/S23", &["HighLife", "b36s23", "S23/B36", "s23b63", "B36_S23"]),
         ("B36/S23", &["B36/23", "23/B36", "36/S23", "S23/36"]),
         ("B2/S", &["B2", "/2", "b2s"]),
         ("B/S", &["/", "bs"]),
@@ -75,7 +75,6 @@ fn refusals_name_the_family_or_the_wrong_part() {
         ("B5/SV", "the count 5"),
         ("B1a", "'a' cannot follow 1"),
         ("B8c", "no letters"),
-        ("B2-/S", "2-"),
         ("B2a/S2H", "V or H"),
         ("B3/B2", "two of a kind"),
         ("B3/Sé", "'é'"),

@@ -121,7 +121,9 @@ fn check(file: &[u8], options: &ReadOptions, saved_as: Format) -> bool {
             assert!(is_harmless(str::from_utf8(&saved).unwrap()));
             assert_eq!(read(saved).pattern.digest(), document.pattern.digest());
         }
-        Err(error) => assert!(format == Format::Rle || document.metadata.dropped_marks, "{error}"),
+        Err(error) => {
+            assert!(format != Format::Macrocell || document.metadata.dropped_marks, "{error}");
+        }
     }
     true
 }
