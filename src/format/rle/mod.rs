@@ -88,15 +88,27 @@ pub(super) fn read(
 }
 
 /// Reads what follows the `!`: comments, and then maybe a rule file.
+///
+/// A pattern that those comments introduce with a colon is quoted by them, and is kept among them.
+/// But if the first was introduced so too, the file is a list.
 fn trailer(source: &mut Source, document: &mut DocumentBuilder) -> Result<()> {
     let (name, comments) = (document.metadata.name.clone(), document.metadata.comments.len());
-    let mut is_skipping = false;
+    let ends_in_colon = |comments: &[String]| comments.last().is_some_and(|it| it.ends_with(':'));
+    let may_quote = !ends_in_colon(&document.metadata.comments);
+    let (mut is_skipping, mut is_quoting) = (false, false);
     while let length @ 1.. = source.skip_blanks().and_then(|()| source.whole_line())? {
         let line = source.text()[..length].trim_ascii();
         if line.starts_with(b"@RULE") {
             source.consume(source.offset_of(line));
             return document.embed_rule(source.rest(), false);
         } else if is_skipping {
+        } else if is_quoting
+            || (may_quote
+                && ends_in_colon(&document.metadata.comments)
+                && first_pattern(line).is_some())
+        {
+            document.comment(line)?;
+            is_quoting = !line.contains(&b'!');
         } else if let Some(start) = first_pattern(line) {
             document.second_pattern(source.place_of(start), true)?;
             // What stood between the two is about the second.

@@ -76,6 +76,21 @@ fn a_second_pattern_is_never_dropped_unasked() {
 }
 
 #[test]
+fn a_pattern_that_the_comments_quote_is_kept_as_a_comment() {
+    let scratch = Scratch::new();
+    let text =
+        "x = 3, y = 2\n3o$o!\n\n#C A generation later it is like this:\nx = 2, y = 3\nbo$2o$\no!\n";
+    scratch.write("in.rle", text);
+    scratch.ok("edit in.rle -o in.rle");
+    assert_eq!(scratch.out("population in.rle"), "4");
+    assert!(scratch.text("in.rle").contains("#C x = 2, y = 3\n#C bo$2o$\n#C o!\n"));
+    for list in [format!("#C The first:\n{text}"), format!("{text}2o$2o!\n")] {
+        scratch.write("in.rle", list);
+        assert_refused(&scratch, "population in.rle", "several patterns");
+    }
+}
+
+#[test]
 fn a_zip_tells_its_patterns_by_their_content() {
     let scratch = Scratch::new();
     scratch
