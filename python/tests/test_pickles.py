@@ -47,6 +47,21 @@ def test_the_first_pickles_still_open():
     assert list(map(whole, saved)) == list(map(whole, values()))
 
 
+def second_values():
+    with pytest.warns(UserWarning):
+        unmarked = lj.Pattern("x = 3, y = 1, rule = LifeHistory\nAAD!")
+    return [unmarked, lj.Pattern("3o!"), lj.Pattern(FUSE).rule, lj.Sample(1, 9, None, True)]
+
+
+def test_the_second_pickles_still_open():
+    unmarked, ruleless, rule, sample = pickle.loads((HERE / "second.pickle").read_bytes())
+    assert [unmarked, ruleless, rule, sample] == second_values()
+    with pytest.raises(lj.InputError, match="marks"):
+        unmarked.to_text()
+    assert (ruleless | lj.Pattern(rule="B36/S23")).rule == "B36/S23"
+    assert lj.Pattern("B!", rule=rule).states == 3
+
+
 def test_work_and_errors_cross_processes():
     soups = [lj.Pattern(f"soup:16x16:{seed}") for seed in (1, 2, 3)]
     with multiprocessing.get_context("spawn").Pool(2) as pool:

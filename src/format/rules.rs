@@ -125,8 +125,10 @@ pub(crate) struct RuleSearch {
     pub(super) leftover: Option<Arc<RuleText>>,
     /// The latest rule, by the texts that it was made from. Clones share it, so that many patterns
     /// under one rule compile it once.
-    latest: Arc<RwLock<Option<(Vec<String>, Found)>>>,
+    latest: Arc<RwLock<Option<(Texts, Found)>>>,
 }
+
+type Texts = Vec<String>;
 
 /// A rule, and the marks that it is read without.
 pub(super) type Found = (Rule, Option<Marks>);

@@ -126,7 +126,7 @@ fn a_late_change_is_found_in_a_place_of_any_size() {
             let (left, top) = (random.i32(0..side), random.i32(0..side));
             let rect = Rect::new(&cell.x - left, &cell.y - top, side, side);
             let inside = |cells: &Cells| {
-                Vec::from_iter(cells.keys().filter(|it| rect.contains(*it)).cloned())
+                Vec::from_iter(cells.keys().filter(|it| rect.contains(it)).cloned())
             };
             let expected = history.iter().position(|cells| inside(cells) != inside(&history[0]));
             let mut universe = start.fork();
