@@ -61,7 +61,8 @@ def test_a_run_is_that_of_the_command_line(text, rule, generations):
     later = lj.Pattern(text, rule=rule).advance(generations)
     assert later.bounds == tuple(map(int, run["bbox"].values()))
     assert later.background_alive == (run.get("background") == "alive")
-    for key in "digest", "population", "generation", "rule", "grid", "states":
+    assert later.differing == int(run["population"])
+    for key in "digest", "generation", "rule", "grid", "states":
         assert str(getattr(later, key)) == str(run[key])
 
 
@@ -139,7 +140,7 @@ def test_files_are_those_of_the_command_line(tmp_path: Path):
     assert (loaded, loaded.generation, loaded.digest) == (later.advance(1), 100, run["digest"])
     assert lj.Pattern(loaded.to_text("mc"), marks=True) == loaded
     with pytest.warns(UserWarning, match="no final !"):
-        lj.Pattern("x = 1, y = 1\no")
+        lj.Pattern("x = 1, y = 1\no", lenient=True)
 
 
 def test_a_notebook_gets_a_picture():
