@@ -193,7 +193,7 @@ fn read_text(
 /// The output needs no buffering, and is flushed at the end. If the format cannot hold the pattern
 /// with its states, rule and grid ([`WriteError::Unfit`]), nothing is written; [`Format::Macrocell`] holds any pattern.
 ///
-/// The writer takes its memory from what the pattern's [`Limits`] have left. Their deadline and
+/// The writer takes its memory from what the pattern's [`Limits`](crate::Limits) have left. Their deadline and
 /// handle do not stop it, so a job that they have stopped can still be saved.
 ///
 /// ```
