@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput};
 use lifejump::format::{self, Format, Metadata, ReadOptions};
-use lifejump::{BigUint, Engine, Grid, Kernel, Pattern, Rule, Settings, Universe, direct};
+use lifejump::{BigUint, Engine, Grid, Kernel, Limits, Pattern, Rule, Settings, Universe, direct};
 
 const GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$\
                    10bo5bo7bo$11bo3bo$12b2o!";
@@ -20,7 +20,7 @@ fn pattern(rle: &str) -> Pattern {
 /// Times one run of a fresh universe, so that nothing is remembered from the last.
 fn run(bencher: &mut criterion::Bencher<'_>, start: &Universe, generations: &BigUint) {
     let advance = |universe: &mut Universe| universe.advance(generations.clone()).expect("it fits");
-    bencher.iter_batched_ref(|| start.fork(), advance, BatchSize::LargeInput);
+    bencher.iter_batched_ref(|| start.try_fork().unwrap(), advance, BatchSize::LargeInput);
 }
 
 /// A young soup never repeats a square, so most of its time is the base case's.
@@ -48,7 +48,7 @@ fn store(criterion: &mut Criterion) {
     let field = pattern(GUN).tile(40u8, 1u8, (1001, 0)).expect("it fits");
     let start =
         Universe::new(field).with_settings(Settings::new().engine(Engine::Hashlife).threads(1));
-    let (mut counted, generations) = (start.fork(), BigUint::from(1u8) << 20u8);
+    let (mut counted, generations) = (start.try_fork().unwrap(), BigUint::from(1u8) << 20u8);
     counted.advance(generations.clone()).expect("it fits");
     group.throughput(Throughput::Elements(counted.stats().lookups));
     group.bench_function("lookups", |b| run(b, &start, &generations));
@@ -56,7 +56,7 @@ fn store(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(512 * 512 * 1024));
     for (name, limit) in [("uncapped", usize::MAX), ("collecting", 1 << 20)] {
         let start = Universe::new(soup(512))
-            .with_settings(Settings::new().engine(Engine::Hashlife).memory_limit(limit));
+            .with_settings(Settings::new().engine(Engine::Hashlife).limits(Limits::new(limit)));
         group.bench_function(name, |b| run(b, &start, &1024u16.into()));
     }
 }
@@ -107,7 +107,7 @@ fn tiles(criterion: &mut Criterion) {
         let start = Universe::new(pattern("bo$3bo$2o2b3o!")).with_settings(settings);
         let sample = |acorn: &mut Universe| acorn.series(0..2000u32).count();
         group.bench_function(format!("series/{engine}"), |b| {
-            b.iter_batched_ref(|| start.fork(), sample, BatchSize::LargeInput);
+            b.iter_batched_ref(|| start.try_fork().unwrap(), sample, BatchSize::LargeInput);
         });
     }
 }

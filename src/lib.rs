@@ -25,6 +25,7 @@
 //! | count, crop, turn and combine cells | [`Pattern`] |
 //! | find an object, or split a pattern | [`Pattern::find`], [`Pattern::components`] |
 //! | ask when a place changes, or where cells have been | [`Universe::when`], [`Universe::envelope`] |
+//! | look at a run on its way | [`Running`], [`Universe::series`] |
 //! | work on many patterns at once | [`batch`], [`format::split`] |
 //! | use more than two states | [`Rule::from_table`], [`Pattern::state`] |
 //! | choose the engine and the threads | [`Settings`] |
@@ -72,7 +73,7 @@ mod topology;
 mod universe;
 
 pub use edit::Combination;
-pub use engine::{Engine, Repeat};
+pub use engine::{Engine, Progress, Repeat, Settings};
 pub use error::{Error, Result};
 pub use find::{Match, Matches, Needle};
 pub use geometry::{Point, Rect, Symmetry};
@@ -83,7 +84,7 @@ pub use pattern::{Diff, Digest, Pattern, UpTo};
 pub use remedy::Remedy;
 pub use rule::{Marks, Rule, RuleError};
 pub use topology::{Grid, GridError, RuleSpec, RuleSpecError};
-pub use universe::{Progress, Sample, Schedule, Settings, Stats, Universe, Verification};
+pub use universe::{Running, Sample, Schedule, Stats, Universe, Verification};
 
 /// Users move these between threads, so losing that must not compile.
 const _: () = {

@@ -114,7 +114,7 @@ impl Run {
 }
 
 /// A count of live cells, as `population` reports it.
-#[derive(Debug, Clone, serde::Serialize)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Population {
     /// The generation counted.

@@ -76,6 +76,24 @@ class Pattern:
         threads: int | None = None,
         progress: _Progress = None,
     ) -> Pattern: ...
+    def population_after(
+        self,
+        generations: int,
+        rect: _Rect | None = None,
+        *,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+    ) -> int: ...
+    def window_after(
+        self,
+        generations: int,
+        rect: _Rect,
+        *,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        threads: int | None = None,
+    ) -> Pattern: ...
     def envelope(
         self,
         generations: int,

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use crate::errors::{Result, refusal};
 use crate::values::count;
 
-const MOMENT: Duration = Duration::from_millis(10);
+pub const MOMENT: Duration = Duration::from_millis(10);
 const TICK: Duration = Duration::from_millis(50);
 
 /// Asking the system takes longer than a small job does, so these are asked once.

@@ -256,6 +256,48 @@ impl Pattern {
         Self::wrap(py, py.detach(|| begun.expect("the work has made it").into_document()))
     }
 
+    /// The number of live cells so many generations later, or of those in (x, y, width, height).
+    ///
+    /// This can be far quicker than `advance`: only the cells that can reach the rectangle are
+    /// evolved, and a very deep count comes from a proven law. The keywords are those of `advance`.
+    #[pyo3(signature = (generations, rect = None, *, memory = None, timeout = None, threads = None))]
+    fn population_after(
+        &self,
+        py: Python<'_>,
+        generations: BigInt,
+        rect: Option<[BigInt; 4]>,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+    ) -> Result<BigUint> {
+        let end = &self.0.metadata.generation + values::generations(generations)?;
+        let rect = rect.map(values::rect).transpose()?;
+        Job::limited(py, memory, timeout, threads)?.run(|turn| {
+            Ok(lifejump::analysis::population_at(&mut self.universe(turn)?, &end, rect.as_ref())?)
+        })
+    }
+
+    /// The cells in (x, y, width, height) so many generations later. Only those that can reach the
+    /// rectangle are evolved. The keywords are those of `advance`.
+    #[pyo3(signature = (generations, rect, *, memory = None, timeout = None, threads = None))]
+    fn window_after(
+        &self,
+        py: Python<'_>,
+        generations: BigInt,
+        rect: [BigInt; 4],
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        threads: Option<BigInt>,
+    ) -> Result<Self> {
+        let (generations, rect) = (values::generations(generations)?, values::rect(rect)?);
+        let mut job = Job::limited(py, memory, timeout, threads)?;
+        let mut window = self.with_cells(
+            job.run(|turn| Ok(self.universe(turn)?.window_after(&rect, &generations)?))?,
+        );
+        window.metadata.generation += generations;
+        Self::wrap(py, window)
+    }
+
     /// Every cell that lives in any of the next generations, both ends included. The keywords are those of `advance`.
     #[pyo3(signature = (generations, *, memory = None, timeout = None, threads = None, progress = None))]
     fn envelope(

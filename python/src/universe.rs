@@ -4,14 +4,15 @@ use std::process;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
+use std::time::Instant;
 
 use lifejump::format::Document;
-use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Sample, Schedule};
+use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Running, Sample, Schedule};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::errors::Result;
-use crate::job::{Job, MEMORY, Memory};
+use crate::job::{Job, MEMORY, MOMENT, Memory};
 use crate::pattern::Pattern;
 use crate::values::{self, brief};
 
@@ -23,7 +24,7 @@ use crate::values::{self, brief};
 #[pyclass(frozen, module = "lifejump")]
 pub struct Universe {
     /// With the process that has its threads.
-    inner: Mutex<(lifejump::Universe, u32)>,
+    inner: Mutex<(Running, u32)>,
     cancel: CancelHandle,
     /// The thread that is in a call to advance. It is locked only while the GIL is held.
     advancing: Mutex<Option<ThreadId>>,
@@ -32,11 +33,19 @@ pub struct Universe {
 }
 
 impl Universe {
-    /// Lets `work` have the universe, without the GIL.
+    /// Lets `work` have the whole universe, without the GIL.
     fn with<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut lifejump::Universe) -> T + Send,
+    ) -> Result<T> {
+        Ok(self.with_run(py, |running| running.universe().map(work))??)
+    }
+
+    fn with_run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Running) -> T + Send,
     ) -> Result<T> {
         let advancing = *self.advancing.lock().unwrap_or_else(PoisonError::into_inner);
         if advancing == Some(thread::current().id()) {
@@ -54,15 +63,67 @@ impl Universe {
             Err(TryLockError::WouldBlock) => Err(in_use().into()),
         })
     }
+
+    /// Advances to `generation`, on the way to the end that has been set.
+    fn run_to(
+        &self,
+        py: Python<'_>,
+        generation: &BigUint,
+        timeout: Option<f64>,
+        progress: Option<Bound<'_, PyAny>>,
+    ) -> Result<()> {
+        let job = Job::limited(py, None, timeout, None)?;
+        let advancing = || self.advancing.lock().unwrap_or_else(PoisonError::into_inner);
+        let reached = job.reached.clone();
+        if progress.is_some() {
+            self.with(py, |universe| reached.follow(universe))?;
+        }
+        let start = self.with_run(py, |running| running.generation().clone())?;
+        match &mut *advancing() {
+            Some(_) => return Err(in_use().into()),
+            idle => *idle = Some(thread::current().id()),
+        }
+        let mut job = job.reporting(progress, &start);
+        job.cancel = self.cancel.clone();
+        let outcome = loop {
+            let pauses = self.pauses.load(Relaxed);
+            let outcome = job.run(|turn| {
+                let running = &mut self.inner.lock().unwrap_or_else(PoisonError::into_inner).0;
+                match advance_until(running, generation, turn.deadline) {
+                    Err(Error::Cancelled) if self.pauses.load(Relaxed) > pauses => Ok(false),
+                    outcome => Ok(outcome.map(|()| true)?),
+                }
+            });
+            self.cancel.reset();
+            if !matches!(outcome, Ok(false)) {
+                break outcome;
+            }
+        };
+        *advancing() = None;
+        outcome.map(drop)
+    }
+}
+
+fn advance_until(
+    running: &mut Running,
+    generation: &BigUint,
+    deadline: Option<Instant>,
+) -> lifejump::Result<()> {
+    running.set_deadline(deadline);
+    let outcome = running.advance_to(generation.clone());
+    running.set_deadline(None);
+    outcome
 }
 
 /// In a forked process the threads are gone, and waiting for them would never end.
-fn here((universe, owner): &mut (lifejump::Universe, u32)) -> &mut lifejump::Universe {
-    if std::mem::replace(owner, process::id()) != *owner {
+fn here((running, owner): &mut (Running, u32)) -> &mut Running {
+    if std::mem::replace(owner, process::id()) != *owner
+        && let Ok(universe) = running.universe()
+    {
         // A new rule gets a new engine.
         universe.set_rule(universe.rule().clone());
     }
-    universe
+    running
 }
 
 fn in_use() -> PyErr {
@@ -82,7 +143,10 @@ impl Universe {
         let job = Job::limited(py, memory, None, threads)?;
         let turn = job.turn(None);
         Ok(Self {
-            inner: Mutex::new((py.detach(|| pattern.universe(&turn))?, process::id())),
+            inner: Mutex::new((
+                Running::new(py.detach(|| pattern.universe(&turn))?, 0_u8),
+                process::id(),
+            )),
             cancel: job.cancel,
             advancing: Mutex::default(),
             pauses: AtomicU64::default(),
@@ -111,38 +175,9 @@ impl Universe {
         timeout: Option<f64>,
         progress: Option<Bound<'_, PyAny>>,
     ) -> Result<()> {
-        let (end, job) = (values::generations(generation)?, Job::limited(py, None, timeout, None)?);
-        let advancing = || self.advancing.lock().unwrap_or_else(PoisonError::into_inner);
-        let reached = job.reached.clone();
-        let start = self.with(py, |universe| {
-            reached.follow(universe);
-            universe.generation().clone()
-        })?;
-        match &mut *advancing() {
-            Some(_) => return Err(in_use().into()),
-            idle => *idle = Some(thread::current().id()),
-        }
-        let mut job = job.reporting(progress, &start);
-        job.cancel = self.cancel.clone();
-        let outcome = loop {
-            let pauses = self.pauses.load(Relaxed);
-            let outcome = job.run(|turn| {
-                let universe = &mut self.inner.lock().unwrap_or_else(PoisonError::into_inner).0;
-                universe.set_deadline(turn.deadline);
-                let outcome = universe.advance_to(end.clone());
-                universe.set_deadline(None);
-                match outcome {
-                    Err(Error::Cancelled) if self.pauses.load(Relaxed) > pauses => Ok(false),
-                    outcome => Ok(outcome.map(|()| true)?),
-                }
-            });
-            self.cancel.reset();
-            if !matches!(outcome, Ok(false)) {
-                break outcome;
-            }
-        };
-        *advancing() = None;
-        outcome.map(drop)
+        let end = values::generations(generation)?;
+        self.with_run(py, |running| running.set_end(end.clone()))?;
+        self.run_to(py, &end, timeout, progress)
     }
 
     /// A `Sample` of this generation, of one in `every`, and of the last. The universe advances as they are asked for.
@@ -151,7 +186,9 @@ impl Universe {
         let start = this.get().generation(this.py())?;
         let end = &start + values::generations(generations)?;
         Ok(Series {
-            schedule: Schedule::every(values::generations(every)?, start..=end)?,
+            schedule: Schedule::every(values::generations(every)?, start..=end.clone())?,
+            end,
+            new_sample: this.py().import("lifejump._results")?.getattr("new_sample")?.unbind(),
             universe: this.unbind(),
         })
     }
@@ -177,7 +214,7 @@ impl Universe {
     /// The present generation.
     #[getter]
     fn generation(&self, py: Python<'_>) -> Result<BigUint> {
-        self.with(py, |universe| universe.generation().clone())
+        self.with_run(py, |running| running.generation().clone())
     }
 
     fn __repr__(&self, py: Python<'_>) -> Result<String> {
@@ -191,6 +228,8 @@ impl Universe {
 struct Series {
     universe: Py<Universe>,
     schedule: Schedule,
+    end: BigUint,
+    new_sample: Py<PyAny>,
 }
 
 #[pymethods]
@@ -204,14 +243,32 @@ impl Series {
         let mut rest = self.schedule.clone();
         let Some(next) = rest.next() else { return Ok(None) };
         let universe = self.universe.get();
-        universe.advance_to(py, next.into(), None, None)?;
-        let Sample { generation, population, bounds, background, .. } =
-            universe.with(py, |it| it.sample())?;
-        let row = values::result(
-            py,
-            "Sample",
-            (generation, population, bounds.map(values::bounds), background == Some(true)),
-        )?;
+        // Most rows are quick, and need no thread that looks for Ctrl-C.
+        let quick = universe.with_run(py, |running| {
+            running.set_end(self.end.clone());
+            advance_until(running, &next, Some(Instant::now() + MOMENT))
+                .and_then(|()| running.sample())
+        })?;
+        let Sample { generation, population, bounds, background, .. } = match quick {
+            Err(Error::TimedOut) => {
+                universe.run_to(py, &next, None, None)?;
+                universe.with_run(py, Running::sample)?
+            }
+            quick => quick,
+        }?;
+        py.check_signals()?;
+        let number = |value: BigInt| values::to_signed_int(py, value);
+        let bounds = bounds.map(values::bounds).map(|(x, y, width, height)| {
+            PyResult::Ok((number(x)?, number(y)?, number(width)?, number(height)?))
+        });
+        let (generation, population) =
+            (values::to_int(py, generation)?, values::to_int(py, population)?);
+        let row = self.new_sample.bind(py).call1((
+            generation,
+            population,
+            bounds.transpose()?,
+            background == Some(true),
+        ))?;
         self.schedule = rest;
         Ok(Some(row))
     }

@@ -27,6 +27,11 @@ pub fn to_int(py: Python<'_>, value: BigUint) -> PyResult<Bound<'_, PyAny>> {
         .map_or_else(|_| value.into_bound_py_any(py), |small| small.into_bound_py_any(py))
 }
 
+pub fn to_signed_int(py: Python<'_>, value: BigInt) -> PyResult<Bound<'_, PyAny>> {
+    i64::try_from(&value)
+        .map_or_else(|_| value.into_bound_py_any(py), |small| small.into_bound_py_any(py))
+}
+
 pub fn count(value: BigInt, what: &str) -> Result<BigUint> {
     value.try_into().map_err(|_| refusal(format!("{what} cannot be negative")))
 }

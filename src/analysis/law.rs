@@ -8,12 +8,51 @@ use num_integer::Integer;
 use super::Analyzer;
 use super::search::Patience;
 use super::verdict::Analysis;
-use crate::{BigUint, Engine, Error, Result, Universe};
+use crate::{BigUint, Engine, Error, Rect, Result, Universe};
 
 /// A run of fewer bits is about as quick as a proof.
 const MIN_BITS: u64 = 1024;
 /// The work that a proof may take for each bit: a small part of what the run would.
 const WORK_FOR_A_BIT: u64 = 20_000;
+
+/// The number of live cells at `generation`, or of those in `rect`, in the quickest way that is known:
+/// by a [proven law](population_by_law), from the [light cone](Universe::window_after) of `rect`, or
+/// else by advancing `universe`. Only that last way moves it.
+///
+/// ```
+/// use lifejump::analysis::population_at;
+/// use lifejump::{BigUint, Rect, Universe, catalog};
+///
+/// let mut gun = Universe::new(catalog::find("gosper-gun").unwrap().pattern());
+/// let (far, corner) = (BigUint::from(10_u8).pow(100), Rect::new(0, 0, 1000, 1000));
+/// assert_eq!(population_at(&mut gun, &far, Some(&corner))?, 698_u32.into());
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+///
+/// # Errors
+/// Those of a run. Without a rectangle, also if all of empty space is then alive.
+pub fn population_at(
+    universe: &mut Universe,
+    generation: &BigUint,
+    rect: Option<&Rect>,
+) -> Result<BigUint> {
+    let generations = universe.distance_to(generation.clone())?;
+    let is_negative =
+        !universe.grid().is_finite() && universe.rule().background_alive(generation.bit(0));
+    if let Some(rect) = rect {
+        let differing = universe.window_after(rect, &generations)?.population();
+        return Ok(if is_negative { universe.grid().area_of(rect) - differing } else { differing });
+    }
+    if is_negative {
+        return Err(Error::Unsupported(
+            "all of empty space is then alive, so the live cells are endless".into(),
+        ));
+    }
+    match population_by_law(universe, generation)? {
+        Some(population) => Ok(population),
+        None => universe.advance(generations).map(|()| universe.population()),
+    }
+}
 
 /// The population that `universe` will have at `generation`, if a proven law gives it much sooner
 /// than a run would. Otherwise, advance the universe and count it.

@@ -44,7 +44,7 @@ mod verdict;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-pub use law::population_by_law;
+pub use law::{population_at, population_by_law};
 pub use total::Total;
 pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Phases, Searched, Trend};
 

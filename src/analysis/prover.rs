@@ -35,7 +35,7 @@ pub(super) struct Prover<'a> {
 impl<'a> Prover<'a> {
     pub fn new(start: &'a Universe, cache: &'a mut ObjectCache) -> Self {
         // Taking a part makes the copies share one count even if the limit is the universe's own.
-        let limits = start.limits().inherit().part(usize::MAX).allowing(u64::MAX);
+        let limits = start.limits().part(usize::MAX).allowing(u64::MAX);
         let memory = cache.prepare(start.rule().against_background(false), &limits);
         let timeline = Timeline::new(start, &limits, memory);
         Self { timeline, cache, limits, next_collision: BigUint::ZERO }

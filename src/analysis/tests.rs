@@ -135,7 +135,7 @@ fn a_period_with_a_factor_too_large_to_split_is_not_called_least() {
 #[test]
 fn copies_are_kept_and_made_after_the_deadline() {
     let start = Universe::new(Pattern::soup(300, 300, 1, 0.5).unwrap());
-    let mut later = start.fork();
+    let mut later = start.try_fork().unwrap();
     later.step().unwrap();
     let overdue = Limits::new(1 << 30).deadline(Some(std::time::Instant::now()));
     let mut timeline = Timeline::new(&start, &overdue, 1 << 30);
@@ -147,7 +147,7 @@ fn copies_are_kept_and_made_after_the_deadline() {
 fn keeping_a_copy_is_counted_by_its_size() {
     let spent = |side| {
         let start = Universe::new(Pattern::soup(side, side, 1, 0.5).unwrap());
-        let (mut later, limits) = (start.fork(), Limits::default().allowing(u64::MAX));
+        let (mut later, limits) = (start.try_fork().unwrap(), Limits::default().allowing(u64::MAX));
         later.step().unwrap();
         Timeline::new(&start, &limits, 1 << 30).keep(&later);
         limits.interrupt.spent()

@@ -1,7 +1,7 @@
 //! One generation at a time, with nothing remembered: the cross-check for the engines that jump.
 //!
 //! [`generations`] and [`advance`] step a set of live cells by the definition of the rule. They
-//! share no stepping code with anything else, and take any rule, grid and size of coordinate. The
+//! share no stepping code with Hashlife, the tiles or the bitmap, and take any rule, grid and size of coordinate. The
 //! price is time in proportion to cells times generations.
 //!
 //! ```
@@ -46,9 +46,6 @@ pub struct Steps {
     stepper: Option<Result<Stepper>>,
     started: bool,
 }
-
-/// The name of [`Steps`] in release 1.0.
-pub type Generations = Steps;
 
 impl Iterator for Steps {
     type Item = Result<Pattern>;

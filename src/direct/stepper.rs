@@ -111,6 +111,6 @@ impl Stepper {
     }
 
     pub fn pattern(&self) -> Result<Pattern> {
-        Pattern::build(&self.limits.inherit(), self.rules[0].leaf_kind(), |store| self.tree(store))
+        Pattern::build(&self.limits, self.rules[0].leaf_kind(), |store| self.tree(store))
     }
 }

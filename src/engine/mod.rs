@@ -1,39 +1,67 @@
 //! Advancing by any number of generations.
 //!
-//! Read `reference` first: it is the whole of Hashlife on one screen. `solver` computes the same
-//! function in batches and on many threads, and `stream` uses it to advance two layers at once.
-//! `attempt` runs either of them until the store is full, `jump` finds more memory and tries again,
-//! and `plane` and `bounded` cut a long run into jumps that each end at a generation worth saving.
-//! Where remembering cannot pay, `plane` steps the `tiles` instead. Above them all, `driver`
-//! pauses the run to look for a `cycle`, and skips its periods. `trace` is a run of its own kind, which
-//! also sees what happens between the ends of its jumps.
+//! A [`Job`] is a pattern and the generations that it has still to go. A [`Method`](job::Method) is one
+//! way to advance it, and each has a folder: `hashlife` and `streams` jump, and `tiles`, `bitmap` and
+//! `sparse` step. One loop, [`Driver::advance`], runs them all on every grid. At each turn the search
+//! for a `cycle` may look or skip, the `chooser` picks a method, and that does a measured amount of work.
+//!
+//! Work is counted, in units of about a nanosecond, so no choice depends on how busy the machine is.
+//! `trace` is a run of its own kind, which also sees what happens between the ends of its jumps.
 
-mod attempt;
-mod bounded;
-mod choice;
+mod bitmap;
+mod chooser;
 mod cycle;
-mod driver;
-mod jump;
-mod jump_size;
-mod layering;
-mod plane;
-#[cfg(test)]
-mod reference;
-mod run;
-mod solver;
-mod square;
-mod step;
-mod stream;
-#[cfg(test)]
-mod tests;
-mod threads;
+mod hashlife;
+mod job;
+mod settings;
+mod shared;
+mod sparse;
+mod streams;
 mod tiles;
-mod tiling;
 mod trace;
 
-pub(crate) use bounded::unroll;
-pub use choice::Engine;
+pub(crate) use chooser::Chooser;
 pub use cycle::Repeat;
-pub(crate) use driver::{Driver, Driving};
-pub(crate) use jump::Hashlife;
-pub(crate) use run::{Run, Setup};
+pub(crate) use cycle::{CycleSearch, Snapshot};
+pub(crate) use hashlife::unroll;
+pub(crate) use job::Job;
+pub use job::Progress;
+pub use settings::{Engine, Settings};
+pub(crate) use trace::Tracer;
+
+use crate::{Error, Result};
+
+/// What has been learnt of a job's cells: which method suits them, and whether they repeat.
+#[derive(Default)]
+pub(crate) struct Driver {
+    pub chooser: Chooser,
+    pub search: CycleSearch,
+}
+
+impl Driver {
+    /// Advances `job` to its end, or by about `work`. The method may keep the cells in its own form,
+    /// so the tree is out of date until [`Chooser::update_tree`] is called.
+    pub fn advance(&mut self, job: &mut Job, work: u64) -> Result<()> {
+        let Self { chooser, search } = self;
+        let end = job.run.work.saturating_add(work);
+        while !job.is_done() && job.run.work < end {
+            job.check()?;
+            let before = job.run.work;
+            let outcome = match search.take_turn(job, chooser) {
+                Ok(Some(until_next_look)) => job.up_to(search.claim_due(), |job| {
+                    chooser.choose(job, until_next_look.min(end - before))?.advance(job)
+                }),
+                skipped => skipped.map(drop),
+            };
+            search.work += job.run.work - before;
+            match outcome {
+                Err(shortage @ Error::OutOfMemory { .. }) => match chooser.recover(job, shortage) {
+                    Err(_) if search.abandon(job) => {}
+                    outcome => outcome?,
+                },
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+}

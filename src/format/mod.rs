@@ -131,11 +131,11 @@ impl FromStr for Pattern {
 
 /// No cells, under the rule and on the grid that `options` give to a pattern that comes from no file.
 pub fn blank(options: &ReadOptions) -> Result<Document> {
-    DocumentBuilder::new(options, &options.limits.inherit())?.finish(Tree::default())
+    DocumentBuilder::new(options, &options.limits)?.finish(Tree::default())
 }
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions, may_be_zip: bool) -> Result<Document> {
-    let limits = options.limits.inherit();
+    let limits = options.limits.clone();
     let Unpacked { mut bytes, head, is_gzipped } = gzip::unpack(input, 16, &limits)?;
     if may_be_zip && zip::is_zip(&head) {
         return zip::read(&mut bytes, options, &limits, |member, options| {

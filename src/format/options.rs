@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::kind::Format;
 use super::rules::{RuleSearch, RuleText, split_grid};
-use crate::limits::Budget;
 use crate::{Limits, Rule, RuleSpec};
 
 /// How to [`read`](super::read). By default: any format, the file's own rule, the memory limit of
@@ -14,7 +13,7 @@ use crate::{Limits, Rule, RuleSpec};
 /// ```
 /// use lifejump::format::{self, Format, ReadOptions};
 ///
-/// let options = ReadOptions::default().format(Format::Csv).memory_limit(64 << 20);
+/// let options = ReadOptions::default().format(Format::Csv).limits(lifejump::Limits::new(64 << 20));
 /// let document = format::read("0,0\n1,0\n1,1\n".as_bytes(), &options)?;
 /// assert!(document.pattern.get((1, 1)));
 /// # Ok::<(), format::ReadError>(())
@@ -122,14 +121,6 @@ impl ReadOptions {
     #[must_use]
     pub fn member(mut self, name: impl Into<String>) -> Self {
         self.member = Some(name.into());
-        self
-    }
-
-    /// Limits the bytes that the pattern and the reader's own tables take together. The pattern
-    /// keeps this limit.
-    #[must_use]
-    pub fn memory_limit(mut self, bytes: usize) -> Self {
-        self.limits.budget = Budget::private(bytes);
         self
     }
 

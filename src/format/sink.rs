@@ -28,7 +28,7 @@ impl<'a> Sink<'a> {
     pub fn new(output: &'a mut dyn Write, budget: &Budget) -> Self {
         let _memory = budget.charge(2 * CHUNK);
         let is_spent = budget.available() < MIN_WRITER_BYTES;
-        let budget = if is_spent { Budget::shared(MIN_WRITER_BYTES) } else { budget.clone() };
+        let budget = if is_spent { Budget::new(MIN_WRITER_BYTES) } else { budget.clone() };
         Self { output, buffer: Vec::new(), _memory, budget }
     }
 
@@ -129,7 +129,7 @@ mod tests {
     fn numbers_are_written_as_the_standard_library_writes_them() {
         let edges = (0..20).flat_map(|power| [0, 1].map(|less| 10u64.pow(power) - less));
         let mut nowhere = io::sink();
-        let mut sink = Sink::new(&mut nowhere, &Budget::shared(0));
+        let mut sink = Sink::new(&mut nowhere, &Budget::new(0));
         for number in (0..10_000).flat_map(|n| [n, n * 10_000, n * 10_001]).chain(edges) {
             sink.buffer.clear();
             sink.number(number);

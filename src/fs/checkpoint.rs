@@ -97,9 +97,8 @@ impl Checkpoint {
             (self.last_pause, self.wait) = (started, self.wait.saturating_mul(2));
             return Ok(());
         }
-        universe.make_room();
         // The run goes on after a failure, so nothing is rescued.
-        let outcome = self.output.write(universe.pattern(), &universe.metadata());
+        let outcome = self.output.write_universe(universe);
         (self.last_pause, self.wait) = (Instant::now(), self.interval.max(started.elapsed() * 4));
         outcome.map(|_| self.saved_generation = generation)
     }

@@ -150,10 +150,16 @@ impl Output {
         })
     }
 
-    /// [Saves](Self::save) the present generation, [making room](Universe::make_room) for that.
+    /// [Saves](Self::save) the present generation, first dropping remembered results if their memory is needed.
     pub fn save_universe(&self, universe: &mut Universe) -> Result<Vec<String>, SaveError> {
         universe.make_room();
         self.save(universe.pattern(), &universe.metadata())
+    }
+
+    /// Like [`Self::save_universe`], but as [`Self::write`] does, with no rescue.
+    pub fn write_universe(&self, universe: &mut Universe) -> Result<Vec<String>, SaveError> {
+        universe.make_room();
+        self.write(universe.pattern(), &universe.metadata())
     }
 
     /// The first free name in each directory. The temporary one may be on another disk.

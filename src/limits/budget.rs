@@ -19,28 +19,17 @@ struct Account {
     used: AtomicUsize,
     /// The budget that this one is a part of.
     whole: Option<Budget>,
-    /// Whether the limit is one value's own, so that values made from it start a new count.
-    private: bool,
 }
 
 impl Budget {
-    pub fn shared(limit: usize) -> Self {
-        Self(Arc::new(Account { limit, used: 0.into(), whole: None, private: false }))
-    }
-
-    pub fn private(limit: usize) -> Self {
-        Self(Arc::new(Account { limit, used: 0.into(), whole: None, private: true }))
+    pub fn new(limit: usize) -> Self {
+        Self(Arc::new(Account { limit, used: 0.into(), whole: None }))
     }
 
     /// A budget of at most `limit` bytes, which count against this one too.
     pub fn part(&self, limit: usize) -> Self {
         let (limit, whole) = (limit.min(self.limit()), Some(self.clone()));
-        Self(Arc::new(Account { limit, used: 0.into(), whole, private: false }))
-    }
-
-    /// The budget for a new value that is made from one with this budget.
-    pub fn inherit(&self) -> Self {
-        if self.0.private { Self::private(self.limit()) } else { self.clone() }
+        Self(Arc::new(Account { limit, used: 0.into(), whole }))
     }
 
     pub fn limit(&self) -> usize {
@@ -152,9 +141,9 @@ mod tests {
 
     #[test]
     fn reservations_share_a_limit_and_return_what_they_held() {
-        let budget = Budget::shared(100);
+        let budget = Budget::new(100);
         let mut first = budget.reserve(60).unwrap();
-        assert_eq!(budget.inherit().reserve(41).unwrap_err(), Error::OutOfMemory { needed: 101 });
+        assert_eq!(budget.clone().reserve(41).unwrap_err(), Error::OutOfMemory { needed: 101 });
         assert_eq!(first.resize(500), Err(Error::OutOfMemory { needed: 500 }));
         assert_eq!(budget.available(), 40);
         drop(first);
@@ -163,19 +152,12 @@ mod tests {
 
     #[test]
     fn a_part_is_bound_by_its_own_limit_and_by_the_whole() {
-        let whole = Budget::shared(100);
+        let whole = Budget::new(100);
         let (part, other) = (whole.part(50), whole.reserve(70).unwrap());
         assert!(part.reserve(40).is_err());
         drop(other);
         assert!(part.reserve(51).is_err());
         let _held = part.reserve(50).unwrap();
         assert_eq!((part.available(), whole.available()), (0, 50));
-    }
-
-    #[test]
-    fn a_private_budget_is_not_passed_on() {
-        let budget = Budget::private(100);
-        let _held = budget.reserve(100).unwrap();
-        assert_eq!(budget.inherit().available(), 100);
     }
 }

@@ -12,10 +12,10 @@ use crate::error::{Error, Result};
 /// Stops long work from another thread. Clones share one flag.
 ///
 /// ```
-/// use lifejump::{CancelHandle, Error, Settings, Universe};
+/// use lifejump::{CancelHandle, Error, Limits, Settings, Universe};
 ///
 /// let handle = CancelHandle::new();
-/// let settings = Settings::new().cancel_handle(handle.clone());
+/// let settings = Settings::new().limits(Limits::default().cancel_handle(handle.clone()));
 /// let mut universe = Universe::new("b2o$2o$bo!".parse()?).with_settings(settings);
 ///
 /// handle.cancel();
@@ -68,6 +68,7 @@ struct Meter {
 
 impl Interrupt {
     /// This interrupt, which also fires for a pause at `time`.
+    #[cfg(feature = "fs")]
     pub(crate) fn pausing_at(&self, time: Option<Instant>) -> Self {
         Self { pause: self.pause.into_iter().chain(time).min(), ..self.clone() }
     }

@@ -43,12 +43,7 @@ pub struct Limits {
 impl Limits {
     /// A new budget of `memory` bytes, with no deadline.
     pub fn new(memory: usize) -> Self {
-        Self { budget: Budget::shared(memory), interrupt: Interrupt::default() }
-    }
-
-    /// A limit that each value has to itself, as the `memory_limit` methods give.
-    pub(crate) fn private(memory: usize) -> Self {
-        Self { budget: Budget::private(memory), interrupt: Interrupt::default() }
+        Self { budget: Budget::new(memory), interrupt: Interrupt::default() }
     }
 
     /// Lets `handle` stop the work, with [`Error::Cancelled`](crate::Error::Cancelled).
@@ -98,17 +93,11 @@ impl Limits {
     pub(crate) fn allowing(&self, work: u64) -> Self {
         Self { budget: self.budget.clone(), interrupt: self.interrupt.allowing(work) }
     }
-
-    /// The limits of a new value that is made from one with these.
-    pub(crate) fn inherit(&self) -> Self {
-        Self { budget: self.budget.inherit(), interrupt: self.interrupt.clone() }
-    }
 }
 
-/// No deadline, and [`Pattern::DEFAULT_MEMORY_LIMIT`](crate::Pattern::DEFAULT_MEMORY_LIMIT) for
-/// each pattern or universe by itself.
+/// No deadline, and [`Pattern::DEFAULT_MEMORY_LIMIT`](crate::Pattern::DEFAULT_MEMORY_LIMIT) bytes.
 impl Default for Limits {
     fn default() -> Self {
-        Self::private(DEFAULT_MEMORY_LIMIT)
+        Self::new(DEFAULT_MEMORY_LIMIT)
     }
 }

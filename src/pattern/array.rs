@@ -27,7 +27,7 @@ impl Pattern {
             states[(top as usize + y) * width + left as usize + x]
         };
         let kind = if states.iter().max() > Some(&1) { LeafKind::States } else { LeafKind::Bits };
-        Self::build(&limits.inherit(), kind, |store| match kind {
+        Self::build(limits, kind, |store| match kind {
             _ if states.is_empty() => Ok(Tree::default()),
             LeafKind::Bits => Tree::from_leaves(store, size, &|left, top, (columns, rows)| {
                 Leaf::from_fn(columns, rows, |x, y| state(left, top, x, y) != 0)

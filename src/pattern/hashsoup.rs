@@ -98,13 +98,13 @@ impl Pattern {
             cells = cells.into_iter().flat_map(thirds).collect();
             cells = with_images(cells, if has_half_turn { &[HALF_TURN] } else { &[] });
         }
-        let soup = Self::build(&limits.inherit(), LeafKind::Bits, |store| {
+        let soup = Self::build(limits, LeafKind::Bits, |store| {
             Tree::from_small_cells(store, &cells, &[])
         })?;
         let (Some(area), side @ 2..) = (soup.bounds(), 1_u32 << inflations) else {
             return Ok(soup);
         };
-        let cell = Self::build(&limits.inherit(), LeafKind::Bits, |store| {
+        let cell = Self::build(limits, LeafKind::Bits, |store| {
             Tree::solid(store, &Rect::new(0, 0, side, side))
         })?;
         soup.metafy(&Self::new(), &cell, side, &area)

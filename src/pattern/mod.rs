@@ -39,7 +39,7 @@ pub(crate) use tree::{PinnedTree, Tree};
 
 pub(crate) use crate::leaf::Op;
 use crate::leaf::{AnyLeaf, LeafKind, with_leaf};
-use crate::limits::{self, Budget, Interrupt, Limits};
+use crate::limits::{self, Interrupt, Limits};
 use crate::store::Store;
 use crate::{Point, Rect, Result};
 
@@ -68,7 +68,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// The memory limit of a new pattern, in bytes: 4 GiB, or 1 GiB on a 32-bit machine.
+    /// The memory limit of a new pattern together with all that are made from it, in bytes: 4 GiB, or 1 GiB on a 32-bit machine.
     pub const DEFAULT_MEMORY_LIMIT: usize = limits::DEFAULT_MEMORY_LIMIT;
 
     /// What the population or the digest takes for each distinct square, while it is computed.
@@ -132,9 +132,7 @@ impl Pattern {
         density: f64,
         limits: &Limits,
     ) -> Result<Self> {
-        Self::build(&limits.inherit(), LeafKind::Bits, |store| {
-            Tree::soup(store, size, seed, density)
-        })
+        Self::build(limits, LeafKind::Bits, |store| Tree::soup(store, size, seed, density))
     }
 
     /// Whether no cell lives.
@@ -188,7 +186,7 @@ impl Pattern {
     /// The live cells, unless a coordinate is too large or the list alone would pass the limit.
     /// The caller counts the list against its budget.
     pub(crate) fn small_cells(&self) -> Option<Vec<(i64, i64)>> {
-        let most = self.memory_limit() / size_of::<(i64, i64)>();
+        let most = self.store.budget().limit() / size_of::<(i64, i64)>();
         let mut cells = Vec::new();
         cells.try_reserve_exact(self.population().to_usize().filter(|&n| n <= most)?).ok()?;
         for (corner, leaf) in self.tree.leaves(&self.store) {
@@ -213,26 +211,15 @@ impl Pattern {
         self.store.bytes()
     }
 
-    /// The bytes that this pattern may take: by itself, or with all that share its [`Limits`].
-    pub fn memory_limit(&self) -> usize {
-        self.store.budget().limit()
-    }
-
-    /// Lets this pattern take `bytes` from now on, and each pattern made from it as many, the
-    /// working memory of the operation included. For one limit on them all, see [`Self::set_limits`].
-    pub fn set_memory_limit(&mut self, bytes: usize) {
-        self.store.set_budget(&Budget::private(bytes));
-    }
-
     /// The limits of the patterns that are made from this one.
     pub fn limits(&self) -> Limits {
-        Limits { budget: self.store.budget().inherit(), interrupt: self.interrupt.clone() }
+        Limits { budget: self.store.budget().clone(), interrupt: self.interrupt.clone() }
     }
 
     /// Counts this pattern, and all that are made from it, against `limits`. Their deadline and
     /// handle stop the operations that make a pattern, but not counting or saving.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.store.set_budget(&limits.budget.inherit());
+        self.store.set_budget(&limits.budget);
         self.interrupt = limits.interrupt;
     }
 }

@@ -136,7 +136,7 @@ impl Pattern {
     ) -> Result<Self> {
         // The cells are kept in machine words for as long as they all fit.
         let (mut small, mut large, mut states) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut list, mut digits) = (limits.inherit().reserve(0)?, 0);
+        let (mut list, mut digits) = (limits.clone().reserve(0)?, 0);
         for (cell, state) in cells {
             let cell: Point = cell.into();
             match cell.x.to_i64().zip(cell.y.to_i64()) {
@@ -156,7 +156,7 @@ impl Pattern {
         }
         let kind = if states.iter().max() > Some(&1) { LeafKind::States } else { LeafKind::Bits };
         let states = if states.iter().all(|&state| state == 1) { &[] } else { &states[..] };
-        Self::build(&limits.inherit(), kind, |store| match large.is_empty() {
+        Self::build(limits, kind, |store| match large.is_empty() {
             true => Tree::from_small_cells(store, &small, states),
             false => Tree::from_points(store, &large, states),
         })
@@ -217,17 +217,17 @@ impl Pattern {
         Self::build(&self.limits(), kind, |store| self.tree.convert(store, &self.store, change))
     }
 
-    /// Moves the cells to a new store if they are not in leaves of this `kind`, and says if it did.
+    /// Moves the cells to a new store if they are not in leaves of this `kind`.
     /// The store counts against the same budget.
-    pub(crate) fn change_leaves(&mut self, kind: LeafKind) -> Result<bool> {
+    pub(crate) fn change_leaves(&mut self, kind: LeafKind) -> Result<()> {
         if self.store.kind() == kind {
-            return Ok(false);
+            return Ok(());
         }
         let mut store = Store::new(&self.store.limits(), kind);
         self.tree = self.tree.import(&mut store, &self.store)?;
         store.finish();
         self.store = store;
-        Ok(true)
+        Ok(())
     }
 }
 

@@ -20,7 +20,7 @@ use crate::{Limits, Pattern, Rect, Reservation};
 /// let blinker = Pattern::from_cells([(0, 1), (1, 1), (2, 1)])?;
 /// let mut options = ImageOptions::new(ImageFormat::Png);
 /// options.size = Some((90, 90));
-/// let mut image = ImageWriter::new(Vec::new(), &Rect::new(0, 0, 3, 3), &options)?;
+/// let mut image = ImageWriter::with_limits(Vec::new(), &Rect::new(0, 0, 3, 3), &options, &Limits::default())?;
 /// image.add_frame(&blinker, "")?;
 /// assert!(image.finish()?.starts_with(b"\x89PNG"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -45,17 +45,12 @@ enum Target<W: Write> {
 }
 
 impl<W: Write> ImageWriter<W> {
-    /// Starts an image of the cells in `rect`. Give it a buffered `out`.
+    /// Starts an image of the cells in `rect`. Give it a buffered `out`. The pixels and the work on
+    /// each frame count against `limits`.
     ///
     /// # Errors
-    /// Those of `out`, and those of [`ImageOptions::size_for`] as [`ErrorKind::InvalidInput`].
-    pub fn new(out: W, rect: &Rect, options: &ImageOptions) -> io::Result<Self> {
-        Self::with_limits(out, rect, options, &Limits::new(usize::MAX))
-    }
-
-    /// Like [`Self::new`], but the pixels and the work on each frame count against `limits`.
-    ///
-    /// When they stop this or a later call, its [`io::Error`] holds the [`Error`](crate::Error).
+    /// Those of `out`, and those of [`ImageOptions::size_for`] as [`ErrorKind::InvalidInput`]. When the
+    /// limits stop this or a later call, its [`io::Error`] holds the [`Error`](crate::Error).
     pub fn with_limits(
         out: W,
         rect: &Rect,

@@ -15,7 +15,7 @@
 //!
 //! let glider = Pattern::from_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
 //! let viewport = Viewport::fit(&Rect::new(0, 0, 3, 3), 80, 24)?;
-//! let text = Raster::new(&glider, &viewport).to_text(TextStyle::Ascii);
+//! let text = Raster::try_new(&glider, &viewport).unwrap().to_text(TextStyle::Ascii);
 //! assert_eq!(text, ".O.\n..O\nOOO\n");
 //! # Ok::<(), lifejump::Error>(())
 //! ```

@@ -61,15 +61,7 @@ pub(super) struct Exposure(Option<f64>);
 impl Raster {
     /// Draws the part of `pattern` that `viewport` covers.
     ///
-    /// This has no way to fail, so it ignores the pattern's limits, and panics if the system itself
-    /// refuses memory.
-    pub fn new(pattern: &Pattern, viewport: &Viewport) -> Self {
-        Self::exposed(pattern, viewport, &mut Exposure::default(), &Limits::new(usize::MAX))
-            .expect("the system refused memory")
-    }
-
-    /// Like [`Self::new`], but within the pattern's [limits](Pattern::limits). A dot takes a byte,
-    /// or two with many states.
+    /// It keeps to the pattern's [limits](Pattern::limits). A dot takes a byte, or two with many states.
     pub fn try_new(pattern: &Pattern, viewport: &Viewport) -> Result<Self> {
         Self::exposed(pattern, viewport, &mut Exposure::default(), &pattern.limits())
     }

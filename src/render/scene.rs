@@ -15,6 +15,30 @@ pub struct Scene<U = Universe> {
     extent: Option<Rect>,
 }
 
+/// What a picture may take for each character or pixel.
+const BYTES_FOR_A_DOT: usize = 8;
+
+impl Universe {
+    /// The present generation, folded if a width and a height are given. Remembered results are
+    /// dropped if they leave no room for a picture of this `size`, in characters or in pixels.
+    pub fn scene(
+        &mut self,
+        fold: Option<(&BigUint, &BigUint)>,
+        size: (u32, u32),
+    ) -> Result<Scene<&Self>> {
+        let bytes =
+            (size.0 as usize).saturating_mul(size.1 as usize).saturating_mul(BYTES_FOR_A_DOT);
+        let limits = self.limits();
+        let picture = limits.reserve(bytes.min(limits.memory_available()));
+        self.make_room();
+        drop(picture);
+        fold.map_or_else(
+            || Ok(Scene::new(&*self)),
+            |(width, height)| Scene::folded(&*self, width, height),
+        )
+    }
+}
+
 impl<U: Borrow<Universe>> Scene<U> {
     /// The cells of `universe`, on its grid.
     pub fn new(universe: U) -> Self {

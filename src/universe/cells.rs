@@ -19,9 +19,10 @@ impl Universe {
 
     /// The state of a cell, found as by [`Self::get`].
     pub fn state(&self, position: impl Into<Point>) -> u8 {
-        self.grid
+        self.job
+            .grid
             .locate(&position.into())
-            .map_or(0, |cell| self.pattern.state(cell) ^ self.background_state())
+            .map_or(0, |cell| self.job.pattern.state(cell) ^ self.background_state())
     }
 
     /// Makes a cell alive or dead. Nothing can live beyond a dead border.
@@ -31,16 +32,17 @@ impl Universe {
 
     /// Like [`Self::set`], for any state that the rule has.
     pub fn set_state(&mut self, position: impl Into<Point>, state: u8) -> Result<()> {
-        self.rule.check_states(state)?;
+        self.job.rule.check_states(state)?;
         let position = position.into();
-        match self.grid.locate(&position) {
+        match self.job.grid.locate(&position) {
             Some(cell) => {
                 self.invalidate();
-                self.pattern.set_state(cell, state ^ self.background_state())
+                let state = state ^ self.background_state();
+                self.job.pattern.set_state(cell, state)
             }
             None if state != 0 => Err(Error::Unsupported(format!(
                 "the cell {position} lies outside the grid {}",
-                self.grid
+                self.job.grid
             ))),
             None => Ok(()),
         }
@@ -56,7 +58,7 @@ impl Universe {
     ///
     /// On a grid so small that a cell is a neighbour twice, it counts twice.
     pub fn neighbors(&self, position: impl Into<Point>) -> u8 {
-        let around = self.grid.neighbors(&position.into());
+        let around = self.job.grid.neighbors(&position.into());
         around.into_iter().map(|cell| u8::from(self.get(cell))).sum()
     }
 
@@ -64,7 +66,7 @@ impl Universe {
     ///
     /// More than 2^28 cells are refused.
     pub fn rows(&self) -> Result<Vec<Vec<bool>>> {
-        let Some(rect) = self.grid.rect().or_else(|| self.pattern.bounds()) else {
+        let Some(rect) = self.job.grid.rect().or_else(|| self.job.pattern.bounds()) else {
             return Ok(Vec::new());
         };
         let size = usize::try_from(&rect.width).ok().zip(usize::try_from(&rect.height).ok());
@@ -73,7 +75,7 @@ impl Universe {
             .ok_or_else(|| Error::too_large(format!("a list of rows of {rect}"), "2^28 cells"))?;
         let mut rows = vec![vec![self.background_alive(); width]; height];
         let corner = rect.corner();
-        for cell in self.pattern.cells() {
+        for cell in self.job.pattern.cells() {
             let Point { x, y } = &cell - &corner;
             if let (Ok(x), Ok(y)) = (usize::try_from(x), usize::try_from(y)) {
                 rows[y][x] ^= true;
@@ -84,8 +86,12 @@ impl Universe {
 
     /// The number of live cells in `rect`, which wraps across joined edges.
     pub fn population_in(&self, rect: &Rect) -> Result<BigUint> {
-        let differing = self.pattern.crop_to_any(&self.grid.cover(rect)?)?.population();
-        Ok(if self.background_alive() { self.grid.area_of(rect) - differing } else { differing })
+        let differing = self.job.pattern.crop_to_any(&self.job.grid.cover(rect)?)?.population();
+        Ok(if self.background_alive() {
+            self.job.grid.area_of(rect) - differing
+        } else {
+            differing
+        })
     }
 
     fn background_state(&self) -> u8 {

@@ -3,6 +3,8 @@
 use num_bigint::BigUint;
 
 use super::Universe;
+use crate::engine::Snapshot;
+use crate::pattern::{Pattern, Tree};
 use crate::{Repeat, Result};
 
 impl Universe {
@@ -22,35 +24,44 @@ impl Universe {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn repeats(&self) -> Option<&Repeat> {
-        self.driver.search().found()
+        self.driver.search.found()
     }
 
     /// Whether the [claimed period](crate::Settings::period) has been tried, and did not hold.
     pub fn period_is_refuted(&self) -> bool {
-        self.driver.search().has_refuted_claim()
+        self.driver.search.has_refuted_claim()
     }
 
     /// Looks for a repeat as a long run does at a pause. Unless it `scans`, that is nearly free.
     pub(crate) fn look_for_repeat(&mut self, scans: bool) -> Result<()> {
-        self.drive(BigUint::ZERO, 0.0, |driving| driving.look(scans))
+        self.run(BigUint::ZERO, |job, driver| driver.search.look_now(job, &driver.chooser, scans))
     }
 
     /// Looks for a repeat of any period up to `longest`, without advancing.
     pub(crate) fn scan_for_repeat(&mut self, longest: u64) -> Result<()> {
-        self.drive(BigUint::ZERO, 0.0, |driving| driving.scan_up_to(longest))
+        self.run(BigUint::ZERO, |job, driver| driver.search.scan_up_to(job, longest))
     }
 
     /// The repeat, if this is `earlier` again.
     pub(crate) fn repeat_since(&mut self, earlier: &Self) -> Result<Option<Repeat>> {
-        let Self { pattern, generation, .. } = earlier;
-        self.drive(BigUint::ZERO, 0.0, |driving| driving.repeat_since(pattern, generation))
+        let tree = self.import(earlier)?;
+        let earlier =
+            Snapshot::new(&mut self.job.pattern.store, &tree, earlier.generation().clone());
+        self.job.repeat_since(&earlier)
     }
 
     /// Becomes `other`, which is this universe at another generation, and forgets no result.
     pub(crate) fn become_like(&mut self, other: &Self) -> Result<()> {
-        self.drive(BigUint::ZERO, 0.0, |driving| driving.take_cells(&other.pattern))?;
-        self.generation.clone_from(&other.generation);
-        self.driver.restart();
+        self.job.pattern.tree = self.import(other)?;
+        self.job.run.generation.clone_from(other.generation());
+        self.restart();
         Ok(())
+    }
+
+    fn import(&mut self, other: &Self) -> Result<Tree> {
+        let Pattern { store, tree, .. } = other.pattern();
+        self.before_run(BigUint::ZERO)?;
+        self.job.pattern.store.set_ceiling(usize::MAX);
+        self.job.with_room(|job| tree.import(&mut job.pattern.store, store))
     }
 }

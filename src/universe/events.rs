@@ -2,8 +2,9 @@
 
 use num_bigint::BigUint;
 
-use super::{Universe, check_length};
-use crate::{Engine, Error, Pattern, Rect, Result};
+use super::Universe;
+use crate::engine::Tracer;
+use crate::{Error, Pattern, Rect, Result};
 
 impl Universe {
     /// Advances to the first generation at which a cell in `rect` is not as it is now, and returns
@@ -25,12 +26,11 @@ impl Universe {
         rect: &Rect,
         generations: impl Into<BigUint>,
     ) -> Result<Option<BigUint>> {
-        let (places, generations) = (self.grid.cover(rect)?, generations.into());
-        check_length(&generations)?;
-        let outcome =
-            self.drive(generations, 0.0, |driving| driving.trace(|it| it.until_change(&places)));
-        self.after_tracing();
-        Ok(outcome?.then(|| self.generation.clone()))
+        let places = self.grid().cover(rect)?;
+        self.restart();
+        let has_changed =
+            self.run(generations.into(), |job, _| Tracer::new(job).until_change(&places))?;
+        Ok(has_changed.then(|| self.generation().clone()))
     }
 
     /// Advances by `generations`, and returns every cell that lived at any time, both ends included.
@@ -45,20 +45,14 @@ impl Universe {
     /// ```
     pub fn envelope(&mut self, generations: impl Into<BigUint>) -> Result<Pattern> {
         let generations = generations.into();
-        check_length(&generations)?;
-        let end = &self.generation + &generations;
-        if self.background_alive() || (self.background().is_some() && end > self.generation) {
+        let end = &self.job.run.generation + &generations;
+        if self.background_alive() || (self.background().is_some() && end > self.job.run.generation)
+        {
             let cause = "all of empty space comes alive, so the envelope is endless";
-            return Err(Error::Unsupported(format!("under {} {cause}", self.rule)));
+            return Err(Error::Unsupported(format!("under {} {cause}", self.job.rule)));
         }
-        let outcome = self.drive(generations, 0.0, |driving| driving.trace(|it| it.envelope()));
-        self.after_tracing();
-        let envelope = outcome?;
+        self.restart();
+        let envelope = self.run(generations, |job, _| Tracer::new(job).envelope())?;
         self.advance_to(end).map(|()| envelope)
-    }
-
-    fn after_tracing(&mut self) {
-        self.driver.restart();
-        self.last_engine = Some(Engine::Hashlife);
     }
 }

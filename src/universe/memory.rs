@@ -5,8 +5,9 @@
 use num_bigint::BigUint;
 
 use super::Universe;
-use crate::geometry::Rect;
-use crate::pattern::{Pattern, PopulationCache};
+use crate::format::Document;
+use crate::pattern::{Pattern, PopulationCache, Tree};
+use crate::{Rect, Result};
 
 /// One part in this many is kept from the store, for the recursion, the threads and the collector.
 const HEADROOM: usize = 24;
@@ -25,10 +26,11 @@ const RUNS_BETWEEN_COLLECTIONS: u32 = 32;
 const NEVER_WORTH_COLLECTING: usize = 48 << 20;
 
 impl Universe {
-    /// Collects now and then, so that a long series of runs does not fill the limit with the past.
-    pub(super) fn before_run(&mut self, generations: &BigUint) {
-        let levels = generations.bits().max(self.pattern.tree.level.into());
-        let (store, root) = (&mut self.pattern.store, &mut self.pattern.tree.root);
+    /// Leaves headroom for a run, and collects now and then, so that a long series of runs does not
+    /// fill the limit with the past.
+    pub(super) fn limit_results(&mut self) {
+        let levels = self.job.run.remaining.bits().max(self.job.pattern.tree.level.into());
+        let Pattern { store, tree: Tree { root, .. }, .. } = &mut self.job.pattern;
         let limit = store.limit();
         let wide =
             if levels > SHALLOW { limit } else { limit.min(FIRST_MEGABYTES) } / WIDE_HEADROOM;
@@ -49,18 +51,18 @@ impl Universe {
 
     /// Leaves room to count the pattern, as counting has no way to fail.
     pub(super) fn after_run(&mut self) {
-        self.pattern.store.set_ceiling(usize::MAX);
+        self.job.pattern.store.set_ceiling(usize::MAX);
         self.make_room_for(Pattern::BYTES_TO_COUNT_A_SQUARE, Pattern::BYTES_TO_COUNT_A_SQUARE);
     }
 
     /// Drops the remembered results if their memory is needed to copy, draw or save the pattern
-    /// within the limits. Counting never needs this, nor does [`Self::into_document`].
-    pub fn make_room(&mut self) {
+    /// within the limits.
+    pub(crate) fn make_room(&mut self) {
         self.make_room_for(BYTES_TO_SAVE_A_LEAF, BYTES_TO_SAVE_A_SQUARE);
     }
 
     fn make_room_for(&mut self, each_leaf: usize, each_node: usize) {
-        let Pattern { store, tree, .. } = &self.pattern;
+        let Pattern { store, tree, .. } = &self.job.pattern;
         let available = store.budget().available();
         let fits = |(leaves, nodes): (usize, usize)| {
             leaves.saturating_mul(each_leaf) <= available.saturating_sub(nodes * each_node)
@@ -69,22 +71,49 @@ impl Universe {
             return;
         }
         let (leaves, nodes) = tree.count_squares(store);
-        if !fits((leaves, nodes)) && store.len() > leaves + nodes {
+        if fits((leaves, nodes)) {
+            return;
+        }
+        let needed = leaves.saturating_mul(each_leaf).saturating_add(nodes * each_node);
+        if store.len() > leaves + nodes {
             self.forget_results();
-            let needed = leaves.saturating_mul(each_leaf).saturating_add(nodes * each_node);
-            if needed > self.pattern.store.budget().available() && self.driver.release() {
-                self.forget_results();
-            }
+        } else if !self.job.is_ahead() {
+            self.driver.chooser.leave();
+        }
+        if needed > self.pattern().store.budget().available()
+            && self.driver.search.release(&mut self.job)
+        {
+            self.forget_results();
         }
     }
 
-    /// Returns to the budget all but the pattern, and what the search for a cycle has pinned.
-    pub(crate) fn forget_results(&mut self) {
-        self.pattern.store.keep_only(&mut [&mut self.pattern.tree.root]);
-        self.populations = None;
-        if let Some(hashlife) = &mut self.hashlife {
-            hashlife.drop_side_tables();
+    /// Frees all but the cells, and the few generations that the search for a repeat keeps.
+    pub fn forget_results(&mut self) {
+        if !self.job.is_ahead() {
+            self.driver.chooser.leave();
         }
+        self.job.collect(0);
+        self.populations = None;
+    }
+
+    /// A copy of the present generation, with no settings and nothing remembered.
+    ///
+    /// This and the next two methods first drop remembered results, if their memory is needed.
+    pub fn to_document(&mut self) -> Result<Document> {
+        self.make_room();
+        Ok(Document::new(self.pattern().try_clone()?, self.metadata()))
+    }
+
+    /// The cells [folded](Pattern::fold) onto `width` by `height`.
+    pub fn folded(&mut self, width: &BigUint, height: &BigUint) -> Result<Pattern> {
+        self.make_room();
+        self.pattern().fold(width, height)
+    }
+
+    /// See [`Pattern::population_by_state`].
+    pub fn population_by_state(&mut self) -> Vec<(u8, BigUint)> {
+        self.make_room();
+        self.pattern().population_by_state()
     }
 
     /// The population and the bounding box.
@@ -92,19 +121,12 @@ impl Universe {
     /// Unlike the pattern's own methods, this remembers what it finds for each square, so measuring
     /// again a little later costs only the squares that are new.
     pub fn measure(&mut self) -> (BigUint, Option<Rect>) {
-        self.measure_tiles()
-            .unwrap_or_else(|| (self.count(), self.pattern.tree.bounds(&self.pattern.store)))
+        (self.count(), self.pattern().bounds())
     }
 
     /// The population of [`Self::measure`] alone, as the bounds visit every square along the edges.
     pub(crate) fn count(&mut self) -> BigUint {
-        if let Some((population, _)) = self.measure_tiles() {
-            return population;
-        }
-        PopulationCache::count(&mut self.populations, &self.pattern.store, &self.pattern.tree)
-    }
-
-    fn measure_tiles(&mut self) -> Option<(BigUint, Option<Rect>)> {
-        self.driver.plane.measure(self.hashlife.as_ref()?)
+        let Pattern { store, tree, .. } = &self.job.pattern;
+        PopulationCache::count(&mut self.populations, store, tree)
     }
 }

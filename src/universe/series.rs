@@ -7,8 +7,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::Universe;
-use crate::limits::Budget;
+use super::{Running, Universe};
 use crate::{Error, Rect, Result};
 
 /// A universe at one generation, in brief.
@@ -104,21 +103,22 @@ impl Universe {
 
     /// [Measures](Self::measure) the present generation.
     pub fn sample(&mut self) -> Sample {
-        let ((population, bounds), background) = (self.measure(), self.background());
-        Sample { generation: self.generation().clone(), population, bounds, background }
+        let measured = self.measure();
+        self.sample_of(measured)
+    }
+
+    pub(super) fn sample_of(&self, (population, bounds): (BigUint, Option<Rect>)) -> Sample {
+        Sample {
+            generation: self.generation().clone(),
+            population,
+            bounds,
+            background: self.background(),
+        }
     }
 
     /// Like [`Self::sample`], for the cells in `rect` alone. Across joined edges it wraps.
     pub fn sample_in(&mut self, rect: &Rect) -> Result<Sample> {
-        self.make_room();
-        let cells = self.pattern.crop_to_any(&self.grid.cover(rect)?)?;
-        let (generation, background) = (self.generation.clone(), self.background());
-        Ok(Sample {
-            generation,
-            population: cells.population(),
-            bounds: cells.bounds(),
-            background,
-        })
+        Running::new(self, 0_u8).sample_in(rect)
     }
 
     /// Advances to each of `generations` in turn, as it is asked for, and samples it. The iterator
@@ -137,57 +137,18 @@ impl Universe {
         &mut self,
         generations: impl IntoIterator<Item = impl Into<BigUint>>,
     ) -> impl Iterator<Item = Result<Sample>> {
-        let generations = Some(generations.into_iter().map(Into::into));
-        Series { universe: self, generations, last_step: f64::MAX }
-    }
-}
-
-impl Universe {
-    /// Like [`Self::catch_up`], but never goes back behind a sample that has been given out. The tree
-    /// may pass the limit for a moment: it is smaller than the tiles that are then freed.
-    fn catch_up_regardless(&mut self) -> Result<()> {
-        if !self.driver.plane.is_in_tiles() {
-            return Ok(());
-        }
-        self.make_room();
-        let budget = self.pattern.store.budget().clone();
-        self.pattern.store.set_budget(&Budget::shared(usize::MAX));
-        let outcome = self.catch_up();
-        self.pattern.store.set_budget(&budget);
-        outcome
-    }
-}
-
-/// Between two samples no tree is needed, which spares small steps most of their cost.
-struct Series<'u, I> {
-    universe: &'u mut Universe,
-    generations: Option<I>,
-    last_step: f64,
-}
-
-impl<I: Iterator<Item = BigUint>> Iterator for Series<'_, I> {
-    type Item = Result<Sample>;
-
-    fn next(&mut self) -> Option<Result<Sample>> {
-        let Self { universe, generations, last_step } = self;
-        let Some(generation) = generations.as_mut()?.next() else {
-            *generations = None;
-            return universe.catch_up_regardless().err().map(Err);
-        };
-        let samples_left = generations.as_ref()?.size_hint().0 as f64;
-        let advanced = universe.distance_to(generation).and_then(|step| {
-            let length = step.to_f64().unwrap_or(f64::MAX).min(f64::MAX);
-            let doubles = length == 2.0 * std::mem::replace(last_step, length);
-            let steps_left = if doubles { samples_left.exp2() - 1.0 } else { samples_left };
-            universe.advance_ahead(step, length * steps_left)
-        });
-        Some(advanced.map(|()| universe.sample()).inspect_err(|_| *generations = None))
-    }
-}
-
-impl<I> Drop for Series<'_, I> {
-    fn drop(&mut self) {
-        // This fails only if the system itself refuses memory.
-        let _ = self.universe.catch_up_regardless();
+        let mut generations = generations.into_iter().map(Into::into);
+        let (mut running, mut last_step) = (Some(Running::new(self, 0_u8)), BigUint::ZERO);
+        std::iter::from_fn(move || {
+            let (mut run, generation): (_, BigUint) = (running.take()?, generations.next()?);
+            // The steps to come are taken to be like this one, or to go on doubling.
+            let step = &generation - run.generation().min(&generation);
+            let (doubles, left) = (step == &last_step * 2_u8, generations.size_hint().0);
+            run.set_end(&generation + if doubles { &step << left.min(64) } else { &step * left });
+            last_step = step;
+            let sample = run.advance_to(generation).and_then(|()| run.sample());
+            running = sample.is_ok().then_some(run);
+            Some(sample)
+        })
     }
 }

@@ -1,25 +1,13 @@
 //! What a universe tells about its own work.
 
-use num_bigint::BigUint;
-
-use crate::engine::Engine;
-use crate::kernel::Kernel;
-
-/// How far a run has got. See [`Universe::on_progress`](super::Universe::on_progress).
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The last finished generation.
-    pub generation: BigUint,
-    /// The bytes that the pattern and the remembered results take.
-    pub memory: usize,
-}
+use super::Universe;
+use crate::{Engine, Kernel};
 
 /// The work that a universe has done. With several threads the counts vary from run to run.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The engine that did the latest work; never [`Engine::Auto`].
+    /// The engine that has done the most work; never [`Engine::Auto`].
     pub engine: Engine,
     /// The vector instructions in use.
     pub kernel: Kernel,
@@ -39,4 +27,27 @@ pub struct Stats {
     pub peak_memory: usize,
     /// Whether whole periods of a [repeat](super::Universe::repeats) have been skipped.
     pub has_skipped: bool,
+}
+
+impl Universe {
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        let (store, counts, settings) =
+            (&self.pattern().store, self.job.shared.counts, self.settings());
+        // Tracing is Hashlife's, and the chooser does not hear of it.
+        let asked =
+            Some(settings.engine).filter(|&engine| engine != Engine::Auto && counts.lookups == 0);
+        Stats {
+            engine: self.driver.chooser.busiest(&self.job).or(asked).unwrap_or(Engine::Hashlife),
+            kernel: settings.kernel,
+            threads: settings.thread_count(),
+            nodes: store.len() as u64,
+            solved: counts.solved,
+            lookups: counts.lookups,
+            hits: counts.lookups.saturating_sub(counts.solved),
+            collections: store.collections(),
+            peak_memory: store.peak_bytes(),
+            has_skipped: self.driver.search.has_skipped(),
+        }
+    }
 }

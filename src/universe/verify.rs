@@ -12,6 +12,7 @@ use num_traits::ToPrimitive;
 use super::Universe;
 use super::window::Cone;
 use crate::direct::Stepper;
+use crate::engine::Job;
 use crate::pattern::Op;
 use crate::{Error, Pattern, Point, Rect, Result};
 
@@ -100,7 +101,7 @@ impl Universe {
         self.make_room();
         let start = self.fork_within(&self.helper_limits(1))?;
         self.advance(generations.clone())?;
-        if self.pattern.store.budget().available() / 2 < self.pattern.memory() {
+        if self.job.pattern.store.budget().available() / 2 < self.job.pattern.memory() {
             self.forget_results();
         }
         self.verify_from(start, WHOLE_BUDGET)
@@ -108,57 +109,58 @@ impl Universe {
 
     /// Checks that `start` becomes this universe.
     fn verify_from(&self, mut start: Self, whole_budget: u64) -> Result<Verification> {
-        let generations = &self.generation - &start.generation;
+        let generations = &self.job.run.generation - &start.job.run.generation;
         if let Some(expected) = start.step_directly(&generations, whole_budget)? {
-            let difference = self.difference(&self.pattern, &expected, "the direct stepper")?;
+            let difference = self.difference(&self.job.pattern, &expected, "the direct stepper")?;
             return Ok(Verification { samples: None, difference });
         }
 
         // The windows need a copy from before each short jump, and room of their own.
-        start.set_settings(self.settings.clone().limits(self.helper_limits(2)));
+        start.set_settings(self.job.settings.clone().limits(self.helper_limits(2)));
         let short = generations.to_u32().map_or(SHORT_JUMP, |all| all.min(SHORT_JUMP));
         let mut samples = Samples { generations: short, ..Samples::default() };
-        let first = start.generation.clone();
+        let first = start.job.run.generation.clone();
         for stage in 0..STAGES {
             let from = &first + (&generations - short) * stage / (STAGES - 1);
-            if from < start.generation {
+            if from < start.job.run.generation {
                 continue;
             }
             start.advance_to(from)?;
-            let before = start.pattern.copy_within(&self.helper_limits(1))?;
-            let before = start.fork_with(before, self.settings.clone());
+            let before = start.job.pattern.copy_within(&self.helper_limits(1))?;
+            let before = start.fork_with(before, self.job.settings.clone());
             start.advance(short)?;
             samples.stages += 1;
             if let difference @ Some(_) = start.check_windows(&before, &mut samples)? {
                 return Ok(Verification { samples: Some(samples), difference });
             }
         }
-        start.advance_to(self.generation.clone())?;
+        start.advance_to(self.job.run.generation.clone())?;
         start.forget_results();
-        let difference = self.difference(&self.pattern, &start.pattern, "a run in stages")?;
+        let difference =
+            self.difference(&self.job.pattern, &start.job.pattern, "a run in stages")?;
         Ok(Verification { samples: Some(samples), difference })
     }
 
     /// Checks a few windows of the jump from `before` to this universe.
     fn check_windows(&self, before: &Self, samples: &mut Samples) -> Result<Option<Difference>> {
-        let generations = &self.generation - &before.generation;
+        let generations = &self.job.run.generation - &before.job.run.generation;
         for sample in 0..WINDOWS_PER_STAGE {
             // Cells from before show what was lost, and cells from after what was made up.
             let Pattern { tree, store, .. } =
-                if sample % 2 == 0 { &before.pattern } else { &self.pattern };
+                if sample % 2 == 0 { &before.job.pattern } else { &self.job.pattern };
             let seed = u64::from(samples.stages) * WINDOWS_PER_STAGE + sample;
             let Some(Point { x, y }) = tree.some_cell(store, seed) else { continue };
             let window = Rect::new(x, y, 0, 0).grown(BigInt::from(WINDOW_SIDE / 2));
-            let window = self.grid.clip(&window);
+            let window = self.job.grid.clip(&window);
 
             let cone = Cone::new(before, &window, &generations, &self.helper_limits(1))?;
             let Some(later) = cone.universe.step_directly(&generations, WINDOW_BUDGET)? else {
                 continue;
             };
-            let expected = cone.window(&later, &self.generation)?;
+            let expected = cone.window(&later, &self.job.run.generation)?;
             samples.windows += 1;
             let difference =
-                self.difference(&self.pattern.crop(&window)?, &expected, "the direct stepper")?;
+                self.difference(&self.job.pattern.crop(&window)?, &expected, "the direct stepper")?;
             if difference.is_some() {
                 return Ok(difference);
             }
@@ -175,14 +177,14 @@ impl Universe {
         /// With more cells than this, a step is many times slower for each, as they miss the cache.
         const MAX_CELLS: u64 = 1 << 20;
 
-        let busy_grid = self.grid.rect().filter(|_| self.rule.births_from_nothing());
+        let busy_grid = self.job.grid.rect().filter(|_| self.job.rule.births_from_nothing());
         let cost_of = |pattern: &Pattern| {
             let cells =
                 busy_grid.as_ref().map_or_else(|| pattern.population(), |g| &g.width * &g.height);
             cells.to_u64().unwrap_or(u64::MAX).max(1)
         };
         let Some(mut remaining) = generations.to_u64() else { return Ok(None) };
-        let (mut cost, mut allowance) = (cost_of(&self.pattern), budget);
+        let (mut cost, mut allowance) = (cost_of(&self.job.pattern), budget);
         let affordable = |cost: u64, remaining, allowance| {
             cost <= MAX_CELLS && cost.saturating_mul(remaining) / MARGIN < allowance
         };
@@ -190,8 +192,9 @@ impl Universe {
             return Ok(None);
         }
         let mut run = || {
-            let Self { pattern, rule, grid, generation, .. } = self;
-            let mut stepper = Stepper::new(pattern, rule, grid, generation.bit(0), &self.limits())?;
+            let Job { pattern, rule, grid, run, .. } = &*self.job;
+            let mut stepper =
+                Stepper::new(pattern, rule, grid, run.generation.bit(0), &self.limits())?;
             loop {
                 let stretch = remaining.min(COUNT_EVERY);
                 (0..stretch).try_for_each(|_| stepper.step())?;
@@ -217,7 +220,11 @@ impl Universe {
         reference: &'static str,
     ) -> Result<Option<Difference>> {
         let cell = found.combine(expected, Op::SymmetricDifference)?.cells().next();
-        Ok(cell.map(|cell| Difference { generation: self.generation.clone(), cell, reference }))
+        Ok(cell.map(|cell| Difference {
+            generation: self.job.run.generation.clone(),
+            cell,
+            reference,
+        }))
     }
 }
 
@@ -227,7 +234,7 @@ mod tests {
 
     fn soup_before_and_after(generations: u32) -> (Universe, Universe) {
         let before = Universe::new(Pattern::soup(24, 24, 3, 0.5).unwrap());
-        let mut after = before.fork();
+        let mut after = before.try_fork().unwrap();
         after.advance(generations).unwrap();
         (before, after)
     }
@@ -236,7 +243,7 @@ mod tests {
     fn one_wrong_cell_is_named_by_either_method() {
         for budget in [WHOLE_BUDGET, 0] {
             let (before, mut after) = soup_before_and_after(600);
-            let verification = after.verify_from(before.fork(), budget).unwrap();
+            let verification = after.verify_from(before.try_fork().unwrap(), budget).unwrap();
             assert!(verification.passed());
             assert_eq!(verification.is_whole(), budget > 0);
 

@@ -1,23 +1,22 @@
 //! Light cones: nothing travels faster than a cell a generation, so after n generations a window
 //! depends only on the cells that were within n of it.
 //!
-//! Dropping all the others usually saves work, but not always. A cut through a machine wrecks it,
-//! and the wreckage, which never reaches the window, can be harder to compute than the whole
+//! Dropping all the others usually saves work, but not always. A cut through a machine breaks it,
+//! and the chaos from that, which never reaches the window, can be harder to compute than the whole
 //! machine was. So a cone that does not finish at once takes turns with the whole universe, and the
 //! first to arrive answers.
 
-use std::time::{Duration, Instant};
-
 use num_bigint::{BigInt, BigUint};
 
-use super::Universe;
+use super::{Running, Universe};
+use crate::engine::Job;
 use crate::pattern::{Op, Pattern, Tree};
 use crate::store::Store;
 use crate::topology::{Edges, Grid};
 use crate::{Error, Limits, Rect, Result};
 
-/// The cone's first turn. Each later one is twice as long, and the whole gets half as much.
-const FIRST_TURN: Duration = Duration::from_millis(40);
+/// The work of the cone's first turn. Each later one is twice as long, and the whole gets half as much.
+const FIRST_TURN: u64 = 40_000_000;
 
 impl Universe {
     /// The cells that will be in `rect` after `generations`. The universe itself does not advance.
@@ -37,60 +36,57 @@ impl Universe {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn window_after(&self, rect: &Rect, generations: &BigUint) -> Result<Pattern> {
-        let pieces = self.grid.cover(rect)?;
+        let pieces = self.job.grid.cover(rect)?;
         let hull = pieces.iter().fold(pieces[0].clone(), |hull, piece| hull.hull(piece));
         let cells = self.window_by_turns(&hull, generations, FIRST_TURN)?;
         if pieces.len() == 1 { Ok(cells) } else { cells.crop_to_any(&pieces) }
     }
 
-    fn window_by_turns(
-        &self,
-        rect: &Rect,
-        generations: &BigUint,
-        turn: Duration,
-    ) -> Result<Pattern> {
-        let window = self.grid.clip(rect);
+    fn window_by_turns(&self, rect: &Rect, generations: &BigUint, turn: u64) -> Result<Pattern> {
+        let window = self.job.grid.clip(rect);
         if window.is_empty() || *generations == BigUint::ZERO {
-            return self.pattern.crop(&window);
+            return self.job.pattern.crop(&window);
         }
-        let end = &self.generation + generations;
+        let end = &self.job.run.generation + generations;
         let mut cone = Cone::new(self, &window, generations, &self.helper_limits(1))?;
         let whole = if cone.is_whole { None } else { self.race(&mut cone, &end, turn)? };
         let mut cells = match whole {
             Some(mut whole) => {
                 drop(cone);
                 whole.make_room();
-                whole.pattern.crop_within(&window, &self.limits())?
+                whole.job.pattern.crop_within(&window, &self.limits())?
             }
             None => {
-                cone.universe.set_settings(self.settings.clone().limits(self.helper_limits(1)));
+                cone.universe.set_settings(self.job.settings.clone().limits(self.helper_limits(1)));
                 cone.universe.advance_to(end.clone())?;
                 cone.universe.make_room();
-                cone.window(&cone.universe.pattern, &end)?
+                cone.window(&cone.universe.job.pattern, &end)?
             }
         };
-        cells.set_limits(self.pattern.limits());
+        cells.set_limits(self.job.pattern.limits());
         Ok(cells)
     }
 
     /// Lets `cone` and a copy of the whole universe take turns, each in half of the free memory.
     /// Returns the copy if it reaches `end` first. If either does not fit, the cone is left to go
     /// on alone, as it is the smaller.
-    fn race(&self, cone: &mut Cone, end: &BigUint, mut turn: Duration) -> Result<Option<Self>> {
+    fn race(&self, cone: &mut Cone, end: &BigUint, mut turn: u64) -> Result<Option<Self>> {
         let (first_half, second_half) = (self.helper_limits(2), self.helper_limits(2));
-        cone.universe.set_settings(self.settings.clone().limits(first_half));
+        cone.universe.set_settings(self.job.settings.clone().limits(first_half));
         let mut whole: Option<Self> = None;
         let mut take_turns = || loop {
-            if cone.universe.advance_for(end, turn)? {
+            if Running::new(&mut cone.universe, end.clone()).advance_for(turn)? {
                 return Ok(None);
             }
             cone.narrow(end)?;
             let rival = match &mut whole {
                 Some(rival) => rival,
-                None if self.pattern.memory() > second_half.memory_limit() / 2 => return Ok(None),
+                None if self.job.pattern.memory() > second_half.memory_limit() / 2 => {
+                    return Ok(None);
+                }
                 None => whole.insert(self.fork_within(&second_half)?),
             };
-            if rival.advance_for(end, turn / 2)? {
+            if Running::new(rival, end.clone()).advance_for(turn / 2)? {
                 return Ok(whole.take());
             }
             turn *= 2;
@@ -98,18 +94,6 @@ impl Universe {
         match take_turns() {
             Err(Error::OutOfMemory { .. }) => Ok(None),
             outcome => outcome,
-        }
-    }
-
-    /// Advances towards `end` for at most `time`, and says whether it arrived.
-    fn advance_for(&mut self, end: &BigUint, time: Duration) -> Result<bool> {
-        let interrupt = self.settings.interrupt.clone();
-        self.set_interrupt(&interrupt.pausing_at(Instant::now().checked_add(time)));
-        let outcome = self.advance_to(end.clone());
-        self.set_interrupt(&interrupt);
-        match outcome {
-            Err(Error::TimedOut) => self.settings.interrupt.check().map(|()| false),
-            outcome => outcome.map(|()| true),
         }
     }
 
@@ -140,15 +124,15 @@ impl Cone {
         limits: &Limits,
     ) -> Result<Self> {
         let reach = window.grown(generations.clone());
-        let meets_an_edge = of.grid.clip(&reach) != reach;
-        let grid = if meets_an_edge { of.grid.clone() } else { Grid::plane() };
-        let left_a_finite_grid = of.grid.is_finite() && !meets_an_edge;
+        let meets_an_edge = of.job.grid.clip(&reach) != reach;
+        let grid = if meets_an_edge { of.job.grid.clone() } else { Grid::plane() };
+        let left_a_finite_grid = of.job.grid.is_finite() && !meets_an_edge;
 
         let mut is_whole = false;
-        let pattern = Pattern::build(limits, of.pattern.store.kind(), |store| {
-            let source = Some(&of.pattern.store);
+        let pattern = Pattern::build(limits, of.job.pattern.store.kind(), |store| {
+            let source = Some(&of.job.pattern.store);
             let (region, hole) = within_reach(&grid, &reach, generations);
-            let mut cells = of.pattern.tree.crop_from(store, source, &region)?;
+            let mut cells = of.job.pattern.tree.crop_from(store, source, &region)?;
             if let Some(hole) = hole {
                 let near = cells.crop(store, &reach)?;
                 let far = cells.crop(store, &hole)?.combine(store, &near, Op::Difference)?;
@@ -157,16 +141,16 @@ impl Cone {
             } else {
                 is_whole = true;
             }
-            is_whole &= of.pattern.bounds().is_none_or(|all| all.intersection(&region) == all);
-            if left_a_finite_grid && of.rule.background_alive(of.generation.bit(0)) {
+            is_whole &= of.job.pattern.bounds().is_none_or(|all| all.intersection(&region) == all);
+            if left_a_finite_grid && of.job.rule.background_alive(of.job.run.generation.bit(0)) {
                 cells = inverted(store, &cells, &reach)?;
             }
             cells.trim(store)
         })?;
-        let mut universe = of.fork_with(pattern, of.settings.clone().limits(limits.clone()));
+        let mut universe = of.fork_with(pattern, of.job.settings.clone().limits(limits.clone()));
         universe.set_grid(grid)?;
-        if is_whole && universe.grid == of.grid {
-            *universe.driver = of.driver.fork();
+        if is_whole && universe.job.grid == of.job.grid {
+            universe.driver.search = of.driver.search.fork();
         }
         Ok(Self { universe, window: window.clone(), is_whole, left_a_finite_grid })
     }
@@ -174,17 +158,17 @@ impl Cone {
     /// The window in `cells`, which are what the cone has become at `generation`.
     pub fn window(&self, cells: &Pattern, generation: &BigUint) -> Result<Pattern> {
         let mut window = cells.crop(&self.window)?;
-        if self.left_a_finite_grid && self.universe.rule.background_alive(generation.bit(0)) {
+        if self.left_a_finite_grid && self.universe.job.rule.background_alive(generation.bit(0)) {
             window.tree = inverted(&mut window.store, &window.tree, &self.window)?;
         }
         Ok(window)
     }
 
-    /// Drops what can no longer reach the window by `end`, and with it the wreckage so far.
+    /// Drops what can no longer reach the window by `end`, and with it the chaos from the last cut.
     fn narrow(&mut self, end: &BigUint) -> Result<()> {
-        let Universe { pattern, generation, grid, .. } = &mut self.universe;
+        let Job { pattern, grid, run, .. } = &mut *self.universe.job;
         if grid.is_plane() {
-            let reach = self.window.grown(end - &*generation);
+            let reach = self.window.grown(end - &run.generation);
             pattern.tree = pattern.tree.crop(&mut pattern.store, &reach)?;
             self.universe.invalidate();
         }
@@ -219,9 +203,9 @@ mod tests {
         for seed in 0..12 {
             let mut universe = Universe::new(Pattern::soup(400, 400, seed, 0.4).unwrap());
             let (rect, generations) = (Rect::new(150, 170, 40, 30), BigUint::from(100 + seed));
-            let window = universe.window_by_turns(&rect, &generations, Duration::from_micros(5));
+            let window = universe.window_by_turns(&rect, &generations, 5000);
             universe.advance(generations).unwrap();
-            assert_eq!(window, universe.pattern.crop(&rect));
+            assert_eq!(window, universe.job.pattern.crop(&rect));
         }
     }
 }

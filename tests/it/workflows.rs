@@ -151,7 +151,8 @@ fn the_library_serializes_what_the_commands_print() {
             "diff glider 'o!'",
             json!(
                 glider
-                    .fork()
+                    .try_fork()
+                    .unwrap()
                     .into_document()
                     .diff(&lifejump::format::parse("o!").unwrap(), UpTo::Identity)
                     .unwrap()

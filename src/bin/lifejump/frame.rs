@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 use lifejump::render::{Glyph, Raster, Scene, TextPicture, TextStyle, Viewport};
-use lifejump::{BigUint, Limits, Point, Rect, Rule, Universe};
+use lifejump::{BigUint, Point, Rect, Rule, Universe};
 use num_traits::{One, Zero};
 use serde_json::json;
 
@@ -107,15 +107,6 @@ pub fn caption(scene: &Scene<impl Borrow<Universe>>) -> String {
     let universe = scene.universe();
     let population = report::population(&scene.pattern().population(), universe.background_alive());
     format!("generation {}, population {population}", text::shorten(universe.generation()))
-}
-
-/// Has `universe` drop its remembered results if they leave no room for a picture of this `size`,
-/// in characters or in pixels.
-pub fn make_room(universe: &mut Universe, limits: &Limits, (width, height): (u32, u32)) {
-    const BYTES_EACH: usize = 8;
-    let bytes = (width as usize).saturating_mul(height as usize).saturating_mul(BYTES_EACH);
-    let _picture = limits.reserve(bytes.min(limits.memory_available()));
-    universe.make_room();
 }
 
 /// Fails if `rect` is too large to draw with these `options`.

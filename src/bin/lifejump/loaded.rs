@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use lifejump::format::{Document, Metadata, ReadOptions};
 use lifejump::fs::{Checkpoint, Output, SaveError};
-use lifejump::{BigUint, Engine, Error, Grid, Pattern, Rect, Universe};
+use lifejump::{BigUint, Engine, Error, Grid, Pattern, Rect, Running, Universe};
 
 use crate::args::Evolve;
 use crate::resume::Stopped;
@@ -195,10 +195,12 @@ impl<'a> Loaded<'a> {
         &self.target - self.universe.generation().min(&self.target)
     }
 
-    /// Goes back to `start`, an earlier fork of the universe, and has the progress line follow.
-    pub fn rewind(&mut self, start: Universe) {
-        self.universe = start;
+    /// Goes back to `start`, an earlier copy of the universe, and has the progress line follow.
+    pub fn rewind(&mut self, start: Document) -> Result<()> {
+        self.universe =
+            Universe::from_document(start)?.with_settings(self.universe.settings().clone());
         self.session.progress.follow(&mut self.universe);
+        Ok(())
     }
 
     /// Advances to the target, and [finishes](Self::finish).
@@ -233,6 +235,34 @@ impl<'a> Loaded<'a> {
             None => work(&mut self.universe),
         });
         outcome.map_err(|error| self.stop(error))
+    }
+
+    /// Advances to each of `generations` on the way to `end`, and lets `visit` look at it.
+    pub fn visit(
+        &mut self,
+        generations: impl Iterator<Item = BigUint>,
+        end: &BigUint,
+        mut visit: impl FnMut(&mut Running<&mut Universe>) -> Result<()>,
+    ) -> Result<()> {
+        let mut generations = generations.peekable();
+        // The present generation needs no run, so even a time limit of zero has it.
+        if generations.next_if_eq(self.universe.generation()).is_some() {
+            visit(&mut Running::new(&mut self.universe, end.clone()))?;
+        }
+        if generations.peek().is_none() {
+            return Ok(());
+        }
+        self.run(|universe| {
+            let mut running = Running::new(universe, end.clone());
+            while let Some(generation) = generations.peek() {
+                running.advance_to(generation.clone())?;
+                if let failure @ Err(_) = visit(&mut running) {
+                    return Ok(failure);
+                }
+                generations.next();
+            }
+            Ok(Ok(()))
+        })?
     }
 
     /// Like [`Self::advance`], but keeps only the cells in `rect`. Only their light cone is evolved,
@@ -294,7 +324,6 @@ impl<'a> Loaded<'a> {
     }
 
     fn save_last_checkpoint(&mut self) {
-        self.universe.make_room();
         match self.checkpoint.take().map(|it| it.save(&mut self.universe)) {
             Some(Ok(())) => {
                 let (reached, saved) =
@@ -309,10 +338,9 @@ impl<'a> Loaded<'a> {
     }
 
     /// The universe as `--fold` shows it, or `None` without that option.
-    pub fn folded(&mut self) -> Result<Option<Universe>> {
+    fn folded(&mut self) -> Result<Option<Universe>> {
         let Some(size) = &self.options.fold else { return Ok(None) };
-        self.universe.make_room();
-        let folded = self.universe.pattern().fold(&size.width, &size.height);
+        let folded = self.universe.folded(&size.width, &size.height);
         folded.and_then(|cells| self.with_cells(cells)).map(Some).map_err(|error| self.stop(error))
     }
 

@@ -13,28 +13,25 @@ mod repeat;
 mod scan;
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
-use super::run::{Run, as_float};
-use crate::pattern::{Pattern, PinnedTree};
+use super::job::{Job, as_float};
+use super::{Chooser, Engine};
+use crate::pattern::Pattern;
 use crate::{Error, Result};
 pub use repeat::Repeat;
 pub(crate) use repeat::Snapshot;
-pub(super) use scan::Job;
 use scan::Scan;
 
 /// A claim gets a second try, in case the pattern had not yet entered its cycle.
 const TRIES_OF_A_CLAIM: u8 = 2;
 
-/// The run pauses each time its work has grown by a quarter, but within these bounds.
+/// The search looks each time the run's work has grown by a quarter, or by at least this.
 const MIN_PAUSE: u64 = 200_000;
-const MAX_PAUSE: u64 = 500_000_000;
 
-/// The scan's share is full if the generations ahead are this many times those behind.
+/// The scan may do as much work as the run if the generations ahead are this many times those behind.
 const FULL_SHARE_FROM: f64 = 4096.0;
-const FULL_SHARE: f64 = 1.0;
-/// A run that has done less work than this needs more ahead in proportion: Hashlife's first
-/// generations are its dearest, so they say little of what the rest will cost.
+/// Until the run has done this much work, the scan's share is cut in proportion. Hashlife's first
+/// generations are its dearest, so the rest may cost too little to be worth a search.
 const TELLING_WORK: f64 = 2e9;
 /// With fewer times as many, nothing is looked for on the plane.
 const NO_SHARE_BELOW: f64 = 32.0;
@@ -60,7 +57,6 @@ pub(crate) struct CycleSearch {
     claim: Option<(Snapshot, BigUint)>,
     failed_claims: u8,
 
-    anchor: Option<Snapshot>,
     /// How many states the anchor has been offered, and the generation of the last.
     offers: (u64, Option<BigUint>),
 
@@ -70,7 +66,7 @@ pub(crate) struct CycleSearch {
     /// An age and the size of the box then: one at most half as old as now, and a later one.
     sizes: [(BigUint, BigUint); 2],
     /// The run's work in all, and as it was at the last look.
-    work: u64,
+    pub(super) work: u64,
     work_at_look: u64,
     abandoned: bool,
 }
@@ -89,67 +85,114 @@ impl CycleSearch {
     }
 
     /// A search that knows what this one has found, for a copy of the cells in another store.
-    pub(super) fn fork(&self) -> Self {
+    pub fn fork(&self) -> Self {
         Self { found: self.found.clone(), ..Self::default() }
     }
 
     /// Starts afresh, except for what has been found.
-    pub(super) fn restart(&mut self) {
+    pub fn restart(&mut self, job: &mut Job) {
+        job.run.anchor = None;
         *self = Self { base: self.base.take(), has_skipped: self.has_skipped, ..self.fork() };
     }
 
     /// Drops all that it holds in the store. False if that was nothing.
-    pub(super) fn release(&mut self) -> bool {
+    pub fn release(&mut self, job: &mut Job) -> bool {
         let held = self.base.take().is_some() | self.claim.take().is_some();
-        held | self.anchor.take().is_some() | self.scan.release()
+        held | job.run.anchor.take().is_some() | self.scan.release()
     }
 
     /// Stops searching, for want of memory. False if that frees none.
-    pub(super) fn abandon(&mut self) -> bool {
+    pub(super) fn abandon(&mut self, job: &mut Job) -> bool {
         self.abandoned = true;
-        self.release()
-    }
-
-    pub(super) fn anchor(&self) -> Option<&PinnedTree> {
-        self.anchor.as_ref().map(|anchor| &anchor.tree)
-    }
-
-    /// Takes over the count of the work that the run has done.
-    pub(super) fn count_work(&mut self, run: &mut Run<'_>) {
-        self.work += std::mem::take(&mut run.work);
+        self.release(job)
     }
 
     fn is_over(&self) -> bool {
         self.found.is_some() || self.abandoned
     }
 
-    fn accept(&mut self, repeat: Repeat, base: Snapshot) {
-        self.release();
+    fn accept(&mut self, job: &mut Job, repeat: Repeat, base: Snapshot) {
+        self.release(job);
         (self.found, self.base) = (Some(repeat), Some(base));
     }
 
-    /// Whether [`Self::skip`] would get anywhere.
-    pub(super) fn can_skip(&self, run: &Run<'_>) -> bool {
+    /// Looks for a repeat if that is due, and returns the work that the run may do until the next
+    /// look. Or else it skips the periods of a repeat, and returns `None`.
+    pub(super) fn take_turn(
+        &mut self,
+        job: &mut Job,
+        chooser: &mut Chooser,
+    ) -> Result<Option<u64>> {
+        // The other engines stay plain on the plane, so that there is something to check against.
+        let is_bounded = !job.grid.is_plane();
+        if !is_bounded && job.settings.engine != Engine::Auto {
+            return Ok(Some(u64::MAX));
+        }
+        while let Some(period) = self.claim_to_try(job) {
+            chooser.update_tree(job)?;
+            self.try_claim(job, &period)?;
+        }
+        let share = self.share(&job.run.generation, job.horizon());
+        // A method that steps in a form of its own would have to make a tree for each look.
+        let may_look =
+            share > 0.0 && (chooser.jumps() || !job.is_ahead()) && !chooser.meets_anchor();
+        let is_due = may_look && self.until_look(job) == 0;
+        if is_due {
+            chooser.update_tree(job)?;
+        }
+        if is_due || (is_bounded && !job.is_ahead()) {
+            self.look(job, chooser, if is_due { share } else { 0.0 })?;
+        }
+        if self.can_skip(job) {
+            chooser.update_tree(job)?;
+            chooser.leave();
+            return self.skip(job).map(|()| None);
+        }
+        Ok(Some(if may_look { self.until_look(job).max(1) } else { u64::MAX }))
+    }
+
+    /// Between runs, and under any engine: compares the cells with the anchor, and if it `scans`
+    /// gives the scan its full share of the work so far.
+    pub fn look_now(&mut self, job: &mut Job, chooser: &Chooser, scans: bool) -> Result<()> {
+        let scans = scans && !chooser.meets_anchor();
+        self.look(
+            job,
+            chooser,
+            if scans { self.share(&job.run.generation, f64::INFINITY) } else { 0.0 },
+        )
+    }
+
+    fn look(&mut self, job: &mut Job, chooser: &Chooser, share: f64) -> Result<()> {
+        self.scan.is_layered = chooser.engine() == Some(Engine::Stream);
+        match self.watch(job).and_then(|()| self.scan(job, share)) {
+            // The search is optional, so its own shortage of memory only ends it.
+            Err(Error::OutOfMemory { .. }) => _ = self.abandon(job),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    fn can_skip(&self, Job { run, .. }: &Job) -> bool {
         self.found.as_ref().is_some_and(|Repeat { from, period, .. }| {
-            period <= run.remaining()
-                && (from <= run.generation()
-                    || self.base.is_some() && *from <= run.generation() + run.remaining())
+            *period <= run.remaining
+                && (*from <= run.generation
+                    || self.base.is_some() && *from <= &run.generation + &run.remaining)
         })
     }
 
     /// Skips whole periods, until less than one is left of the run.
-    pub(super) fn skip(&mut self, job: &mut Job<'_>, run: &mut Run<'_>) -> Result<()> {
-        let repeat = self.found.as_ref().expect("`can_skip` has been asked");
-        let from = self.base.as_ref().map_or(run.generation(), |base| &base.generation);
-        let periods = (run.generation() + run.remaining() - from) / &repeat.period;
-        let generations = from + &periods * &repeat.period - run.generation();
-        job.pattern.tree = with_room(job, |job| {
-            let Pattern { store, tree, .. } = job.pattern;
-            let tree = self.base.as_ref().map_or_else(|| tree.clone(), |base| base.tree.get());
-            repeat.after(periods.clone(), store, &tree, job.setup.grid, job.interrupt)
+    fn skip(&mut self, job: &mut Job) -> Result<()> {
+        let (repeat, now) = (self.found.as_ref().expect("it can skip"), &job.run.generation);
+        let from = self.base.as_ref().map_or(now, |base| &base.generation);
+        let periods = (now + &job.run.remaining - from) / &repeat.period;
+        let generations = from + &periods * &repeat.period - now;
+        job.pattern.tree = job.with_room(|Job { pattern, grid, settings, .. }| {
+            let tree =
+                self.base.as_ref().map_or_else(|| pattern.tree.clone(), |base| base.tree.get());
+            repeat.after(periods.clone(), &mut pattern.store, &tree, grid, &settings.interrupt)
         })?;
         self.has_skipped = true;
-        run.commit(&generations, job.pattern.store.bytes());
+        job.commit(&generations);
         Ok(())
     }
 
@@ -158,29 +201,24 @@ impl CycleSearch {
         self.claim.as_ref().map(|(_, due)| due)
     }
 
-    /// Whether it is time to [try](Self::try_claim) the claim of `period`.
-    pub(super) fn wants_to_try(&self, period: &BigUint, run: &Run<'_>) -> bool {
-        let fits = period < run.remaining() || as_float(period) < run.to_follow;
+    /// The claimed period, if it is time to [try](Self::try_claim) that.
+    fn claim_to_try(&self, Job { settings, run, .. }: &Job) -> Option<BigUint> {
+        let period = settings.period.as_ref()?;
+        let fits = *period < run.remaining || as_float(period) < run.to_follow;
         let may_begin = !self.is_over() && self.failed_claims < TRIES_OF_A_CLAIM && fits;
-        self.claim_due().map_or(may_begin, |due| due == run.generation())
+        self.claim_due().map_or(may_begin, |due| *due == run.generation).then(|| period.clone())
     }
 
     /// Ends one try of a claim, or begins the next.
-    pub(super) fn try_claim(
-        &mut self,
-        job: &mut Job<'_>,
-        now: &BigUint,
-        period: &BigUint,
-    ) -> Result<()> {
-        let present = snapshot(job, now);
+    fn try_claim(&mut self, job: &mut Job, period: &BigUint) -> Result<()> {
         let Some((earlier, _)) = self.claim.clone() else {
-            self.claim = Some((present, now + period));
+            self.claim = Some((job.snapshot(), &job.run.generation + period));
             return Ok(());
         };
-        match compare(job, &earlier, &present)? {
+        match job.repeat_since(&earlier)? {
             Some(repeat) => {
                 self.failed_claims = 0;
-                self.accept(repeat, earlier);
+                self.accept(job, repeat, earlier);
             }
             None => (self.claim, self.failed_claims) = (None, self.failed_claims + 1),
         }
@@ -188,61 +226,57 @@ impl CycleSearch {
     }
 
     /// The part of the run's work that the scan may add to it, with `horizon` generations to come.
-    pub(super) fn share(&self, now: &BigUint, horizon: f64) -> f64 {
+    fn share(&self, now: &BigUint, horizon: f64) -> f64 {
         let age = self.birth.as_ref().map_or(0.0, |birth| as_float(&(now - birth)));
         let ratio = horizon / age.clamp(MIN_AGE, f64::MAX);
         if self.is_over() || self.claim.is_some() || ratio < NO_SHARE_BELOW {
             return 0.0;
         }
         let weight = ((HEAD_START + self.work) as f64 / TELLING_WORK).min(1.0);
-        FULL_SHARE * (weight * ratio / FULL_SHARE_FROM).min(1.0)
+        (weight * ratio / FULL_SHARE_FROM).min(1.0)
     }
 
-    /// The work that the run may do before the next [look](Self::look). The scan that follows is
-    /// as long, so this keeps to the run's wish for frequent commits.
-    pub(super) fn until_look(&self, run: &Run<'_>) -> u64 {
-        let longest =
-            MAX_PAUSE.min(run.commit_interval.as_nanos().to_u64().unwrap_or(u64::MAX) / 2);
-        let pause = (self.work_at_look / 4).min(longest).max(MIN_PAUSE);
+    /// The work that the run may do before the next look. The scan that follows is as long, so this
+    /// keeps to the wish for frequent commits.
+    fn until_look(&self, job: &Job) -> u64 {
+        let pause = (self.work_at_look / 4).min(job.commit_work()).max(MIN_PAUSE);
         self.birth.as_ref().map_or(0, |_| (self.work_at_look + pause).saturating_sub(self.work))
     }
 
     /// Gives the scan its `share` of the work since the last look, if it can make use of it.
-    pub(super) fn look(&mut self, job: &mut Job<'_>, now: &BigUint, share: f64) -> Result<()> {
-        let head_start = if self.work_at_look == 0 { HEAD_START } else { 0 };
-        let work = self.work - std::mem::replace(&mut self.work_at_look, self.work);
-        if self.is_growing(job.pattern, now) || work == 0 || self.is_over() {
+    fn scan(&mut self, job: &mut Job, share: f64) -> Result<()> {
+        if share == 0.0 {
             return Ok(());
         }
-        if !has_room_for_copies(job.pattern) {
+        let head_start = if self.work_at_look == 0 { HEAD_START } else { 0 };
+        let work = self.work - std::mem::replace(&mut self.work_at_look, self.work);
+        if self.is_growing(&job.pattern, &job.run.generation) || work == 0 || self.is_over() {
+            return Ok(());
+        }
+        if !has_room_for_copies(&job.pattern) {
             self.scan.release();
             return Ok(());
         }
         self.scan.credit += ((head_start + work) as f64 * share) as i64;
         while self.scan.credit > 0 && !self.is_over() {
-            self.step_scan(job, now, u64::MAX)?;
+            self.step_scan(job, u64::MAX)?;
         }
         Ok(())
     }
 
-    /// Scans from the present generation for every period up to `longest`, whatever that costs.
-    pub(super) fn scan_up_to(
-        &mut self,
-        job: &mut Job<'_>,
-        now: &BigUint,
-        longest: u64,
-    ) -> Result<()> {
+    /// Between runs: scans for every period up to `longest`, whatever that costs.
+    pub fn scan_up_to(&mut self, job: &mut Job, longest: u64) -> Result<()> {
         self.scan = Scan::default();
         self.scan.credit = i64::MAX;
         while self.scan.covered < longest && !self.is_over() {
-            self.step_scan(job, now, longest)?;
+            self.step_scan(job, longest)?;
         }
         Ok(())
     }
 
-    fn step_scan(&mut self, job: &mut Job<'_>, now: &BigUint, longest: u64) -> Result<()> {
-        if let Some((repeat, base)) = with_room(job, |job| self.scan.step(job, now, longest))? {
-            self.accept(repeat, base);
+    fn step_scan(&mut self, job: &mut Job, longest: u64) -> Result<()> {
+        if let Some((repeat, base)) = job.with_room(|job| self.scan.step(job, longest))? {
+            self.accept(job, repeat, base);
         }
         Ok(())
     }
@@ -261,57 +295,40 @@ impl CycleSearch {
     }
 
     /// Compares the present generation with the anchor, and now and then makes it the anchor.
-    pub(super) fn watch(&mut self, job: &mut Job<'_>, now: &BigUint) -> Result<()> {
-        if self.is_over() || self.offers.1.as_ref() == Some(now) {
+    fn watch(&mut self, job: &mut Job) -> Result<()> {
+        if self.is_over() || self.offers.1.as_ref() == Some(&job.run.generation) {
             return Ok(());
         }
-        let present = snapshot(job, now);
-        if let Some(anchor) = self.anchor.clone()
-            && let Some(repeat) = compare(job, &anchor, &present)?
+        if let Some(anchor) = job.run.anchor.clone()
+            && let Some(repeat) = job.repeat_since(&anchor)?
         {
-            self.accept(repeat, anchor);
+            self.accept(job, repeat, anchor);
             return Ok(());
         }
+        let now = &job.run.generation;
         self.offers = (self.offers.0 + 1, Some(now.clone()));
         // Jumps that double leave an anchor behind faster than offers are made.
         let birth = &*self.birth.get_or_insert_with(|| now.clone());
         let is_stale = |anchor: &Snapshot| now + birth * 3_u8 > &anchor.generation * 4_u8;
-        if self.offers.0.is_power_of_two() || self.anchor.as_ref().is_none_or(is_stale) {
-            let fits = !job.setup.is_for_plane() || has_room_for_copies(job.pattern);
-            self.anchor = fits.then_some(present);
+        if self.offers.0.is_power_of_two() || job.run.anchor.as_ref().is_none_or(is_stale) {
+            let fits = !job.jumps_on_the_plane() || has_room_for_copies(&job.pattern);
+            job.run.anchor = fits.then(|| job.snapshot());
         }
         Ok(())
     }
 }
 
-fn snapshot(job: &mut Job<'_>, now: &BigUint) -> Snapshot {
-    Snapshot::new(&mut job.pattern.store, &job.pattern.tree, now.clone())
-}
+impl Job {
+    fn snapshot(&mut self) -> Snapshot {
+        Snapshot::new(&mut self.pattern.store, &self.pattern.tree, self.run.generation.clone())
+    }
 
-/// The repeat, if `later` is `earlier` again.
-pub(super) fn compare(
-    job: &mut Job<'_>,
-    earlier: &Snapshot,
-    later: &Snapshot,
-) -> Result<Option<Repeat>> {
-    with_room(job, |job| earlier.repeated_by(later, &mut job.pattern.store, job.setup))
-}
-
-/// Does `work`, and if the store is full of remembered results, drops some and does it again.
-pub(super) fn with_room<T>(
-    job: &mut Job<'_>,
-    mut work: impl FnMut(&mut Job<'_>) -> Result<T>,
-) -> Result<T> {
-    let mut allowances = [job.pattern.store.limit() / 2, 0].into_iter();
-    loop {
-        match (work(job), allowances.next()) {
-            (Err(Error::OutOfMemory { .. }), Some(allowance)) => {
-                let Pattern { store, tree, .. } = job.pattern;
-                job.hashlife.drop_side_tables();
-                store.collect(&mut [&mut tree.root], &[], allowance, job.hashlife.pool());
-            }
-            (outcome, _) => return outcome,
-        }
+    /// The repeat, if the cells are again those of `earlier`.
+    pub fn repeat_since(&mut self, earlier: &Snapshot) -> Result<Option<Repeat>> {
+        let present = self.snapshot();
+        self.with_room(|job| {
+            earlier.repeated_by(&present, &mut job.pattern.store, &job.rule, &job.grid)
+        })
     }
 }
 

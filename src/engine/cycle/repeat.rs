@@ -7,13 +7,12 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use crate::engine::Setup;
-use crate::engine::bounded::{moved, unroll};
+use crate::engine::hashlife::{moved, unroll};
 use crate::limits::Interrupt;
 use crate::pattern::{PinnedTree, Tree};
 use crate::store::Store;
 use crate::topology::Edges;
-use crate::{Grid, Point, Rect, Result};
+use crate::{Grid, Point, Rect, Result, Rule};
 
 /// From generation `from` on, every `period` generations move the whole pattern by `shift`.
 ///
@@ -57,7 +56,7 @@ impl Repeat {
 /// The cells of one generation, kept through collections.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    pub(super) tree: PinnedTree,
+    pub tree: PinnedTree,
     pub(super) bounds: Option<Rect>,
     pub(super) generation: BigUint,
 }
@@ -72,12 +71,14 @@ impl Snapshot {
         &self,
         later: &Self,
         store: &mut Store,
-        setup: Setup<'_>,
+        rule: &Rule,
+        grid: &Grid,
     ) -> Result<Option<Repeat>> {
-        let Some(shift) = shift_between(&self.bounds, &later.bounds, setup.grid) else {
+        let Some(shift) = shift_between(&self.bounds, &later.bounds, grid) else {
             return Ok(None);
         };
-        let is_same = background(setup, &self.generation) == background(setup, &later.generation)
+        let is_same = background(rule, grid, &self.generation)
+            == background(rule, grid, &later.generation)
             && later.tree.get().same_cells(store, &self.tree.get().shifted(&shift))?;
         let (from, period) = (self.generation.clone(), &later.generation - &self.generation);
         Ok(is_same.then_some(Repeat { from, period, shift }))
@@ -85,7 +86,7 @@ impl Snapshot {
 }
 
 /// Whether empty space is alive. That is part of the state, though not of the tree.
-pub(super) fn background(Setup { rule, grid, .. }: Setup<'_>, generation: &BigUint) -> bool {
+pub(super) fn background(rule: &Rule, grid: &Grid, generation: &BigUint) -> bool {
     !grid.is_finite() && rule.background_alive(generation.bit(0))
 }
 

@@ -9,25 +9,21 @@
 //! whole, in the run's own store, so each of the two finds the squares that the other has solved.
 //! A signature only suggests a period. If the cells then differ, the ends are made deeper.
 
-use std::time::Duration;
-
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::repeat::{Repeat, Snapshot, allowed_part, background};
-use crate::engine::attempt::Layers;
-use crate::engine::bounded::Bounded;
-use crate::engine::jump::{COST_OF_A_JUMP, Hashlife, Jumped, Options};
-use crate::engine::square::Square;
-use crate::engine::{Run, Setup};
-use crate::limits::Interrupt;
+use crate::engine::hashlife::step::{full, level_within};
+use crate::engine::hashlife::{Jumped, Layers, Square};
+use crate::engine::job::{Job, Run};
+use crate::engine::{Chooser, Engine};
 use crate::pattern::memo::Memo;
 use crate::pattern::{Op, Pattern, PinnedTree, Tree};
 use crate::store::{Id, Store};
-use crate::{Digest, Point, Rect, Result};
+use crate::{Digest, Error, Grid, Point, Rect, Result, Rule};
 
 const FIRST_SPAN: u64 = 1 << 10;
-const MAX_SPAN: u64 = 1 << 48;
+const MAX_ROUNDS: u32 = 19;
 /// The next round starts one part in this many of the way along.
 const LEAD: u64 = 8;
 /// A round takes up to this many giant steps for each baby step.
@@ -41,29 +37,24 @@ const DISCOUNT_ON_CHECKS: u64 = 4;
 const COST_OF_A_SIGNATURE: u64 = 10_000;
 const COST_OF_SIGNING_A_SQUARE: u64 = 200;
 
-/// What the scan borrows from a run. It leaves the run's own cells as they are.
-pub(in crate::engine) struct Job<'a> {
-    pub hashlife: &'a mut Hashlife,
-    pub pattern: &'a mut Pattern,
-    pub setup: Setup<'a>,
-    pub interrupt: &'a Interrupt,
-    /// Whether the run is in two layers.
-    pub layered: bool,
-}
-
+#[derive(Default)]
 pub(super) struct Scan {
     /// The work that the scan may still do; below zero if it has overspent.
     pub credit: i64,
     /// The longest period that a finished round would have found.
     pub covered: u64,
-    /// How far the giant steps of this round go.
-    span: u64,
+    /// Whether the run is in two layers.
+    pub is_layered: bool,
+    /// How many rounds have ended.
+    rounds: u32,
     /// How far in from each end a signature reaches, if that is more than the stride.
     depth: BigUint,
     round: Option<Round>,
     /// Where the next round starts, unless the run has left that far behind.
     next_start: Option<Snapshot>,
-    bounded: Bounded,
+    /// Its own run of other cells, and the chooser for that where it cannot simply jump.
+    run: Run,
+    chooser: Chooser,
 }
 
 struct Round {
@@ -90,39 +81,25 @@ enum Stage {
     Checking { base: Snapshot },
 }
 
-impl Default for Scan {
-    fn default() -> Self {
-        Self {
-            credit: 0,
-            covered: 0,
-            span: FIRST_SPAN,
-            depth: BigUint::ZERO,
-            round: None,
-            next_start: None,
-            bounded: Bounded::default(),
-        }
-    }
-}
-
 impl Scan {
+    /// How far the giant steps of this round go.
+    fn span(&self) -> u64 {
+        FIRST_SPAN << (2 * self.rounds)
+    }
+
     /// Drops all that it holds in the store. The round will start again.
     pub fn release(&mut self) -> bool {
         self.round.take().is_some() | self.next_start.take().is_some()
     }
 
     /// Does a little work. Returns a repeat, with the cells at its `from`. After an error it can be
-    /// called again. `now` is the run's generation, and no period above `longest` is looked for.
-    pub fn step(
-        &mut self,
-        job: &mut Job<'_>,
-        now: &BigUint,
-        longest: u64,
-    ) -> Result<Option<(Repeat, Snapshot)>> {
-        job.interrupt.check()?;
-        let Some(round) = &mut self.round else {
-            let Pattern { store, tree, .. } = job.pattern;
+    /// called again. No period above `longest` is looked for.
+    pub fn step(&mut self, job: &mut Job, longest: u64) -> Result<Option<(Repeat, Snapshot)>> {
+        job.check()?;
+        let Some(round) = &self.round else {
+            let (Pattern { store, tree, .. }, now) = (&mut job.pattern, &job.run.generation);
             let start = match self.next_start.clone() {
-                Some(start) if *now <= &start.generation + self.span => start,
+                Some(start) if *now <= &start.generation + self.span() => start,
                 _ => {
                     let trimmed = tree.trim(store)?;
                     Snapshot::new(store, &trimmed, now.clone())
@@ -136,22 +113,24 @@ impl Scan {
             let is_check = matches!(round.stage, Stage::Checking { .. });
             let discount = if is_check { DISCOUNT_ON_CHECKS } else { 1 };
             let allowance = self.credit.unsigned_abs().saturating_mul(discount);
-            self.credit -= (round.advance(job, &mut self.bounded, allowance)? / discount) as i64;
+            self.credit -= (self.advance(job, allowance)? / discount) as i64;
             return Ok(None);
         }
         self.arrive(job, longest)
     }
 
-    fn begin(&self, job: &mut Job<'_>, start: Snapshot) -> Result<Round> {
+    fn begin(&self, job: &mut Job, start: Snapshot) -> Result<Round> {
+        let jumps_on_the_plane = job.jumps_on_the_plane();
         let (store, whole) = (&mut job.pattern.store, start.tree.get());
-        let bounds = start.bounds.as_ref().filter(|_| job.setup.is_for_plane());
+        let bounds = start.bounds.as_ref().filter(|_| jumps_on_the_plane);
         let length = bounds.map(|it| (&it.width).max(&it.height).clone()).unwrap_or_default();
         // With that stride, the baby steps cost about as much as a few steps of the whole.
         let cheap = if self.depth == BigUint::ZERO { (length.bits().max(1) - 1) / 2 } else { 0 };
         let cheap = 1 << cheap.min(MAX_FIRST_STRIDE.ilog2().into());
-        let stride = (self.span / GIANTS_FOR_A_BABY).isqrt().max(cheap);
+        let stride = (self.span() / GIANTS_FOR_A_BABY).isqrt().max(cheap);
+        let stride = full(level_within(&stride.into())).to_u64().unwrap_or(stride);
         let depth = self.depth.clone().max(stride.into());
-        // The cut's wreckage moves outwards, and the end itself may move in, a cell a generation.
+        // Errors from the cut spread one cell a generation, and the end can retreat as fast.
         let reach = &depth + 2 * stride;
         let (ends, probe) = match bounds {
             Some(bounds) if length > &reach * 4_u8 => {
@@ -166,13 +145,13 @@ impl Scan {
     }
 
     /// Looks at the cells that have reached their goal, and sets the next.
-    fn arrive(&mut self, job: &mut Job<'_>, longest: u64) -> Result<Option<(Repeat, Snapshot)>> {
-        let round = self.round.as_mut().expect("a round is under way");
-        let (stride, span) = (round.stride, self.span);
-        let store = &mut job.pattern.store;
+    fn arrive(&mut self, job: &mut Job, longest: u64) -> Result<Option<(Repeat, Snapshot)>> {
+        let (span, round) = (self.span(), self.round.as_mut().expect("a round is under way"));
+        let (stride, Job { pattern: Pattern { store, .. }, rule, grid, settings, .. }) =
+            (round.stride, job);
         let mut signature = |round: &Round, store: &mut Store| {
-            let (signature, work) = round.signature(store, job.setup)?;
-            job.interrupt.spend(work);
+            let (signature, work) = round.signature(store, rule, grid)?;
+            settings.interrupt.spend(work);
             self.credit -= work as i64;
             Ok(signature)
         };
@@ -204,7 +183,7 @@ impl Scan {
                     self.covered = round.age;
                     self.next_round();
                 } else {
-                    if round.age == (span / LEAD).max(stride) {
+                    if round.age >= span / LEAD && self.next_start.is_none() {
                         self.next_start = Some(round.snapshot(store)?);
                     }
                     round.goal += stride;
@@ -212,7 +191,7 @@ impl Scan {
             }
             Stage::Checking { base } => {
                 let later = round.snapshot(store)?;
-                if let Some(repeat) = base.repeated_by(&later, store, job.setup)? {
+                if let Some(repeat) = base.repeated_by(&later, store, rule, grid)? {
                     return Ok(Some((repeat, base.clone())));
                 }
                 match &round.ends {
@@ -228,36 +207,42 @@ impl Scan {
         Ok(None)
     }
 
+    /// Goes towards the round's goal, for about `allowance` of work at most. Returns the work done.
+    fn advance(&mut self, job: &mut Job, allowance: u64) -> Result<u64> {
+        let round = self.round.as_mut().expect("a round is under way");
+        (self.run.generation, self.run.remaining) =
+            (round.generation(), (round.goal - round.age).into());
+        let before = self.run.work;
+        std::mem::swap(&mut job.run, &mut self.run);
+        let outcome = if job.jumps_on_the_plane() {
+            let is_layered = self.is_layered && !matches!(round.stage, Stage::Babies);
+            jump(job, &mut round.layers, is_layered, allowance)
+        } else {
+            let Self { chooser, .. } = self;
+            let own = std::mem::replace(&mut job.pattern.tree, round.layers[0].get());
+            let own = own.pin(&mut job.pattern.store);
+            let outcome = match chooser.choose(job, allowance).and_then(|it| it.advance(job)) {
+                Err(shortage @ Error::OutOfMemory { .. }) => chooser.recover(job, shortage),
+                outcome => outcome.and(chooser.update_tree(job)),
+            };
+            chooser.leave();
+            let reached = std::mem::replace(&mut job.pattern.tree, own.get());
+            round.layers = one_layer(&mut job.pattern.store, &reached);
+            outcome
+        };
+        std::mem::swap(&mut job.run, &mut self.run);
+        round.age = round.goal - self.run.remaining.to_u64().expect("it was one at the start");
+        outcome.map(|()| self.run.work - before)
+    }
+
     fn next_round(&mut self) {
-        (self.round, self.span) = (None, MAX_SPAN.min(4 * self.span));
+        (self.round, self.rounds) = (None, MAX_ROUNDS.min(self.rounds + 1));
     }
 }
 
 impl Round {
     fn generation(&self) -> BigUint {
         &self.start.generation + self.age
-    }
-
-    /// Goes towards the goal, for about `allowance` of work at most. Returns the work done.
-    fn advance(&mut self, job: &mut Job<'_>, bounded: &mut Bounded, allowance: u64) -> Result<u64> {
-        let (mut generation, generations) = (self.generation(), (self.goal - self.age).into());
-        let Job { hashlife, pattern, setup, interrupt, layered } = job;
-        let report = &mut |_: &BigUint, _| {};
-        let mut run = Run::new(&mut generation, generations, interrupt, Duration::MAX, report);
-        run.pause_at = allowance;
-        let outcome = if setup.is_for_plane() {
-            let layered = *layered && !matches!(self.stage, Stage::Babies);
-            jump(&mut self.layers, layered, hashlife, pattern, &mut run)
-        } else {
-            let own = std::mem::replace(&mut pattern.tree, self.layers[0].get());
-            let own = own.pin(&mut pattern.store);
-            let outcome = bounded.advance(hashlife, pattern, None, *setup, &mut run);
-            let reached = std::mem::replace(&mut pattern.tree, own.get());
-            self.layers = one_layer(&mut pattern.store, &reached);
-            outcome.map(drop)
-        };
-        self.age = self.goal - run.remaining().to_u64().expect("it was one at the start");
-        outcome.map(|()| run.work)
     }
 
     fn snapshot(&self, store: &mut Store) -> Result<Snapshot> {
@@ -270,16 +255,21 @@ impl Round {
     }
 
     /// What is equal for two generations if the one is the other again, and the work that it took.
-    fn signature(&self, store: &mut Store, setup: Setup<'_>) -> Result<((Digest, bool), u64)> {
+    fn signature(
+        &self,
+        store: &mut Store,
+        rule: &Rule,
+        grid: &Grid,
+    ) -> Result<((Digest, bool), u64)> {
         let cells = match &self.ends {
             Some(ends) => ends.cut(store, &self.layers.each_ref().map(PinnedTree::get))?,
             None => self.whole(store)?,
         };
         let corner = cells.bounds(store).map(|bounds| bounds.corner()).unwrap_or_default();
-        let at_origin = cells.shifted(&-&allowed_part(&corner, setup.grid));
+        let at_origin = cells.shifted(&-&allowed_part(&corner, grid));
         let (digest, squares) = at_origin.digest_of_few(store);
         let work = COST_OF_A_SIGNATURE + squares as u64 * COST_OF_SIGNING_A_SQUARE;
-        Ok(((digest, background(setup, &self.generation())), work))
+        Ok(((digest, background(rule, grid, &self.generation())), work))
     }
 }
 
@@ -287,36 +277,25 @@ fn one_layer(store: &mut Store, tree: &Tree) -> [PinnedTree; 2] {
     [tree.pin(store), tree.with_root(Id::EMPTY).pin(store)]
 }
 
-/// Makes the whole of `run` in one jump on the plane, unless it pauses first.
-fn jump(
-    layers: &mut [PinnedTree; 2],
-    layered: bool,
-    hashlife: &mut Hashlife,
-    Pattern { store, tree, .. }: &mut Pattern,
-    run: &mut Run<'_>,
-) -> Result<()> {
-    let mut square = Square::new(&layers[0].get());
-    square.layers[1] = layers[1].get().root;
-    let options = Options {
-        starts_odd: run.is_odd(),
-        time_budget: Duration::MAX,
-        until_solved: hashlife.solved_after(run.allowance()),
-        interrupt: run.interrupt,
-        keep: &mut [&mut tree.root],
-    };
-    let (layered, before) = (layered || !square.layers[1].is_empty(), hashlife.work());
-    let jumped =
-        hashlife.jump_square(store, &mut square, Layers::two_if(layered), run.remaining(), options);
-    run.spend(COST_OF_A_JUMP + hashlife.work() - before);
-    match jumped? {
+impl Job {
+    pub(super) fn jumps_on_the_plane(&self) -> bool {
+        self.grid.is_plane() && self.engine() != Engine::Direct
+    }
+}
+
+/// Makes the rest of the run in one jump of `layers`, if `work` is enough for that.
+fn jump(job: &mut Job, layers: &mut [PinnedTree; 2], is_layered: bool, work: u64) -> Result<()> {
+    let mut square = Square::of_layers(layers, job.starts_odd());
+    let generations = square.jump_length(job.run.remaining.clone(), &job.run.remaining);
+    let kind = if is_layered || !square.layers[1].is_empty() { Layers::Two } else { Layers::One };
+    match job.jump(&mut square, kind, &generations, work.min(job.settings.interrupt.allowance()))? {
         Jumped::Done => {
-            square.trim(store);
-            *layers = [0, 1].map(|layer| square.tree(layer).pin(store));
-            run.commit(&run.remaining().clone(), 0);
+            *layers = square.pin(&mut job.pattern.store);
+            job.commit(&generations);
             Ok(())
         }
-        Jumped::TooSlow => Ok(()),
-        Jumped::TooLarge => Err(store.out_of_memory()),
+        Jumped::Paused => Ok(()),
+        Jumped::TooLarge => Err(job.pattern.store.out_of_memory()),
     }
 }
 

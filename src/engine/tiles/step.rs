@@ -1,6 +1,6 @@
 //! One generation of the tiles that are awake, and their summaries, on the kernel's vectors.
 
-use super::{HEIGHT, INTERIOR, Summary, TOP, Tiles, UNLINKED, WIDTH};
+use super::plane::{HEIGHT, INTERIOR, Summary, TOP, TiledPlane, UNLINKED, WIDTH};
 use crate::error::Result;
 use crate::kernel::any_rule::{Circuit, RowBatch};
 use crate::kernel::{BaseCase, Block, Job, Vector, Words, life, occupied_rows, vectors_over};
@@ -24,7 +24,7 @@ pub struct Work {
     pub rows: u64,
 }
 
-impl Tiles {
+impl TiledPlane {
     /// Advances a generation at a time, for as long as `goes_on` says after each, and any tile is awake.
     /// After an error the cells are those of the last that it was told of, and cannot be advanced.
     pub fn step_while(
@@ -135,7 +135,7 @@ fn rows_around<V: Vector>(block: &Block, y: usize) -> [V; 3] {
 }
 
 struct Steps<'a, F> {
-    tiles: &'a mut Tiles,
+    tiles: &'a mut TiledPlane,
     base_case: &'a BaseCase,
     goes_on: F,
 }
@@ -161,7 +161,7 @@ impl<F: FnMut(Work) -> bool> Job for Steps<'_, F> {
     }
 }
 
-impl Tiles {
+impl TiledPlane {
     /// Life has no `circuit`. `batch` and `changes` are room to work in.
     #[inline(always)]
     fn generation<V: Vector>(
@@ -224,14 +224,14 @@ impl Tiles {
 }
 
 /// Gives the summary of all the tiles together.
-pub(super) struct Measure<'a>(pub &'a mut Tiles);
+pub(super) struct Measure<'a>(pub &'a mut TiledPlane);
 
 impl Job for Measure<'_> {
     type Output = Summary;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Summary {
-        let Tiles { tiles, summaries, now, .. } = self.0;
+        let TiledPlane { tiles, summaries, now, .. } = self.0;
         let mut total = Summary::EMPTY;
         for (summary, tile) in summaries[*now].iter_mut().zip(tiles) {
             let Summary { population, extremes: [left, top, right, bottom] } = match summary {

@@ -1,6 +1,6 @@
 //! Patterns with more cells than any list could hold, or more levels than any stack.
 
-use lifejump::{BigInt, BigUint, Error, Pattern, Point, Rect, Symmetry, Universe, catalog};
+use lifejump::{BigInt, BigUint, Error, Limits, Pattern, Point, Rect, Symmetry, Universe, catalog};
 
 use super::model::*;
 
@@ -39,7 +39,7 @@ fn a_tree_fifty_thousand_levels_deep_needs_no_deep_stack() {
 #[test]
 fn a_result_that_would_explode_runs_out_of_memory() {
     let mut soup = Pattern::soup(100, 100, 1, 0.5).unwrap();
-    soup.set_memory_limit(2 << 20);
+    soup.set_limits(Limits::new(2 << 20));
     let result = soup.tile(1_000_000u32, 1_000_000u32, (1_000_003, 1_000_033));
     assert!(matches!(result, Err(Error::OutOfMemory { .. })), "{result:?}");
     let result = glider().tile(1u64 << 60, 1u64 << 60, (1_000_003, 1_000_033));
@@ -59,7 +59,7 @@ fn cells_too_far_apart_are_refused_and_nothing_is_lost() {
 #[test]
 fn setting_many_cells_does_not_fill_the_memory_with_old_nodes() {
     let mut pattern = Pattern::new();
-    pattern.set_memory_limit(1 << 19);
+    pattern.set_limits(Limits::new(1 << 19));
     (0..20_000).for_each(|i| pattern.set((i % 150, i * 7 % 151), true).unwrap());
     assert_eq!(pattern.population(), 20_000u32.into());
 }
@@ -68,7 +68,7 @@ fn setting_many_cells_does_not_fill_the_memory_with_old_nodes() {
 fn a_googol_of_copies_each_way_fits_in_memory() {
     let count = BigUint::from(10u8).pow(100);
     let mut unit = glider();
-    unit.set_memory_limit(1 << 30);
+    unit.set_limits(Limits::new(1 << 30));
     let field = unit.tile(count.clone(), count.clone(), (20, 7)).unwrap();
     assert_eq!(field.population(), &count * &count * 5u8);
     let last = Point::new((&count - 1u8) * 20u8, (&count - 1u8) * 7u8);

@@ -1,7 +1,7 @@
 //! Published fates, and patterns made to fool a watcher of populations.
 
 use lifejump::analysis::{Analysis, Fate, Limit};
-use lifejump::{BigInt, BigUint, CancelHandle, Error, Pattern, Settings, Symmetry};
+use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Pattern, Settings, Symmetry};
 
 use super::oracle::check_ash;
 use super::{BLOCK, GLIDER, LWSS, R_PENTOMINO};
@@ -186,7 +186,8 @@ fn a_search_that_stops_says_why_and_what_it_saw() {
     assert_eq!((analysis.fate, analysis.proven), (Fate::Unknown, false));
     assert!(analysis.searched.unwrap().trend.unwrap().exponent > 1.5);
 
-    let cramped = explosive().with_settings(Settings::new().threads(1).memory_limit(1 << 20));
+    let cramped =
+        explosive().with_settings(Settings::new().threads(1).limits(Limits::new(1 << 20)));
     assert_eq!(analyzer().analyze(&cramped).unwrap().searched.unwrap().limit, Limit::Memory);
 
     let hurried = analyzer().patience(Some(std::time::Duration::ZERO)).analyze(&explosive());
@@ -194,6 +195,7 @@ fn a_search_that_stops_says_why_and_what_it_saw() {
 
     let handle = CancelHandle::default();
     handle.cancel();
-    let cancelled = explosive().with_settings(Settings::new().cancel_handle(handle));
+    let cancelled =
+        explosive().with_settings(Settings::new().limits(Limits::default().cancel_handle(handle)));
     assert_eq!(analyzer().analyze(&cancelled), Err(Error::Cancelled));
 }

@@ -17,7 +17,8 @@ fn a_law_gives_the_population_in_every_phase() {
         let start = universe(start, "B3/S23");
         for phase in [0, 1, 7, 19] {
             let near = deep(phase) % 30_u8 + 300_000_u32;
-            let mut plain = start.fork().with_settings(Settings::new().engine(Engine::Hashlife));
+            let mut plain =
+                start.try_fork().unwrap().with_settings(Settings::new().engine(Engine::Hashlife));
             plain.advance(near.clone()).unwrap();
             let first = plain.population();
             plain.advance(30_u8).unwrap();

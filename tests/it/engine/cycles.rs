@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use lifejump::{
-    BigInt, BigUint, Engine, Error, Pattern, Point, Rect, RuleSpec, Schedule, Settings, Symmetry,
-    Universe, catalog,
+    BigInt, BigUint, Engine, Error, Limits, Pattern, Point, Rect, RuleSpec, Schedule, Settings,
+    Symmetry, Universe, catalog,
 };
 
 use super::jumped;
@@ -30,7 +30,7 @@ fn plain(pattern: &Pattern, generations: &BigUint) -> Pattern {
 /// Advances, and holds the cells to plain Hashlife's.
 fn advance_and_check(universe: &mut Universe, generations: &BigUint) {
     let settings = Settings::new().engine(Engine::Hashlife).threads(1);
-    let mut reference = universe.fork().with_settings(settings);
+    let mut reference = universe.try_fork().unwrap().with_settings(settings);
     reference.advance(generations.clone()).unwrap();
     assert!(!reference.stats().has_skipped);
     universe.advance(generations.clone()).unwrap();
@@ -136,13 +136,14 @@ fn a_blinking_background_makes_an_odd_period_even() {
         let rule = ["B0123/S01234", "B01/S", "B03/S23", "B0123478/S34678"][seed as usize % 4];
         let start = Universe::new(Pattern::soup(3, 3, seed, 0.5).unwrap());
         let start = start.with_rule(rule.parse().unwrap()).with_generation(seed % 3);
-        let mut trial = start.fork();
+        let mut trial = start.try_fork().unwrap();
         trial.advance(300_u32).unwrap();
         if trial.pattern().bounds().is_some_and(|it| it.width + it.height > 40_u8.into()) {
             continue;
         }
         for claim in 0..4_u8 {
-            let mut universe = start.fork().with_settings(Settings::new().period(claim));
+            let mut universe =
+                start.try_fork().unwrap().with_settings(Settings::new().period(claim));
             advance_and_check(&mut universe, &(far(random) * far(random)));
             let blinks = !rule.ends_with('8');
             assert!(universe.repeats().is_none_or(|it| !(blinks && it.period.bit(0))));
@@ -181,7 +182,7 @@ fn the_search_survives_collections_under_a_tight_cap() {
     });
     let (end, mut skipped_after_collecting) = (BigUint::from(10_u8).pow(30), false);
     for kibibytes in [150, 250, 400, 700, 1500] {
-        let settings = Settings::new().threads(1).memory_limit(kibibytes << 10);
+        let settings = Settings::new().threads(1).limits(Limits::new(kibibytes << 10));
         let mut universe = Universe::new(pattern.clone()).with_settings(settings);
         let outcome = universe.advance(end.clone());
         assert!(matches!(outcome, Ok(()) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
@@ -200,9 +201,12 @@ fn a_repeat_is_remembered_until_the_cells_or_the_rule_change() {
     assert_eq!((&repeat.period, &repeat.shift), (&10_u8.into(), &Point::new(0, -1)));
 
     universe.set_settings(Settings::new().threads(2));
-    assert_eq!((universe.repeats(), universe.fork().repeats()), (Some(&repeat), Some(&repeat)));
-    assert_eq!(universe.fork().with_rule("B36/S23".parse().unwrap()).repeats(), None);
-    assert_eq!(universe.fork().with_generation(0_u8).repeats(), None);
+    assert_eq!(
+        (universe.repeats(), universe.try_fork().unwrap().repeats()),
+        (Some(&repeat), Some(&repeat))
+    );
+    assert_eq!(universe.try_fork().unwrap().with_rule("B36/S23".parse().unwrap()).repeats(), None);
+    assert_eq!(universe.try_fork().unwrap().with_generation(0_u8).repeats(), None);
 
     let corner = universe.pattern().bounds().unwrap().corner();
     for (x, y) in [(100, 0), (101, 0), (100, 1), (101, 1)] {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use lifejump::{CancelHandle, Engine, Error, Pattern, Settings, Universe};
+use lifejump::{CancelHandle, Engine, Error, Limits, Pattern, Settings, Universe};
 use proptest::prelude::*;
 
 use super::jumped;
@@ -30,7 +30,7 @@ proptest! {
         limit in 100_000..300_000usize,
         settings in engines_and_threads(),
     ) {
-        let mut universe = Universe::new(chaos(seed)).with_settings(settings.memory_limit(limit));
+        let mut universe = Universe::new(chaos(seed)).with_settings(settings.limits(Limits::new(limit)));
         universe.advance(generations).unwrap();
         prop_assert!(universe.stats().collections > 0);
         prop_assert!(universe.stats().peak_memory <= limit);
@@ -44,7 +44,7 @@ proptest! {
         limit in prop_oneof![Just(1 << 20), Just(1 << 30)],
         settings in engines_and_threads(),
     ) {
-        let mut universe = Universe::new(chaos(seed)).with_settings(settings.memory_limit(limit));
+        let mut universe = Universe::new(chaos(seed)).with_settings(settings.limits(Limits::new(limit)));
         let mut plain = Universe::new(chaos(seed));
         for allowed in (0..).map(|tries| Duration::from_micros(50 * tries * tries)) {
             universe.set_deadline(Some(Instant::now() + allowed));
@@ -63,7 +63,7 @@ proptest! {
 #[test]
 fn a_cancelled_run_has_made_progress_and_can_go_on() {
     let handle = CancelHandle::new();
-    let settings = Settings::new().cancel_handle(handle.clone());
+    let settings = Settings::new().limits(Limits::default().cancel_handle(handle.clone()));
     let mut universe = Universe::new(chaos(1)).with_settings(settings);
     let canceller = handle.clone();
     universe.on_progress(move |_| canceller.cancel());
@@ -81,7 +81,8 @@ fn a_cancelled_run_has_made_progress_and_can_go_on() {
 fn a_pattern_that_outgrows_the_limit_stops_at_a_true_generation() {
     let seed = Pattern::soup(16, 16, 3, 0.5).unwrap();
     let explosive = |pattern| Universe::new(pattern).with_rule("B2/S".parse().unwrap());
-    let mut tight = explosive(seed.clone()).with_settings(Settings::new().memory_limit(60_000));
+    let mut tight =
+        explosive(seed.clone()).with_settings(Settings::new().limits(Limits::new(60_000)));
     assert!(matches!(tight.advance(1u64 << 40), Err(Error::OutOfMemory { .. })));
     assert!(tight.generation() > &100u8.into());
 
@@ -104,7 +105,7 @@ fn a_long_series_of_short_runs_holds_steady_memory() {
 #[test]
 fn growth_under_any_tight_limit_ends_instead_of_collecting_for_ever() {
     for (limit, threads) in (20_000..200_000).step_by(23_000).zip([1, 4].into_iter().cycle()) {
-        let settings = Settings::new().memory_limit(limit).threads(threads);
+        let settings = Settings::new().limits(Limits::new(limit)).threads(threads);
         let seeds = Universe::new("2o$2o$2bo!".parse().unwrap()).with_rule("B2/S".parse().unwrap());
         let outcome = seeds.with_settings(settings).advance(1u64 << 40);
         assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{limit}: {outcome:?}");
@@ -113,7 +114,7 @@ fn growth_under_any_tight_limit_ends_instead_of_collecting_for_ever() {
 
 #[test]
 fn the_depth_of_the_recursion_counts_against_the_limit() {
-    let settings = Settings::new().engine(Engine::Hashlife).memory_limit(16 << 20);
+    let settings = Settings::new().engine(Engine::Hashlife).limits(Limits::new(16 << 20));
     let mut glider = Universe::new(GLIDER.parse().unwrap()).with_settings(settings);
     let outcome = glider.advance(lifejump::BigUint::from(7u8).pow(3000));
     assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");

@@ -22,7 +22,7 @@ fn copies_share_limits_but_not_a_plain_memory_limit() {
     assert!(soup.clone() == copies[0], "these two have no way to fail");
 
     drop(copies);
-    soup.set_memory_limit(1 << 20);
+    soup.set_limits(Limits::new(1 << 20));
     assert_eq!(limits.memory_available(), limits.memory_limit());
     let copies: Vec<_> = (0..20).map_while(|_| soup.try_clone().ok()).collect();
     assert_eq!(copies.len(), 20);
@@ -33,7 +33,7 @@ fn a_copy_fits_any_budget_that_has_room_for_its_squares() {
     let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
     for limit in (800_000..3_000_000).step_by(50_000) {
         let mut original = soup.clone();
-        original.set_memory_limit(limit);
+        original.set_limits(Limits::new(limit));
         assert_eq!(original.try_clone().as_ref(), Ok(&soup), "{limit}");
     }
 }
@@ -103,10 +103,10 @@ fn a_collection_between_runs_does_not_confuse_the_search_for_a_cycle() {
     };
     let hashlife = Settings::new().engine(lifejump::Engine::Hashlife);
     let (mut tight, mut plain) =
-        (on_torus(hashlife.memory_limit(150_000)), on_torus(Settings::new()));
+        (on_torus(hashlife.limits(Limits::new(150_000))), on_torus(Settings::new()));
     for _ in 0..60 {
         tight.advance(97u8).unwrap();
-        tight.make_room();
+        tight.to_document().unwrap();
         plain.advance(97u8).unwrap();
         assert_eq!(tight.pattern(), plain.pattern());
     }

@@ -1,6 +1,8 @@
 //! The tile engine against the direct stepper, and when `auto` chooses it.
 
-use lifejump::{BigUint, Engine, Error, Grid, Kernel, Pattern, Rule, Schedule, Settings, Universe};
+use lifejump::{
+    BigUint, Engine, Error, Grid, Kernel, Limits, Pattern, Rule, Schedule, Settings, Universe,
+};
 use lifejump::{Point, direct};
 use proptest::prelude::*;
 
@@ -47,7 +49,7 @@ proptest! {
 fn ash_sleeps_and_ships_leave_no_tiles_behind() {
     for seed in 0..8 {
         let soup = Pattern::soup(150, 100, seed, 0.4).unwrap().shift((-77, 1u128 << 100));
-        let tiles = Settings::new().engine(Engine::Tiles).memory_limit(2 << 20);
+        let tiles = Settings::new().engine(Engine::Tiles).limits(Limits::new(2 << 20));
         let hashlife = Settings::new().engine(Engine::Hashlife);
         assert_eq!(jumped(&soup, 30_001u32, tiles), jumped(&soup, 30_001u32, hashlife));
     }
@@ -72,7 +74,7 @@ fn a_series_that_is_dropped_leaves_the_universe_at_its_last_sample() {
 fn tiles_that_outgrow_the_limit_stop_at_a_true_generation() {
     let seed = Pattern::soup(16, 16, 3, 0.5).unwrap();
     let mut tight = on(Engine::Tiles, seed.clone(), "B2/S");
-    tight.set_settings(tight.settings().clone().memory_limit(200_000));
+    tight.set_settings(tight.settings().clone().limits(Limits::new(200_000)));
     assert!(matches!(tight.advance(1u64 << 40), Err(Error::OutOfMemory { .. })));
     assert!(tight.generation() > &100u8.into());
 

@@ -4,6 +4,7 @@
 //! `FUZZ_SKIP` leaves out the first rounds, to resume a search or to close in on a fault.
 
 use fastrand::Rng;
+use lifejump::Limits;
 use lifejump::format::{self, Format, ReadOptions};
 
 use super::images;
@@ -150,7 +151,7 @@ fn mutated_files_are_read_or_refused() {
             _ => {}
         }
         let format = Format::ALL.get(random.usize(..5 * Format::ALL.len())).copied();
-        let options = ReadOptions::default().memory_limit(64 << 20).format(format);
+        let options = ReadOptions::default().limits(Limits::new(64 << 20)).format(format);
         let saved_as = [Format::Rle, Format::Macrocell, Format::Life106][random.usize(..3)];
         if round < skipped {
             continue;

@@ -21,7 +21,7 @@ fn tower(top: u32, quarters: &str) -> String {
 }
 
 fn read_within(bytes: usize, input: impl Read) -> Result<Pattern, ReadError> {
-    Ok(format::read(input, &ReadOptions::default().memory_limit(bytes))?.pattern)
+    Ok(format::read(input, &ReadOptions::default().limits(Limits::new(bytes)))?.pattern)
 }
 
 #[test]
@@ -145,8 +145,8 @@ fn parsed_patterns_have_the_usual_memory_limit() {
     let result = direct::advance(&line, &Default::default(), &Default::default(), 1);
     assert!(matches!(result, Err(Error::OutOfMemory { .. })));
     let others = [format::parse("o!").unwrap().pattern, catalog::find("glider").unwrap().pattern()];
-    assert_eq!(others.map(|it| it.memory_limit()), [Pattern::DEFAULT_MEMORY_LIMIT; 2]);
-    assert_eq!(read("o!").pattern.memory_limit(), Pattern::DEFAULT_MEMORY_LIMIT);
+    assert_eq!(others.map(|it| it.limits().memory_limit()), [Pattern::DEFAULT_MEMORY_LIMIT; 2]);
+    assert_eq!(read("o!").pattern.limits().memory_limit(), Pattern::DEFAULT_MEMORY_LIMIT);
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn a_writer_whose_tables_cannot_fit_says_so() {
     let wide = cells(&[(0, 0)]).tile(1u32 << 20, 1u8, (96, 0)).unwrap();
     let deep = read(tower(100_000, "0 0 n 0")).pattern;
     for (mut pattern, format) in [(wide, Format::Rle), (deep, Format::Macrocell)] {
-        pattern.set_memory_limit(pattern.memory() + (2 << 20));
+        pattern.set_limits(Limits::new(pattern.memory() + (2 << 20)));
         let result = format::write(io::sink(), &pattern, &Metadata::default(), format);
         assert!(matches!(result, Err(WriteError::Pattern(Error::OutOfMemory { .. }))), "{format}");
     }
@@ -265,7 +265,7 @@ fn a_writer_short_of_memory_repeats_lines_but_changes_no_cell() {
     for shift in [(0, 1), (5, -11)] {
         let mut twice = soup.tile(2u8, 1u8, (1216, 0)).unwrap().shift(shift);
         let roomy = written(&twice, &Metadata::default(), Format::Macrocell);
-        twice.set_memory_limit(1 << 20);
+        twice.set_limits(Limits::new(1 << 20));
         let tight = written(&twice, &Metadata::default(), Format::Macrocell);
         assert!((roomy.len() + 1..3 * roomy.len()).contains(&tight.len()));
         assert_eq!(read(&tight).pattern, twice);
@@ -276,19 +276,19 @@ fn a_writer_short_of_memory_repeats_lines_but_changes_no_cell() {
 fn a_writer_short_of_memory_still_costs_nodes_not_cells() {
     let soup = Pattern::soup(1024, 1024, 1, 0.5).unwrap();
     let mut field = soup.tile(1u64 << 60, 1u64 << 60, (1024, 1024)).unwrap().shift((3, 3));
-    field.set_memory_limit(0);
+    field.set_limits(Limits::new(0));
     assert_eq!(read(written(&field, &Metadata::default(), Format::Macrocell)).pattern, field);
 }
 
 #[test]
 fn a_file_saved_short_of_memory_is_the_same_for_any_thread_count() {
     let [one, two] = [1, 2].map(|threads| {
-        let settings = Settings::new().threads(threads).memory_limit(4 << 20);
+        let settings = Settings::new().threads(threads).limits(Limits::new(4 << 20));
         let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
         let mut universe = Universe::new(soup).with_settings(settings);
         universe.advance(8u8).unwrap();
         // The remembered results vary from run to run, and the writer gets only what they leave.
-        universe.make_room();
+        universe.forget_results();
         written(universe.pattern(), &Metadata::default(), Format::Macrocell)
     });
     assert!(one == two);

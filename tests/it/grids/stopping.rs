@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use lifejump::{CancelHandle, Engine, Error, Grid, Pattern, Rule, Settings, direct};
+use lifejump::{CancelHandle, Engine, Error, Grid, Limits, Pattern, Rule, Settings, direct};
 
 use super::{ENGINES, GLIDER, after, picture, power, universe};
 
@@ -11,7 +11,8 @@ fn a_cancelled_run_stays_at_a_true_generation() {
     let (start, spec) = (Pattern::soup(90, 70, 1, 0.5).unwrap(), "B34/S34:T90,70");
     for engine in ENGINES {
         let handle = CancelHandle::new();
-        let settings = Settings::new().engine(engine).cancel_handle(handle.clone());
+        let settings =
+            Settings::new().engine(engine).limits(Limits::default().cancel_handle(handle.clone()));
         let mut universe = universe(start.clone(), spec, settings);
         universe.on_progress(move |_| handle.cancel());
         assert_eq!(universe.advance(power(2, 64)), Err(Error::Cancelled));
@@ -41,7 +42,7 @@ fn a_tight_memory_limit_changes_no_cell() {
     let (start, spec) = (Pattern::soup(300, 300, 2, 0.5).unwrap(), "Life:T300,300");
     let expected = after(&start, spec, 400_u32, Engine::Direct);
     for engine in ENGINES {
-        let settings = Settings::new().engine(engine).memory_limit(1 << 20);
+        let settings = Settings::new().engine(engine).limits(Limits::new(1 << 20));
         let mut universe = universe(start.clone(), spec, settings);
         universe.advance(400_u32).unwrap();
         assert_eq!(*universe.pattern(), expected, "{engine}");
@@ -56,7 +57,7 @@ fn the_direct_stepper_refuses_more_cells_than_fit() {
     let refused = direct::advance(&blocks, &Rule::life(), &Grid::plane(), 1);
     assert!(matches!(refused, Err(Error::OutOfMemory { .. })));
 
-    let settings = Settings::new().engine(Engine::Direct).memory_limit(1 << 20);
+    let settings = Settings::new().engine(Engine::Direct).limits(Limits::new(1 << 20));
     let mut universe = universe(picture("O"), "B1/S012345678", settings);
     assert!(matches!(universe.advance(power(2, 64)), Err(Error::OutOfMemory { .. })));
     let reached = universe.generation().clone();

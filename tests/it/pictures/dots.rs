@@ -45,7 +45,7 @@ proptest! {
         let origin = Point::new(BigInt::from(shift) << far, -shift);
         let pattern = Pattern::soup(side, side, seed, density).unwrap().shift(&origin);
         let viewport = Viewport::new(&origin + &corner.into(), scale, columns, rows).unwrap();
-        let (shades, counts) = (lit(&Raster::new(&pattern, &viewport)), counts(&pattern, &viewport, 0));
+        let (shades, counts) = (lit(&Raster::try_new(&pattern, &viewport).unwrap()), counts(&pattern, &viewport, 0));
         prop_assert!(shades.keys().eq(counts.keys()));
         // More cells are never darker, among the dots that are not brightened for being alone.
         let has_neighbour = |&(x, y): &(i64, i64)| counts.contains_key(&(x + 1, y));
@@ -64,7 +64,7 @@ proptest! {
         let spread_out = |(x, y): (i64, i64)| Point::new((BigInt::from(x) << spread) + y, (BigInt::from(y) << spread) + x);
         let pattern = Pattern::from_cells(cells.into_iter().map(spread_out)).unwrap();
         let viewport = Viewport::new(spread_out(corner), BigUint::from(scale) << spread, columns, rows).unwrap();
-        let shades = lit(&Raster::new(&pattern, &viewport));
+        let shades = lit(&Raster::try_new(&pattern, &viewport).unwrap());
         let near = |a: &(i64, i64), b: &(i64, i64)| (a.0 - b.0).abs() <= 1 && (a.1 - b.1).abs() <= 1;
         for dot in counts(&pattern, &viewport, 0).keys() {
             prop_assert!(shades.keys().any(|shown| near(shown, dot)), "{dot:?} is missing");
@@ -94,9 +94,15 @@ fn a_tree_100_000_levels_deep_draws_at_both_ends_of_the_zoom() {
     let pattern = glider().union(&glider().shift((far.clone(), far.clone()))).unwrap();
 
     let close = Viewport::new((far.clone(), far), 1u8, 3, 3).unwrap();
-    assert_eq!(Raster::new(&pattern, &close).to_text(TextStyle::Ascii), ".O.\n..O\nOOO\n");
+    assert_eq!(
+        Raster::try_new(&pattern, &close).unwrap().to_text(TextStyle::Ascii),
+        ".O.\n..O\nOOO\n"
+    );
     let whole = Viewport::fit(&pattern.bounds().unwrap(), 5, 5).unwrap();
-    assert_eq!(lit(&Raster::new(&pattern, &whole)), BTreeMap::from([((0, 0), 255), ((4, 4), 255)]));
+    assert_eq!(
+        lit(&Raster::try_new(&pattern, &whole).unwrap()),
+        BTreeMap::from([((0, 0), 255), ((4, 4), 255)])
+    );
 }
 
 #[test]
@@ -115,7 +121,7 @@ fn shades_keep_their_order_far_beyond_the_range_of_a_float() {
     let pattern = lattice(4).union(&lattice(8).shift((side.clone(), 0))).unwrap();
     let pattern = pattern.union(&glider().shift((&side * 5 / 2, &side / 2))).unwrap();
     let viewport = Viewport::new((0, 0), side.magnitude().clone(), 4, 1).unwrap();
-    let raster = Raster::new(&pattern, &viewport);
+    let raster = Raster::try_new(&pattern, &viewport).unwrap();
     let [dense, sparse, lone, nothing] = [0, 1, 2, 3].map(|x| raster.shade(x, 0));
     assert_eq!((dense, nothing), (255, 0));
     assert!(dense > sparse && sparse > lone && lone > 0, "{sparse} {lone}");
@@ -123,7 +129,7 @@ fn shades_keep_their_order_far_beyond_the_range_of_a_float() {
 
 #[test]
 fn each_style_spells_a_glider() {
-    let raster = Raster::new(&glider(), &Viewport::new((0, 0), 1u8, 3, 3).unwrap());
+    let raster = Raster::try_new(&glider(), &Viewport::new((0, 0), 1u8, 3, 3).unwrap()).unwrap();
     assert_eq!(raster.to_text(TextStyle::Blocks), " ▀▄\n▀▀▀\n");
     assert_eq!(raster.to_text(TextStyle::Braille), "⠬⠆\n");
 }
@@ -132,7 +138,9 @@ fn each_style_spells_a_glider() {
 fn a_label_stays_text_in_an_svg() {
     let mut options = ImageOptions::new(ImageFormat::Svg);
     options.label_length = 20;
-    let mut image = ImageWriter::new(Vec::new(), &Rect::new(0, 0, 3, 3), &options).unwrap();
+    let mut image =
+        ImageWriter::with_limits(Vec::new(), &Rect::new(0, 0, 3, 3), &options, &Limits::default())
+            .unwrap();
     image.add_frame(&glider(), "</text>&\x1b").unwrap();
     assert!(image.add_frame(&glider(), "one too many").is_err());
     let svg = String::from_utf8(image.finish().unwrap()).unwrap();
@@ -150,7 +158,9 @@ fn every_small_layout_is_drawn_or_refused() {
         (options.frames, options.label_length) = (1 + pick(307, 4), pick(401, 2) * 30);
         (options.border, options.grid_lines) = (pick(503, 2) == 0, true);
         let rect = Rect::new(0, 0, 1 + pick(601, 9).pow(3), 1 + pick(701, 5));
-        if let Ok(mut image) = ImageWriter::new(Vec::new(), &rect, &options) {
+        if let Ok(mut image) =
+            ImageWriter::with_limits(Vec::new(), &rect, &options, &Limits::default())
+        {
             assert_eq!(Some(options.size_for(&rect).unwrap()), options.size);
             (0..options.frames).for_each(|_| image.add_frame(&glider(), "gen 123").unwrap());
             drawn += 1;
@@ -164,7 +174,7 @@ fn a_tight_budget_changes_no_shade() {
     let mut soup = Pattern::soup(1300, 1100, 1, 0.2).unwrap();
     for (scale, side) in [(1u32, 900), (3, 450), (96, 700)] {
         let viewport = Viewport::new((-7, -50), scale, side, side).unwrap();
-        let whole = Raster::new(&soup, &viewport);
+        let whole = Raster::try_new(&soup, &viewport).unwrap();
         // Room for the shades and the exposure, but not for four more bytes a dot.
         let limits = Limits::new(64 << 20);
         soup.set_limits(limits.clone());
@@ -185,7 +195,9 @@ fn drawing_keeps_to_the_limits_of_the_pattern() {
     assert_eq!(draw(200), Err(Error::Cancelled));
 
     let options = ImageOptions::new(ImageFormat::Png);
-    let mut image = ImageWriter::new(Vec::new(), &Rect::new(0, 0, 3, 3), &options).unwrap();
+    let mut image =
+        ImageWriter::with_limits(Vec::new(), &Rect::new(0, 0, 3, 3), &options, &Limits::default())
+            .unwrap();
     let error = image.add_frame(&pattern, "").unwrap_err();
     assert_eq!(error.downcast::<Error>().unwrap(), Error::Cancelled);
 }

@@ -2,14 +2,15 @@
 
 use fastrand::Rng;
 use lifejump::{
-    BigInt, BigUint, CancelHandle, Engine, Error, Grid, Kernel, Pattern, Point, Rect, Settings,
-    Universe,
+    BigInt, BigUint, CancelHandle, Engine, Error, Grid, Kernel, Limits, Pattern, Point, Rect,
+    Settings, Universe,
 };
 
 use super::{Cells, GRIDS, cells, named, random_universe};
 
 fn history(start: &Universe, generations: u32) -> Vec<Cells> {
-    let mut plain = start.fork().with_settings(Settings::new().engine(Engine::Direct).threads(1));
+    let mut plain =
+        start.try_fork().unwrap().with_settings(Settings::new().engine(Engine::Direct).threads(1));
     let mut history = vec![cells(plain.pattern())];
     for _ in 0..generations {
         plain.step().unwrap();
@@ -30,10 +31,10 @@ fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
         let (history, about) =
             (history(&start, generations), format!("{generations} of {start:?}"));
 
-        let mut universe = start.fork().with_settings(random_settings(random));
+        let mut universe = start.try_fork().unwrap().with_settings(random_settings(random));
         let ever = history.iter().flat_map(|cells| cells.keys().map(|cell| (cell.clone(), 1)));
         let lives = |steps: usize| {
-            start.fork().with_generation(start.generation() + steps).background_alive()
+            start.try_fork().unwrap().with_generation(start.generation() + steps).background_alive()
         };
         if (0..history.len()).any(lives) {
             assert!(
@@ -63,7 +64,7 @@ fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
                 .position(|steps| watched.iter().any(|cell| state(steps, cell) != state(0, cell)));
             let (rect, mut universe) = (
                 Rect::new(x, y, width, height),
-                start.fork().with_settings(random_settings(random)),
+                start.try_fork().unwrap().with_settings(random_settings(random)),
             );
             let found = universe.when(&rect, generations).unwrap();
             assert_eq!(
@@ -97,7 +98,7 @@ fn a_cell_that_a_glider_only_touches_is_seen_among_far_cells_and_under_a_tight_c
     {
         let expected = history.iter().position(|cells| cells.contains_key(&cell.into()));
         let mut universe =
-            Universe::new(both.clone()).with_settings(Settings::new().memory_limit(cap));
+            Universe::new(both.clone()).with_settings(Settings::new().limits(Limits::new(cap)));
         let found = universe.when(&Rect::new(cell.0, cell.1, 1, 1), 1300u32).unwrap();
         assert_eq!(found, expected.map(BigUint::from), "{cell:?}");
         assert!(cap > 2 << 20 || universe.stats().collections > 0);
@@ -129,7 +130,7 @@ fn a_late_change_is_found_in_a_place_of_any_size() {
                 Vec::from_iter(cells.keys().filter(|it| rect.contains(it)).cloned())
             };
             let expected = history.iter().position(|cells| inside(cells) != inside(&history[0]));
-            let mut universe = start.fork();
+            let mut universe = start.try_fork().unwrap();
             assert_eq!(universe.when(&rect, 900u32), Ok(expected.map(Into::into)), "{seed} {rect}");
             assert!(expected.is_none_or(|steps| cells(universe.pattern()) == history[steps]));
             late += usize::from(expected > Some(200));
@@ -158,7 +159,7 @@ fn far_jumps_that_do_not_fit_end_the_run() {
     let x = BigInt::from(10).pow(100) * 3_u8;
     for mebibytes in [2, 3] {
         let mut gun =
-            named("gosper-gun").with_settings(Settings::new().memory_limit(mebibytes << 20));
+            named("gosper-gun").with_settings(Settings::new().limits(Limits::new(mebibytes << 20)));
         let found = gun.when(&Rect::new(x.clone(), &x - 30, 30, 30), BigUint::from(10u8).pow(160));
         assert!(matches!(found, Err(Error::OutOfMemory { .. })), "{found:?}");
     }
@@ -184,16 +185,17 @@ fn envelopes_have_lifelibs_populations() {
 fn a_grid_that_repeats_is_not_traced_for_ever() {
     let (far, torus) = (BigUint::from(10u8).pow(100), Grid::torus(40, 40).unwrap());
     let start = named("glider").with_grid(torus).unwrap();
-    assert_eq!(start.fork().when(&Rect::new(20, 0, 3, 3), far.clone()), Ok(None));
-    let mut long = start.fork();
-    assert_eq!(long.envelope(far.clone()), start.fork().envelope(160u32));
+    assert_eq!(start.try_fork().unwrap().when(&Rect::new(20, 0, 3, 3), far.clone()), Ok(None));
+    let mut long = start.try_fork().unwrap();
+    assert_eq!(long.envelope(far.clone()), start.try_fork().unwrap().envelope(160u32));
     assert_eq!((long.generation(), long.pattern()), (&far, start.pattern()));
 }
 
 #[test]
 fn both_can_be_cancelled() {
     let handle = CancelHandle::new();
-    let mut acorn = named("acorn").with_settings(Settings::new().cancel_handle(handle.clone()));
+    let mut acorn = named("acorn")
+        .with_settings(Settings::new().limits(Limits::default().cancel_handle(handle.clone())));
     handle.cancel();
     assert_eq!(acorn.when(&Rect::new(50, 50, 1, 1), 1000u32), Err(Error::Cancelled));
     assert_eq!(acorn.envelope(1000u32), Err(Error::Cancelled));

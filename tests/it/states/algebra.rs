@@ -98,7 +98,8 @@ fn counts_digests_and_pictures_tell_states_apart() {
             assert_eq!(count, those.clone().count().into());
             assert_eq!(pattern.in_state(state), Pattern::from_cells(those));
         }
-        let raster = Raster::new(&pattern, &Viewport::new((-20, -20), 1_u8, 90, 90).unwrap());
+        let raster =
+            Raster::try_new(&pattern, &Viewport::new((-20, -20), 1_u8, 90, 90).unwrap()).unwrap();
         let dots = (0..8100).map(|at| {
             ((i64::from(at % 90) - 20, i64::from(at / 90) - 20), raster.state(at % 90, at / 90))
         });
@@ -119,7 +120,8 @@ fn a_huge_pattern_is_counted_by_state_and_drawn_in_its_commonest() {
     let side = BigUint::from(10_u8).pow(30);
     let field = unit.tile(side.clone(), side.clone(), (4, 4)).unwrap();
     assert_eq!(field.population_by_state(), [(2, &side * &side), (7, &side * &side * 3_u8)]);
-    let raster = Raster::new(&field, &Viewport::fit(&field.bounds().unwrap(), 10, 10).unwrap());
+    let raster =
+        Raster::try_new(&field, &Viewport::fit(&field.bounds().unwrap(), 10, 10).unwrap()).unwrap();
     assert_eq!(raster.state(3, 4), 7);
 }
 

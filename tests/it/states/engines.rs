@@ -4,7 +4,7 @@ use fastrand::Rng;
 use lifejump::analysis::{Fate, analyze};
 use lifejump::format::parse;
 use lifejump::{
-    BigUint, Engine, Error, Grid, Kernel, Pattern, Rect, Rule, Settings, Universe, direct,
+    BigUint, Engine, Error, Grid, Kernel, Limits, Pattern, Rect, Rule, Settings, Universe, direct,
 };
 
 use super::{CLOCK, random_rule, soup};
@@ -80,7 +80,7 @@ fn a_tight_cap_and_many_threads_change_no_cell() {
         (universe.stats().collections, universe.into_pattern())
     };
     let (_, plain) = after(Settings::new().threads(1));
-    let (collections, capped) = after(Settings::new().memory_limit(1 << 20));
+    let (collections, capped) = after(Settings::new().limits(Limits::new(1 << 20)));
     assert!(collections > 0);
     assert_eq!((&capped, &after(Settings::new().threads(8)).1), (&plain, &plain));
 }
@@ -104,7 +104,7 @@ fn a_cycle_counts_states_and_not_only_which_cells_live() {
     let verdict = analyze(&clock).unwrap();
     assert_eq!((verdict.fate, verdict.period), (Fate::Oscillator, Some(10_u8.into())));
 
-    let mut later = clock.fork();
+    let mut later = clock.try_fork().unwrap();
     assert!(later.advance_verified(&1007_u16.into()).unwrap().passed());
     let rect = Rect::new(4, 0, 9, 2);
     assert_eq!(clock.window_after(&rect, &1007_u16.into()), later.pattern().crop(&rect));

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use lifejump::format::{self, Document, Format, Metadata, ReadOptions, WriteError, parse};
-use lifejump::{Pattern, Rule, Universe};
+use lifejump::{Limits, Pattern, Rule, Universe};
 
 use super::{CLOCK, FUSE, random_rule, random_tree, soup};
 
@@ -189,7 +189,7 @@ fn a_zip_gives_its_only_pattern_or_the_one_named() {
 
     let bomb = zip_of(&[("a.rle", CLOCK), ("Big.rule", &" ".repeat(8 << 20))]);
     assert!(
-        read(&bomb, ReadOptions::default().memory_limit(2 << 20))
+        read(&bomb, ReadOptions::default().limits(Limits::new(2 << 20)))
             .unwrap_err()
             .contains("out of memory")
     );

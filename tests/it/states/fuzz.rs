@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 use lifejump::format::{self, Format, ReadOptions};
-use lifejump::{Error, Universe};
+use lifejump::{Error, Limits, Universe};
 
 use super::files::zip_of;
 use super::tables::Table;
@@ -30,7 +30,7 @@ fn no_mutation_of_a_rule_or_of_its_pattern_goes_wrong() {
 
     let (pieces, rounds, mut read) =
         (PIECES.split('|').collect::<Vec<_>>(), number("FUZZ_ROUNDS", 3000), 0);
-    let options = ReadOptions::default().memory_limit(32 << 20).marks(true);
+    let options = ReadOptions::default().limits(Limits::new(32 << 20)).marks(true);
     for _ in 0..rounds {
         let mut file = samples[random.usize(..samples.len())].clone();
         for _ in 0..random.usize(1..4) {

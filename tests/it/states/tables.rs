@@ -165,7 +165,8 @@ fn a_table_whose_tree_would_be_huge_runs_all_the_same() {
         }
         let start = Universe::new(soup(random, (30, 30), 24, 6)).with_rule(rule);
         let [quick, plain] = [Engine::Hashlife, Engine::Direct].map(|engine| {
-            let mut universe = start.fork().with_settings(Settings::new().engine(engine));
+            let mut universe =
+                start.try_fork().unwrap().with_settings(Settings::new().engine(engine));
             universe.advance(12_u8).map(|()| universe.pattern().clone()).unwrap()
         });
         assert!(quick == plain && quick != *start.pattern(), "{}", table.text());

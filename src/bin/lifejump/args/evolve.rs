@@ -145,6 +145,11 @@ impl Evolve {
         self.marks = !self.no_marks;
     }
 
+    /// The width and the height of `--fold`.
+    pub fn fold(&self) -> Option<(&BigUint, &BigUint)> {
+        self.fold.as_ref().map(|size| (&size.width, &size.height))
+    }
+
     /// `--wrap` and `--cells-only`.
     pub fn allow(&self) -> Allow {
         let mut allow = Allow::default();

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lifejump::analysis::population_by_law;
+use lifejump::analysis::population_at;
 use lifejump::{Rect, report};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
@@ -100,24 +100,20 @@ fn count(
     } else if bare_rect.is_none() {
         loaded.check_answer_at(&loaded.target)?;
     }
-    let by_law = match needs_states || args.rect.is_some() || loaded.needs_the_whole_run() {
-        true => None,
-        false => {
-            population_by_law(&loaded.universe, &loaded.target).map_err(|it| loaded.stop(it))?
+    let (mut report, target) = (report::Population::default(), loaded.target.clone());
+    if needs_states || loaded.needs_the_whole_run() {
+        match &args.rect {
+            Some(rect) => loaded.advance_window(rect)?,
+            None => loaded.advance()?,
         }
-    };
-    match &args.rect {
-        Some(rect) => loaded.advance_window(rect)?,
-        None if by_law.is_none() => loaded.advance()?,
-        None => {}
-    }
-    let mut report = session.killable(|| report::Population::new(&loaded.universe));
-    if let Some(population) = by_law {
-        (report.generation, report.population) = (loaded.target.clone(), population);
+        report = session.killable(|| report::Population::new(&loaded.universe));
+    } else {
+        let _showing = session.progress.show();
+        let count = loaded.run(|universe| population_at(universe, &target, args.rect.as_ref()))?;
+        (report.generation, report.population) = (target, count);
     }
     if needs_states {
-        loaded.universe.make_room();
-        let mut counts = session.killable(|| loaded.universe.pattern().population_by_state());
+        let mut counts = session.killable(|| loaded.universe.population_by_state());
         counts.retain(|(state, _)| args.state.is_none_or(|wanted| wanted == *state));
         report.population = counts.iter().map(|(_, count)| count).sum();
         (report.state, report.by_state) = (args.state, args.by_state.then_some(counts));

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use crate::args::{self, Evolve};
 use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::{files, frame, text};
+use crate::{files, text};
 
 const GIF_FRAMES: u32 = 60;
 
@@ -140,7 +140,8 @@ fn draw(frames: &FrameRange, mut options: ImageOptions, loaded: &mut Loaded) -> 
     let (width, height) = options.size_for(&rect)?;
 
     let scale = files::write_atomically(&args.output, |out| {
-        frame::make_room(&mut loaded.universe, session.limits(), (width, height));
+        // The image takes its memory at once, so the first scene makes room for that.
+        loaded.universe.scene(None, (width, height))?;
         let mut image =
             ImageWriter::with_limits(out, &rect, &options, session.limits()).map_err(unwrapped)?;
         let scale = image.viewport().scale().clone();
@@ -208,26 +209,23 @@ impl FrameRange<'_> {
         mut each: impl FnMut(&Scene<&Universe>) -> Result<()>,
     ) -> Result<()> {
         let _showing = self.session.progress.show();
-        for generation in self.generations() {
-            loaded.advance_to(&generation)?;
-            frame::make_room(&mut loaded.universe, self.session.limits(), size);
-            each(&frame::scene(&loaded.universe, self.args.evolve.fold.as_ref())?)?;
-        }
-        Ok(())
+        let last = &self.first + &self.args.step * (self.count - 1);
+        loaded.visit(self.generations(), &last, |running| {
+            each(&running.universe()?.scene(self.args.evolve.fold(), size)?)
+        })
     }
 
     /// One rectangle around every frame, with a margin. The frames are computed for this and again
     /// for drawing, as keeping them all could take any amount of memory.
     fn extent(&self, loaded: &mut Loaded) -> Result<Rect> {
-        loaded.universe.make_room();
-        let start = (self.count > 1).then(|| loaded.universe.try_fork()).transpose()?;
+        let start = (self.count > 1).then(|| loaded.universe.to_document()).transpose()?;
         let mut extent = None;
         self.play(loaded, (0, 0), |scene| {
             extent = scene.extent_with(extent.take());
             Ok(())
         })?;
         if let Some(start) = start {
-            loaded.rewind(start);
+            loaded.rewind(start)?;
         }
         let extent = extent.unwrap_or(Rect::new(0, 0, 1, 1));
         Ok(extent.grown((&extent.width).max(&extent.height) / 64u8 + 1u8))

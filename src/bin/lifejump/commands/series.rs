@@ -8,7 +8,8 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::ArgGroup;
-use lifejump::{BigUint, Rect, Sample, Schedule};
+use lifejump::format::Document;
+use lifejump::{BigUint, Rect, Running, Sample, Schedule, Universe};
 
 use crate::args::{self, Evolve, PATTERN_HELP};
 use crate::loaded::Loaded;
@@ -80,11 +81,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     );
     let first = args.after.iter().fold(start.clone(), |first, after| first.max(after + 1u8));
     let (range, target) = (first..=loaded.target.clone(), loaded.target.clone());
-    let schedule = match args.every {
+    let schedule = match args.every.clone() {
         Some(step) => Schedule::every(step, range)?,
         None => Schedule::doubling(range),
     };
-    let mut schedule = schedule.origin(origin.clone());
+    let schedule = schedule.origin(origin.clone());
     // The background depends only on whether a generation is odd, so these rows tell for all.
     for generation in schedule.clone().take(3).chain([target.clone()]) {
         loaded.check_answer_at(&generation)?;
@@ -95,6 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let room = if plot.is_some() { session.limits().memory_limit() / PLOT_SHARE } else { 0 };
     let (_reserved, mut points) = (session.limits().reserve(room)?, Points::new(room));
+    let room_to_draw = session.limits().reserve(plot.as_ref().map_or(0, Plot::bytes))?;
 
     // On a terminal the rows themselves show progress.
     let _showing = (!io::stdout().is_terminal()).then(|| session.progress.show());
@@ -102,7 +104,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         text::print("generation,population,x,y,width,height")?;
     }
     let (mut lines, mut last_row) = (Lines::default(), None);
-    let mut report = |sample: Sample| {
+    let sampled = loaded.visit(schedule, &target, |running| {
+        let sample = sample(running, args.rect.as_ref(), args.evolve.fold())?;
         lines.print(&if args.evolve.json {
             session.json(&sample)?
         } else {
@@ -118,20 +121,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             points.add(sample.generation, sample.population, is_last);
         }
         Ok(())
-    };
-    let sampled = if args.evolve.fold.is_some() || args.rect.is_some() {
-        schedule.try_for_each(|generation| {
-            report(view_at(&mut loaded, &generation, args.rect.as_ref())?)
-        })
-    } else {
-        sample_all(&mut loaded, schedule, report)
-    };
+    });
     let sampled = lines.flush().and(sampled).map_err(|error| loaded.stop_output(error));
     let plot = plot.filter(|_| !points.kept.is_empty());
-    let plotted = plot.as_ref().map_or(Ok(()), |plot| {
-        crate::frame::make_room(&mut loaded.universe, session.limits(), crate::plot::SIZE);
-        plot.save(&points.kept, args.doubling, session.limits())
-    });
+    drop(room_to_draw);
+    let plotted =
+        plot.iter().try_for_each(|plot| plot.save(&points.kept, args.doubling, session.limits()));
     if let Err(error) = sampled {
         plotted.unwrap_or_else(|error| text::note(format_args!("{error:#}")));
         let reached = loaded.universe.generation();
@@ -148,38 +143,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn sample_all(
-    loaded: &mut Loaded,
-    mut schedule: Schedule,
-    mut report: impl FnMut(Sample) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    // The first row needs no run, so even a time limit of zero has it.
-    if schedule.clone().next().as_ref() == Some(loaded.universe.generation()) {
-        schedule.next();
-        report(loaded.universe.sample())?;
-    }
-    loaded.run(|universe| {
-        for sample in universe.series(schedule.clone()) {
-            if let failure @ Err(_) = report(sample?) {
-                return Ok(failure);
-            }
-            schedule.next();
-        }
-        Ok(Ok(()))
-    })?
-}
-
-/// The sample of `rect`, or else of the fold.
-fn view_at(
-    loaded: &mut Loaded,
-    generation: &BigUint,
+/// The sample of `rect`, of the fold, or of the whole.
+fn sample(
+    running: &mut Running<&mut Universe>,
     rect: Option<&Rect>,
-) -> anyhow::Result<Sample> {
-    loaded.advance_to(generation)?;
-    if let Some(rect) = rect {
-        return Ok(loaded.universe.sample_in(rect)?);
-    }
-    Ok(loaded.folded()?.as_mut().unwrap_or(&mut loaded.universe).sample())
+    fold: Option<(&BigUint, &BigUint)>,
+) -> lifejump::Result<Sample> {
+    let Some((width, height)) = fold else {
+        return match rect {
+            Some(rect) => running.sample_in(rect),
+            None => running.sample(),
+        };
+    };
+    let universe = running.universe()?;
+    let folded = Document::new(universe.folded(width, height)?, universe.metadata());
+    Ok(Universe::from_document(folded)?.sample())
 }
 
 /// A line of the CSV.

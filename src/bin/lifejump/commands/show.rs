@@ -58,9 +58,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         loaded.advance_envelope()?;
     }
     loaded.advance()?;
-    frame::make_room(&mut loaded.universe, session.limits(), options.size);
     session.killable(|| {
-        let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
+        let scene = loaded.universe.scene(args.evolve.fold(), options.size)?;
         let frame = TextFrame::new(&scene, args.rect.as_ref().or(scene.extent()), options)?;
         if args.evolve.json {
             return frame.print_json(&session);

@@ -88,7 +88,6 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
 }
 
 fn view(args: &Args, text: TextOptions, session: &Session, loaded: &mut Loaded) -> Result<()> {
-    loaded.advance_to(&loaded.target.clone())?;
     let (step, delay) = (args.step.clone(), args.delay.unwrap_or(SCREEN_DELAY));
     let playback = viewer::Playback { playing: !args.paused, step, delay };
     let (frames, rect, fold) = (args.frames, args.rect.as_ref(), args.evolve.fold.as_ref());
@@ -109,11 +108,11 @@ fn print_frames(
     loaded: &mut Loaded,
 ) -> Result<()> {
     let usual_delay = if terminal::has_screen() { SCROLLING_DELAY } else { Duration::ZERO };
-    let (mut extent, mut last_printed) = (None, None);
-    let mut print = |loaded: &mut Loaded, generation: &BigUint| {
-        loaded.advance_to(generation)?;
-        frame::make_room(&mut loaded.universe, session.limits(), options.size);
-        let scene = frame::scene(&loaded.universe, args.evolve.fold.as_ref())?;
+    let (mut extent, mut last_printed, mut printed) = (None, None, 0);
+    let (first, frames) = (loaded.target.clone(), args.frames.unwrap_or(PLAIN_FRAMES));
+    let generation = |frame: u32| &first + &args.step * frame;
+    let outcome = loaded.visit((0..frames).map(generation), &generation(frames - 1), |running| {
+        let scene = running.universe()?.scene(args.evolve.fold(), options.size)?;
         // The view only grows, so that what moves is seen to move.
         extent = scene.extent_with(extent.take());
         let frame = TextFrame::new(&scene, args.rect.as_ref().or(extent.as_ref()), options)?;
@@ -127,20 +126,14 @@ fn print_frames(
             text::print(format_args!("{gap}{}", frame.caption()))?;
             frame.print()?;
         }
-        last_printed = Some(Instant::now());
+        (last_printed, printed) = (Some(Instant::now()), printed + 1);
         Ok(())
-    };
-    let frames = args.frames.unwrap_or(PLAIN_FRAMES);
-    for printed in 0..frames {
-        let generation = &loaded.target + &args.step * printed;
-        print(loaded, &generation).map_err(|error| {
-            let rest =
-                || [("to", generation.to_string()), ("frames", (frames - printed).to_string())];
-            let changes = (printed > 0).then(rest).into_iter().flatten();
-            Stopped::resuming_with(loaded.stop_output(error), changes)
-        })?;
-    }
-    Ok(())
+    });
+    outcome.map_err(|error| {
+        let rest =
+            [("to", generation(printed).to_string()), ("frames", (frames - printed).to_string())];
+        Stopped::resuming_with(loaded.stop_output(error), rest.into_iter().filter(|_| printed > 0))
+    })
 }
 
 /// Sleeps in short naps, to notice a signal or the time limit.

@@ -16,7 +16,7 @@ use plotters::style::register_font;
 use crate::files;
 use axis::ChartAxis;
 
-pub const SIZE: (u32, u32) = (960, 540);
+const SIZE: (u32, u32) = (960, 540);
 const PIXEL_BYTES: usize = 3 * (SIZE.0 * SIZE.1) as usize;
 /// The family that an SVG names. A PNG gets the bundled font for it.
 const FONT: &str = "sans-serif";
@@ -60,6 +60,11 @@ impl Plot {
         names.find(|name| !Path::new(name).exists()).unwrap_or_default()
     }
 
+    /// The memory that drawing takes.
+    pub fn bytes(&self) -> usize {
+        WORKING_BYTES + if self.format == ImageFormat::Png { PIXEL_BYTES } else { 0 }
+    }
+
     /// Draws `rows` of generation and population, in order of generation.
     pub fn save(
         &self,
@@ -68,7 +73,7 @@ impl Plot {
         limits: &Limits,
     ) -> Result<()> {
         files::write_atomically(&self.path, |out| {
-            let _memory = limits.reserve(WORKING_BYTES)?;
+            let _memory = limits.reserve(self.bytes())?;
             let font = epaint_default_fonts::HACK_REGULAR;
             ensure!(register_font(FONT, FontStyle::Normal, font).is_ok(), "the font is damaged");
             if self.format == ImageFormat::Svg {
@@ -76,7 +81,6 @@ impl Plot {
                 draw(SVGBackend::with_string(&mut svg, SIZE), rows, logarithmic)?;
                 Ok(out.write_all(svg.as_bytes())?)
             } else {
-                let _pixels = limits.reserve(PIXEL_BYTES)?;
                 let mut pixels = vec![0; PIXEL_BYTES];
                 draw(BitMapBackend::with_buffer(&mut pixels, SIZE), rows, logarithmic)?;
                 let mut encoder = png::Encoder::new(out, SIZE.0, SIZE.1);

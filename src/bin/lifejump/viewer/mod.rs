@@ -20,7 +20,7 @@ use lifejump::render::{Camera, Scene, TextStyle};
 use lifejump::{CancelHandle, Error, Rect};
 
 use crate::args::Evolve;
-use crate::frame::{self, TextOptions};
+use crate::frame::TextOptions;
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::terminal::{self, Screen, Signal, Signals};
@@ -57,19 +57,20 @@ enum Message {
     Saved(String, Option<usize>),
 }
 
-/// Runs until the user quits, and leaves `loaded` at the generation reached.
+/// Advances to the target, runs until the user quits, and leaves `loaded` at the generation reached.
 pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<()> {
-    // Stopping a jump must not look like a signal to the session.
-    let cancel = CancelHandle::default();
-    loaded.universe.set_settings(session.settings().cancel_handle(cancel.clone()));
-
-    let (universe, fold) = (&mut loaded.universe, options.evolve.fold.as_ref());
     let memory_for = |(columns, lines): (u32, u32)| {
         let screen = (columns as usize * lines as usize).saturating_mul(BYTES_PER_CHARACTER);
         screen.saturating_add(session.limits().memory_limit() / WORKER_SHARE)
     };
-    frame::make_room(universe, session.limits(), options.text.size);
     let mut memory = session.limits().reserve(memory_for(options.text.size))?;
+    loaded.advance_to(&loaded.target.clone())?;
+    // Stopping a jump must not look like a signal to the session.
+    let cancel = CancelHandle::default();
+    let limits = session.limits().clone().cancel_handle(cancel.clone());
+    loaded.universe.set_settings(session.settings().limits(limits));
+
+    let (universe, fold) = (&mut loaded.universe, options.evolve.fold.as_ref());
     let start = session.killable(|| Snapshot::of(universe, fold, &[]))?;
     let (sender, inbox) = mpsc::channel();
     let (jobs, to_do) = mpsc::channel::<Job>();

@@ -10,7 +10,6 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use lifejump::format::Document;
 use lifejump::render::Scene;
 use lifejump::{BigUint, CancelHandle, Point, Universe};
 use num_traits::One;
@@ -55,8 +54,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// The copy leaves out the settings, so that stopping a jump does not stop a picture.
     pub fn of(universe: &mut Universe, fold: Option<&Size>, edits: &[Edit]) -> Result<Arc<Self>> {
-        universe.make_room();
-        let copy = Document::new(universe.pattern().try_clone()?, universe.metadata());
+        let copy = universe.to_document()?;
         let scene = frame::scene(Universe::from_document(copy)?, fold)?;
         let has_all_edits = edits.iter().all(|edit| edit.generation <= *universe.generation());
         Ok(Arc::new(Self {
@@ -161,7 +159,7 @@ impl Worker<'_> {
 
     /// Goes back to `generation` or before it.
     fn go_back(&mut self, generation: &BigUint) -> Result<()> {
-        self.universe.make_room();
+        self.universe.forget_results();
         let edited = self.last_edit.as_ref().filter(|it| it.generation() <= generation);
         let earlier = edited.unwrap_or(&self.start).scene.universe();
         *self.universe = earlier.try_fork()?.with_settings(self.universe.settings().clone());

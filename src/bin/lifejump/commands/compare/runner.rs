@@ -253,9 +253,8 @@ pub fn worker(input: &OsStr, options: &Evolve, output: &Path) -> Result<ExitCode
     let mut loaded = Loaded::new(&session, options, input)?;
     loaded.universe.advance_to(loaded.target.clone())?;
     let engine = loaded.universe.stats().engine;
-    loaded.universe.make_room();
     lifejump::fs::Output::macrocell(files::destination(output))
-        .write(loaded.universe.pattern(), &loaded.universe.metadata())?;
+        .write_universe(&mut loaded.universe)?;
     let peak = process::peak_memory(std::process::id()).unwrap_or(0);
     text::print(format_args!("{engine} {peak}"))?;
     loaded.leak();

@@ -1,0 +1,104 @@
+//! How far to jump at once.
+//!
+//! A jump has no finished generation until it ends, so a stop in the middle of a long one would
+//! have nothing to save. Jumps therefore start short and double while they are quick. That costs
+//! almost nothing: a short jump solves the very squares that a long one would have begun with.
+
+use num_bigint::BigUint;
+
+use super::jump::{FAR_LEVEL, Jumped};
+use super::step::{LOWEST_LEVEL, full, level_within};
+use crate::engine::Engine;
+use crate::engine::job::{Job, as_float};
+
+/// A jump of this much work is always quick enough. On a bounded grid it is a quarter of that, as a
+/// cycle can only be found between jumps.
+const QUICK: u64 = 1_000_000_000;
+
+/// The generations of a first jump, at least and at most.
+const FIRST_JUMP: [usize; 2] = [16, 1024];
+
+#[derive(Default)]
+pub(in crate::engine) struct JumpSize {
+    /// Jumps are the full step of this level. `None` before the first.
+    level: Option<u32>,
+    /// Whether the last jump was of this size too. Doubling waits for that, so that each jump
+    /// starts at a multiple of its length, where patterns with periods of 2^n repeat themselves.
+    aligned: bool,
+    /// The work of all earlier jumps, of earlier tries at this one, and of the job before this try.
+    spent: u64,
+    trying: u64,
+    started: u64,
+    /// What a generation cost in the last jump.
+    pub rate: Option<f64>,
+}
+
+impl JumpSize {
+    /// Starts a try at a jump, and returns its length.
+    pub fn next(&mut self, job: &Job) -> BigUint {
+        self.started = job.run.work;
+        let (level, remaining) =
+            (*self.level.get_or_insert_with(|| first_level(job)), &job.run.remaining);
+        if level_within(remaining) <= level { remaining.clone() } else { full(level) }
+    }
+
+    /// A stop should lose at most a fraction of the work, and at most the commit interval.
+    fn target(&self, job: &Job) -> u64 {
+        let quick = if job.grid.is_plane() { QUICK } else { QUICK / 4 };
+        quick.max(self.spent / 4).min(job.settings.commit_work() / 2)
+    }
+
+    /// The work after which a jump of `generations` is given up for a shorter one.
+    fn patience(&self, job: &Job, generations: &BigUint) -> u64 {
+        if generations.bits() <= 1 { u64::MAX } else { self.target(job).saturating_mul(4) }
+    }
+
+    /// The work that this try may do.
+    pub fn allowance(&self, job: &Job, generations: &BigUint) -> u64 {
+        self.patience(job, generations).saturating_sub(self.trying).min(job.allowance())
+    }
+
+    /// Records how a try ended, and tells whether the jump is done.
+    pub fn record(&mut self, job: &Job, generations: &BigUint, jumped: Jumped) -> bool {
+        self.trying += job.run.work - self.started;
+        // Only long jumps are shared, and never perfectly.
+        let threads = if self.trying > 1_000_000 { job.shared.threads.count() } else { 1 };
+        let rate = self.trying as f64 / (threads as f64).sqrt() / as_float(generations);
+        let is_done = jumped == Jumped::Done;
+        self.rate = self.rate.map(|last| if is_done { rate } else { last.max(rate) });
+        if jumped == Jumped::Paused && self.trying < self.patience(job, generations) {
+            return false;
+        }
+        let (work, level) = (std::mem::take(&mut self.trying), level_within(generations));
+        self.spent += work;
+        if !is_done {
+            (self.level, self.aligned) = (Some(LOWEST_LEVEL.max(level - 2)), false);
+        } else if self.level <= Some(level) {
+            let doubles = self.aligned && work < self.target(job);
+            self.level = self.level.map(|level| level + u32::from(doubles));
+            self.aligned = doubles || !self.aligned;
+        }
+        is_done
+    }
+
+    /// Makes the jumps much shorter, if they can be shorter and still get anywhere.
+    pub fn shorten(&mut self) -> bool {
+        let level = self.level.filter(|level| (LOWEST_LEVEL + 1..=FAR_LEVEL).contains(level));
+        level.inspect(|level| self.level = Some(level.midpoint(LOWEST_LEVEL))).is_some()
+    }
+}
+
+/// A jump that takes a fraction of a second, even if every square is chaotic.
+fn first_level(job: &Job) -> u32 {
+    let (store, [least, most]) = (&job.pattern.store, FIRST_JUMP);
+    let mut generations = BigUint::from(if job.grid.is_plane() {
+        most.min((1 << 24) / (store.len() + 1))
+    } else {
+        0
+    });
+    // Short jumps show chaos in time for a method that steps to be of use.
+    if job.engine() == Engine::Auto && store.is_mostly_leaves() {
+        generations = generations.min(&job.run.remaining >> 7);
+    }
+    level_within(&generations.max(least.into()))
+}
