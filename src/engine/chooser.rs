@@ -180,7 +180,7 @@ impl Chooser {
         let is_new = self.short_at.as_ref().is_none_or(|then| *then < job.run.generation);
         self.short_at = Some(job.run.generation.clone());
         let candidate = &mut self.candidates[current];
-        if has_cells && !candidate.is_ruled_out && (is_new || candidate.method.ask_for_less()) {
+        if has_cells && !candidate.is_ruled_out && (is_new || candidate.method.ask_for_less(job)) {
             return Ok(());
         }
         // On the plane no method needs less than Hashlife.

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
 use super::cycle::Snapshot;
+use super::hashlife::JumpSize;
 use super::settings::{Engine, Settings};
 use super::shared::Shared;
 use crate::pattern::{Pattern, Tree};
@@ -46,7 +47,7 @@ pub(crate) trait Method: Send + Sync {
     fn leave(&mut self) {}
 
     /// Goes on in a way that takes less memory. False if there is none.
-    fn ask_for_less(&mut self) -> bool {
+    fn ask_for_less(&mut self, _: &mut Job) -> bool {
         false
     }
 }
@@ -85,6 +86,8 @@ pub(crate) struct Run {
     pub(super) pause_at: u64,
     /// The generation of the tree, while a method holds later cells.
     pub(super) tree_generation: Option<BigUint>,
+    /// How far the methods that jump go at once.
+    pub size: JumpSize,
     /// An earlier state that the cells may come back to.
     pub(super) anchor: Option<Snapshot>,
     /// Never locked: the mutex only makes the job `Sync`.

@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
 use super::hashlife::step::{full, level_within};
-use super::hashlife::{JumpSize, Jumped, Layers, Layout, Square};
+use super::hashlife::{Jumped, Layers, Layout, Square};
 use super::job::Job;
 use crate::leaf::LeafKind;
 use crate::pattern::{Op, Pattern, PinnedTree, Tree};
@@ -16,7 +16,6 @@ use crate::{Error, Point, Rect, Result};
 
 pub(crate) struct Tracer<'a> {
     job: &'a mut Job,
-    size: JumpSize,
     /// The cells after the last number of jumps that was a power of two, and their generation.
     anchor: Option<(PinnedTree, BigUint)>,
     jumps: u64,
@@ -27,8 +26,8 @@ struct Landing(BigUint, Tree);
 
 impl<'a> Tracer<'a> {
     pub fn new(job: &'a mut Job) -> Self {
-        job.run.pause_at = u64::MAX;
-        Self { job, size: JumpSize::default(), anchor: None, jumps: 0 }
+        (job.run.pause_at, job.run.size) = (u64::MAX, Default::default());
+        Self { job, anchor: None, jumps: 0 }
     }
 
     /// Goes on until a cell in one of `places` has changed, or it is certain that none will in this
@@ -184,16 +183,17 @@ impl<'a> Tracer<'a> {
         traces: bool,
         examine: impl Fn(&mut Store, &Tree) -> Result<T>,
     ) -> Result<(Landing, T)> {
-        let Self { job, size, .. } = self;
+        let job = &mut *self.job;
         loop {
             let jump = |job: &mut Job| {
-                let mut layout = Layout::new(job, size.next(job), traces)?;
+                let longest = job.next_jump();
+                let mut layout = Layout::new(job, longest, traces)?;
                 let (square, generations) = (&mut layout.square, &layout.generations);
                 let layers =
                     if traces && !generations.is_one() { Layers::Traced } else { Layers::One };
                 let jumped =
-                    job.jump(square, layers, generations, size.allowance(job, generations))?;
-                if !size.record(job, generations, jumped) {
+                    job.jump(square, layers, generations, job.allowance_for(generations))?;
+                if !job.record_jump(generations, jumped) {
                     return Ok(None);
                 }
                 let cells = layout.cells(job)?;
@@ -203,7 +203,7 @@ impl<'a> Tracer<'a> {
             };
             match job.up_to(end, |job| job.with_room(jump)) {
                 Ok(Some(done)) => return Ok(done),
-                Err(Error::OutOfMemory { .. }) if size.shorten() => {}
+                Err(Error::OutOfMemory { .. }) if job.run.size.shorten() => {}
                 outcome => _ = outcome?,
             }
         }

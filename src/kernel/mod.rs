@@ -90,7 +90,7 @@ impl BaseCase {
         starts_odd: bool,
         centres: &mut [Leaf],
     ) -> u64 {
-        debug_assert!(generations <= Self::GENERATIONS && blocks.len() == centres.len());
+        debug_assert!(blocks.len() == centres.len());
         let circuits =
             self.circuits().map(|[even, odd]| if starts_odd { [odd, even] } else { [even, odd] });
         self.kernel.run(stack::Advance { stack, blocks, generations, circuits, centres })

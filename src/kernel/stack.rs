@@ -8,6 +8,7 @@
 //! which of them are awake, and a generation is one loop over its bits. One block alone would spend
 //! its time on the ends of short loops, and on loading rows that it has only just stored.
 
+use super::BaseCase;
 use super::any_rule::{Circuit, RowBatch};
 use super::{Job, Vector, life, prefetch_leaf, set_bits};
 use crate::leaf::{AnyLeaf, Leaf, Op};
@@ -181,7 +182,8 @@ impl Job for Advance<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
         let Self { stack, blocks, generations, circuits, centres } = self;
-        let (generations, mut rows) = (generations.min(16) as usize, 0);
+        assert!(generations <= BaseCase::GENERATIONS);
+        let (generations, mut rows) = (generations as usize, 0);
         for (blocks, centres) in in_stacks::<V>(blocks).zip(centres.chunks_mut(V::LANES)) {
             rows += stack.advance::<V>(blocks, generations, circuits, |_, _| {});
             for (block, centre) in centres.iter_mut().enumerate() {
@@ -201,7 +203,8 @@ impl Job for Trace<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
         let Self(Advance { stack, blocks, generations, circuits, centres }) = self;
-        let (generations, mut rows) = (generations.min(16) as usize, 0);
+        assert!(generations <= BaseCase::GENERATIONS);
+        let (generations, mut rows) = (generations as usize, 0);
         for (blocks, changes) in in_stacks::<V>(blocks).zip(centres.chunks_mut(V::LANES)) {
             changes.fill(Leaf::EMPTY);
             rows += stack.advance::<V>(blocks, generations, circuits, |now, next| {

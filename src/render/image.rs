@@ -20,7 +20,7 @@ use crate::{Limits, Pattern, Rect, Reservation};
 /// let blinker = Pattern::from_cells([(0, 1), (1, 1), (2, 1)])?;
 /// let mut options = ImageOptions::new(ImageFormat::Png);
 /// options.size = Some((90, 90));
-/// let mut image = ImageWriter::with_limits(Vec::new(), &Rect::new(0, 0, 3, 3), &options, &Limits::default())?;
+/// let mut image = ImageWriter::with_limits(Vec::new(), &Rect::new(0, 0, 3, 3), &options, &Default::default())?;
 /// image.add_frame(&blinker, "")?;
 /// assert!(image.finish()?.starts_with(b"\x89PNG"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

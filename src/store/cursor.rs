@@ -72,29 +72,40 @@ struct Probe<'t> {
     tag: u8,
 }
 
-/// The first stage: starts a probe for each of `keys` that there is `room` for.
-#[inline(always)]
-fn fetch_buckets<'t, K: Key, V>(
-    table: &'t Table<K, V>,
-    keys: &[K],
-    room: &mut [MaybeUninit<Probe<'t>>; GROUP],
-) {
-    let (buckets, seed) = (&*table.buckets, table.seed);
-    for (key, probe) in keys.iter().zip(room) {
-        let hash = key.hash(seed);
-        // SAFETY: `home` is below the number of buckets.
-        let bucket = unsafe { buckets.get_unchecked(home(hash, buckets.len())) };
-        prefetch(bucket);
-        probe.write(Probe { bucket, likeliest: 0, tag: hash as u8 });
-    }
+/// The probes for one group of keys.
+struct Probes<'r, 't> {
+    room: &'r mut [MaybeUninit<Probe<'t>>; GROUP],
+    len: usize,
 }
 
-/// The second stage.
-#[inline(always)]
-fn fetch_entries<E>(entries: &[E], probes: &mut [Probe<'_>]) {
-    for probe in probes {
-        probe.likeliest = probe.bucket.likeliest(probe.tag);
-        prefetch_entry(entries, probe.likeliest);
+impl<'t> Probes<'_, 't> {
+    /// The first stage: starts a probe for each of `keys` that there is room for.
+    #[inline(always)]
+    fn fetch_buckets<K: Key, V>(&mut self, table: &'t Table<K, V>, keys: &[K]) {
+        let (buckets, seed) = (&*table.buckets, table.seed);
+        for (key, probe) in keys.iter().zip(&mut *self.room) {
+            let hash = key.hash(seed);
+            // SAFETY: `home` is below the number of buckets.
+            let bucket = unsafe { buckets.get_unchecked(home(hash, buckets.len())) };
+            prefetch(bucket);
+            probe.write(Probe { bucket, likeliest: 0, tag: hash as u8 });
+        }
+        self.len = keys.len().min(GROUP);
+    }
+
+    /// The second stage.
+    #[inline(always)]
+    fn fetch_entries<E>(&mut self, entries: &[E]) {
+        for probe in self.started() {
+            probe.likeliest = probe.bucket.likeliest(probe.tag);
+            prefetch_entry(entries, probe.likeliest);
+        }
+    }
+
+    #[inline(always)]
+    fn started(&mut self) -> &mut [Probe<'t>] {
+        // SAFETY: only `fetch_buckets` raises `len`, and it has written that many.
+        unsafe { self.room[..self.len].assume_init_mut() }
     }
 }
 
@@ -111,29 +122,25 @@ impl<'t, K: Key, V: Zeroable + Sync> Cursor<'t, K, V> {
     ) -> Result<(), Full> {
         let (table, found) = (self.table, &mut found[..keys.len()]);
         let mut room = [const { [MaybeUninit::uninit(); GROUP] }; 3];
-        let [mut first, mut second, mut third] = room.each_mut();
+        let [mut first, mut second, mut third] =
+            room.each_mut().map(|room| Probes { room, len: 0 });
         let group = |start: usize| start.min(keys.len())..(start + GROUP).min(keys.len());
-        fetch_buckets(table, keys, third);
-        fetch_buckets(table, &keys[group(GROUP)], second);
-        // SAFETY: there is a probe for each key of the group.
-        let mut probes = unsafe { third[..group(0).len()].assume_init_mut() };
-        fetch_entries(&table.entries, probes);
+        third.fetch_buckets(table, keys);
+        second.fetch_buckets(table, &keys[group(GROUP)]);
+        third.fetch_entries(&table.entries);
         let mut start = 0;
         loop {
             let (now, next) = (group(start), group(start + GROUP));
             if !next.is_empty() {
-                fetch_buckets(table, &keys[group(start + 2 * GROUP)], first);
-                // SAFETY: as above.
-                fetch_entries(&table.entries, unsafe { second[..next.len()].assume_init_mut() });
+                first.fetch_buckets(table, &keys[group(start + 2 * GROUP)]);
+                second.fetch_entries(&table.entries);
             }
             let (keys, found) = (&keys[now.clone()], &mut found[now]);
-            self.settle(probes, keys, found, &read, |at| on_unsettled(start + at))?;
+            self.settle(third.started(), keys, found, &read, |at| on_unsettled(start + at))?;
             if next.is_empty() {
                 return Ok(());
             }
             (first, second, third, start) = (third, first, second, next.start);
-            // SAFETY: as above.
-            probes = unsafe { third[..next.len()].assume_init_mut() };
         }
     }
 

@@ -109,8 +109,8 @@ impl Universe {
     /// Replaces the rule. If it lacks a state that some cell is in, the next run fails.
     pub fn set_rule(&mut self, rule: Rule) {
         self.invalidate();
-        (self.job.rule, self.job.shared, self.driver.chooser) =
-            (rule, Default::default(), Chooser::default());
+        (self.job.rule, self.job.shared) = (rule, Default::default());
+        (self.job.run.size, self.driver.chooser) = Default::default();
     }
 
     /// Replaces the grid. The cells must lie inside it; [`Pattern::fold`] wraps them onto a torus.
@@ -121,7 +121,8 @@ impl Universe {
             grid.check_fits(&bounds)?;
         }
         self.invalidate();
-        (self.job.grid, self.driver.chooser) = (grid, Chooser::default());
+        self.job.grid = grid;
+        (self.job.run.size, self.driver.chooser) = Default::default();
         Ok(())
     }
 

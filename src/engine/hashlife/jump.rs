@@ -271,7 +271,6 @@ impl Job {
                 )
             }
         };
-        drop(solve);
         self.count(&mut report);
         if let Err(stop) = outcome {
             return Ok(Some((stop, report)));

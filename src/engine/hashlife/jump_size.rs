@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::jump::{FAR_LEVEL, Jumped};
 use super::step::{LOWEST_LEVEL, full, level_within};
 use crate::engine::Engine;
-use crate::engine::job::{Job, as_float};
+use crate::engine::job::{Job, Run, as_float};
 
 /// A jump of this much work is always quick enough. On a bounded grid it is a quarter of that, as a
 /// cycle can only be found between jumps.
@@ -19,7 +19,7 @@ const QUICK: u64 = 1_000_000_000;
 const FIRST_JUMP: [usize; 2] = [16, 1024];
 
 #[derive(Default)]
-pub(in crate::engine) struct JumpSize {
+pub(crate) struct JumpSize {
     /// Jumps are the full step of this level. `None` before the first.
     level: Option<u32>,
     /// Whether the last jump was of this size too. Doubling waits for that, so that each jump
@@ -33,54 +33,64 @@ pub(in crate::engine) struct JumpSize {
     pub rate: Option<f64>,
 }
 
-impl JumpSize {
+impl Job {
     /// Starts a try at a jump, and returns its length.
-    pub fn next(&mut self, job: &Job) -> BigUint {
-        self.started = job.run.work;
-        let (level, remaining) =
-            (*self.level.get_or_insert_with(|| first_level(job)), &job.run.remaining);
+    pub(in crate::engine) fn next_jump(&mut self) -> BigUint {
+        let level = self.run.size.level.unwrap_or_else(|| first_level(self));
+        let Run { size, work, remaining, .. } = &mut self.run;
+        (size.level, size.started) = (Some(level), *work);
         if level_within(remaining) <= level { remaining.clone() } else { full(level) }
     }
 
     /// A stop should lose at most a fraction of the work, and at most the commit interval.
-    fn target(&self, job: &Job) -> u64 {
-        let quick = if job.grid.is_plane() { QUICK } else { QUICK / 4 };
-        quick.max(self.spent / 4).min(job.settings.commit_work() / 2)
+    fn work_for_a_jump(&self) -> u64 {
+        let quick = if self.grid.is_plane() { QUICK } else { QUICK / 4 };
+        quick.max(self.run.size.spent / 4).min(self.settings.commit_work() / 2)
     }
 
-    /// The work after which a jump of `generations` is given up for a shorter one.
-    fn patience(&self, job: &Job, generations: &BigUint) -> u64 {
-        if generations.bits() <= 1 { u64::MAX } else { self.target(job).saturating_mul(4) }
+    /// The work that is left until a jump of `generations` is given up for a shorter one.
+    fn patience(&self, generations: &BigUint) -> u64 {
+        let whole = if generations.bits() <= 1 {
+            u64::MAX
+        } else {
+            self.work_for_a_jump().saturating_mul(4)
+        };
+        whole.saturating_sub(self.run.size.trying)
     }
 
     /// The work that this try may do.
-    pub fn allowance(&self, job: &Job, generations: &BigUint) -> u64 {
-        self.patience(job, generations).saturating_sub(self.trying).min(job.allowance())
+    pub(in crate::engine) fn allowance_for(&self, generations: &BigUint) -> u64 {
+        self.patience(generations).min(self.allowance())
     }
 
     /// Records how a try ended, and tells whether the jump is done.
-    pub fn record(&mut self, job: &Job, generations: &BigUint, jumped: Jumped) -> bool {
-        self.trying += job.run.work - self.started;
+    pub(in crate::engine) fn record_jump(&mut self, generations: &BigUint, jumped: Jumped) -> bool {
+        let Run { size, work, .. } = &mut self.run;
+        size.trying += *work - size.started;
         // Only long jumps are shared, and never perfectly.
-        let threads = if self.trying > 1_000_000 { job.shared.threads.count() } else { 1 };
-        let rate = self.trying as f64 / (threads as f64).sqrt() / as_float(generations);
+        let threads = if size.trying > 1_000_000 { self.shared.threads.count() } else { 1 };
+        let rate = size.trying as f64 / (threads as f64).sqrt() / as_float(generations);
         let is_done = jumped == Jumped::Done;
-        self.rate = self.rate.map(|last| if is_done { rate } else { last.max(rate) });
-        if jumped == Jumped::Paused && self.trying < self.patience(job, generations) {
+        size.rate = size.rate.map(|last| if is_done { rate } else { last.max(rate) });
+        if jumped == Jumped::Paused && self.patience(generations) > 0 {
             return false;
         }
-        let (work, level) = (std::mem::take(&mut self.trying), level_within(generations));
-        self.spent += work;
+        let (is_quick, level) =
+            (self.run.size.trying < self.work_for_a_jump(), level_within(generations));
+        let size = &mut self.run.size;
+        size.spent += std::mem::take(&mut size.trying);
         if !is_done {
-            (self.level, self.aligned) = (Some(LOWEST_LEVEL.max(level - 2)), false);
-        } else if self.level <= Some(level) {
-            let doubles = self.aligned && work < self.target(job);
-            self.level = self.level.map(|level| level + u32::from(doubles));
-            self.aligned = doubles || !self.aligned;
+            (size.level, size.aligned) = (Some(LOWEST_LEVEL.max(level - 2)), false);
+        } else if size.level <= Some(level) {
+            let doubles = size.aligned && is_quick;
+            size.level = size.level.map(|level| level + u32::from(doubles));
+            size.aligned = doubles || !size.aligned;
         }
         is_done
     }
+}
 
+impl JumpSize {
     /// Makes the jumps much shorter, if they can be shorter and still get anywhere.
     pub fn shorten(&mut self) -> bool {
         let level = self.level.filter(|level| (LOWEST_LEVEL + 1..=FAR_LEVEL).contains(level));

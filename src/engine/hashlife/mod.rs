@@ -39,9 +39,7 @@ const GUESS_FOR_A_GRID: f64 = 12_000.0;
 const GUESS_FOR_A_SQUARE: f64 = 300.0;
 
 #[derive(Default)]
-pub(super) struct Hashlife {
-    size: JumpSize,
-}
+pub(super) struct Hashlife;
 
 impl Method for Hashlife {
     fn estimate(&mut self, job: &mut Job, generations: f64, _: f64) -> Option<f64> {
@@ -54,18 +52,18 @@ impl Method for Hashlife {
                 GUESS_FOR_A_GRID + squares() * GUESS_FOR_A_SQUARE
             }
         };
-        Some(*self.size.rate.get_or_insert_with(guess) * generations)
+        Some(*job.run.size.rate.get_or_insert_with(guess) * generations)
     }
 
     fn advance(&mut self, job: &mut Job) -> Result<()> {
-        let Self { size } = self;
         if !job.grid.is_plane() {
             // One jump makes a turn, as the search for a cycle looks between turns.
-            let mut layout = Layout::new(job, size.next(job), false)?;
+            let longest = job.next_jump();
+            let mut layout = Layout::new(job, longest, false)?;
             let (square, generations) = (&mut layout.square, &layout.generations);
             let jumped =
-                job.jump(square, Layers::One, generations, size.allowance(job, generations))?;
-            if size.record(job, generations, jumped) {
+                job.jump(square, Layers::One, generations, job.allowance_for(generations))?;
+            if job.record_jump(generations, jumped) {
                 job.pattern.tree = layout.cells(job)?;
                 job.commit(&layout.generations);
             }
@@ -79,11 +77,11 @@ impl Method for Hashlife {
         // No collection need keep the cells that the turn began with.
         job.pattern.tree.root = Id::EMPTY;
         while outcome.is_ok() && job.goes_on() {
-            let generations = square.jump_length(size.next(job), &job.run.remaining);
+            let generations = square.jump_length(job.next_jump(), &job.run.remaining);
             let jumped =
-                job.jump(&mut square, Layers::One, &generations, size.allowance(job, &generations));
+                job.jump(&mut square, Layers::One, &generations, job.allowance_for(&generations));
             outcome = jumped.map(|jumped| {
-                if size.record(job, &generations, jumped) {
+                if job.record_jump(&generations, jumped) {
                     job.commit(&generations);
                 }
             });
@@ -93,7 +91,7 @@ impl Method for Hashlife {
         outcome
     }
 
-    fn ask_for_less(&mut self) -> bool {
-        self.size.shorten()
+    fn ask_for_less(&mut self, job: &mut Job) -> bool {
+        job.run.size.shorten()
     }
 }

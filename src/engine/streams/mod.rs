@@ -21,12 +21,12 @@ mod tests;
 pub(super) use pairs::PairSolver;
 
 use super::Engine;
-use super::hashlife::{JumpSize, Layers, Square};
+use super::hashlife::{Layers, Square};
 use super::job::{Job, Method};
 use crate::pattern::{Op, PinnedTree, Tree};
 use crate::{Rect, Result};
 
-/// Enough solved squares for a fair sample. Later ones come each time they have grown by a quarter.
+/// Enough solved squares for a fair sample. Later ones need an eighth of all so far.
 const FIRST_SAMPLE: u64 = 25_000;
 const MIN_SAMPLES: usize = 24;
 
@@ -38,7 +38,6 @@ const WORTH_KEEPING: f64 = 0.02;
 
 #[derive(Default)]
 pub(super) struct Streams {
-    size: JumpSize,
     layers: Option<[PinnedTree; 2]>,
     pays: bool,
     /// The squares solved and the passings found, when that was last decided.
@@ -53,7 +52,7 @@ impl Method for Streams {
         let [solved, passings] = [0, 1].map(|n| now[n].saturating_sub(self.counts_then[n]));
         // The directions that it knows are those of Life's ships.
         let can_run = job.rule.is_life() && job.grid.is_plane();
-        if can_run && solved >= FIRST_SAMPLE.max(self.counts_then[0] / 4) {
+        if can_run && solved >= FIRST_SAMPLE.max(self.counts_then[0] / 8) {
             let samples = shared.take_samples(store);
             self.pays = match self.layers {
                 Some(_) => passings as f64 >= WORTH_KEEPING * solved as f64,
@@ -73,16 +72,16 @@ impl Method for Streams {
     }
 
     fn advance(&mut self, job: &mut Job) -> Result<()> {
-        let (size, layers) = (&mut self.size, self.layers.take());
+        let layers = self.layers.take();
         let mut square = layers.map_or_else(
             || Square::new(&job.pattern.tree, false),
             |it| Square::of_layers(&it, false),
         );
-        let generations = square.jump_length(size.next(job), &job.run.remaining);
+        let generations = square.jump_length(job.next_jump(), &job.run.remaining);
         let jumped =
-            job.jump(&mut square, Layers::Two, &generations, size.allowance(job, &generations));
+            job.jump(&mut square, Layers::Two, &generations, job.allowance_for(&generations));
         self.layers = Some(square.pin(&mut job.pattern.store));
-        if size.record(job, &generations, jumped?) {
+        if job.record_jump(&generations, jumped?) {
             job.commit_ahead(&generations);
         }
         Ok(())

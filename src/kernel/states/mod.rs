@@ -119,7 +119,7 @@ impl Tables {
         let (last, last_numbers) = (&self.last[..], &numbers[first.len()]);
         let next_state = |at: usize| {
             // SAFETY: a table has a whole span of entries from 0, and from each start that the table
-            // before it holds. Every number is within that span.
+            // before it holds. Every number is within that span. `Tables::of_tree` has checked both.
             unsafe {
                 let mut start = 0;
                 for (table, numbers) in first.iter().zip(numbers) {

@@ -156,7 +156,35 @@ impl Tables {
             stages.into_iter().map(|it| (it.digits, it.table)).unzip();
         let last = first.pop().into_iter().flatten().map(|state| state as u8).collect();
         let has_few_states = tree.states <= 16;
-        Self { digits, first, last, list: None, restless, has_few_states, reads_corners }
+        let tables =
+            Self { digits, first, last, list: None, restless, has_few_states, reads_corners };
+        assert!(tables.are_in_bounds(), "a lookup could leave its table");
+        tables
+    }
+
+    /// Whether every number of a stage, from every start, is within that stage's table. The kernel
+    /// does not check that again.
+    fn are_in_bounds(&self) -> bool {
+        let is_below_its_base = |Digit { base, value }: &Digit| match value {
+            // The kernel clamps it.
+            Value::State(_) => (1..=256).contains(base),
+            Value::Sum(terms) => {
+                let highest = terms
+                    .iter()
+                    .map(|(_, table)| table.iter().fold(0, |most, &it| most.max(usize::from(it))));
+                highest.sum::<usize>() < usize::from(*base).min(256)
+            }
+        };
+        let starts = [0].into_iter().chain(
+            self.first.iter().map(|it| it.iter().fold(0, |most, &start| most.max(start as usize))),
+        );
+        let lengths = self.first.iter().map(Vec::len).chain([self.last.len()]);
+        let fits = |(digits, (start, length)): (&Vec<Digit>, (usize, usize))| {
+            let span: usize = digits.iter().map(|digit| usize::from(digit.base)).product();
+            digits.iter().all(is_below_its_base) && span <= MAX_SPAN && start + span <= length
+        };
+        self.digits.len() == self.first.len() + 1
+            && self.digits.iter().zip(starts.zip(lengths)).all(fits)
     }
 
     /// About how many nanoseconds a vector of cells takes.
@@ -179,4 +207,13 @@ fn restless(transitions: &Transitions) -> [u8; TRANSLATED] {
         }
     }
     std::array::from_fn(|state| u8::from(!quiet.contains(&state)))
+}
+
+#[test]
+fn a_table_that_is_one_entry_short_is_noticed() {
+    let rule: Rule = "JvN29".parse().unwrap();
+    let Some(Transitions::Tree(tree)) = rule.transitions() else { panic!("it has a tree") };
+    let mut tables = Tables::of_tree(tree, [1; TRANSLATED]);
+    tables.last.pop();
+    assert!(!tables.are_in_bounds());
 }

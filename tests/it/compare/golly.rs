@@ -1,19 +1,11 @@
 //! The cross-check against Golly, which needs `bgolly` on the PATH.
 
-use std::io::Write;
-use std::process::Command;
-
 use super::column;
 use crate::harness::Scratch;
 
 #[test]
+#[ignore = "needs bgolly on the PATH"]
 fn golly_gives_the_same_cells_in_the_same_places() {
-    if Command::new("bgolly").output().is_err() {
-        // Written past the test harness, which hides what a passing test prints.
-        let notice = "SKIPPED the cross-check against Golly: bgolly is not on the PATH\n";
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return;
-    }
     let scratch = Scratch::new();
     scratch.ok("run acorn -g 77 -o later.rle");
     for start in [

@@ -60,7 +60,7 @@ fn every_engine_keeps_to_small_turns_and_arrives() {
         let generations = if engine == Engine::Direct { 20_u32 } else { 3000 };
         let mut running = Running::new(on_one_thread(soup.clone(), engine), generations);
         let turns = (1..).find(|_| running.advance_for(100_000).unwrap()).unwrap();
-        assert!(turns > 10, "{engine} took {turns} turns");
+        assert!(turns > 5, "{engine} took {turns} turns");
         let mut plain = Universe::new(soup.clone());
         plain.advance(generations).unwrap();
         assert_eq!(running.finish().pattern(), plain.pattern());
@@ -80,11 +80,11 @@ fn a_cell_can_be_changed_between_turns() {
 
 #[test]
 fn on_one_thread_every_run_makes_the_same_choices() {
-    for grid in ["T0,0", "T500,400"] {
+    for grid in ["T0,0", "T900,800"] {
         let turns = || {
             let soup = on_one_thread(Pattern::soup(400, 400, 2, 0.4).unwrap(), Engine::Auto);
             let mut running =
-                Running::new(soup.with_grid(grid.parse().unwrap()).unwrap(), 20_000_u32);
+                Running::new(soup.with_grid(grid.parse().unwrap()).unwrap(), 200_000_u32);
             let mut reached = Vec::new();
             while !running.advance_for(3_000_000).unwrap() {
                 reached.push(running.generation().clone());

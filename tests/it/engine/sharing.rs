@@ -12,7 +12,7 @@ fn soup(side: u64, limits: &Limits) -> Pattern {
 }
 
 #[test]
-fn copies_share_limits_but_not_a_plain_memory_limit() {
+fn copies_share_their_limits() {
     let limits = Limits::new(1 << 20);
     let mut soup = soup(900, &limits);
     let copies: Vec<_> = (0..20).map_while(|_| soup.try_clone().ok()).collect();
@@ -24,17 +24,13 @@ fn copies_share_limits_but_not_a_plain_memory_limit() {
     drop(copies);
     soup.set_limits(Limits::new(1 << 20));
     assert_eq!(limits.memory_available(), limits.memory_limit());
-    let copies: Vec<_> = (0..20).map_while(|_| soup.try_clone().ok()).collect();
-    assert_eq!(copies.len(), 20);
 }
 
 #[test]
 fn a_copy_fits_any_budget_that_has_room_for_its_squares() {
     let soup = Pattern::soup(2000, 2000, 1, 0.5).unwrap();
     for limit in (800_000..3_000_000).step_by(50_000) {
-        let mut original = soup.clone();
-        original.set_limits(Limits::new(limit));
-        assert_eq!(original.try_clone().as_ref(), Ok(&soup), "{limit}");
+        assert_eq!(soup.copy_within(&Limits::new(limit)).as_ref(), Ok(&soup), "{limit}");
     }
 }
 

@@ -1,7 +1,6 @@
 //! Golly opens our files and we open Golly's, with every cell in place. Needs `bgolly`.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
 use std::process::Command;
 
 use fastrand::Rng;
@@ -11,12 +10,8 @@ use lifejump::format::{self, Format};
 use super::support::*;
 
 #[test]
+#[ignore = "needs bgolly on the PATH"]
 fn golly_and_lifejump_open_each_others_files() {
-    if Command::new("bgolly").output().is_err() {
-        // Written directly, since the test harness hides what a passing test prints.
-        writeln!(io::stderr(), "skipped: bgolly is not installed").unwrap();
-        return;
-    }
     let directory = tempfile::tempdir().unwrap();
     let mut random = Rng::with_seed(1);
     for (rule, bits) in [("B3/S23", 3), ("B3/S23", 24), ("B36/S23", 10), ("B3/S23:T301,200", 4)] {

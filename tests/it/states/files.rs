@@ -196,10 +196,8 @@ fn a_zip_gives_its_only_pattern_or_the_one_named() {
 }
 
 #[test]
+#[ignore = "needs bgolly on the PATH"]
 fn golly_opens_our_files_and_arrives_at_our_cells() {
-    if Command::new("bgolly").output().is_err() {
-        return writeln!(std::io::stderr(), "skipped: bgolly is not installed").unwrap();
-    }
     let (directory, random) = (tempfile::tempdir().unwrap(), &mut Rng::with_seed(10));
     let mut rules =
         Vec::from(["JvN29", "Nobili32", "Hutton32"].map(|name| ("JvN", name.parse().unwrap())));
