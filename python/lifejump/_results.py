@@ -35,15 +35,6 @@ class Sample:
     background_alive: bool = False
 
 
-def new_sample(generation: int, population: int, bounds: Bounds | None, alive: bool) -> Sample:
-    """`Sample(...)` in half the time, as a frozen class is slow to set its fields."""
-    sample = object.__new__(Sample)
-    own = sample.__dict__
-    own["generation"], own["population"] = generation, population
-    own["bounds"], own["background_alive"] = bounds, alive
-    return sample
-
-
 class RuleWithFile(str):
     """The name of a rule, which carries the text of the rule file that it stands for."""
 

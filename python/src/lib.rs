@@ -22,8 +22,8 @@ mod _core {
 
     /// A fork while another thread was filling one of these would leave the child waiting for ever.
     #[pymodule_init]
-    fn fill_statics(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn fill_statics(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
         let _ = (*crate::job::MEMORY, *crate::job::CORES, &*crate::files::OPTIONS);
-        Ok(())
+        crate::universe::count_forks(module.py())
     }
 }

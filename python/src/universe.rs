@@ -1,20 +1,31 @@
 //! The class `Universe`, and the rows of its series.
 
-use std::process;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use lifejump::format::Document;
-use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Running, Sample, Schedule};
+use lifejump::{BigInt, BigUint, CancelHandle, Error, Limits, Running, Schedule};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyCFunction};
 
 use crate::errors::Result;
 use crate::job::{Job, MEMORY, MOMENT, Memory};
 use crate::pattern::Pattern;
-use crate::values::{self, brief};
+use crate::values::{self, SampleMaker, brief};
+
+/// How many forks lie between the process that imported this module and this one. To ask for the
+/// process's id instead would take a fifth of the time of a short step.
+static FORKS: AtomicU64 = AtomicU64::new(0);
+
+/// Has Python count its forks, where it has any.
+pub fn count_forks(py: Python<'_>) -> PyResult<()> {
+    let Some(register) = py.import("os")?.getattr_opt("register_at_fork")? else { return Ok(()) };
+    let count = PyCFunction::new_closure(py, None, None, |_, _| _ = FORKS.fetch_add(1, Relaxed))?;
+    register.call((), Some(&[("after_in_child", count)].into_py_dict(py)?)).map(drop)
+}
 
 /// A pattern that advances in place, and keeps what it has learned within `memory`.
 ///
@@ -23,8 +34,8 @@ use crate::values::{self, brief};
 /// sees the last finished generation.
 #[pyclass(frozen, module = "lifejump")]
 pub struct Universe {
-    /// With the process that has its threads.
-    inner: Mutex<(Running, u32)>,
+    /// With the count of [`FORKS`] in the process that has its threads.
+    inner: Mutex<(Running, u64)>,
     cancel: CancelHandle,
     /// The thread that is in a call to advance. It is locked only while the GIL is held.
     advancing: Mutex<Option<ThreadId>>,
@@ -116,8 +127,8 @@ fn advance_until(
 }
 
 /// In a forked process the threads are gone, and waiting for them would never end.
-fn here((running, owner): &mut (Running, u32)) -> &mut Running {
-    if std::mem::replace(owner, process::id()) != *owner
+fn here((running, owner): &mut (Running, u64)) -> &mut Running {
+    if std::mem::replace(owner, FORKS.load(Relaxed)) != *owner
         && let Ok(universe) = running.universe()
     {
         // A new rule gets a new engine.
@@ -145,7 +156,7 @@ impl Universe {
         Ok(Self {
             inner: Mutex::new((
                 Running::new(py.detach(|| pattern.universe(&turn))?, 0_u8),
-                process::id(),
+                FORKS.load(Relaxed),
             )),
             cancel: job.cancel,
             advancing: Mutex::default(),
@@ -188,7 +199,8 @@ impl Universe {
         Ok(Series {
             schedule: Schedule::every(values::generations(every)?, start..=end.clone())?,
             end,
-            new_sample: this.py().import("lifejump._results")?.getattr("new_sample")?.unbind(),
+            next: None,
+            rows: SampleMaker::new(this.py())?,
             universe: this.unbind(),
         })
     }
@@ -229,7 +241,9 @@ struct Series {
     universe: Py<Universe>,
     schedule: Schedule,
     end: BigUint,
-    new_sample: Py<PyAny>,
+    /// The generation of a row that was stopped, which the next call tries again.
+    next: Option<BigUint>,
+    rows: SampleMaker,
 }
 
 #[pymethods]
@@ -239,37 +253,24 @@ impl Series {
     }
 
     fn __next__<'py>(&mut self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {
-        // A row that is stopped is tried again by the next call.
-        let mut rest = self.schedule.clone();
-        let Some(next) = rest.next() else { return Ok(None) };
+        self.next = self.next.take().or_else(|| self.schedule.next());
+        let Some(next) = &self.next else { return Ok(None) };
         let universe = self.universe.get();
         // Most rows are quick, and need no thread that looks for Ctrl-C.
         let quick = universe.with_run(py, |running| {
             running.set_end(self.end.clone());
-            advance_until(running, &next, Some(Instant::now() + MOMENT))
+            advance_until(running, next, Some(Instant::now() + MOMENT))
                 .and_then(|()| running.sample())
         })?;
-        let Sample { generation, population, bounds, background, .. } = match quick {
+        let sample = match quick {
             Err(Error::TimedOut) => {
-                universe.run_to(py, &next, None, None)?;
+                universe.run_to(py, next, None, None)?;
                 universe.with_run(py, Running::sample)?
             }
             quick => quick,
         }?;
         py.check_signals()?;
-        let number = |value: BigInt| values::to_signed_int(py, value);
-        let bounds = bounds.map(values::bounds).map(|(x, y, width, height)| {
-            PyResult::Ok((number(x)?, number(y)?, number(width)?, number(height)?))
-        });
-        let (generation, population) =
-            (values::to_int(py, generation)?, values::to_int(py, population)?);
-        let row = self.new_sample.bind(py).call1((
-            generation,
-            population,
-            bounds.transpose()?,
-            background == Some(true),
-        ))?;
-        self.schedule = rest;
-        Ok(Some(row))
+        self.next = None;
+        Ok(Some(self.rows.make(py, sample)?))
     }
 }

@@ -1,9 +1,9 @@
 //! Numbers, rectangles and the plain results of `lifejump/_results.py`.
 
-use lifejump::{BigInt, BigUint, Point, Rect};
-use pyo3::IntoPyObjectExt;
+use lifejump::{BigInt, BigUint, Point, Rect, Sample};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
+use pyo3::{IntoPyObjectExt, intern};
 
 use crate::errors::{Result, refusal};
 
@@ -27,7 +27,7 @@ pub fn to_int(py: Python<'_>, value: BigUint) -> PyResult<Bound<'_, PyAny>> {
         .map_or_else(|_| value.into_bound_py_any(py), |small| small.into_bound_py_any(py))
 }
 
-pub fn to_signed_int(py: Python<'_>, value: BigInt) -> PyResult<Bound<'_, PyAny>> {
+fn to_signed_int(py: Python<'_>, value: BigInt) -> PyResult<Bound<'_, PyAny>> {
     i64::try_from(&value)
         .map_or_else(|_| value.into_bound_py_any(py), |small| small.into_bound_py_any(py))
 }
@@ -65,6 +65,34 @@ pub fn result<'py>(
     arguments: impl PyCallArgs<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
     py.import("lifejump._results")?.call_method1(name, arguments)
+}
+
+/// Makes `Sample`s by filling in their fields, as the constructor of a frozen class takes longer than a step.
+pub struct SampleMaker {
+    class: Py<PyAny>,
+    new: Py<PyAny>,
+}
+
+impl SampleMaker {
+    pub fn new(py: Python<'_>) -> PyResult<Self> {
+        let class = py.import("lifejump._results")?.getattr("Sample")?;
+        Ok(Self { new: class.getattr("__new__")?.unbind(), class: class.unbind() })
+    }
+
+    pub fn make<'py>(&self, py: Python<'py>, sample: Sample) -> PyResult<Bound<'py, PyAny>> {
+        let row = self.new.bind(py).call1((&self.class,))?;
+        let fields = row.getattr(intern!(py, "__dict__"))?;
+        let number = |value| to_signed_int(py, value);
+        let numbers = |(x, y, width, height)| {
+            PyResult::Ok((number(x)?, number(y)?, number(width)?, number(height)?))
+        };
+        fields.set_item(intern!(py, "generation"), to_int(py, sample.generation)?)?;
+        fields.set_item(intern!(py, "population"), to_int(py, sample.population)?)?;
+        fields
+            .set_item(intern!(py, "bounds"), sample.bounds.map(bounds).map(numbers).transpose()?)?;
+        fields.set_item(intern!(py, "background_alive"), sample.background == Some(true))?;
+        Ok(row)
+    }
 }
 
 /// Digits, or their number where they are too many to read.

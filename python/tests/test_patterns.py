@@ -147,3 +147,31 @@ def test_a_notebook_gets_a_picture():
     for pattern in lj.Pattern("glider"), lj.Pattern("gosper-gun").advance(10**100):
         assert pattern._repr_png_().startswith(b"\x89PNG")
     assert lj.Pattern()._repr_png_() is None
+
+
+def test_a_series_is_that_of_the_command_line_whatever_is_done_between_its_rows():
+    universe, rows = lj.Universe(lj.Pattern("acorn")), []
+    for row in universe.series(3000, every=3):
+        rows.append(row)
+        if row.generation % 900 == 0:
+            assert (universe.generation, universe.pattern.bounds) == (row.generation, row.bounds)
+    assert rows == [
+        lj.Sample(
+            int(it["generation"]), int(it["population"]), tuple(map(int, it["bbox"].values()))
+        )
+        for it in command("series", "acorn", "-g", 3000, "--every", 3)
+    ]
+
+
+def test_the_short_cuts_give_what_a_run_does():
+    gun, rect = lj.Pattern("gosper-gun"), (5, -3, 400, 300)
+    later = gun.advance(10**9)
+    window = gun.window_after(10**9, rect)
+    assert (window, window.generation) == (later.crop(*rect), 10**9)
+    assert gun.population_after(10**9, rect) == window.population
+    assert gun.population_after(10**9) == later.population
+    assert gun.population_after(30 << 100_000) == 36 + (5 << 100_000)
+    blinking = lj.Pattern("o!", rule="B0/S")
+    assert blinking.population_after(1, (-5, -5, 10, 10)) == 91
+    with pytest.raises(lj.InputError, match="endless"):
+        blinking.population_after(1)
