@@ -86,10 +86,7 @@ struct Options {
 }
 
 impl Analyzer {
-    /// The usual [patience](Self::patience).
-    pub const DEFAULT_PATIENCE: Duration = Duration::from_nanos(search::DEFAULT_WORK);
-
-    /// Searches with [`Self::DEFAULT_PATIENCE`], through any number of generations. A large pattern
+    /// Searches with a [patience](Self::patience) of 15 seconds, through any number of generations. A large pattern
     /// that keeps its size gets up to twenty times as much, as it may be a ship in its first period.
     pub fn new() -> Self {
         Self { options: Options::default(), cache: ObjectCache::new() }

@@ -17,7 +17,7 @@ use super::timeline::advance;
 use super::verdict::{Analysis, Limit, Searched};
 use crate::{BigUint, Error, Limits, Reservation, Result, Universe};
 
-pub(super) const DEFAULT_WORK: u64 = 15_000_000_000;
+const DEFAULT_WORK: u64 = 15_000_000_000;
 /// A large pattern that keeps its size may be a ship that is still in its first period. It gets
 /// this many times the default work, until light could have crossed it so many times.
 const EXTENSION: u64 = 20;
@@ -164,7 +164,8 @@ impl<'a> Search<'a> {
         let age = now - &history.age_zero;
         let usual = BigUint::from(1_u8) << age.bits().saturating_sub(3);
         let mut target = now + usual.max(MIN_JUMP.into());
-        // Skipping resets the age. If near collisions did that, a busy pattern would stay young.
+        // The age, which sets the length of the jumps, starts again after a skip. So skip only to a far
+        // collision, or a pattern with many near ones would never get to long jumps.
         if self.prover.next_collision
             > &target + (now - self.prover.timeline.start()) * 4_u8 + AGE_FOR_ENGINES
         {

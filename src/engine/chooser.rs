@@ -116,9 +116,12 @@ impl Chooser {
     }
 
     fn review(&mut self, job: &mut Job) -> Result<usize> {
+        // The last run may have ended with a tree that did not fit.
+        if self.candidates.iter().all(|it| it.is_ruled_out) {
+            self.candidates.iter_mut().for_each(|it| it.is_ruled_out = false);
+        }
         let is_alone = self.candidates.len() == 1;
-        let best =
-            if is_alone && !self.candidates[0].is_ruled_out { Some(0) } else { self.best(job) };
+        let best = if is_alone { Some(0) } else { self.best(job) };
         let best = best.ok_or_else(|| job.pattern.store.out_of_memory())?;
         if self.current != Some(best) {
             self.update_tree(job)?;

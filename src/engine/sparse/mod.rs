@@ -29,6 +29,10 @@ impl Method for Sparse {
     }
 
     fn advance(&mut self, job: &mut Job) -> Result<()> {
+        if job.pattern.is_empty() && !(job.rule.births_from_nothing() && job.grid.is_finite()) {
+            job.commit(&job.run.remaining.clone());
+            return Ok(());
+        }
         job.collect_old_trees();
         let (budget, interrupt) =
             (job.pattern.store.budget().clone(), job.settings.interrupt.clone());

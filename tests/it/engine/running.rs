@@ -97,3 +97,15 @@ fn on_one_thread_every_run_makes_the_same_choices() {
         assert_eq!(first, turns());
     }
 }
+
+#[test]
+fn every_engine_takes_a_pattern_that_has_died_to_any_generation() {
+    for (engine, grid) in
+        ENGINES.into_iter().flat_map(|it| ["T0,0", "T0,9", "P9,9"].map(|grid| (it, grid)))
+    {
+        let mut pair =
+            on_one_thread("2o!".parse().unwrap(), engine).with_grid(grid.parse().unwrap()).unwrap();
+        pair.advance(u128::MAX).unwrap();
+        assert!(pair.pattern().is_empty() && *pair.generation() == u128::MAX.into());
+    }
+}

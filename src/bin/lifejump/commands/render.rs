@@ -60,7 +60,7 @@ pub struct Args {
     theme: Theme,
 
     /// Draw lines between cells, if they are at least four pixels wide
-    #[arg(long, alias = "grid")]
+    #[arg(long)]
     grid_lines: bool,
 
     /// Write the generation below each frame [default: for a sheet]
