@@ -50,7 +50,11 @@ pub fn population_at(
     }
     match population_by_law(universe, generation)? {
         Some(population) => Ok(population),
-        None => universe.advance(generations).map(|()| universe.population()),
+        None => {
+            universe.advance(generations)?;
+            // A deep tree has long counts at every level, and so can take seconds.
+            universe.population_unless(&universe.settings().interrupt)
+        }
     }
 }
 

@@ -209,23 +209,8 @@ impl Chooser {
     }
 
     /// The engine of the present method.
-    pub(super) fn engine(&self) -> Option<Engine> {
+    pub fn engine(&self) -> Option<Engine> {
         self.current.map(|current| self.candidates[current].engine)
-    }
-
-    /// The engine that has done the most work, if any has had a turn.
-    pub fn busiest(&self, job: &Job) -> Option<Engine> {
-        let latest =
-            |index| if Some(index) == self.current { job.run.work - self.counted + 1 } else { 0 };
-        let spent = self
-            .candidates
-            .iter()
-            .enumerate()
-            .map(|(index, it)| (it.spent + latest(index), it.engine));
-        spent
-            .filter(|(spent, _)| *spent > 0)
-            .max_by_key(|(spent, _)| *spent)
-            .map(|(_, engine)| engine)
     }
 
     /// The population and the bounds, if the tree is out of date and they can be told without it.

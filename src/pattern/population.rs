@@ -12,7 +12,8 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::Tree;
-use crate::limits::Reservation;
+use crate::Result;
+use crate::limits::{Interrupt, Reservation};
 use crate::store::{Id, Store};
 
 /// A word from here up is not a count, but says where to find a big one.
@@ -54,11 +55,16 @@ impl BigCounts {
 
 impl Tree {
     pub fn population(&self, store: &Store) -> BigUint {
-        self.population_on(store, None)
+        self.population_on(store, None, &Interrupt::default()).expect("nothing stops it")
     }
 
-    /// [`Self::population`], with threads to share the wide levels.
-    pub fn population_on(&self, store: &Store, pool: Option<&ThreadPool>) -> BigUint {
+    /// [`Self::population`], with threads to share the wide levels, and stopped between two levels.
+    pub fn population_on(
+        &self,
+        store: &Store,
+        pool: Option<&ThreadPool>,
+        interrupt: &Interrupt,
+    ) -> Result<BigUint> {
         let reach = store.reach(self.root);
         let _words = store.budget().charge(reach.len() * size_of::<u64>());
         let words: Vec<AtomicU64> = (0..reach.len()).map(|_| 0.into()).collect();
@@ -81,6 +87,7 @@ impl Tree {
 
         let mut below = BigCounts::default();
         for (level, squares) in (store.leaf_level()..).zip(reach.levels()) {
+            interrupt.check()?;
             // Below this level even a full square has a small count.
             match pool.filter(|_| 2 * level < BIG.ilog2() && squares.len() > COUNTED_AT_ONCE) {
                 Some(pool) => pool.install(|| {
@@ -89,7 +96,7 @@ impl Tree {
                 None => below = count(squares, &below),
             }
         }
-        below.value(word_of(self.root))
+        Ok(below.value(word_of(self.root)))
     }
 }
 
@@ -257,7 +264,7 @@ mod tests {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
         assert!(store.reach(tree.root).levels().nth(1).unwrap().len() > COUNTED_AT_ONCE);
         let alone = PopulationCache::count(&mut None, store, &tree);
-        assert_eq!(tree.population_on(store, Some(&pool)), alone);
+        assert_eq!(tree.population_on(store, Some(&pool), &Interrupt::default()), Ok(alone));
     }
 
     #[test]

@@ -18,8 +18,8 @@ const SHALLOW: u64 = 100;
 
 /// What saving or copying may need for each distinct square of the pattern.
 const BYTES_TO_SAVE_A_SQUARE: usize = 160;
-/// A leaf is up to 21 lines of a macrocell file, each with its entry in a table that may be doubling.
-const BYTES_TO_SAVE_A_LEAF: usize = 2400;
+/// A leaf is up to 21 lines of a macrocell file, each with its entry in a table.
+const BYTES_TO_SAVE_A_LEAF: usize = 1200;
 
 /// After this many short runs, most of what the first ones remembered is of no more use.
 const RUNS_BETWEEN_COLLECTIONS: u32 = 32;

@@ -307,8 +307,12 @@ impl Universe {
 
     /// The number of cells in [`Self::pattern`].
     pub fn population(&self) -> BigUint {
-        let pool = self.job.shared.threads.pool();
-        self.job.pattern.tree.population_on(&self.job.pattern.store, pool)
+        self.population_unless(&Interrupt::default()).expect("nothing stops it")
+    }
+
+    pub(crate) fn population_unless(&self, interrupt: &Interrupt) -> Result<BigUint> {
+        let Pattern { store, tree, .. } = self.pattern();
+        tree.population_on(store, self.job.shared.threads.pool(), interrupt)
     }
 
     /// The present generation.

@@ -7,7 +7,7 @@ use crate::{Engine, Kernel};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The engine that has done the most work; never [`Engine::Auto`].
+    /// The engine that did the latest work; never [`Engine::Auto`].
     pub engine: Engine,
     /// The vector instructions in use.
     pub kernel: Kernel,
@@ -38,7 +38,7 @@ impl Universe {
         let asked =
             Some(settings.engine).filter(|&engine| engine != Engine::Auto && counts.lookups == 0);
         Stats {
-            engine: self.driver.chooser.busiest(&self.job).or(asked).unwrap_or(Engine::Hashlife),
+            engine: self.driver.chooser.engine().or(asked).unwrap_or(Engine::Hashlife),
             kernel: settings.kernel,
             threads: settings.thread_count(),
             nodes: store.len() as u64,

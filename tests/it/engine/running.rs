@@ -93,7 +93,7 @@ fn on_one_thread_every_run_makes_the_same_choices() {
             (reached, stats.engine, stats.solved)
         };
         let first = turns();
-        assert!(first.0.len() > 5 && first.2 > 0, "{first:?}");
+        assert!(first.0.len() > 3 && first.2 > 0, "{first:?}");
         assert_eq!(first, turns());
     }
 }

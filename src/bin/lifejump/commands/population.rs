@@ -101,7 +101,7 @@ fn count(
         loaded.check_answer_at(&loaded.target)?;
     }
     let (mut report, target) = (report::Population::default(), loaded.target.clone());
-    if needs_states || loaded.needs_the_whole_run() {
+    if needs_states || loaded.needs_the_whole_run() || *loaded.universe.generation() == target {
         match &args.rect {
             Some(rect) => loaded.advance_window(rect)?,
             None => loaded.advance()?,

@@ -120,14 +120,14 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
     loaded.finish()?;
 
-    let universe = &loaded.universe;
     if let Some(output) = output {
-        session.save(&output, universe.pattern(), &universe.metadata(), is_new)?;
+        session.save_universe(&output, &mut loaded.universe, is_new)?;
         if session.limits().check().is_err() {
             // Only the summary is left, which a signal or the time limit may now cut short.
             session.warn("the stop came after the end of the run, so the whole result is saved");
         }
     }
+    let universe = &loaded.universe;
     let verified = verification.map(|verification| verification.to_string());
     if !streams {
         text::print(session.killable(|| {

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use lifejump::format::{Document, Metadata, ReadOptions};
-use lifejump::fs::Output;
-use lifejump::{CancelHandle, Grid, Limits, Pattern, Rule, RuleSpec, Settings};
+use lifejump::fs::{Output, SaveError};
+use lifejump::{CancelHandle, Grid, Limits, Pattern, Rule, RuleSpec, Settings, Universe};
 use serde::Serialize;
 
 use crate::args::Evolve;
@@ -213,6 +213,26 @@ impl Session {
         is_new: bool,
     ) -> anyhow::Result<()> {
         let save = || if is_new { output.save(cells, about) } else { output.write(cells, about) };
+        self.saving(output, save)
+    }
+
+    /// Like [`Self::save`], for a universe, which first makes room for that.
+    pub fn save_universe(
+        &self,
+        output: &Output,
+        universe: &mut Universe,
+        is_new: bool,
+    ) -> anyhow::Result<()> {
+        self.saving(output, || {
+            if is_new { output.save_universe(universe) } else { output.write_universe(universe) }
+        })
+    }
+
+    fn saving(
+        &self,
+        output: &Output,
+        save: impl FnOnce() -> Result<Vec<String>, SaveError>,
+    ) -> anyhow::Result<()> {
         // A pipe can keep the writer waiting for ever.
         let warnings = if output.is_stream() { self.killable(save) } else { save() }?;
         warnings.iter().for_each(|warning| self.warn(warning));
