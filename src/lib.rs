@@ -73,7 +73,7 @@ mod topology;
 mod universe;
 
 pub use edit::Combination;
-pub use engine::{Engine, Progress, Repeat, Settings};
+pub use engine::{Engine, Pitch, Progress, Repeat, Settings};
 pub use error::{Error, Result};
 pub use find::{Match, Matches, Needle};
 pub use geometry::{Point, Rect, Symmetry};

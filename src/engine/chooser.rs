@@ -13,6 +13,7 @@ use num_bigint::BigUint;
 use super::bitmap::Bitmap;
 use super::hashlife::Hashlife;
 use super::job::{Job, Method, as_float};
+use super::pitched::Pitched;
 use super::settings::Engine::{self, Auto};
 use super::sparse::Sparse;
 use super::streams::Streams;
@@ -23,8 +24,9 @@ use crate::{Error, Rect, Result};
 /// A method, the engine that it is reported as, and the other engines that may use it.
 type Entry = (fn() -> Box<dyn Method>, Engine, &'static [Engine]);
 
-const METHODS: [Entry; 5] = [
+const METHODS: [Entry; 6] = [
     (new::<Hashlife>, Engine::Hashlife, &[Auto, Engine::Stream]),
+    (new::<Pitched>, Engine::Hashlife, &[Auto]),
     (new::<Streams>, Engine::Stream, &[Auto]),
     (new::<Tiles>, Engine::Tiles, &[Auto]),
     (new::<Bitmap>, Engine::Direct, &[Auto]),
@@ -125,7 +127,7 @@ impl Chooser {
         let best = best.ok_or_else(|| job.pattern.store.out_of_memory())?;
         if self.current != Some(best) {
             self.update_tree(job)?;
-            self.leave();
+            self.current.into_iter().for_each(|current| self.candidates[current].method.leave());
             self.current = Some(best);
         }
         let turn = if is_alone { u64::MAX } else { MIN_TURN.max(self.candidates[best].spent / 4) };
@@ -178,7 +180,7 @@ impl Chooser {
     pub(super) fn recover(&mut self, job: &mut Job, shortage: Error) -> Result<()> {
         let Some(current) = self.current else { return Err(shortage) };
         let has_cells = self.update_tree(job).is_ok();
-        self.candidates[current].method.leave();
+        self.leave();
         job.collect(0);
         let is_new = self.short_at.as_ref().is_none_or(|then| *then < job.run.generation);
         self.short_at = Some(job.run.generation.clone());
@@ -186,8 +188,9 @@ impl Chooser {
         if has_cells && !candidate.is_ruled_out && (is_new || candidate.method.ask_for_less(job)) {
             return Ok(());
         }
-        // On the plane no method needs less than Hashlife.
-        candidate.is_ruled_out = candidate.engine != Engine::Hashlife || !job.grid.is_plane();
+        // On the plane no method needs less than plain Hashlife.
+        candidate.is_ruled_out =
+            current != 0 || candidate.engine != Engine::Hashlife || !job.grid.is_plane();
         self.next_review = 0;
         if candidate.is_ruled_out && self.best(job).is_some() {
             return Ok(());
@@ -241,8 +244,9 @@ impl Chooser {
         updated
     }
 
-    /// Has the method forget its own form of the cells. The tree must be up to date.
+    /// Has the methods forget all that they hold. The tree must be up to date.
     pub fn leave(&mut self) {
+        self.candidates.iter_mut().for_each(|it| it.method.forget());
         self.current.into_iter().for_each(|current| self.candidates[current].method.leave());
     }
 }

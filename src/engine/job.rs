@@ -11,7 +11,7 @@ use super::hashlife::JumpSize;
 use super::settings::{Engine, Settings};
 use super::shared::Shared;
 use crate::pattern::{Pattern, Tree};
-use crate::{Error, Grid, Rect, Result, Rule};
+use crate::{Error, Grid, Limits, Rect, Result, Rule};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -45,6 +45,9 @@ pub(crate) trait Method: Send + Sync {
 
     /// Forgets its own form of the cells.
     fn leave(&mut self) {}
+
+    /// Forgets what it has prepared for later turns, as the cells have changed or memory is short.
+    fn forget(&mut self) {}
 
     /// Goes on in a way that takes less memory. False if there is none.
     fn ask_for_less(&mut self, _: &mut Job) -> bool {
@@ -95,6 +98,12 @@ pub(crate) struct Run {
     reported: Option<Instant>,
 }
 
+impl Run {
+    pub(super) fn new(generation: BigUint, remaining: BigUint) -> Self {
+        Self { generation, remaining, ..Self::default() }
+    }
+}
+
 impl Job {
     /// `pattern` under Life on the plane, at generation 0.
     pub fn new(pattern: Pattern) -> Self {
@@ -105,6 +114,14 @@ impl Job {
     /// The engine that was asked for, as it applies to this rule and grid.
     pub(super) fn engine(&self) -> Engine {
         self.settings.engine.as_run(&self.rule, &self.grid)
+    }
+
+    /// Its budget, with its handle and deadline.
+    pub fn limits(&self) -> Limits {
+        Limits {
+            budget: self.pattern.store.budget().clone(),
+            interrupt: self.settings.interrupt.clone(),
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
+use super::hashlife::Pitch;
 use crate::kernel::Kernel;
 use crate::limits::{Budget, Interrupt, Limits};
 use crate::{Error, Grid, Rule};
@@ -89,6 +90,7 @@ pub struct Settings {
     pub(crate) budget: Option<Budget>,
     pub(crate) commit_interval: Option<Duration>,
     pub(crate) period: Option<BigUint>,
+    pub(crate) pitch: Option<Pitch>,
     pub(crate) interrupt: Interrupt,
 }
 
@@ -104,6 +106,12 @@ impl Settings {
     /// Chooses the engine.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
+    }
+
+    /// Chooses Hashlife's pitch, which [`Engine::Auto`] otherwise finds by trial. It applies on the
+    /// plane, to rules whose background does not blink. With many states only its step counts.
+    pub fn pitch(self, pitch: impl Into<Option<Pitch>>) -> Self {
+        Self { pitch: pitch.into(), ..self }
     }
 
     /// Chooses the vector instructions.

@@ -2,7 +2,8 @@
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::hashlife::{Counts, Tags};
+use super::hashlife::{Counts, Pitch, Tags};
+use super::pitched::Usage;
 use super::settings::Settings;
 use super::streams::PairSolver;
 use crate::kernel::BaseCase;
@@ -24,8 +25,11 @@ pub(crate) struct Shared {
     pub(super) is_isotropic: Option<bool>,
     pub(super) pairs: PairSolver,
     pub threads: Threads,
+    /// The pitch of the job's store, and the tags of its short steps.
+    pub(super) pitch: Pitch,
     pub(super) tags: Tags,
     pub counts: Counts,
+    pub pitched: Usage,
     /// Whether the last jump was long enough to be worth other threads.
     pub(super) is_busy: bool,
     /// The counts when it was last decided whether to work on one thread, and the decision.
@@ -46,8 +50,10 @@ impl Default for Shared {
             is_isotropic: None,
             pairs: PairSolver::new(Kernel::default()),
             threads: Threads { wanted: 1, started: None },
+            pitch: Pitch::PLAIN,
             tags: Tags::default(),
             counts: Counts::default(),
+            pitched: Usage::default(),
             is_busy: false,
             works_alone: Default::default(),
             samples: Default::default(),

@@ -6,7 +6,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
-use super::hashlife::step::{full, level_within};
+use super::hashlife::Pitch;
 use super::hashlife::{Jumped, Layers, Layout, Square};
 use super::job::Job;
 use crate::leaf::LeafKind;
@@ -72,9 +72,11 @@ impl<'a> Tracer<'a> {
     fn advance_to_change(&mut self, mut places: Vec<Rect>, mut end: BigUint) -> Result<()> {
         loop {
             let mut quiet = BigUint::ZERO;
-            let level = level_within(&(&end - &self.job.run.generation - 1u8)) + 1;
+            let level = Pitch::PLAIN.level_within(&(&end - &self.job.run.generation - 1u8)) + 1;
             match self.halve_in_window(&mut places, level, &mut quiet) {
-                Ok(level) => end = end.min(&self.job.run.generation + &quiet + full(level)),
+                Ok(level) => {
+                    end = end.min(&self.job.run.generation + &quiet + Pitch::PLAIN.full(level))
+                }
                 Err(Error::OutOfMemory { .. }) => self.job.collect(0),
                 Err(error) => return Err(error),
             }
@@ -84,7 +86,7 @@ impl<'a> Tracer<'a> {
             if (&end - &now).is_one() {
                 return self.advance_to(&end);
             }
-            let halfway = &now + full(level_within(&(&end - &now - 1u8)));
+            let halfway = &now + Pitch::PLAIN.full(Pitch::PLAIN.level_within(&(&end - &now - 1u8)));
             let (landing, changed) =
                 self.try_jump(Some(&halfway), true, |store, it| changed_parts(store, it, &places))?;
             match changed.is_empty() {
@@ -142,7 +144,8 @@ impl<'a> Tracer<'a> {
         while level > Tree::MIN_LEVEL + 2
             && u64::from(level) > (&place.width).max(&place.height).bits() + 2
         {
-            let (generations, mut later, mut changed) = (full(level - 1), Vec::new(), Vec::new());
+            let (generations, mut later, mut changed) =
+                (Pitch::PLAIN.full(level - 1), Vec::new(), Vec::new());
             for (column, row) in [(-1, -1), (0, -1), (-1, 0), (0, 0)] {
                 let start = |at: &BigInt, origin: &BigInt, squares: i8| {
                     ((((at - origin) >> (level - 1)) + squares) << (level - 1)) + origin

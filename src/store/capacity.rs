@@ -21,6 +21,10 @@ type Sizes = [usize; 3];
 pub(super) const NODE_BYTES: usize = Table::<Quad, Slot>::ENTRY_BYTES;
 
 impl Store {
+    pub(crate) fn ceiling(&self) -> usize {
+        self.ceiling
+    }
+
     pub(super) fn leaf_bytes(&self) -> usize {
         with_leaf!(self.kind(), L => Table::<L, ()>::ENTRY_BYTES)
     }

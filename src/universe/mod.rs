@@ -130,7 +130,9 @@ impl Universe {
     pub fn set_settings(&mut self, settings: Settings) {
         self.restart();
         let job = &mut self.job;
-        if (settings.engine, settings.kernel) != (job.settings.engine, job.settings.kernel) {
+        if (settings.engine, settings.kernel, settings.pitch)
+            != (job.settings.engine, job.settings.kernel, job.settings.pitch)
+        {
             self.driver.chooser = Chooser::default();
         }
         if job.shared.is_ready {
@@ -217,8 +219,7 @@ impl Universe {
 
     /// The budget that this universe counts against, with its handle and deadline.
     pub(crate) fn limits(&self) -> Limits {
-        let budget = self.pattern().store.budget().clone();
-        Limits { budget, interrupt: self.settings().interrupt.clone() }
+        self.job.limits()
     }
 
     /// Advances by `generations`, which may be up to 2^(2^20).

@@ -1,7 +1,7 @@
 //! What a universe tells about its own work.
 
 use super::Universe;
-use crate::{Engine, Kernel};
+use crate::{Engine, Kernel, Pitch};
 
 /// The work that a universe has done. With several threads the counts vary from run to run.
 #[derive(Debug, Clone)]
@@ -9,6 +9,8 @@ use crate::{Engine, Kernel};
 pub struct Stats {
     /// The engine that did the latest work; never [`Engine::Auto`].
     pub engine: Engine,
+    /// The last pitch that Hashlife changed to, or else the plain one.
+    pub pitch: Pitch,
     /// The vector instructions in use.
     pub kernel: Kernel,
     /// How many threads may be used.
@@ -34,19 +36,21 @@ impl Universe {
     pub fn stats(&self) -> Stats {
         let (store, counts, settings) =
             (&self.pattern().store, self.job.shared.counts, self.settings());
+        let pitched = self.job.shared.pitched;
         // Tracing is Hashlife's, and the chooser does not hear of it.
         let asked =
             Some(settings.engine).filter(|&engine| engine != Engine::Auto && counts.lookups == 0);
         Stats {
             engine: self.driver.chooser.engine().or(asked).unwrap_or(Engine::Hashlife),
+            pitch: pitched.pitch,
             kernel: settings.kernel,
             threads: settings.thread_count(),
             nodes: store.len() as u64,
             solved: counts.solved,
             lookups: counts.lookups,
             hits: counts.lookups.saturating_sub(counts.solved),
-            collections: store.collections(),
-            peak_memory: store.peak_bytes(),
+            collections: store.collections() + pitched.collections,
+            peak_memory: store.peak_bytes().max(pitched.peak_bytes),
             has_skipped: self.driver.search.has_skipped(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifejump::{BigUint, Repeat, Stats};
+use lifejump::{BigUint, Pitch, Repeat, Stats};
 
 use crate::text;
 
@@ -19,9 +19,11 @@ pub fn population(count: &BigUint, background_alive: bool) -> String {
 
 /// The line that `--stats` prints.
 pub fn stats(stats: &Stats) -> String {
+    let pitch = (stats.pitch != Pitch::PLAIN).then(|| format!(" at pitch {}", stats.pitch));
     format!(
-        "{} engine: {} nodes, {} solved, {} lookups ({:.1}% hits), {} collections, {} at the peak",
+        "{} engine{}: {} nodes, {} solved, {} lookups ({:.1}% hits), {} collections, {} at the peak",
         stats.engine,
+        pitch.unwrap_or_default(),
         text::shorten(&stats.nodes.into()),
         text::shorten(&stats.solved.into()),
         text::shorten(&stats.lookups.into()),

@@ -17,7 +17,7 @@ use num_bigint::BigUint;
 use super::job::{Job, as_float};
 use super::{Chooser, Engine};
 use crate::pattern::Pattern;
-use crate::{Error, Result};
+use crate::{Error, Rect, Result};
 pub use repeat::Repeat;
 pub(crate) use repeat::Snapshot;
 use scan::Scan;
@@ -136,7 +136,14 @@ impl CycleSearch {
         // A method that steps in a form of its own would have to make a tree for each look.
         let may_look =
             share > 0.0 && (chooser.jumps() || !job.is_ahead()) && !chooser.meets_anchor();
-        let is_due = may_look && self.until_look(job) == 0;
+        let mut is_due = may_look && self.until_look(job) == 0;
+        // To see that the pattern is growing may take much less than to make its tree.
+        if is_due
+            && let Some((_, bounds)) = chooser.measure(job)
+            && self.is_growing(bounds, &job.run.generation)
+        {
+            (is_due, self.work_at_look) = (false, self.work);
+        }
         if is_due {
             chooser.update_tree(job)?;
         }
@@ -250,7 +257,8 @@ impl CycleSearch {
         }
         let head_start = if self.work_at_look == 0 { HEAD_START } else { 0 };
         let work = self.work - std::mem::replace(&mut self.work_at_look, self.work);
-        if self.is_growing(&job.pattern, &job.run.generation) || work == 0 || self.is_over() {
+        if self.is_growing(job.pattern.bounds(), &job.run.generation) || work == 0 || self.is_over()
+        {
             return Ok(());
         }
         if !has_room_for_copies(&job.pattern) {
@@ -281,8 +289,8 @@ impl CycleSearch {
         Ok(())
     }
 
-    fn is_growing(&mut self, pattern: &Pattern, now: &BigUint) -> bool {
-        let size = pattern.bounds().map(|bounds| bounds.width + bounds.height).unwrap_or_default();
+    fn is_growing(&mut self, bounds: Option<Rect>, now: &BigUint) -> bool {
+        let size = bounds.map(|bounds| bounds.width + bounds.height).unwrap_or_default();
         let [earlier, later] = &mut self.sizes;
         let age = now - &*self.birth.get_or_insert_with(|| now.clone());
         if age == BigUint::ZERO {

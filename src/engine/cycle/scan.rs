@@ -13,7 +13,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::repeat::{Repeat, Snapshot, allowed_part, background};
-use crate::engine::hashlife::step::{full, level_within};
+use crate::engine::hashlife::Pitch;
 use crate::engine::hashlife::{Jumped, Layers, Square};
 use crate::engine::job::{Job, Run};
 use crate::engine::{Chooser, Engine};
@@ -128,7 +128,8 @@ impl Scan {
         let cheap = if self.depth == BigUint::ZERO { (length.bits().max(1) - 1) / 2 } else { 0 };
         let cheap = 1 << cheap.min(MAX_FIRST_STRIDE.ilog2().into());
         let stride = (self.span() / GIANTS_FOR_A_BABY).isqrt().max(cheap);
-        let stride = full(level_within(&stride.into())).to_u64().unwrap_or(stride);
+        let stride =
+            Pitch::PLAIN.full(Pitch::PLAIN.level_within(&stride.into())).to_u64().unwrap_or(stride);
         let depth = self.depth.clone().max(stride.into());
         // Errors from the cut spread one cell a generation, and the end can retreat as fast.
         let reach = &depth + 2 * stride;

@@ -11,9 +11,9 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 
+use super::Pitch;
 use super::background::Background;
 use super::square::Square;
-use super::step::{full, level_within};
 use super::unroll::unroll;
 use crate::engine::job::Job;
 use crate::pattern::{Op, Pattern, Tree};
@@ -103,7 +103,7 @@ fn longest_true_jump(
         _ => *shared.is_isotropic.get_or_insert_with(|| rule.is_isotropic()),
     };
     if !copies_are_true {
-        return Some(full(level_within(clearance)));
+        return Some(Pitch::PLAIN.full(Pitch::PLAIN.level_within(clearance)));
     }
     let margin = widest_margin(grid).map(|margin| margin.max(clearance.clone()));
     margin.into_iter().chain(lap(grid).map(|lap| lap - &run.generation % lap)).min()

@@ -182,8 +182,13 @@ impl Job {
             shared.tags = Tags::default();
             store.keep_only(&mut roots(&mut tree.root, [square]));
         }
-        let steps =
-            Steps::new(generations, square.is_odd, store.leaf_level() + 1, &mut shared.tags);
+        let steps = Steps::new(
+            generations,
+            square.is_odd,
+            shared.pitch,
+            store.leaf_level() + 1,
+            &mut shared.tags,
+        );
         let mut allowances = [store.limit() / 2, 0].into_iter();
         loop {
             // Only a copy is padded, or each unfinished jump would leave the square larger.

@@ -7,7 +7,7 @@
 use num_bigint::BigUint;
 
 use super::jump::{FAR_LEVEL, Jumped};
-use super::step::{LOWEST_LEVEL, full, level_within};
+use super::pitch::LOWEST_LEVEL;
 use crate::engine::Engine;
 use crate::engine::job::{Job, Run, as_float};
 
@@ -27,7 +27,7 @@ pub(crate) struct JumpSize {
     aligned: bool,
     /// The work of all earlier jumps, of earlier tries at this one, and of the job before this try.
     spent: u64,
-    trying: u64,
+    pub trying: u64,
     started: u64,
     /// What a generation cost in the last jump.
     pub rate: Option<f64>,
@@ -39,7 +39,8 @@ impl Job {
         let level = self.run.size.level.unwrap_or_else(|| first_level(self));
         let Run { size, work, remaining, .. } = &mut self.run;
         (size.level, size.started) = (Some(level), *work);
-        if level_within(remaining) <= level { remaining.clone() } else { full(level) }
+        let pitch = self.shared.pitch;
+        if pitch.level_within(remaining) <= level { remaining.clone() } else { pitch.full(level) }
     }
 
     /// A stop should lose at most a fraction of the work, and at most the commit interval.
@@ -75,8 +76,10 @@ impl Job {
         if jumped == Jumped::Paused && self.patience(generations) > 0 {
             return false;
         }
-        let (is_quick, level) =
-            (self.run.size.trying < self.work_for_a_jump(), level_within(generations));
+        let (is_quick, level) = (
+            self.run.size.trying < self.work_for_a_jump(),
+            self.shared.pitch.level_within(generations),
+        );
         let size = &mut self.run.size;
         size.spent += std::mem::take(&mut size.trying);
         if !is_done {
@@ -110,5 +113,5 @@ fn first_level(job: &Job) -> u32 {
     if job.engine() == Engine::Auto && store.is_mostly_leaves() {
         generations = generations.min(&job.run.remaining >> 7);
     }
-    level_within(&generations.max(least.into()))
+    job.shared.pitch.level_within(&generations.max(least.into()))
 }

@@ -8,6 +8,7 @@ mod background;
 mod grid;
 mod jump;
 mod jump_size;
+mod pitch;
 #[cfg(test)]
 mod reference;
 pub(super) mod solver;
@@ -20,6 +21,7 @@ mod unroll;
 pub(super) use grid::Layout;
 pub(super) use jump::{Jumped, Layers};
 pub(super) use jump_size::JumpSize;
+pub use pitch::Pitch;
 pub(super) use solver::Counts;
 pub(super) use square::Square;
 pub(super) use step::Tags;

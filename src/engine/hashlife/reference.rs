@@ -15,8 +15,8 @@
 
 use ahash::AHashMap;
 
+use super::Pitch;
 use super::solver::BASE_LEVEL;
-use super::step::full;
 use crate::error::Result;
 use crate::kernel::{BaseCase, Stack};
 use crate::leaf::Leaf;
@@ -37,8 +37,10 @@ impl Reference<'_> {
         let centre = if level == BASE_LEVEL {
             self.brute_force(node, generations)?
         } else {
-            let first =
-                full(level - 1).try_into().map_or(generations, |half| generations.min(half));
+            let first = Pitch::PLAIN
+                .full(level - 1)
+                .try_into()
+                .map_or(generations, |half| generations.min(half));
             let nine = self.round(&self.grandchildren(node), level - 1, first)?;
             let four = self.round(&nine, level - 1, generations - first)?;
             self.store.join([four[0], four[1], four[2], four[3]])?

@@ -7,40 +7,19 @@
 //! the same in every jump and is kept in the node. The other is kept in the memo table, under a tag that
 //! names those bits.
 //!
-//! How far a level jumps is said by [`full`] and its two inverses, and nowhere else.
+//! At another [`Pitch`] the parts of a count are not its bits, but all else is the same.
 
 use ahash::AHashMap;
 use num_bigint::BigUint;
 
-/// The level whose full step is one generation.
-pub const LOWEST_LEVEL: u32 = 2;
-
-/// How far a square of `level` jumps at full speed: a quarter of its side.
-pub fn full(level: u32) -> BigUint {
-    BigUint::from(1_u8) << (level - LOWEST_LEVEL)
-}
-
-/// The highest level whose [`full`] step is no longer than `generations`, or else the lowest of all.
-pub fn level_within(generations: &BigUint) -> u32 {
-    LOWEST_LEVEL + generations.bits().saturating_sub(1) as u32
-}
-
-/// The levels whose [`full`] steps add up to `generations`, lowest first.
-fn levels_in(generations: &BigUint) -> impl Iterator<Item = u32> {
-    (0..).step_by(64).zip(generations.iter_u64_digits()).flat_map(|(position, digit)| {
-        let rests = std::iter::successors(Some(digit), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests
-            .take_while(|&rest| rest != 0)
-            .map(move |rest| LOWEST_LEVEL + position + rest.trailing_zeros())
-    })
-}
+use super::pitch::{LOWEST_LEVEL, Pitch};
 
 /// How far a square is advanced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum Step {
-    /// Its [`full`] step.
+    /// Its [full](Pitch::full) step.
     Full,
-    /// The sum of this many of the jump's lowest parts, which is less than that and not zero.
+    /// The part with this number, counting from 1, and all below it. That is less than a full step.
     Lowest(u32),
 }
 
@@ -63,55 +42,90 @@ impl Tags {
     }
 }
 
+/// One full step in a sum of them.
+#[derive(Clone, Copy)]
+struct Part {
+    level: u32,
+    /// The tag of this part with those below it, and their generations if they are for the base case.
+    tag: u32,
+    generations: u32,
+    is_lowest: bool,
+}
+
 /// The length of one jump, as a sum of full steps.
 pub(in crate::engine) struct Steps {
-    /// The level of each part, lowest first, with the tag of the parts up to it.
-    parts: Vec<(u32, u32)>,
-    /// The generations in the base case's full step, and in the parts below its level.
-    at_base: [u32; 2],
+    /// Those of the jump, lowest first. Then those of the pitch's step, if that is too long for the base case.
+    parts: Vec<Part>,
+    in_the_jump: usize,
+    /// The level whose full step is those last parts, and not two steps of the level below; or 0.
+    pub uneven_level: u32,
+    full_at_base: u32,
+    pub pitch: Pitch,
     /// Whether it starts at an odd generation of a rule that cares. Its length is then 1.
     pub starts_odd: bool,
 }
 
 impl Steps {
-    pub fn new(generations: &BigUint, starts_odd: bool, base_level: u32, tags: &mut Tags) -> Self {
-        let mut tag = if starts_odd { Tags::FROM_ODD } else { Tags::FROM_EVEN };
-        let tagged = |level| {
-            tag = tags.of(tag, level);
-            (level, tag)
+    pub fn new(
+        generations: &BigUint,
+        starts_odd: bool,
+        pitch: Pitch,
+        base_level: u32,
+        tags: &mut Tags,
+    ) -> Self {
+        let small = |level| u32::try_from(pitch.full(level)).expect("the base case is small");
+        let mut parts = Vec::new();
+        let mut add = |levels: Vec<u32>| {
+            let (mut tag, mut generations) =
+                (if starts_odd { Tags::FROM_ODD } else { Tags::FROM_EVEN }, 0);
+            for (index, level) in levels.into_iter().enumerate() {
+                tag = tags.of(tag, level);
+                generations += if level < base_level { small(level) } else { 0 };
+                parts.push(Part { level, tag, generations, is_lowest: index == 0 });
+            }
+            parts.len()
         };
-        let small = |level| u32::try_from(full(level)).expect("the base case is small");
-        let short = levels_in(generations).take_while(|&level| level < base_level).map(small).sum();
-        let parts = levels_in(generations).map(tagged).collect();
-        let steps = Self { parts, at_base: [small(base_level), short], starts_odd };
+        let in_the_jump = add(pitch.levels_in(generations));
+        let is_uneven = pitch.level() > base_level
+            && pitch.full(pitch.level()) != Pitch::PLAIN.full(pitch.level());
+        if is_uneven {
+            add(Pitch::PLAIN.levels_in(&pitch.step().into()));
+        }
+        let (uneven_level, full_at_base) =
+            (if is_uneven { pitch.level() } else { 0 }, small(base_level));
+        let steps = Self { parts, in_the_jump, uneven_level, full_at_base, pitch, starts_odd };
         assert!(!starts_odd || steps.is_single(), "results are remembered from even generations");
         steps
     }
 
     pub fn whole(&self) -> Step {
-        Step::Lowest(self.parts.len() as u32)
+        Step::Lowest(self.in_the_jump as u32)
     }
 
     /// Whether the jump is of one generation, and so cannot be shortened.
     pub fn is_single(&self) -> bool {
-        matches!(self.parts[..], [(LOWEST_LEVEL, _)])
+        self.in_the_jump == 1 && self.parts[0].level == LOWEST_LEVEL
     }
 
     /// The lowest level at which the jump is no more than half of the full step.
     pub fn level_needed(&self) -> u32 {
-        let highest = self.parts.last().map_or(LOWEST_LEVEL, |&(level, _)| level);
-        highest + 1 + u32::from(self.parts.len() > 1)
+        let highest = self.parts[..self.in_the_jump].last().map_or(LOWEST_LEVEL, |part| part.level);
+        highest + 1 + u32::from(self.in_the_jump > 1)
     }
 
     /// The steps of the two rounds that advance a square of `level`. `None` stands still.
     #[inline]
     pub fn rounds(&self, level: u32, step: Step) -> (Step, Option<Step>) {
-        match step {
-            Step::Full => (Step::Full, Some(Step::Full)),
-            Step::Lowest(count) if self.parts[count as usize - 1].0 == level - 1 => {
-                (Step::Full, (count > 1).then(|| Step::Lowest(count - 1)))
+        let number = match step {
+            Step::Full if level == self.uneven_level => self.parts.len() as u32,
+            Step::Full => return (Step::Full, Some(Step::Full)),
+            Step::Lowest(number) => number,
+        };
+        match self.parts[number as usize - 1] {
+            part if part.level == level - 1 => {
+                (Step::Full, (!part.is_lowest).then(|| Step::Lowest(number - 1)))
             }
-            Step::Lowest(_) => (step, None),
+            _ => (step, None),
         }
     }
 
@@ -119,13 +133,16 @@ impl Steps {
     pub fn tag(&self, step: Step) -> u32 {
         match step {
             Step::Full => Tags::FULL,
-            Step::Lowest(count) => self.parts[count as usize - 1].1,
+            Step::Lowest(number) => self.parts[number as usize - 1].tag,
         }
     }
 
     /// The generations in a step of the base case, which is four leaves.
     #[inline]
     pub fn at_base(&self, step: Step) -> u32 {
-        self.at_base[usize::from(step != Step::Full)]
+        match step {
+            Step::Full => self.full_at_base,
+            Step::Lowest(number) => self.parts[number as usize - 1].generations,
+        }
     }
 }

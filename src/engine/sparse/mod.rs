@@ -3,8 +3,8 @@
 use num_traits::ToPrimitive;
 
 use super::job::{Job, Method};
+use crate::Result;
 use crate::direct::Stepper;
-use crate::{Limits, Result};
 
 const COST_OF_A_CELL: u64 = 200;
 /// A bitmap also looks for a cycle at every generation, so it is preferred up to this cost.
@@ -34,9 +34,7 @@ impl Method for Sparse {
             return Ok(());
         }
         job.collect_old_trees();
-        let (budget, interrupt) =
-            (job.pattern.store.budget().clone(), job.settings.interrupt.clone());
-        let limits = Limits { budget, interrupt };
+        let limits = job.limits();
         let mut stepper = Stepper::new(&job.pattern, &job.rule, &job.grid, job.is_odd(), &limits)?;
         let cost = cost_of_a_generation(job);
         let most = job.affordable_generations(cost).min(LONGEST_TURN);

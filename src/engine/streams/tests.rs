@@ -30,7 +30,8 @@ fn accepts(level: u32, layers: [&Pattern; 2]) -> bool {
     });
     let (base_case, interrupt) =
         (&BaseCase::new(Kernel::best(), &Rule::life()), &Interrupt::default());
-    let steps = &Steps::new(&1u8.into(), false, BASE_LEVEL, &mut Tags::default());
+    let steps =
+        &Steps::new(&1u8.into(), false, Default::default(), BASE_LEVEL, &mut Tags::default());
     let mut streams = PairSolver::new(Kernel::best());
     loop {
         store.open();

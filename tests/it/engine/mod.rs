@@ -4,6 +4,7 @@ mod cycles;
 mod drawn;
 mod jumps;
 mod limits;
+mod pitch;
 mod running;
 mod sharing;
 mod streams;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Arg;
 use lifejump::format::{Allow, Format};
-use lifejump::{BigUint, Engine, Kernel, Point};
+use lifejump::{BigUint, Engine, Kernel, Pitch, Point};
 
 use super::choices;
 use super::in_order::{InOrder, Options};
@@ -102,6 +102,10 @@ pub struct Evolve {
     #[arg(env = "LIFEJUMP_KERNEL", hide_env_values = true, help_heading = COMPUTING)]
     #[arg(hide_short_help = true)]
     pub kernel: Kernel,
+
+    /// Hashlife's leaf side and step, such as 30/15, in place of those that auto finds by trial
+    #[arg(long, value_name = "SIDE/STEP", help_heading = COMPUTING, hide_short_help = true)]
+    pub tree_pitch: Option<Pitch>,
 
     /// The most threads to use [default: the cores available]
     #[arg(long, value_name = "N", value_parser = threads, help_heading = COMPUTING)]

@@ -68,7 +68,8 @@ impl Session {
         streams::obey(&limits);
 
         let threads = options.thread_count();
-        let settings = Settings::new().engine(options.engine).kernel(options.kernel);
+        let settings =
+            Settings::new().engine(options.engine).kernel(options.kernel).pitch(options.tree_pitch);
         let settings = settings.period(options.period.clone().unwrap_or_default());
         let mut settings = settings.threads(threads).limits(limits.clone());
         if let Some(timeout) = timeout.filter(|_| deadline.is_some()) {

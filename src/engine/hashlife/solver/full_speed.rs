@@ -4,7 +4,7 @@
 //! itself, so it is read by the very lookup that finds the window, and nothing is rearranged.
 
 use super::rounds::{AHEAD, five_between, four_windows};
-use super::{Frame, Query, Solver, SolverPool, Stop};
+use super::{Frame, Query, Solver, SolverPool, Stop, Task};
 use crate::engine::hashlife::step::Step;
 use crate::store::{Entry, Id, Nodes, Quad, Recalled};
 
@@ -41,6 +41,12 @@ impl Query for FullSpeed {
         solver.count_solved(self.level, nodes);
         if self.level == solver.base_level {
             return Ok(solver.brute_force(Step::Full, nodes, results)?);
+        }
+        if self.level == solver.context.steps.uneven_level {
+            let task = Task { level: self.level, step: Step::Full };
+            return solver.two_rounds(task, nodes, results, |solver, task, windows, centres| {
+                solver.advance(pool, task, windows, centres)
+            });
         }
         solver.fused_rounds(pool, Self { level: self.level - 1 }, nodes, results)
     }

@@ -151,6 +151,8 @@ pub(in crate::engine) struct Solver<'a> {
     pub keys: Vec<MemoKey>,
     pub leaves: Vec<Leaf>,
     pub blocks: Vec<[&'a Leaf; 4]>,
+    /// Blocks of smaller leaves, as the kernel takes them.
+    joined: Vec<[Leaf; 4]>,
     state_leaves: Vec<StateLeaf>,
     state_blocks: Vec<[&'a StateLeaf; 4]>,
     pub stack: Box<Stack>,
@@ -176,6 +178,7 @@ impl<'a> Solver<'a> {
             keys: Vec::new(),
             leaves: Vec::new(),
             blocks: Vec::new(),
+            joined: Vec::new(),
             state_leaves: Vec::new(),
             state_blocks: Vec::new(),
             stack: Box::default(),

@@ -8,6 +8,9 @@ use crate::store::{Full, Id, MemoId, MemoKey, MemoKind, Quad, Store, StoredLeaf}
 /// How many squares ahead their parts are fetched.
 pub(super) const AHEAD: usize = 8;
 
+/// How many blocks of smaller leaves go to the kernel at once.
+const JOINED: usize = 8;
+
 /// RESULT for less than a full step, which is remembered in the memo table.
 #[derive(Clone, Copy)]
 struct ShortStep(Task);
@@ -138,8 +141,16 @@ impl<'a> Solver<'a> {
     pub(super) fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
         if level == self.base_level {
-            let Self { writer, quads, leaves, state_leaves, .. } = self;
+            let Self { writer, quads, leaves, state_leaves, context, .. } = self;
+            let pitch = context.steps.pitch;
             return match store.kind() {
+                LeafKind::Bits if pitch.side() < Leaf::SIDE as u32 => {
+                    leaves.clear();
+                    leaves.extend(
+                        quads.iter().map(|quad| pitch.middle(quad.map(|leaf| store.leaf(leaf)))),
+                    );
+                    writer.add_leaves(leaves, centres)
+                }
                 LeafKind::Bits => writer.add_leaves(middles_of(store, quads, leaves), centres),
                 LeafKind::States => {
                     writer.add_leaves(middles_of(store, quads, state_leaves), centres)
@@ -178,13 +189,26 @@ impl<'a> Solver<'a> {
         }
         let centres = &mut self.leaves[..squares.len()];
         let generations = steps.at_base(step);
-        self.report.counts.rows += base_case.advance(
-            &mut self.stack,
-            &self.blocks,
-            generations,
-            steps.starts_odd,
-            centres,
-        );
+        let mut advance = |blocks: &[[&Leaf; 4]], centres: &mut [Leaf]| {
+            self.report.counts.rows +=
+                base_case.advance(&mut self.stack, blocks, generations, steps.starts_odd, centres);
+        };
+        if steps.pitch.side() == Leaf::SIDE as u32 {
+            advance(&self.blocks, centres);
+        } else {
+            squares
+                .iter()
+                .flat_map(|&square| self.store.children(square))
+                .for_each(|leaf| self.store.prefetch_leaf(leaf));
+            for (blocks, centres) in self.blocks.chunks(JOINED).zip(centres.chunks_mut(JOINED)) {
+                self.joined.clear();
+                self.joined.extend(blocks.iter().map(|&block| steps.pitch.joined(block)));
+                let joined: [_; JOINED] =
+                    std::array::from_fn(|at| self.joined[at.min(blocks.len() - 1)].each_ref());
+                advance(&joined[..blocks.len()], centres);
+                centres.iter_mut().for_each(|centre| *centre = steps.pitch.cut(centre));
+            }
+        }
         self.writer.add_leaves(centres, results)
     }
 
