@@ -11,6 +11,7 @@ use super::cells::PitchedCells;
 use crate::Result;
 use crate::engine::hashlife::Pitch;
 use crate::engine::job::{Job, Run, as_float};
+use crate::leaf::LeafKind;
 use crate::pattern::PinnedTree;
 
 /// Sides and steps for the periods that machines are built on: 30 and 46, and multiples of 3, 5, 7 and 11.
@@ -18,8 +19,12 @@ pub(super) const PITCHES: [(u32, u32); 6] =
     [(30, 15), (24, 12), (20, 10), (32, 23), (28, 14), (22, 11)];
 
 /// No candidate has a turn until the run has done this much work, and seems to need this much in all.
-const LEAST_WORK: f64 = 5e7;
+/// Earlier, the runs that are about to speed up would lose a tenth of their time.
+const LEAST_WORK: f64 = 1e9;
 const LEAST_WHOLE_WORK: f64 = 3e9;
+/// A start of two states and so few squares is cheap to cut and shows its gain soon, so less work will do.
+const SMALL_START: usize = 2000;
+const LEAST_WORK_IF_SMALL: f64 = 5e7;
 /// Shares are of the whole work, but of at most so many times the work so far: Hashlife may speed up at any moment.
 const FORESIGHT: f64 = 8.0;
 
@@ -47,6 +52,7 @@ pub(super) struct Trial {
     /// The generation and the job's work at the start, and the generations left then.
     first: (BigUint, u64),
     length: BigUint,
+    least_work: f64,
     /// The generations since then that it has finished, each with the work that it took to get there.
     plain: Vec<(f64, f64)>,
     candidates: Vec<Candidate>,
@@ -78,11 +84,13 @@ impl Trial {
             cutting: 0,
             jumping: 0,
         };
+        let is_small = store.kind() == LeafKind::Bits && store.len() < SMALL_START;
         let candidates = PITCHES.map(candidate).into();
         (store.content_bytes() < store.limit() / ROOM).then(|| Self {
             start: job.pattern.tree.pin(store),
             first: (run.generation.clone(), run.work),
             length: run.remaining.clone(),
+            least_work: if is_small { LEAST_WORK_IF_SMALL } else { LEAST_WORK },
             plain: vec![(0.0, 0.0)],
             candidates,
         })
@@ -138,7 +146,7 @@ impl Trial {
 
     /// The candidate that has earned a turn, if any.
     pub fn next(&self) -> Option<usize> {
-        let work = Some(self.latest().1).filter(|&work| work >= LEAST_WORK)?;
+        let work = Some(self.latest().1).filter(|&work| work >= self.least_work)?;
         let whole = Some(self.whole_work()).filter(|&whole| whole >= LEAST_WHOLE_WORK)?;
         let foreseen = whole.min(FORESIGHT * work);
         let gains = self.candidates.iter().map(|it| self.gain(it)).enumerate();

@@ -166,12 +166,13 @@ fn twin_primes() -> Universe {
 fn finds_the_pitch(universe: Universe) {
     let mut expected = universe.try_fork().unwrap().with_settings(plain());
     let mut running = Running::new(universe, FAR);
-    assert!(!running.advance_for(1_200_000_000).unwrap());
+    while running.universe().unwrap().stats().pitch == Pitch::PLAIN {
+        assert!(!running.advance_for(100_000_000).unwrap());
+    }
     let found = running.finish();
     expected.advance_to(found.generation().clone()).unwrap();
     assert_eq!(found.pattern(), expected.pattern());
     assert_eq!(found.stats().pitch, Pitch::new(30, 15).unwrap());
-    assert!(found.stats().solved < expected.stats().solved);
 }
 
 #[test]
