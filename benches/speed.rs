@@ -27,7 +27,13 @@ fn run(bencher: &mut criterion::Bencher<'_>, start: &Universe, generations: &Big
 fn kernel(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("kernel");
     group.throughput(Throughput::Elements(512 * 512 * 64));
-    for (name, rule) in [("life", "B3/S23"), ("highlife", "B36/S23"), ("tlife", "B3/S2-i34q")] {
+    let rules = [
+        ("life", "B3/S23"),
+        ("highlife", "B36/S23"),
+        ("isotropic", "B2in3-q4cz5ky/S2-n3-e4ijtw5r6c7e"),
+        ("star-wars", "345/2/4"),
+    ];
+    for (name, rule) in rules {
         for kernel in Kernel::available() {
             let settings = Settings::new().engine(Engine::Hashlife).kernel(kernel).threads(1);
             let rule = rule.parse().expect("the rule is valid");
@@ -35,6 +41,17 @@ fn kernel(criterion: &mut Criterion) {
             group.bench_function(format!("{name}/{kernel}"), |b| run(b, &start, &64u8.into()));
         }
     }
+}
+
+/// What a search over rules pays for each: from its text to its first generation.
+fn new_rule(criterion: &mut Criterion) {
+    let glider = pattern("bo$2bo$3o!");
+    criterion.bench_function("new-rule", |b| {
+        b.iter(|| {
+            let rule = black_box("B2in3-q4cz5ky/S2-n3-e4ijtw5r6c7e").parse().expect("it is valid");
+            Universe::new(glider.clone()).with_rule(rule).advance(1u8).expect("it fits");
+        });
+    });
 }
 
 fn store(criterion: &mut Criterion) {
@@ -142,7 +159,7 @@ fn files(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    for group in [kernel, store, jumps, streams, tiles, steppers, files] {
+    for group in [kernel, new_rule, store, jumps, streams, tiles, steppers, files] {
         group(&mut criterion);
     }
     criterion.final_summary();

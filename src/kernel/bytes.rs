@@ -1,4 +1,4 @@
-//! The few operations that the kernels for many states need, and the portable version of them.
+//! The few operations on bytes that the kernels need, and the portable version of them.
 
 use std::array::from_fn;
 
@@ -14,6 +14,11 @@ pub(crate) trait Bytes: Copy {
 
     fn store(self, bytes: &mut [u8; CELLS]);
 
+    #[inline(always)]
+    fn all(byte: u8) -> Self {
+        Self::load(&[byte; CELLS])
+    }
+
     /// Each byte's entry in `table`. One past the end takes the last.
     fn translate(self, table: &[u8; 32]) -> Self;
 
@@ -23,7 +28,34 @@ pub(crate) trait Bytes: Copy {
         self.translate(table)
     }
 
+    /// Two to the power of each byte, which is below 8.
+    #[inline(always)]
+    fn one_bit(self) -> Self {
+        const POWERS: [u8; 32] = {
+            let (mut powers, mut bit) = ([0; 32], 0);
+            while bit < 8 {
+                (powers[bit], bit) = (1 << bit, bit + 1);
+            }
+            powers
+        };
+        self.translate_small(&POWERS)
+    }
+
     fn at_most(self, limit: u8) -> Self;
+
+    fn and(self, other: Self) -> Self;
+
+    /// Each byte shifted up by so many bits, or down. The bits that enter it may be anything.
+    fn shifted(self, bits: i32) -> Self;
+
+    /// 255 for each byte that is 0, and else 0.
+    fn zeros(self) -> Self;
+
+    /// `if_set` where a byte has its top bit, and `if_clear` elsewhere.
+    fn by_top_bit(self, if_set: Self, if_clear: Self) -> Self;
+
+    /// Each byte, which is even, shifted down, with a new top bit where `bits` has 255 and not 0.
+    fn push_top_bit(self, bits: Self) -> Self;
 
     /// No sum may pass 255.
     fn plus(self, other: Self) -> Self;
@@ -60,6 +92,31 @@ impl Bytes for [u8; CELLS] {
     #[inline(always)]
     fn at_most(self, limit: u8) -> Self {
         self.map(|byte| byte.min(limit))
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        from_fn(|at| self[at] & other[at])
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i32) -> Self {
+        self.map(|byte| byte.rotate_left(bits.cast_unsigned()))
+    }
+
+    #[inline(always)]
+    fn zeros(self) -> Self {
+        self.map(|byte| if byte == 0 { u8::MAX } else { 0 })
+    }
+
+    #[inline(always)]
+    fn by_top_bit(self, if_set: Self, if_clear: Self) -> Self {
+        from_fn(|at| if self[at] >= 128 { if_set[at] } else { if_clear[at] })
+    }
+
+    #[inline(always)]
+    fn push_top_bit(self, bits: Self) -> Self {
+        from_fn(|at| self[at] >> 1 | bits[at] & 128)
     }
 
     #[inline(always)]

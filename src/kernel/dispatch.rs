@@ -81,6 +81,11 @@ impl Kernel {
         Instructions::SLOWEST_FIRST.into_iter().filter_map(Instructions::detect).collect()
     }
 
+    /// Whether it looks up a vector of bytes in a small table with one instruction.
+    pub(crate) fn can_shuffle(self) -> bool {
+        matches!(self.0, Instructions::Avx2 | Instructions::Avx512)
+    }
+
     /// Runs `job` on this kernel's vectors.
     #[inline]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {

@@ -143,6 +143,34 @@ impl Bytes for Avx2 {
     }
 
     #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self & other
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i32) -> Self {
+        Self(checked!(match bits {
+            0.. => _mm256_sll_epi16(self.0, _mm_cvtsi32_si128(bits)),
+            _ => _mm256_srl_epi16(self.0, _mm_cvtsi32_si128(-bits)),
+        }))
+    }
+
+    #[inline(always)]
+    fn zeros(self) -> Self {
+        Self(checked!(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())))
+    }
+
+    #[inline(always)]
+    fn by_top_bit(self, if_set: Self, if_clear: Self) -> Self {
+        Self(checked!(_mm256_blendv_epi8(if_clear.0, if_set.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn push_top_bit(self, bits: Self) -> Self {
+        Self(checked!(_mm256_avg_epu8(self.0, bits.0)))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(checked!(_mm256_add_epi8(self.0, other.0)))
     }

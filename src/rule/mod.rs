@@ -330,7 +330,7 @@ impl Rule {
     }
 
     /// What `make` gives for this rule, made once for all its clones. The kernel keeps its circuits
-    /// here, which take milliseconds to find.
+    /// and tables here.
     pub(crate) fn derived<T: Any + Send + Sync + RefUnwindSafe>(
         &self,
         make: fn(&Self) -> T,

@@ -28,6 +28,13 @@ impl Job for Sweep<'_> {
             let with_ends = |start: usize| &words[start - 1..][..CHUNK + 2];
             let (above, row, below) =
                 (with_ends(start - stride), with_ends(start), with_ends(start + stride));
+            if let Some(lookup) = &circuit.lookup {
+                for at in (0..CHUNK).step_by(V::LANES) {
+                    let rows = [beside(&above[at..]), beside(&row[at..]), beside(&below[at..])];
+                    lookup.next::<V>(rows).store(&mut chunk[at..]);
+                }
+                continue;
+            }
             let mut inputs = registers.inputs();
             for vector in 0..CHUNK / V::LANES {
                 let at = vector * V::LANES;

@@ -2,34 +2,48 @@
 
 #![allow(unsafe_code)]
 
+use super::lookup::Lookup;
 use super::synthesis::{self, ALWAYS, CENTRE, COUNT, Gate, GateKind, INPUTS};
-use crate::kernel::{Block, Vector};
+use crate::kernel::{Block, Kernel, Vector};
 use crate::rule::Rule;
 
 /// The register that the last gate writes.
 const OUTPUT: usize = INPUTS;
 
-/// Gates that compute a rule's table.
+/// A lookup takes as long as this many gates.
+const GATES_FOR_A_LOOKUP: usize = 16;
+
+/// Gates that compute a rule's table, or else a lookup in it.
 #[derive(Debug, Clone)]
 pub(crate) struct Circuit {
     gates: Vec<Gate>,
+    /// If there is one, there are no gates.
+    pub lookup: Option<Lookup>,
     reads_neighbours: bool,
     registers: usize,
 }
 
 impl Circuit {
+    /// The quicker of the two on this processor.
     pub fn new(rule: &Rule) -> Self {
-        let mut gates = synthesis::gates_for(rule);
+        let can_shuffle = Kernel::default().can_shuffle();
+        Self::of_at_most(if can_shuffle { GATES_FOR_A_LOOKUP } else { usize::MAX }, rule)
+    }
+
+    /// Gates if so many are enough, and else a lookup.
+    pub(super) fn of_at_most(gates: usize, rule: &Rule) -> Self {
+        let mut gates = synthesis::gates_for(rule, gates).unwrap_or_default();
+        let lookup = gates.is_empty().then(|| Lookup::new(rule));
         let mut operands = gates.iter().flat_map(|gate| gate.operands);
         let reads_neighbours = operands.any(|operand| operand < COUNT && operand != CENTRE);
         reuse_registers(&mut gates);
         let registers = gates.iter().map(|gate| gate.result).fold(OUTPUT, usize::max) + 1;
-        Self { gates, reads_neighbours, registers }
+        Self { gates, lookup, reads_neighbours, registers }
     }
 
-    /// The number of gates.
+    /// The number of gates, or as many as would take as long.
     pub fn len(&self) -> usize {
-        self.gates.len()
+        if self.lookup.is_some() { GATES_FOR_A_LOOKUP } else { self.gates.len() }
     }
 
     /// Whether the centre and the count are not enough.
@@ -134,7 +148,7 @@ impl Registers {
 
 /// For each cell of `row`: the cell to its left, itself, and the cell to its right.
 #[inline(always)]
-fn beside<V: Vector>(row: V) -> [V; 3] {
+pub(super) fn beside<V: Vector>(row: V) -> [V; 3] {
     [row.shl::<1>(), row, row.shr::<1>()]
 }
 

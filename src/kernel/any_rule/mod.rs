@@ -3,16 +3,19 @@
 //! A table lookup decides one cell, but a gate decides a whole vector of them. So a rule is
 //! compiled once ([`synthesis`]) into a short list of gates, whose inputs are the nine cells and
 //! the bits of the neighbour count. The list is interpreted ([`circuit`]), and that costs little,
-//! because each gate runs over many rows before the next one is looked at.
+//! because each gate runs over many rows before the next one is looked at. Where the list
+//! would be long, a processor that can shuffle bytes uses a [`lookup`] instead.
 //!
 //! Under B0 the engine holds the cells that differ from the background. If that blinks, even and
 //! odd generations each have a circuit of their own.
 
 mod circuit;
+mod lookup;
 mod synthesis;
 #[cfg(test)]
 mod tests;
 
+use circuit::beside;
 pub(crate) use circuit::{Circuit, Registers};
 
 use super::Vector;
@@ -51,6 +54,13 @@ impl RowBatch {
     /// Adds a vector of rows, with those above and below them.
     #[inline(always)]
     pub fn push<V: Vector>(&mut self, rows: [V; 3], circuit: &Circuit) {
+        if let Some(lookup) = &circuit.lookup {
+            let cells = lookup.next([beside(rows[0]), beside(rows[1]), beside(rows[2])]);
+            self.make_room(V::LANES);
+            cells.store(&mut self.computed[self.done..]);
+            self.done += V::LANES;
+            return;
+        }
         self.registers.inputs().set_rows(self.waiting % CHUNK, rows, circuit);
         self.waiting += V::LANES;
         if self.waiting == CHUNK {
@@ -59,10 +69,15 @@ impl RowBatch {
     }
 
     #[inline(always)]
-    fn run<V: Vector, const WORDS: usize>(&mut self, circuit: &Circuit) {
-        if self.computed.len() < self.done + WORDS {
+    fn make_room(&mut self, words: usize) {
+        if self.computed.len() < self.done + words {
             self.computed.resize(self.done + CHUNK, 0);
         }
+    }
+
+    #[inline(always)]
+    fn run<V: Vector, const WORDS: usize>(&mut self, circuit: &Circuit) {
+        self.make_room(WORDS);
         let output = circuit.run::<V, WORDS>(&mut self.registers);
         self.computed[self.done..][..WORDS].copy_from_slice(&output.0[..WORDS]);
         self.done += std::mem::take(&mut self.waiting);

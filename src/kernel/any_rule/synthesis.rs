@@ -5,7 +5,7 @@
 //! Each of those need only be right *in its own half*, so it is often one that exists, or one gate
 //! away from two that do. That is why a rule close to a totalistic one takes few gates.
 //!
-//! The order of the splits matters much, so a short, repeatable search tries several.
+//! The order of the splits matters much, so a few are tried while that is quick.
 
 use crate::kernel::Vector;
 use crate::kernel::vector::Words;
@@ -55,44 +55,30 @@ pub(super) struct Gate {
 /// A set of neighbourhoods, or the signal that is 1 in just those.
 type Truth = Words<8>;
 
-/// The search ends when it has made this many gates in all, which takes a few milliseconds.
-const MAX_GATES_TRIED: usize = 1000;
-const MAX_PLANS_TRIED: usize = 40;
+/// No more plans are tried once the best has this many gates. Its first is then nearly always its best.
+const MANY_GATES: usize = 30;
 
 /// One way to take a table apart: the inputs to split on in turn, each with the gate that joins
 /// its halves.
 type Plan = Vec<(usize, GateKind)>;
 
-/// Gates whose last gives `rule`. The result of gate `i` is signal `INPUTS + i`.
-pub(super) fn gates_for(rule: &Rule) -> Vec<Gate> {
+/// Gates whose last gives `rule`, if the `most` are enough. The result of gate `i` is signal `INPUTS + i`.
+pub(super) fn gates_for(rule: &Rule, most: usize) -> Option<Vec<Gate>> {
     let target = truth(|cells| rule.next(cells));
     let inputs: [Truth; INPUTS] = std::array::from_fn(|input| match input {
         ..COUNT => truth(|cells| cells >> input & 1 == 1),
         ALWAYS => Truth::splat(u64::MAX),
         _ => truth(|cells| (cells & MOORE).count_ones() >> (input - COUNT) & 1 == 1),
     });
-    let attempt = |plan: Plan| (Builder::build(&inputs, target, &plan), plan);
-    let starts = first_plans(rule).into_iter().map(attempt);
-    let mut best = starts.min_by_key(|(gates, _)| cost(gates)).expect("there is a first plan");
-
-    let mut seed = 1_u32;
-    let mut random = |below: usize| {
-        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        (seed >> 16) as usize % below
-    };
-    for _ in 0..MAX_PLANS_TRIED.min(MAX_GATES_TRIED / best.0.len()) {
-        let mut plan = best.1.clone();
-        let (input, _) = plan.remove(random(plan.len()));
-        plan.insert(
-            random(plan.len() + 1),
-            (input, [GateKind::Select, GateKind::AndXor][random(2)]),
-        );
-        let tried = attempt(plan);
-        if cost(&tried.0) <= cost(&best.0) {
-            best = tried;
+    let mut best: Option<Vec<Gate>> = None;
+    for plan in plans(rule) {
+        let gates = Builder::build(&inputs, target, &plan, best.as_ref().map_or(most, Vec::len));
+        best = best.into_iter().chain(gates).min_by_key(|gates| cost(gates));
+        if best.as_ref().is_none_or(|gates| gates.len() > MANY_GATES) {
+            break;
         }
     }
-    best.0
+    best
 }
 
 fn truth(holds: impl Fn(u16) -> bool) -> Truth {
@@ -103,13 +89,17 @@ fn truth(holds: impl Fn(u16) -> bool) -> Truth {
     Truth::load(&words)
 }
 
-fn first_plans(rule: &Rule) -> Vec<Plan> {
+fn plans(rule: &Rule) -> Vec<Plan> {
     let count = [COUNT + 3, COUNT + 1, COUNT + 2, COUNT, CENTRE];
     let matters = |cell: &usize| (0..512).any(|n| rule.next(n) != rule.next(n ^ 1 << cell));
     let edges_first: Vec<usize> = [7, 1, 5, 3, 8, 0, 6, 2].into_iter().filter(matters).collect();
+    let (by_count, by_cell) =
+        ([&count, &edges_first[..]].concat(), [&[CENTRE], &edges_first[..]].concat());
     let orders = match rule.counts(MOORE) {
         Some(_) => vec![count.to_vec()],
-        None => vec![[&count, &edges_first[..]].concat(), [&[CENTRE], &edges_first[..]].concat()],
+        // The count is of all eight neighbours, so it is of little use to a rule that has fewer.
+        None if edges_first.len() < 8 => vec![by_cell],
+        None => vec![by_count, by_cell],
     };
     let plan = |order: &Vec<usize>, join| order.iter().map(|&input| (input, join)).collect();
     orders
@@ -132,24 +122,26 @@ struct Builder<'a> {
     /// The signals that may be used: the plan's inputs, and every gate so far.
     usable: Vec<usize>,
     gates: Vec<Gate>,
+    most: usize,
 }
 
 impl Builder<'_> {
-    fn build(inputs: &[Truth], target: Truth, plan: &Plan) -> Vec<Gate> {
+    fn build(inputs: &[Truth], target: Truth, plan: &Plan, most: usize) -> Option<Vec<Gate>> {
         let usable = plan.iter().map(|&(input, _)| input).chain([ALWAYS]).collect();
-        let mut builder = Builder { plan, truths: inputs.to_vec(), usable, gates: Vec::new() };
-        let output = builder.signal(target, !target);
+        let mut builder =
+            Builder { plan, truths: inputs.to_vec(), usable, gates: Vec::new(), most };
+        let output = builder.signal(target, !target)?;
         if builder.gates.last().is_none_or(|gate| gate.result != output) {
-            builder.add(GateKind::Or, [output; 3]);
+            builder.add(GateKind::Or, [output; 3])?;
         }
-        builder.gates
+        Some(builder.gates)
     }
 
     /// A signal that is 1 in the neighbourhoods `on` and 0 in `off`. The others do not matter.
-    fn signal(&mut self, on: Truth, off: Truth) -> usize {
+    fn signal(&mut self, on: Truth, off: Truth) -> Option<usize> {
         let fits = |&signal: &usize| ((self.truths[signal] ^ on) & (on | off)).is_zero();
         match self.usable.iter().copied().find(fits) {
-            Some(signal) => signal,
+            Some(signal) => Some(signal),
             None => match self.one_gate(on, off) {
                 Some((kind, a, b)) => self.add(kind, [a, b, b]),
                 None => self.split(on, off),
@@ -188,7 +180,7 @@ impl Builder<'_> {
         pairs.chain(xors).find(fits)
     }
 
-    fn split(&mut self, on: Truth, off: Truth) -> usize {
+    fn split(&mut self, on: Truth, off: Truth) -> Option<usize> {
         let divides = |&&(input, _): &&(usize, GateKind)| {
             let set = self.truths[input];
             !((on | off) & set).is_zero() && !(on | off).and_not(set).is_zero()
@@ -198,35 +190,35 @@ impl Builder<'_> {
         let (on_set, off_set) = (on & set, off & set);
         let (on_clear, off_clear) = (on.and_not(set), off.and_not(set));
         if on_clear.is_zero() {
-            let high = self.signal(on_set, off_set);
+            let high = self.signal(on_set, off_set)?;
             return self.add(GateKind::And, [input, high, high]);
         }
-        let low = self.signal(on_clear, off_clear);
+        let low = self.signal(on_clear, off_clear)?;
         let wrong = (self.truths[low] ^ on) & (on_set | off_set);
         let right = (on_set | off_set).and_not(wrong);
         match join {
-            _ if wrong.is_zero() => low,
+            _ if wrong.is_zero() => Some(low),
             _ if right.is_zero() => self.add(GateKind::Xor, [low, input, input]),
             _ if on_set.is_zero() => self.add(GateKind::AndNot, [low, input, input]),
             _ if off_set.is_zero() => self.add(GateKind::Or, [low, input, input]),
             GateKind::Select => {
-                let high = self.signal(on_set, off_set);
+                let high = self.signal(on_set, off_set)?;
                 self.add(GateKind::Select, [input, high, low])
             }
             _ => {
-                let correction = self.signal(wrong, right);
+                let correction = self.signal(wrong, right)?;
                 self.add(GateKind::AndXor, [input, correction, low])
             }
         }
     }
 
-    fn add(&mut self, kind: GateKind, operands: [usize; 3]) -> usize {
+    fn add(&mut self, kind: GateKind, operands: [usize; 3]) -> Option<usize> {
         let result = self.truths.len();
         let [a, b, c] = operands.map(|signal| self.truths[signal]);
         self.truths.push(kind.apply(a, b, c));
         self.usable.push(result);
         self.gates.push(Gate { kind, operands, result });
-        result
+        (self.gates.len() <= self.most).then_some(result)
     }
 }
 

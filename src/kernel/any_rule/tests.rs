@@ -1,5 +1,5 @@
 use super::*;
-use crate::kernel::{BaseCase, Kernel, Stack};
+use crate::kernel::{BaseCase, Job, Kernel, Stack};
 use crate::leaf::Leaf;
 use crate::rule::MOORE;
 
@@ -87,9 +87,43 @@ fn circuits_agree_with_the_table_on_every_kernel() {
     }
 }
 
+/// Gives the next state of the middle cell of each neighbourhood, in every column that has neighbours.
+struct EveryNeighbourhood<'a>(&'a Circuit);
+
+impl Job for EveryNeighbourhood<'_> {
+    type Output = Vec<bool>;
+
+    fn run<V: Vector>(self) -> Vec<bool> {
+        let (mut batch, places) =
+            (RowBatch::default(), (0..512_u64).flat_map(|n| (0..62).map(move |x| (n, x))));
+        for (cells, x) in places.clone() {
+            let row = |shift: u64| V::splat((cells >> shift & 7).reverse_bits() >> 61 << x);
+            batch.push::<V>([row(6), row(3), row(0)], self.0);
+        }
+        let words = batch.finish::<V>(self.0).iter().step_by(V::LANES);
+        words.zip(places).map(|(word, (_, x))| word >> (x + 1) & 1 == 1).collect()
+    }
+}
+
+#[test]
+fn gates_and_lookups_both_give_the_table() {
+    let named = NAMED.iter().map(|text| text.parse::<Rule>().unwrap());
+    let any = (0..5).map(|seed| Rule::from_fn(|it| noise(seed << 9 | u64::from(it)) % 2 == 1));
+    for rule in named.chain(any) {
+        let expected = Vec::from_iter((0..512).flat_map(|cells| [rule.next(cells); 62]));
+        for (gates, kernel) in [0, usize::MAX]
+            .into_iter()
+            .flat_map(|gates| Kernel::available().into_iter().map(move |it| (gates, it)))
+        {
+            let found = kernel.run(EveryNeighbourhood(&Circuit::of_at_most(gates, &rule)));
+            assert!(found == expected, "{rule} in {gates} gates on {kernel}");
+        }
+    }
+}
+
 #[test]
 fn a_rule_close_to_life_takes_few_gates() {
-    let gates = |text: &str| Circuit::new(&text.parse().unwrap()).len();
+    let gates = |text: &str| Circuit::of_at_most(usize::MAX, &text.parse().unwrap()).len();
     assert!(gates("B36/S23") <= 4, "{}", gates("B36/S23"));
     assert!(gates("B3/S2-i34q") <= 25, "{}", gates("B3/S2-i34q"));
 }

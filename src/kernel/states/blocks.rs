@@ -42,7 +42,8 @@ impl<const TRACE: bool> Job for AdvanceBlocks<'_, TRACE> {
             (Offsets::new(SIDE), [[[0; CELLS]; MAX_STAGES]; VECTORS], 0);
         // The block, with two spare vectors before and after it. The end of a row sees the start of
         // the next, which spoils only cells that cannot reach the centre in time.
-        let (mut now, mut before) = ([[0; CELLS]; VECTORS + 4], [[0; CELLS]; VECTORS]);
+        let mut now = [[0; CELLS]; VECTORS + 4];
+        let [mut before, mut later] = [[[0; CELLS]; VECTORS]; 2];
         for (block, centre) in blocks.iter().zip(centres) {
             let halves = now[2..].as_flattened_mut().as_chunks_mut::<HALF>().0;
             for at in 0..2 * SIDE {
@@ -59,11 +60,17 @@ impl<const TRACE: bool> Job for AdvanceBlocks<'_, TRACE> {
                 let busy = (0..VECTORS).map(|at| u64::from(wanted[at] != 0) << at).sum();
                 for at in set_bits(busy) {
                     let window = offsets.window(now.as_flattened(), (at + 2) * CELLS);
-                    tables.numbers::<V::Bytes>(window, &mut numbers[at]);
+                    match tables.shuffled::<V::Bytes>(window) {
+                        Some(cells) => cells.store(&mut later[at]),
+                        None => tables.numbers::<V::Bytes>(window, &mut numbers[at]),
+                    }
                 }
                 for at in set_bits(busy) {
                     before[at] = now[at + 2];
-                    tables.look_up(&numbers[at], wanted[at], &mut now[at + 2]);
+                    match tables.shuffles {
+                        Some(_) => now[at + 2] = later[at],
+                        None => tables.look_up(&numbers[at], wanted[at], &mut now[at + 2]),
+                    }
                 }
                 changed = [0; VECTORS + 2];
                 for at in set_bits(busy) {

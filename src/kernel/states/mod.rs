@@ -2,11 +2,12 @@
 //!
 //! The cells lie row after row, so a neighbour is a fixed distance away, and a vector may run across
 //! the ends of rows. Vectors work out where to look, and which cells can change at all; the lookups
-//! themselves are one at a time.
+//! themselves are one at a time, unless the rule is simple enough for [`shuffles`].
 
 #![allow(unsafe_code)]
 
 mod blocks;
+mod shuffles;
 mod tables;
 
 pub(super) use blocks::AdvanceBlocks;
@@ -62,6 +63,16 @@ impl Tables {
     #[inline(always)]
     fn restless<B: Bytes>(&self, cells: B) -> u32 {
         cells.translate(&self.restless).differences(B::load(&[0; CELLS]))
+    }
+
+    /// The next states of a vector, if the rule is computed by shuffles.
+    #[inline(always)]
+    fn shuffled<B: Bytes>(&self, window: Window) -> Option<B> {
+        let shuffles = self.shuffles.as_ref()?;
+        Some(match self.has_few_states {
+            true => shuffles.next::<B, true>(window),
+            false => shuffles.next::<B, false>(window),
+        })
     }
 
     /// Whatever the cells hold, each number is within the span of its stage.
@@ -170,6 +181,10 @@ impl Job for SweepStates<'_> {
         let (offsets, mut numbers) = (Offsets::new(stride), [[0; CELLS]; MAX_STAGES]);
         for (index, next) in band.as_chunks_mut().0.iter_mut().enumerate() {
             let window = offsets.window(cells, start + index * CELLS);
+            if let Some(cells) = tables.shuffled::<V::Bytes>(window) {
+                cells.store(next);
+                continue;
+            }
             // The west and the east neighbours together span the cells between them too.
             let mut near = 0_u64;
             for west in [0, 3, 6] {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 
+use super::shuffles::Shuffles;
 use crate::rule::list::TransitionList;
 use crate::rule::tree::{C, Level, RuleTree};
 use crate::rule::{Rule, Transitions};
@@ -20,7 +21,7 @@ const MAX_SPAN: usize = 1 << 16;
 /// A larger table takes longer to fill than a short run does. Few entries are ever used.
 const MAX_ENTRIES: usize = 1 << 18;
 /// A vector translates states by a table of this many. The higher ones share its last entry.
-const TRANSLATED: usize = 32;
+pub(super) const TRANSLATED: usize = 32;
 
 /// A rule of many states, compiled for the kernels.
 pub(crate) struct Tables {
@@ -31,6 +32,8 @@ pub(crate) struct Tables {
     pub(super) last: Vec<u8>,
     /// For a rule that has no tree, this stands for the tables, and each stage is one of its cells.
     pub(super) list: Option<Arc<TransitionList>>,
+    /// For a rule that is simple enough, this takes their place.
+    pub(super) shuffles: Option<Shuffles>,
     /// 1 for each *restless* state. A cell changes only if it or a neighbour is in one.
     pub(super) restless: [u8; TRANSLATED],
     pub(super) has_few_states: bool,
@@ -57,7 +60,7 @@ pub(super) enum Value {
 
 /// The classes of states that no node of `level` tells apart: a state of each, and the class of
 /// each state. If a vector could not translate by those, every state is a class.
-fn classes(level: &Level, states: usize) -> (Vec<usize>, Option<[u8; TRANSLATED]>) {
+pub(super) fn classes(level: &Level, states: usize) -> (Vec<usize>, Option<[u8; TRANSLATED]>) {
     let (mut firsts, mut known) = (Vec::new(), AHashMap::new());
     let class_of = |state: usize| {
         let effects: Vec<_> = level.entries[state..].iter().step_by(states).collect();
@@ -121,6 +124,7 @@ impl Tables {
             first: Vec::new(),
             last: Vec::new(),
             list: Some(list.clone()),
+            shuffles: None,
             restless,
             has_few_states: false,
             reads_corners: list.places.iter().any(|&place| is_corner(place)),
@@ -155,9 +159,17 @@ impl Tables {
         let (digits, mut first): (Vec<_>, Vec<_>) =
             stages.into_iter().map(|it| (it.digits, it.table)).unzip();
         let last = first.pop().into_iter().flatten().map(|state| state as u8).collect();
-        let has_few_states = tree.states <= 16;
-        let tables =
-            Self { digits, first, last, list: None, restless, has_few_states, reads_corners };
+        let (has_few_states, shuffles) = (tree.states <= 16, Shuffles::new(tree));
+        let tables = Self {
+            digits,
+            first,
+            last,
+            list: None,
+            shuffles,
+            restless,
+            has_few_states,
+            reads_corners,
+        };
         assert!(tables.are_in_bounds(), "a lookup could leave its table");
         tables
     }
@@ -189,7 +201,7 @@ impl Tables {
 
     /// About how many nanoseconds a vector of cells takes.
     pub(crate) fn cost_of_a_vector(&self) -> f64 {
-        10.0 + 12.0 * self.digits.len().max(1) as f64
+        self.shuffles.as_ref().map_or(10.0 + 12.0 * self.digits.len().max(1) as f64, Shuffles::cost)
     }
 }
 

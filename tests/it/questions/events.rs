@@ -26,7 +26,7 @@ fn random_settings(random: &mut Rng) -> Settings {
 #[test]
 fn both_agree_with_the_stepper_under_every_rule_and_on_every_grid() {
     let (random, mut late, mut never) = (&mut Rng::with_seed(18), 0, 0);
-    for grid in GRIDS.repeat(10) {
+    for grid in GRIDS.repeat(16) {
         let (start, generations) = (random_universe(random, grid), random.u32(..70));
         let (history, about) =
             (history(&start, generations), format!("{generations} of {start:?}"));

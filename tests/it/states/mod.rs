@@ -55,9 +55,13 @@ pub fn random_rule(random: &mut Rng) -> Rule {
         (first..=8).filter(|_| random.u8(..3) == 0).map(|n| n.to_string()).collect::<String>()
     };
     let (survivals, births) = (list(0), list(2));
-    match random.u8(..8) {
+    match random.u8(..9) {
         0 | 1 => format!("{survivals}/{births}/{states}").parse().unwrap(),
         2 => ["LifeHistory", "B2/S34HHistory", "WireWorld", "Nobili32"][random.usize(..4)]
+            .parse()
+            .unwrap(),
+        8 => ["B2-a3j/S1c2ek4/C{}", "12/24/{}H", "013/1/{}V", "MAPD5p8Tg/{}"][random.usize(..4)]
+            .replace("{}", &states.to_string())
             .parse()
             .unwrap(),
         3 | 4 => Rule::from_table(&tables::Table::random(random).text()).unwrap(),
