@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::engine::hashlife::solver::{BASE_LEVEL, Solver, Stop};
 use crate::error::Result;
-use crate::kernel::{Drift, Kernel, Stack};
+use crate::kernel::{Drift, Kernel, Stack, prefetch, set_bits};
 use crate::limits::Reservation;
 use crate::store::{Id, Store, ensure_stack};
 
@@ -103,7 +103,15 @@ impl DirectionTable {
         squares: &[Id],
     ) -> Result<(), Stop> {
         let mut unknown = solver.ids.take_empty();
-        unknown.extend(squares.iter().filter(|&&square| !self.is_known(square)));
+        for square in squares {
+            prefetch(self.found.as_ptr().wrapping_add(square.index() as usize));
+        }
+        // Known or not is a coin toss, so the unknown are listed without a branch.
+        for squares in squares.chunks(64) {
+            let bits =
+                squares.iter().rfold(0, |bits, &it| 2 * bits + u64::from(!self.is_known(it)));
+            unknown.extend(set_bits(bits).map(|at| squares[at]));
+        }
         unknown.sort_unstable();
         unknown.dedup();
         for batch in unknown.chunks(BATCH) {

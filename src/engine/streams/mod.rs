@@ -22,7 +22,7 @@ pub(super) use pairs::PairSolver;
 
 use super::Engine;
 use super::hashlife::{Layers, Square};
-use super::job::{Job, Method};
+use super::job::{Job, Method, as_float};
 use crate::pattern::{Op, PinnedTree, Tree};
 use crate::{Rect, Result};
 
@@ -33,6 +33,9 @@ const MIN_SAMPLES: usize = 24;
 /// The share of plain work that must go into passing streams before two layers pay: a pair costs
 /// about five times what a plain square does, and a sample may be off by a few hundredths.
 const WORTH_TWO_LAYERS: f64 = 0.83;
+/// That share grows with the age of a run, so less will do if so many times its age are still to come.
+const WORTH_TWO_LAYERS_EARLY: f64 = 0.66;
+const EARLY: f64 = 12.0;
 /// With fewer passings than this for each solved square, two layers have stopped paying.
 const WORTH_KEEPING: f64 = 0.02;
 
@@ -42,11 +45,16 @@ pub(super) struct Streams {
     pays: bool,
     /// The squares solved and the passings found, when that was last decided.
     counts_then: [u64; 2],
+    /// The first generation seen, from which ages count.
+    birth: Option<f64>,
 }
 
 impl Method for Streams {
     /// Two layers win many times over on opposed streams, and lose elsewhere, so no figure is needed.
     fn estimate(&mut self, job: &mut Job, _: f64, _: f64) -> Option<f64> {
+        let generation = as_float(&job.run.generation);
+        let is_early = EARLY * (generation - *self.birth.get_or_insert(generation)) < job.horizon();
+        let share = if is_early { WORTH_TWO_LAYERS_EARLY } else { WORTH_TWO_LAYERS };
         let (shared, store) = (&mut job.shared, &job.pattern.store);
         let now = [shared.counts.solved, shared.pairs.passings()];
         let [solved, passings] = [0, 1].map(|n| now[n].saturating_sub(self.counts_then[n]));
@@ -58,12 +66,7 @@ impl Method for Streams {
                 Some(_) => passings as f64 >= WORTH_KEEPING * solved as f64,
                 None => {
                     samples.len() >= MIN_SAMPLES
-                        && probe::mostly_pass(
-                            job.settings.kernel,
-                            store,
-                            &samples,
-                            WORTH_TWO_LAYERS,
-                        )
+                        && probe::mostly_pass(job.settings.kernel, store, &samples, share)
                 }
             };
             self.counts_then = now;

@@ -2,12 +2,13 @@
 //!
 //! A list of pairs holds all the first layers, then all the second.
 
+use std::hint::select_unpredictable as choose;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::directions::DirectionTable;
 use super::lanes;
 use crate::engine::hashlife::solver::{BASE_LEVEL, Query, Solver, SolverPool, Stop, Task};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, set_bits};
 use crate::leaf::{AnyLeaf, Leaf, Op};
 use crate::store::{Id, MemoId, MemoKey, MemoKind};
 
@@ -97,30 +98,38 @@ impl PairSolver {
         results: &mut Vec<Id>,
     ) -> Result<(), Stop> {
         let verdicts = self.judge(solver, task.level, pairs)?;
-        let (mut apart, mut later_apart) = (solver.ids.take_empty(), solver.ids.take_empty());
-        let tag = solver.context.steps.tag(task.step);
-        for (pair, &verdict) in each_pair(pairs).zip(&verdicts) {
-            match (verdict, pair) {
-                (APART, [only, Id::EMPTY] | [Id::EMPTY, only]) => {
-                    apart.extend(self.sorted(only, only))
-                }
-                (APART, _) => apart.extend(pair),
-                _ => solver.keys.push(MemoKey::new(MemoKind::Pair, pair, tag)),
-            }
+        let (count, tag) = (verdicts.len(), solver.context.steps.tag(task.step));
+        // Each pair's layers if they are apart, and else nothing. The verdicts are coin tosses, so
+        // no loop here branches on them.
+        let mut apart = solver.ids.take_empty();
+        apart.resize(pairs.len(), Id::EMPTY);
+        let (firsts, seconds) = apart.split_at_mut(count);
+        for (((pair @ [a, b], &verdict), first), second) in
+            each_pair(pairs).zip(&verdicts).zip(firsts).zip(seconds)
+        {
+            let only = a.max(b);
+            let layers = choose(a.min(b).is_empty(), self.sorted(only, only), pair);
+            [*first, *second] = choose(verdict == APART, layers, [Id::EMPTY; 2]);
         }
+        let mut places = Vec::with_capacity(count);
+        for (start, verdicts) in (0..).step_by(64).zip(verdicts.chunks(64)) {
+            let bits = verdicts.iter().rfold(0, |bits, &it| 2 * bits + u64::from(it != APART));
+            places.extend(set_bits(bits).map(|at| start + at));
+        }
+        let key = |&at: &usize| MemoKey::new(MemoKind::Pair, [pairs[at], pairs[count + at]], tag);
+        solver.keys.extend(places.iter().map(key));
         let mut together = solver.recall_keys()?;
-        solver.report.counts.lookups += together.windows.len() as u64;
-        solver.advance(pool, task, &apart, &mut later_apart)?;
-        solver.resolve(pool, Lockstep(self, task), &mut together)?;
+        together.windows.iter().for_each(|pair| solver.store.prefetch_node(pair.result));
 
-        for layer in 0..2 {
-            let mut apart = later_apart.chunks(2).map(|pair| pair[layer]);
-            let mut together =
-                together.windows.iter().map(|pair| solver.store.children(pair.result)[layer]);
-            let next = |&verdict| if verdict == APART { apart.next() } else { together.next() };
-            results.extend(verdicts.iter().filter_map(next));
+        let start = results.len();
+        solver.advance(pool, task, &apart, results)?;
+        solver.report.counts.lookups -= places.len() as u64;
+        solver.resolve(pool, Lockstep(self, task), &mut together)?;
+        for (at, pair) in places.into_iter().zip(&together.windows) {
+            [results[start + at], results[start + count + at], _, _] =
+                solver.store.children(pair.result);
         }
-        [later_apart, apart].into_iter().for_each(|list| solver.ids.put(list));
+        solver.ids.put(apart);
         solver.recycle(together);
         Ok(())
     }
@@ -128,7 +137,7 @@ impl PairSolver {
     /// `cells` in the layer that suits the directions of `like`, and nothing in the other.
     fn sorted(&self, cells: Id, like: Id) -> [Id; 2] {
         let second = self.directions.of(like).suit_second_layer();
-        if second { [Id::EMPTY, cells] } else { [cells, Id::EMPTY] }
+        choose(second, [Id::EMPTY, cells], [cells, Id::EMPTY])
     }
 
     /// A verdict for each pair.
@@ -142,11 +151,9 @@ impl PairSolver {
         let mut axes_to_try = 0;
         let by_directions = |[first, second]: [Id; 2]| {
             let axes = self.directions.of(first).opposed_axes(self.directions.of(second));
-            if axes != 0 && (first.is_empty() || second.is_empty()) {
-                return APART;
-            }
-            axes_to_try |= axes;
-            axes
+            let is_alone = (axes != 0) & first.min(second).is_empty();
+            axes_to_try |= choose(is_alone, 0, axes);
+            choose(is_alone, APART, axes)
         };
         let mut verdicts: Vec<_> = each_pair(pairs).map(by_directions).collect();
         if level > lanes::HIGHEST_LEVEL {
