@@ -111,7 +111,13 @@ impl<'a> Solver<'a> {
         }
         let since = Instant::now();
         while !missing.is_empty() && since.elapsed() < WAIT {
-            std::hint::spin_loop();
+            // What the others have on offer is likely a part of what this waits for. An offer of its
+            // own would come first, and would hold up its claims.
+            if pool.is_some_and(SolverPool::offers_nothing) {
+                rayon::yield_now();
+            } else {
+                std::hint::spin_loop();
+            }
             missing.retain(is_missing);
         }
         missing.sort_unstable();
@@ -192,10 +198,15 @@ impl<'a> SolverPool<'a> {
         // A few neighbouring windows mostly need the same squares below them, so they stay together.
         let enough = match height {
             0 => 32,
-            1 => 8,
+            1..4 => 16,
             _ => 4,
         };
-        count >= enough && self.threads.current_thread_has_pending_tasks() == Some(false)
+        count >= enough && self.offers_nothing()
+    }
+
+    #[inline]
+    fn offers_nothing(&self) -> bool {
+        self.threads.current_thread_has_pending_tasks() == Some(false)
     }
 
     /// Fills one half of `entries` with `solver`, and offers the other.
