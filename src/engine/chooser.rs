@@ -111,7 +111,7 @@ impl Chooser {
             spent: 0,
             is_ruled_out: false,
         };
-        self.candidates = allowed.map(candidate).collect();
+        self.candidates = allowed.map(candidate).filter(|it| it.method.applies(job)).collect();
         if SHORT_RUNS.contains(&as_float(&job.run.remaining)) {
             self.head_start = self.head_start.max(HEAD_START / 10.0);
         }
@@ -188,9 +188,7 @@ impl Chooser {
         if has_cells && !candidate.is_ruled_out && (is_new || candidate.method.ask_for_less(job)) {
             return Ok(());
         }
-        // On the plane no method needs less than plain Hashlife.
-        candidate.is_ruled_out =
-            current != 0 || candidate.engine != Engine::Hashlife || !job.grid.is_plane();
+        candidate.is_ruled_out = !candidate.method.is_last_resort(job);
         self.next_review = 0;
         if candidate.is_ruled_out && self.best(job).is_some() {
             return Ok(());
@@ -219,6 +217,11 @@ impl Chooser {
     /// The population and the bounds, if the tree is out of date and they can be told without it.
     pub fn measure(&mut self, job: &Job) -> Option<(BigUint, Option<Rect>)> {
         self.candidates[self.current.filter(|_| job.is_ahead())?].method.measure(job)
+    }
+
+    /// Likewise, the bounds alone.
+    pub(super) fn bounds(&mut self, job: &Job) -> Option<Option<Rect>> {
+        self.candidates[self.current.filter(|_| job.is_ahead())?].method.bounds(job)
     }
 
     /// A tree of the present cells, which may lack those outside `rect`.

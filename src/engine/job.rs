@@ -20,6 +20,11 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 /// A method may keep the cells in a form of its own, from turn to turn and from run to run. It then
 /// commits by [`Job::commit_ahead`], and gives the cells when it is asked for them.
 pub(crate) trait Method: Send + Sync {
+    /// Whether the settings leave it anything to do.
+    fn applies(&self, _: &Job) -> bool {
+        true
+    }
+
     /// The work that the next `generations` would take, with any conversion of the cells. `None` if
     /// it cannot run this job, or has found that the work is more than `most`.
     fn estimate(&mut self, job: &mut Job, generations: f64, most: f64) -> Option<f64>;
@@ -31,6 +36,11 @@ pub(crate) trait Method: Send + Sync {
     /// The population and the bounds, if it can tell them without making a tree.
     fn measure(&mut self, _: &Job) -> Option<(BigUint, Option<Rect>)> {
         None
+    }
+
+    /// Likewise, the bounds alone.
+    fn bounds(&mut self, job: &Job) -> Option<Option<Rect>> {
+        Some(self.measure(job)?.1)
     }
 
     /// A tree of the cells. With a rectangle, it may lack those outside that.
@@ -51,6 +61,11 @@ pub(crate) trait Method: Send + Sync {
 
     /// Goes on in a way that takes less memory. False if there is none.
     fn ask_for_less(&mut self, _: &mut Job) -> bool {
+        false
+    }
+
+    /// Whether no other method would need less memory.
+    fn is_last_resort(&self, _: &Job) -> bool {
         false
     }
 }

@@ -139,7 +139,7 @@ impl CycleSearch {
         let mut is_due = may_look && self.until_look(job) == 0;
         // To see that the pattern is growing may take much less than to make its tree.
         if is_due
-            && let Some((_, bounds)) = chooser.measure(job)
+            && let Some(bounds) = chooser.bounds(job)
             && self.is_growing(bounds, &job.run.generation)
         {
             (is_due, self.work_at_look) = (false, self.work);

@@ -96,4 +96,8 @@ impl Method for Hashlife {
     fn ask_for_less(&mut self, job: &mut Job) -> bool {
         job.run.size.shorten()
     }
+
+    fn is_last_resort(&self, job: &Job) -> bool {
+        job.grid.is_plane()
+    }
 }

@@ -12,6 +12,7 @@ use std::str::FromStr;
 use num_bigint::BigUint;
 use num_integer::Integer;
 
+use crate::kernel::set_bits;
 use crate::leaf::{AnyLeaf, Leaf, LeafKind};
 use crate::{Error, Result};
 
@@ -95,23 +96,16 @@ impl Pitch {
 
     /// The levels whose full steps add up to `generations`, lowest first.
     pub(super) fn levels_in(self, generations: &BigUint) -> Vec<u32> {
-        let set_bits = |number: &BigUint, first: u32| {
-            let bits =
-                (first..).step_by(64).zip(number.iter_u64_digits()).flat_map(|(level, digit)| {
-                    let rests = std::iter::successors(Some(digit), |rest| {
-                        Some(rest & rest.wrapping_sub(1))
-                    });
-                    rests
-                        .take_while(|&rest| rest != 0)
-                        .map(move |rest| level + rest.trailing_zeros())
-                });
-            Vec::from_iter(bits)
+        let levels = |number: &BigUint, first: u32| {
+            let digits = (first..).step_by(64).zip(number.iter_u64_digits());
+            let of_digit = |(level, digit)| set_bits(digit).map(move |bit| level + bit as u32);
+            Vec::from_iter(digits.flat_map(of_digit))
         };
         if self == Self::PLAIN {
-            return set_bits(generations, LOWEST_LEVEL);
+            return levels(generations, LOWEST_LEVEL);
         }
         let (steps, rest) = generations.div_rem(&self.step.into());
-        [set_bits(&rest, LOWEST_LEVEL), set_bits(&steps, self.level())].concat()
+        [levels(&rest, LOWEST_LEVEL), levels(&steps, self.level())].concat()
     }
 
     /// Four leaves (nw, ne, sw, se), moved together so that they meet in the middle of an ordinary block.

@@ -14,12 +14,13 @@ use crate::{Point, Rect, Result};
 const COST_OF_CUTTING_A_SQUARE: u64 = 400;
 const COST_OF_COPYING_A_SQUARE: u64 = 100;
 
-/// The pitch that was last in use, and what its store has taken.
+/// The pitch that was last in use, and how often its store was collected.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Usage {
     pub pitch: Pitch,
-    pub peak_bytes: usize,
     pub collections: u64,
+    /// The most that the job's store and those at other pitches have taken together.
+    pub peak_bytes: usize,
 }
 
 /// Its tree has the coordinates that it would have if every leaf were full size.
@@ -32,7 +33,13 @@ pub(super) struct PitchedCells {
 }
 
 impl PitchedCells {
-    /// The cells of `tree`, which is in the job's store. `None` if that takes more than `work`.
+    /// The work that [`Self::new`] takes for a tree of so many `squares`, unless the cut breaks up what is regular.
+    pub fn usual_cost(pitch: Pitch, squares: u64) -> u64 {
+        let is_copy = pitch.side() == Pitch::PLAIN.side();
+        squares * if is_copy { COST_OF_COPYING_A_SQUARE } else { 3 * COST_OF_CUTTING_A_SQUARE }
+    }
+
+    /// The cells of `tree`, which is in the job's store. `None` if cutting them takes more than `work`.
     pub fn new(job: &mut Job, tree: &Tree, pitch: Pitch, work: u64) -> Result<Option<Self>> {
         let mut store = Store::new(&job.limits(), job.pattern.store.kind());
         let (copy, spent) =
@@ -60,13 +67,13 @@ impl PitchedCells {
         job.shared.pitch = pitch;
     }
 
-    pub fn usage(&self) -> Usage {
-        let store = &self.pattern.store;
-        Usage {
-            pitch: self.pitch,
-            peak_bytes: store.peak_bytes(),
-            collections: store.collections(),
-        }
+    pub fn peak_bytes(&self) -> usize {
+        self.pattern.store.peak_bytes()
+    }
+
+    /// Names this pitch as the one in use.
+    pub fn report(&self, usage: &mut Usage) {
+        (usage.pitch, usage.collections) = (self.pitch, self.pattern.store.collections());
     }
 
     /// The true position of a cell.
@@ -78,14 +85,16 @@ impl PitchedCells {
         &self.origin + &Point::new(along(x), along(y))
     }
 
-    pub fn measure(&self, job: &Job) -> (BigUint, Option<Rect>) {
+    pub fn population(&self, job: &Job) -> BigUint {
         let Pattern { store, tree, .. } = &self.pattern;
-        let one = Point::new(1, 1);
-        let place = |it: Rect| {
-            Rect::between(self.place(&it.corner()), &(&self.place(&(&it.end() - &one)) + &one))
-        };
         let population = tree.population_on(store, job.shared.threads.pool(), &Default::default());
-        (population.expect("nothing stops it"), tree.bounds(store).map(place))
+        population.expect("nothing stops it")
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        let (bounds, one) = (self.pattern.tree.bounds(&self.pattern.store)?, Point::new(1, 1));
+        let last = self.place(&(&bounds.end() - &one));
+        Some(Rect::between(self.place(&bounds.corner()), &(&last + &one)))
     }
 
     /// The cells as an ordinary tree in the job's store.
@@ -104,7 +113,7 @@ impl PitchedCells {
     }
 }
 
-/// `tree` in another store and at another pitch, unless that takes more than `work`; and the work that was done.
+/// `tree` in another store and at another pitch, unless cutting takes more than `work`; and the work that was done.
 fn copy(
     (source, from): (&Store, Pitch),
     (target, to): (&mut Store, Pitch),

@@ -63,9 +63,17 @@ impl Pitched {
         true
     }
 
+    fn note_memory(&self, job: &mut Job) {
+        let others = self.cells.iter().chain(self.trial.iter().flat_map(Trial::cells));
+        let bytes = job.pattern.store.bytes() + others.map(PitchedCells::peak_bytes).sum::<usize>();
+        job.shared.pitched.peak_bytes = bytes.max(job.shared.pitched.peak_bytes);
+    }
+
     /// Gives a candidate of the trial its turn, and takes over its cells once it has caught up.
     fn try_pitch(&mut self, job: &mut Job, index: usize) -> Result<()> {
-        match self.trial.as_mut().expect("it named the candidate").take_turn(job, index) {
+        let outcome = self.trial.as_mut().expect("it named the candidate").take_turn(job, index);
+        self.note_memory(job);
+        match outcome {
             Ok(Some((cells, run))) => {
                 (self.cells, self.trial, job.run.size) = (Some(cells), None, run.size);
                 job.commit_ahead(&(run.generation - &job.run.generation));
@@ -80,15 +88,19 @@ impl Pitched {
 }
 
 impl Method for Pitched {
+    fn applies(&self, job: &Job) -> bool {
+        match job.settings.pitch {
+            Some(_) => asked_for(job).is_some(),
+            None => job.settings.engine == Engine::Auto,
+        }
+    }
+
     /// It costs what its jumps have, and wins a tie with plain Hashlife whenever it wants a turn.
     fn estimate(&mut self, job: &mut Job, generations: f64, most: f64) -> Option<f64> {
-        let (rule, settings) = (&job.rule, &job.settings);
-        if !job.grid.is_plane() || rule.background_blinks() {
+        if !job.grid.is_plane() || job.rule.background_blinks() {
             return None;
         }
-        let wants_a_turn = if settings.pitch.is_some() || settings.engine != Engine::Auto {
-            asked_for(job).is_some()
-        } else {
+        let wants_a_turn = job.settings.pitch.is_some() || {
             // Chaos has no period, and may end at any moment.
             let has_earned = |trial: &Trial, job: &Job| {
                 !job.pattern.store.is_mostly_leaves() && trial.next().is_some()
@@ -107,7 +119,8 @@ impl Method for Pitched {
         if let Some(cells) = &mut self.cells {
             let before = job.run.generation.clone();
             let outcome = cells.advance(job);
-            job.shared.pitched = cells.usage();
+            cells.report(&mut job.shared.pitched);
+            self.note_memory(job);
             if job.run.generation != before {
                 job.run.tree_generation.get_or_insert(before);
             }
@@ -121,7 +134,11 @@ impl Method for Pitched {
     }
 
     fn measure(&mut self, job: &Job) -> Option<(BigUint, Option<Rect>)> {
-        Some(self.cells.as_ref()?.measure(job))
+        self.cells.as_ref().map(|cells| (cells.population(job), cells.bounds()))
+    }
+
+    fn bounds(&mut self, _: &Job) -> Option<Option<Rect>> {
+        self.cells.as_ref().map(PitchedCells::bounds)
     }
 
     fn cells(&mut self, job: &mut Job, _: Option<&Rect>) -> Result<Tree> {

@@ -11,25 +11,23 @@ use super::cells::PitchedCells;
 use crate::Result;
 use crate::engine::hashlife::Pitch;
 use crate::engine::job::{Job, Run, as_float};
-use crate::leaf::LeafKind;
 use crate::pattern::PinnedTree;
 
 /// Sides and steps for the periods that machines are built on: 30 and 46, and multiples of 3, 5, 7 and 11.
 pub(super) const PITCHES: [(u32, u32); 6] =
     [(30, 15), (24, 12), (20, 10), (32, 23), (28, 14), (22, 11)];
 
-/// No candidate has a turn until the run has done this much work, and seems to need this much in all.
-/// Earlier, the runs that are about to speed up would lose a tenth of their time.
-const LEAST_WORK: f64 = 1e9;
+/// No candidate has a turn unless the run seems to need this much work in all.
 const LEAST_WHOLE_WORK: f64 = 3e9;
-/// A start of two states and so few squares is cheap to cut and shows its gain soon, so less work will do.
-const SMALL_START: usize = 2000;
-const LEAST_WORK_IF_SMALL: f64 = 5e7;
 /// Shares are of the whole work, but of at most so many times the work so far: Hashlife may speed up at any moment.
-const FORESIGHT: f64 = 8.0;
+const FORESIGHT: f64 = 12.0;
+/// A run that has barely begun loses little by waiting, and may be about to speed up. So the trial waits for
+/// this part of the whole work, or for this much.
+const PART_BEFORE_A_TRIAL: f64 = 0.005;
+const LONGEST_WAIT: f64 = 1e9;
 
 /// A candidate's share is this times its gain to the fourth, until the shares add up to the second figure.
-const SHARE: f64 = 0.05;
+const SHARE: f64 = 0.08;
 const ALL_SHARES: f64 = 0.02;
 /// The best also gets this times its gain over 1, as gains grow with the age of a run.
 const SHARE_OF_A_PROMISE: f64 = 0.4;
@@ -41,8 +39,13 @@ const MARGIN: f64 = 1.15;
 /// The gain that a candidate is taken to have until the start has been cut for it, and then until its first jump.
 const GAIN_BEFORE_THE_CUT: f64 = 0.5;
 const GAIN_BEFORE_A_JUMP: f64 = 0.7;
-/// A turn adds a quarter to a candidate's work, and at least this much.
-const MIN_TURN: u64 = 1_500_000;
+/// A cut that multiplies the squares has broken up what was regular.
+const GAIN_AFTER_A_FAILED_CUT: f64 = 0.35;
+/// A turn adds half to a candidate's work, and at least this much. Each turn has to find its place again,
+/// so with shorter ones a good candidate would seem poor.
+const MIN_TURN: u64 = 5_000_000;
+/// The first try at a cut may take this much, if the start is small.
+const MIN_CUT: u64 = 1_500_000;
 
 /// The start is kept only if the store takes less than one part in this many of its limit.
 const ROOM: usize = 16;
@@ -52,7 +55,8 @@ pub(super) struct Trial {
     /// The generation and the job's work at the start, and the generations left then.
     first: (BigUint, u64),
     length: BigUint,
-    least_work: f64,
+    /// About how many squares the start has.
+    squares: u64,
     /// The generations since then that it has finished, each with the work that it took to get there.
     plain: Vec<(f64, f64)>,
     candidates: Vec<Candidate>,
@@ -77,6 +81,9 @@ impl Trial {
     /// A trial from the job's tree, if there is room for one.
     pub fn new(job: &mut Job) -> Option<Self> {
         let (store, run) = (&mut job.pattern.store, &job.run);
+        if store.content_bytes() >= store.limit() / ROOM {
+            return None;
+        }
         let candidate = |(side, step)| Candidate {
             pitch: Pitch::new(side, step).expect("these are valid").for_leaves(store.kind()),
             cells: None,
@@ -84,15 +91,13 @@ impl Trial {
             cutting: 0,
             jumping: 0,
         };
-        let is_small = store.kind() == LeafKind::Bits && store.len() < SMALL_START;
-        let candidates = PITCHES.map(candidate).into();
-        (store.content_bytes() < store.limit() / ROOM).then(|| Self {
+        Some(Self {
+            candidates: PITCHES.map(candidate).into(),
+            squares: store.len() as u64,
             start: job.pattern.tree.pin(store),
             first: (run.generation.clone(), run.work),
             length: run.remaining.clone(),
-            least_work: if is_small { LEAST_WORK_IF_SMALL } else { LEAST_WORK },
             plain: vec![(0.0, 0.0)],
-            candidates,
         })
     }
 
@@ -126,10 +131,14 @@ impl Trial {
         work * (as_float(&self.length) / age).powf(power)
     }
 
-    fn gain(&self, Candidate { run, jumping, cells, .. }: &Candidate) -> f64 {
+    fn gain(&self, Candidate { run, cutting, jumping, cells, .. }: &Candidate) -> f64 {
         let age = as_float(&(&run.generation - &self.first.0));
         if age == 0.0 {
-            return if cells.is_some() { GAIN_BEFORE_A_JUMP } else { GAIN_BEFORE_THE_CUT };
+            return match (cells, cutting) {
+                (Some(_), _) => GAIN_BEFORE_A_JUMP,
+                (None, 0) => GAIN_BEFORE_THE_CUT,
+                (None, _) => GAIN_AFTER_A_FAILED_CUT,
+            };
         }
         let gain = self.plain_work(age) / (jumping - run.size.trying) as f64;
         // The jump that it is in the middle of doubles its age at most.
@@ -144,10 +153,27 @@ impl Trial {
         self.candidates.iter().map(Candidate::spent).sum()
     }
 
+    pub fn cells(&self) -> impl Iterator<Item = &PitchedCells> {
+        self.candidates.iter().flat_map(|it| &it.cells)
+    }
+
+    /// The work of a candidate's next turn. A turn that could not get anywhere is not begun.
+    fn turn(&self, Candidate { pitch, cells, run, cutting, jumping }: &Candidate) -> u64 {
+        if cells.is_none() {
+            // A cut that is given up is lost, so each try may take more than all before it.
+            return MIN_CUT.max(2 * cutting).max(PitchedCells::usual_cost(*pitch, self.squares));
+        }
+        let first_jump = self.plain.get(1).filter(|_| run.generation == self.first.0);
+        let unfinished = first_jump.map_or(0, |&(_, work)| (work as u64).saturating_sub(*jumping));
+        MIN_TURN.max(jumping / 2).max(unfinished)
+    }
+
     /// The candidate that has earned a turn, if any.
     pub fn next(&self) -> Option<usize> {
-        let work = Some(self.latest().1).filter(|&work| work >= self.least_work)?;
-        let whole = Some(self.whole_work()).filter(|&whole| whole >= LEAST_WHOLE_WORK)?;
+        let (work, whole) = (self.latest().1, self.whole_work());
+        if !(whole >= LEAST_WHOLE_WORK && work >= LONGEST_WAIT.min(PART_BEFORE_A_TRIAL * whole)) {
+            return None;
+        }
         let foreseen = whole.min(FORESIGHT * work);
         let gains = self.candidates.iter().map(|it| self.gain(it)).enumerate();
         let (best, gain) = gains.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -155,8 +181,8 @@ impl Trial {
         // All have their shares first, or the first that is any good would win.
         let (neediest, part_used) = gains
             .map(|(index, gain)| {
-                let share = SHARE * gain.min(1.0).powi(4) * foreseen;
-                (index, (self.candidates[index].spent() + MIN_TURN) as f64 / share)
+                let (it, share) = (&self.candidates[index], SHARE * gain.min(1.0).powi(4));
+                (index, (it.spent() + self.turn(it)) as f64 / (share * foreseen))
             })
             .min_by(|a, b| a.1.total_cmp(&b.1))?;
         let useful = if gain > NO_GAIN { self.candidates[best].spent() } else { 0 };
@@ -174,15 +200,14 @@ impl Trial {
         job: &mut Job,
         index: usize,
     ) -> Result<Option<(PitchedCells, Run)>> {
+        let turn = self.turn(&self.candidates[index]);
         let (it, before) = (&mut self.candidates[index], job.run.work);
         let Some(cells) = &mut it.cells else {
-            // A cut that is given up is lost, so each try may take as much as all before it.
-            it.cells =
-                PitchedCells::new(job, &self.start.get(), it.pitch, MIN_TURN.max(it.cutting))?;
+            it.cells = PitchedCells::new(job, &self.start.get(), it.pitch, turn)?;
             it.cutting += job.run.work - before;
             return Ok(None);
         };
-        let turn = MIN_TURN.max(it.jumping / 4).min(job.allowance());
+        let turn = turn.min(job.allowance().max(4 * MIN_TURN));
         (it.run.work, it.run.pause_at) = (before, before + turn);
         std::mem::swap(&mut job.run, &mut it.run);
         let outcome = cells.advance(job);
