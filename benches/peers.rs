@@ -1,4 +1,4 @@
-//! Prints the table of `docs/performance.md`: lifejump beside other engines, on the patterns of
+//! Prints the tables of `docs/performance.md`: lifejump beside other engines, on the patterns of
 //! `workloads.tsv`. Each row is one `lifejump compare`, so every engine is timed in the same way and
 //! counts only if it arrives at the manifest's cells.
 
@@ -22,6 +22,9 @@ const LIFELIB: &str = "import sys, lifelib; _, layers, source, count, target = s
 struct Args {
     /// Only the workloads whose names start so
     names: Vec<String>,
+    /// The long jobs, each of which takes Golly about half a minute, instead of the short ones
+    #[arg(long)]
+    long: bool,
     /// Golly's Patterns folder
     #[arg(long, default_value = "/usr/share/golly/Patterns")]
     golly: PathBuf,
@@ -44,6 +47,7 @@ struct Args {
 
 struct Workload<'a> {
     name: &'a str,
+    is_long: bool,
     /// `golly`, `more`, or `built-in` for a PATTERN that is no file.
     source: &'a str,
     file: &'a str,
@@ -57,12 +61,13 @@ struct Workload<'a> {
 
 fn workloads() -> impl Iterator<Item = Result<Workload<'static>>> {
     MANIFEST.lines().filter(|line| !line.starts_with('#')).skip(1).map(|line| {
-        let [name, source, file, sha256, log2, peers, digest] =
+        let [name, length, source, file, sha256, log2, peers, digest] =
             line.split('\t').collect::<Vec<_>>()[..]
         else {
-            bail!("the manifest's line {line:?} does not have seven columns");
+            bail!("the manifest's line {line:?} does not have eight columns");
         };
-        Ok(Workload { name, source, file, sha256, log2, streams: peers == "stream", digest })
+        let (is_long, streams) = (length == "long", peers == "stream");
+        Ok(Workload { name, is_long, source, file, sha256, log2, streams, digest })
     })
 }
 
@@ -120,16 +125,25 @@ fn race(workload: &Workload, pattern: &Path, args: &Args) -> Result<[Option<(f64
 }
 
 fn print_table(args: &Args) -> Result<()> {
-    println!(
-        "| pattern | generations | lifejump | on one thread | Golly | lifelib | gol_engines | times the fastest | on one thread |"
-    );
-    println!("{}|", "|---".repeat(9));
+    let is_shown = [true, true, true, args.lifelib.is_some(), args.gol_engines.is_some()];
+    let shown = |cells: [String; 5]| {
+        let cells = cells.into_iter().zip(is_shown).filter(|it| it.1).map(|it| it.0);
+        cells.collect::<Vec<_>>().join(" | ")
+    };
+    let engines =
+        ["lifejump", "on one thread", "Golly", "lifelib", "gol_engines"].map(String::from);
+    println!("| pattern | generations | {} | times the fastest | on one thread |", shown(engines));
+    println!("{}|", "|---".repeat(4 + is_shown.into_iter().filter(|&it| it).count()));
     let mut ratios = Vec::new();
     for workload in workloads() {
         let workload = workload?;
         let is_wanted =
             args.names.is_empty() || args.names.iter().any(|name| workload.name.starts_with(name));
-        let pattern = if is_wanted { locate(&workload, args)? } else { None };
+        let pattern = if is_wanted && workload.is_long == args.long {
+            locate(&workload, args)?
+        } else {
+            None
+        };
         let Some(pattern) = pattern else { continue };
         let results = race(&workload, &pattern, args).context(workload.name)?;
         let least = |part: fn((f64, f64)) -> f64| {
@@ -143,12 +157,7 @@ fn print_table(args: &Args) -> Result<()> {
             .map(|it| it.map_or("-".into(), |(seconds, mib)| format!("{seconds:.2} / {mib:.0}")));
         let speeds = ratio.map_or("- | -".into(), |[all, one, _]| format!("{all:.1} | {one:.1}"));
         let mark = if workload.streams { "†" } else { "" };
-        println!(
-            "| {}{mark} | 2^{} | {} | {speeds} |",
-            workload.name,
-            workload.log2,
-            cells.join(" | ")
-        );
+        println!("| {}{mark} | 2^{} | {} | {speeds} |", workload.name, workload.log2, shown(cells));
         ratios.extend(ratio);
     }
     ensure!(!ratios.is_empty(), "no peer ran any workload");

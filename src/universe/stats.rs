@@ -19,7 +19,9 @@ pub struct Stats {
     pub nodes: u64,
     /// How many results of squares were computed.
     pub solved: u64,
-    /// How many were asked for.
+    /// The batches that they were computed in. The squares of a batch do not depend on each other.
+    pub batches: u64,
+    /// How many results were asked for.
     pub lookups: u64,
     /// How many of those asked for were known already.
     pub hits: u64,
@@ -47,6 +49,7 @@ impl Universe {
             threads: settings.thread_count(),
             nodes: store.len() as u64,
             solved: counts.solved,
+            batches: counts.batches,
             lookups: counts.lookups,
             hits: counts.lookups.saturating_sub(counts.solved),
             collections: store.collections() + pitched.collections,

@@ -21,7 +21,7 @@ pub fn population(count: &BigUint, background_alive: bool) -> String {
 pub fn stats(stats: &Stats) -> String {
     let pitch = (stats.pitch != Pitch::PLAIN).then(|| format!(" at pitch {}", stats.pitch));
     format!(
-        "{} engine{}: {} nodes, {} solved, {} lookups ({:.1}% hits), {} collections, {} at the peak",
+        "{} engine{}: {} nodes, {} solved, {} lookups ({:.1}% hits), {} collections, {} at the peak, {} batches",
         stats.engine,
         pitch.unwrap_or_default(),
         text::shorten(&stats.nodes.into()),
@@ -30,6 +30,7 @@ pub fn stats(stats: &Stats) -> String {
         100.0 * stats.hits as f64 / stats.lookups.max(1) as f64,
         stats.collections,
         text::bytes(stats.peak_memory as u64),
+        text::shorten(&stats.batches.into()),
     )
 }
 
