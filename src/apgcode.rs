@@ -16,9 +16,10 @@
 //! Naming an object thus takes all its phases. They are small, so each is a list of cells sorted by
 //! x, then y, and is stepped as such.
 
-use crate::kernel::{Vector, Words, life, set_bits};
+use crate::kernel::patches::{Area, Field, Patch, Plan};
+use crate::kernel::{Kernel, Vector, Words, life, set_bits};
 use crate::rule::{CENTRE, FULL, HEXAGONAL};
-use crate::{Rule, Symmetry};
+use crate::{Limits, Result, Rule, Symmetry};
 
 pub(crate) const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -67,6 +68,9 @@ pub(crate) fn find_period<E>(
 
 /// The next generation under a rule without B0.
 pub(crate) fn step(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
+    if rule.range() > 1 {
+        return step_ranged(rule, cells).expect("nothing limits it");
+    }
     let (top, bottom) = cells
         .iter()
         .fold((i64::MAX, i64::MIN), |(top, bottom), &(_, y)| (top.min(y), bottom.max(y)));
@@ -94,6 +98,21 @@ fn step_in_words(cells: &[Cell], top: i64) -> Vec<Cell> {
         let alive = life::next(left, middle, right).union();
         next.extend(set_bits(alive).map(|y| (x, top + y as i64)));
     }
+}
+
+fn step_ranged(rule: &Rule, cells: &[Cell]) -> Result<Vec<Cell>> {
+    let Limits { budget, interrupt } = Limits::new(usize::MAX);
+    let mut field = Field::new(Plan::of(rule), Kernel::best(), [None; 2], false, &budget);
+    field.fill(|visit| {
+        cells.iter().try_for_each(|&(x, y)| {
+            visit(Area::square([x, y], 1), &|patch| patch.row_mut(x, y)[0] = 1)
+        })
+    })?;
+    field.step(false, &interrupt)?;
+    let mut next =
+        Vec::from_iter(field.patches().flat_map(Patch::live_cells).map(|([x, y], _)| (x, y)));
+    next.sort_unstable();
+    Ok(next)
 }
 
 fn step_any(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
@@ -165,14 +184,21 @@ const HEXAGON: [Cell; 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
 /// rule the twelve of the hexagon, unless the rule tells them apart.
 pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     let square = Symmetry::ALL.map(|it| Orientation(it.map(1, 0), it.map(0, 1)));
+    let both_ways = |turn| [2, 4].map(|on| Orientation(HEXAGON[turn], HEXAGON[(turn + on) % 6]));
+    let hexagon = Vec::from_iter((0..6).flat_map(both_ways));
+    if let Some(rule) = rule.ranged() {
+        let keeps_shape = |it: &Orientation| {
+            rule.is_kept_by(|dx, dy| {
+                let (dx, dy) = it.map((dx.into(), dy.into()));
+                (dx as i32, dy as i32)
+            })
+        };
+        let kept = [hexagon, square.to_vec()]
+            .map(|all| Vec::from_iter(all.into_iter().filter(keeps_shape)));
+        return kept.into_iter().max_by_key(Vec::len).unwrap_or_default();
+    }
     let used = rule.used_cells();
-    let all = if used | CENTRE == HEXAGONAL | CENTRE {
-        let both_ways =
-            |turn| [2, 4].map(|on| Orientation(HEXAGON[turn], HEXAGON[(turn + on) % 6]));
-        (0..6).flat_map(both_ways).collect()
-    } else {
-        square.to_vec()
-    };
+    let all = if used | CENTRE == HEXAGONAL | CENTRE { hexagon } else { square.to_vec() };
     let image = |cells: u16, orientation: Orientation| {
         let live = neighbourhood().filter(|&offset| cells & used & neighbourhood_bit(offset) != 0);
         live.map(|offset| neighbourhood_bit(orientation.map(offset))).sum()

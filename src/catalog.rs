@@ -49,9 +49,10 @@ const ENTRIES: &[Entry] = entries![
     "simkin-gun",
     "infinite-growth",
     "replicator",
+    "bosco-bug",
 ];
 
-/// Every built-in pattern: still lifes, oscillators, spaceships, methuselahs, then growth.
+/// Every built-in pattern: still lifes, oscillators, spaceships, methuselahs, growth, then other rules.
 pub fn all() -> &'static [Entry] {
     ENTRIES
 }
@@ -89,7 +90,7 @@ impl Entry {
         format::parse(self.rle).expect("the built-in patterns are valid RLE")
     }
 
-    /// The cells alone. All but `replicator` are meant for Life.
+    /// The cells alone. All but `replicator` and `bosco-bug` are meant for Life.
     pub fn pattern(&self) -> Pattern {
         self.document().pattern
     }

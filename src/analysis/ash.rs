@@ -1,6 +1,6 @@
 //! Proving that periodic objects never disturb one another, and finding since when that is so.
 //!
-//! **Collisions.** A cell's future depends on its 3x3 neighbourhood alone. If no neighbourhood sees
+//! **Collisions.** A cell's future depends on its neighbourhood alone. If no neighbourhood sees
 //! two objects, the whole evolves as its objects do apart. `separation` makes sure that objects of
 //! one velocity never touch, and two of different velocities can touch only in one finite interval
 //! (see `object`). So finitely many moments need a look. At each, the objects that touch are
@@ -16,7 +16,7 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{self, Cell, TOUCH, UnionFind};
+use super::cells::{self, Cell, UnionFind};
 use super::object::{self, COST_OF_A_CLEARANCE, COST_OF_A_PAIR, Interval, PlacedObject, Velocity};
 use super::timeline::Timeline;
 use super::verdict::{Analysis, Fate};
@@ -140,7 +140,7 @@ impl Lanes {
             let sides = envelopes.flat_map(|envelope| [envelope.low, envelope.high]).flatten();
             sides.map(i64::abs).max().unwrap_or(0)
         };
-        let width = BigInt::from(radius(ours) + radius(theirs) + TOUCH)
+        let width = BigInt::from(radius(ours) + radius(theirs) + objects[ours[0]].periodic.reach)
             * (direction[0].abs() + direction[1].abs());
         let mut sorted: Vec<_> =
             theirs.iter().map(|&index| (lane(direction, &objects[index].origin), index)).collect();

@@ -5,12 +5,14 @@
 
 use num_traits::ToPrimitive;
 
-pub(super) use crate::apgcode::{Cell, moved, neighbourhood, neighbourhood_bit, step, translation};
-use crate::{BigInt, Pattern, Point};
+pub(super) use crate::apgcode::{Cell, moved, neighbourhood_bit, step, translation};
+use crate::{BigInt, Pattern, Point, Rule};
 
-/// Two cells *touch* if neither coordinate differs by more than this. Only then can one 3x3
+/// Two cells *touch* if neither coordinate differs by more than this. Only then can one
 /// neighbourhood hold both, so objects that do not touch cannot affect each other.
-pub(super) const TOUCH: i64 = 2;
+pub(super) fn reach(rule: &Rule) -> i64 {
+    2 * i64::from(rule.range())
+}
 
 /// A box of cells, both corners included, indexed by axis.
 #[derive(Debug, Clone, Copy)]
@@ -79,24 +81,24 @@ pub(super) fn near(cells: &[Cell], (x, y): Cell, distance: i64) -> impl Iterator
 }
 
 /// Whether `a` touches `b` moved by `offset`.
-pub(super) fn touch(a: &[Cell], b: &[Cell], offset: Cell) -> bool {
+pub(super) fn touch(a: &[Cell], b: &[Cell], offset: Cell, reach: i64) -> bool {
     if a.len() < b.len() {
-        return touch(b, a, (-offset.0, -offset.1));
+        return touch(b, a, (-offset.0, -offset.1), reach);
     }
-    moved(b, offset).any(|cell| near(a, cell, TOUCH).next().is_some())
+    moved(b, offset).any(|cell| near(a, cell, reach).next().is_some())
 }
 
 /// The smallest pieces of which no two touch.
-pub(super) fn pieces(cells: &[Cell]) -> Vec<Vec<Cell>> {
+pub(super) fn pieces(cells: &[Cell], reach: i64) -> Vec<Vec<Cell>> {
     let mut sets = UnionFind::new(cells.len());
-    // Where the cells that touch the current one start, in its own column and the next two.
-    let mut starts = [0; TOUCH as usize + 1];
+    // Where the cells that touch the current one start, in its own column and the next ones.
+    let mut starts = vec![0; reach as usize + 1];
     for (index, &(x, y)) in cells.iter().enumerate() {
         for (column, start) in (x..).zip(&mut starts) {
-            while cells.get(*start).is_some_and(|&cell| cell < (column, y - TOUCH)) {
+            while cells.get(*start).is_some_and(|&cell| cell < (column, y - reach)) {
                 *start += 1;
             }
-            let touching = cells[*start..].iter().take_while(|&&cell| cell <= (column, y + TOUCH));
+            let touching = cells[*start..].iter().take_while(|&&cell| cell <= (column, y + reach));
             for (other, _) in (*start..).zip(touching) {
                 sets.join(index, other);
             }

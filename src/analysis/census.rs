@@ -71,21 +71,61 @@ const MAX_ALTERNATIVES: usize = 256;
 /// About what splitting takes for each cell of each phase.
 const BYTES_PER_CELL: usize = 64;
 
-/// The islands around one dead cell in one generation, each with its bits of the neighbourhood.
-type SharedNeighbourhood = Vec<(usize, u16)>;
+/// The islands around one dead cell in one generation, each with its share of the neighbourhood.
+type SharedNeighbourhood = Vec<(usize, i64)>;
+
+/// A rule as a sum: each live cell of a neighbourhood has a *share*, and their total decides.
+#[derive(Clone, Copy)]
+struct Shares<'a> {
+    rule: &'a Rule,
+    /// At range 1, the bits that matter.
+    used: u16,
+}
+
+impl Shares<'_> {
+    /// Under Larger than Life, what the middle cell has on top of its weight. It is far above any count.
+    const OWN: i64 = 1 << 48;
+
+    /// The cells of `phase` that matter to `centre`, each with its share.
+    fn around(self, phase: &[Cell], (x, y): Cell) -> impl Iterator<Item = (usize, i64)> {
+        let share = move |offset @ (dx, dy): Cell| match self.rule.ranged() {
+            Some(rule) => {
+                rule.weight(dx as i32, dy as i32) + if offset == (0, 0) { Self::OWN } else { 0 }
+            }
+            None => (cells::neighbourhood_bit(offset) & self.used).into(),
+        };
+        let near = cells::near(phase, (x, y), self.rule.range().into());
+        let shares =
+            near.map(move |index| (index, share((phase[index].0 - x, phase[index].1 - y))));
+        shares.filter(|&(_, share)| share != 0)
+    }
+
+    fn give_life(self, total: i64) -> bool {
+        let is_alive = total > Self::OWN / 2;
+        match self.rule.ranged() {
+            Some(rule) => rule.next(is_alive.into(), total - i64::from(is_alive) * Self::OWN) == 1,
+            None => self.rule.next(total as u16),
+        }
+    }
+
+    /// The counted work of looking around every cell of `phase`.
+    fn cost(self, phase: &[Cell]) -> usize {
+        cost_of_a_phase(phase) * self.rule.range().pow(2) as usize
+    }
+}
 
 /// The independent parts, each over its own least period.
 fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<PeriodicObject>> {
     let cells: usize = periodic.phases.iter().map(Vec::len).sum();
     let mut memory = limits.reserve(cells * BYTES_PER_CELL)?;
-    let used = rule.used_cells() | CENTRE;
-    let (count, islands) = islands(periodic, used, limits)?;
+    let shares = Shares { rule, used: rule.used_cells() | CENTRE };
+    let (count, islands) = islands(periodic, shares, limits)?;
     let shared = if count > 1 {
-        shared_neighbourhoods(periodic, used, &islands, &mut memory, limits)?
+        shared_neighbourhoods(periodic, shares, &islands, &mut memory, limits)?
     } else {
         Vec::new()
     };
-    let mut splitter = Splitter { rule, shared, alternatives: MAX_ALTERNATIVES, limits };
+    let mut splitter = Splitter { shares, shared, alternatives: MAX_ALTERNATIVES, limits };
     let sets = splitter.finest(UnionFind::new(count))?;
     let part_of = sets.labels();
     let mut parts = vec![vec![Vec::new(); periodic.phases.len()]; sets.count()];
@@ -99,23 +139,15 @@ fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<
             .filter_map(|time| Some((time, cells::translation(&phases[0], &phases[time])?)));
         let (period, shift) = returns.next().unwrap_or((phases.len(), periodic.shift));
         phases.truncate(period);
-        PeriodicObject::new(phases, shift)
+        PeriodicObject::new(phases, shift, periodic.reach)
     };
     Ok(parts.into_iter().map(shortened).collect())
-}
-
-/// The cells of `phase` that are among the `used` ones around `centre`, each with its bit.
-fn around(phase: &[Cell], (x, y): Cell, used: u16) -> impl Iterator<Item = (usize, u16)> {
-    let bit =
-        move |index: usize| cells::neighbourhood_bit((phase[index].0 - x, phase[index].1 - y));
-    let near = cells::near(phase, (x, y), 1).map(move |index| (index, bit(index)));
-    near.filter(move |(_, bit)| bit & used != 0)
 }
 
 /// The number of islands, and the island of each cell of each phase.
 fn islands(
     periodic: &PeriodicObject,
-    used: u16,
+    shares: Shares,
     limits: &Limits,
 ) -> Result<(usize, Vec<Vec<usize>>)> {
     let mut starts = vec![0];
@@ -124,11 +156,11 @@ fn islands(
     }
     let mut sets = UnionFind::new(starts[periodic.phases.len()]);
     for (time, parents) in periodic.phases.iter().enumerate() {
-        limits.spend(4 * cost_of_a_phase(parents))?;
+        limits.spend(4 * shares.cost(parents))?;
         let next = (time + 1) % periodic.phases.len();
         let shift = if next == 0 { periodic.shift } else { (0, 0) };
         for (child, cell) in cells::moved(&periodic.phases[next], shift).enumerate() {
-            for (parent, _) in around(parents, cell, used) {
+            for (parent, _) in shares.around(parents, cell) {
                 sets.join(starts[time] + parent, starts[next] + child);
             }
         }
@@ -139,20 +171,25 @@ fn islands(
 
 fn shared_neighbourhoods(
     periodic: &PeriodicObject,
-    used: u16,
+    shares: Shares,
     islands: &[Vec<usize>],
     memory: &mut Reservation,
     limits: &Limits,
 ) -> Result<Vec<SharedNeighbourhood>> {
     let mut shared = Vec::new();
     for (phase, islands) in periodic.phases.iter().zip(islands) {
-        limits.spend(16 * cost_of_a_phase(phase))?;
-        let mut centres =
-            cells::sorted(cells::neighbourhood().flat_map(|offset| cells::moved(phase, offset)));
-        centres.dedup();
+        limits.spend(16 * shares.cost(phase))?;
+        let (mut centres, range) = (phase.clone(), i64::from(shares.rule.range()));
+        for (dx, dy) in [(1, 0), (0, 1)] {
+            let _copies = limits.reserve(size_of_val(&centres[..]) * 2 * range as usize)?;
+            centres = cells::sorted(
+                (-range..=range).flat_map(|by| cells::moved(&centres, (by * dx, by * dy))),
+            );
+            centres.dedup();
+        }
         for centre in centres {
-            let share = |(index, bit): (usize, u16)| (islands[index], bit);
-            let around: SharedNeighbourhood = around(phase, centre, used).map(share).collect();
+            let share = |(index, share): (usize, i64)| (islands[index], share);
+            let around: SharedNeighbourhood = shares.around(phase, centre).map(share).collect();
             if around.iter().any(|&(island, _)| island != around[0].0) {
                 memory.resize(memory.bytes() + 2 * size_of_val(&around[..]) + 64)?;
                 shared.push(around);
@@ -165,7 +202,7 @@ fn shared_neighbourhoods(
 }
 
 struct Splitter<'a> {
-    rule: &'a Rule,
+    shares: Shares<'a>,
     shared: Vec<SharedNeighbourhood>,
     alternatives: usize,
     limits: &'a Limits,
@@ -192,16 +229,17 @@ impl Splitter<'_> {
     /// unstable, with the parts that it can choose from.
     fn join_forced(&self, sets: &mut UnionFind) -> Result<Option<(usize, Vec<usize>)>> {
         loop {
-            self.limits.spend(50 * self.shared.len())?;
+            self.limits.spend(50 * self.shared.len() * self.shares.rule.range().pow(2) as usize)?;
             let (mut choice, mut joined) = (None, false);
             for around in &self.shared {
                 let shares: SharedNeighbourhood =
-                    around.iter().map(|&(island, bit)| (sets.find(island), bit)).collect();
-                let own = |part| shares.iter().filter(|s| s.0 == part).map(|s| s.1).sum::<u16>();
+                    around.iter().map(|&(island, share)| (sets.find(island), share)).collect();
+                let own = |part| shares.iter().filter(|s| s.0 == part).map(|s| s.1).sum::<i64>();
                 let mut present: Vec<usize> = shares.iter().map(|&(part, _)| part).collect();
                 present.sort_unstable();
                 present.dedup();
-                let Some(at) = present.iter().position(|&part| self.rule.next(own(part))) else {
+                let Some(at) = present.iter().position(|&part| self.shares.give_life(own(part)))
+                else {
                     continue;
                 };
                 let unstable = present.remove(at);

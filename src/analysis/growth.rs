@@ -27,7 +27,7 @@ use super::timeline::{Timeline, advance};
 use super::verdict::{Analysis, Fate, Growth, Trend};
 use crate::{BigInt, BigUint, Error, Limits, Point, Reservation, Result, Rule, Universe};
 
-/// How far around the loose cells an engine may extend.
+/// How many ranges around the loose cells an engine may extend.
 const RADII: [i64; 4] = [8, 20, 48, 128];
 
 /// The most cells in an engine. A larger one would not get through a period in time.
@@ -61,7 +61,7 @@ impl Source {
         effort: Effort,
     ) -> Result<Option<Self>> {
         let Some(groups) = separator.groups(cells, MAX_ENGINE_CELLS)? else { return Ok(None) };
-        let mut guesses = guesses(&groups);
+        let mut guesses = guesses(&groups, separator.cache.rule.range().into());
         guesses.dedup();
         for inside in guesses {
             separator.limits.check()?;
@@ -186,9 +186,10 @@ impl Source {
 
 /// Which groups might make up the engine: those near the loose ones, or, for a gun made of still
 /// lifes and ships, all those among the cells that do not move.
-fn guesses(groups: &[Group]) -> Vec<Vec<bool>> {
-    let around = |centres: &[Bounds], radius| -> Vec<bool> {
-        let is_near = |group: &Group| centres.iter().any(|&at| at.is_within(radius, group.bounds));
+fn guesses(groups: &[Group], range: i64) -> Vec<Vec<bool>> {
+    let around = |centres: &[Bounds], radius: i64| -> Vec<bool> {
+        let is_near =
+            |group: &Group| centres.iter().any(|&at| at.is_within(radius * range, group.bounds));
         groups.iter().map(is_near).collect()
     };
     let loose = groups.iter().filter(|group| group.periodic.is_none());
@@ -210,7 +211,7 @@ fn run_engine(
     memory: &mut Reservation,
 ) -> Result<Option<(PlacedObject, Vec<PlacedObject>)>> {
     let mut phases = vec![cells::normalized(core)];
-    let mut held = core.len();
+    let (mut held, reach) = (core.len(), cells::reach(&separator.cache.rule));
     while phases.len() <= effort.generations && held <= effort.max_cells {
         let next = cells::step(&separator.cache.rule, &phases[phases.len() - 1]);
         // Looking for the first phase in it costs about as much again.
@@ -218,13 +219,13 @@ fn run_engine(
         if next.is_empty() || memory.resize(memory.bytes() + object::phase_bytes(&next)).is_err() {
             break;
         }
-        if let Some((shift, rest)) = find_apart(&phases[0], &next) {
+        if let Some((shift, rest)) = find_apart(&phases[0], &next, reach) {
             if let Some(mut output) = separator.objects(&Coordinates::default(), &rest)? {
                 for object in &mut output {
                     (object.origin, object.epoch) = (&object.origin + &origin, phases.len().into());
                 }
                 return Ok(Some((
-                    PlacedObject::new(Arc::new(PeriodicObject::new(phases, shift)), origin),
+                    PlacedObject::new(Arc::new(PeriodicObject::new(phases, shift, reach)), origin),
                     output,
                 )));
             }
@@ -238,7 +239,7 @@ fn run_engine(
 }
 
 /// Where `shape` occurs in `cells` without touching the other cells, and those other cells.
-fn find_apart(shape: &[Cell], cells: &[Cell]) -> Option<(Cell, Vec<Cell>)> {
+fn find_apart(shape: &[Cell], cells: &[Cell], reach: i64) -> Option<(Cell, Vec<Cell>)> {
     let places = cells.get(..(cells.len() + 1).checked_sub(shape.len())?)?;
     places.iter().find_map(|&place| {
         // From the far end, which differs soonest.
@@ -248,7 +249,7 @@ fn find_apart(shape: &[Cell], cells: &[Cell]) -> Option<(Cell, Vec<Cell>)> {
         }
         let is_other = |&(x, y): &Cell| shape.binary_search(&(x - place.0, y - place.1)).is_err();
         let rest: Vec<Cell> = cells.iter().copied().filter(is_other).collect();
-        (!cells::touch(&rest, shape, place)).then_some((place, rest))
+        (!cells::touch(&rest, shape, place, reach)).then_some((place, rest))
     })
 }
 

@@ -17,7 +17,7 @@ use ahash::AHashMap;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::cells::{self, Bounds, Cell, TOUCH};
+use super::cells::{self, Bounds, Cell};
 use crate::apgcode::{self, Period};
 use crate::{BigInt, Limits, Point, Reservation, Result, Rule};
 
@@ -55,12 +55,14 @@ pub(super) struct PeriodicObject {
     pub velocity: Velocity,
     /// A box that holds it for ever, if the box moves at its velocity.
     pub envelope: Bounds,
+    /// The [reach](cells::reach) of its rule.
+    pub reach: i64,
     /// The apgcodes of its independent parts, once a census has asked for them.
     pub parts: OnceLock<Vec<String>>,
 }
 
 impl PeriodicObject {
-    pub fn new(phases: Vec<Vec<Cell>>, shift: Cell) -> Self {
+    pub fn new(phases: Vec<Vec<Cell>>, shift: Cell, reach: i64) -> Self {
         let (period, step) = (phases.len() as i64, [shift.0, shift.1]);
         let boxes = (0_i64..).zip(&phases).map(|(time, phase)| {
             // The box has moved `time / period` of the shift; round outwards.
@@ -73,7 +75,7 @@ impl PeriodicObject {
         let envelope = boxes.reduce(Bounds::hull).expect("a period is at least 1");
         let common = period.gcd(&shift.0).gcd(&shift.1);
         let velocity = Velocity { cells: step.map(|cells| cells / common), per: period / common };
-        Self { phases, shift, velocity, envelope, parts: OnceLock::new() }
+        Self { phases, shift, velocity, envelope, reach, parts: OnceLock::new() }
     }
 
     pub fn period(&self) -> i64 {
@@ -143,7 +145,7 @@ impl ObjectCache {
             self.memory.set(before);
             return found.map(|_| None);
         };
-        let periodic = Arc::new(PeriodicObject::new(phases, shift));
+        let periodic = Arc::new(PeriodicObject::new(phases, shift, cells::reach(&self.rule)));
         self.known.insert(shape, periodic.clone());
         Ok(Some(periodic))
     }
@@ -256,19 +258,20 @@ impl PlacedObject {
     pub fn conditions_to_touch(&self, other: &Self) -> [Inequality; 4] {
         let sides = [(self, other, 0), (other, self, 0), (self, other, 1), (other, self, 1)];
         sides.map(|(a, b, axis)| {
-            // a's low side <= b's high side + TOUCH, times both denominators.
+            // a's low side <= b's high side + the reach, times both denominators.
             let (va, vb) = (a.velocity(), b.velocity());
             let (speed_a, speed_b) = (va.cells[axis] * vb.per, vb.cells[axis] * va.per);
             let gap = if axis == 0 { &b.origin.x - &a.origin.x } else { &b.origin.y - &a.origin.y };
-            let slack =
-                gap + (b.periodic.envelope.high[axis] + TOUCH - a.periodic.envelope.low[axis]);
+            let slack = gap
+                + (b.periodic.envelope.high[axis] + a.periodic.reach
+                    - a.periodic.envelope.low[axis]);
             let bound = slack * (va.per * vb.per) + &a.epoch * speed_a - &b.epoch * speed_b;
             Inequality { slope: (speed_a - speed_b).into(), bound }
         })
     }
 
     /// For how many generations from `time` the two are sure not to touch: 0 if they touch then.
-    /// Cells spread by at most one a generation, so a wide gap takes long to close. That matters
+    /// Cells spread by at most the range in a generation, so a wide gap takes long to close. That matters
     /// when one box holds much empty space.
     pub fn clearance(&self, other: &Self, time: &BigInt) -> i64 {
         let ((own, here), (others, there)) = (self.at(time), other.at(time));
@@ -278,10 +281,11 @@ impl PlacedObject {
         let Some(offset) = small(&(&there - &here)) else { return 1 };
         let bounds = Bounds::of(others).moved(offset);
         let gap = own.iter().map(|&cell| bounds.distance(cell)).min().unwrap_or(0);
-        if gap > TOUCH {
-            (gap - TOUCH + 1) / 2
+        let reach = self.periodic.reach;
+        if gap > reach {
+            (gap - 1) / reach
         } else {
-            i64::from(!cells::touch(own, others, offset))
+            i64::from(!cells::touch(own, others, offset, reach))
         }
     }
 

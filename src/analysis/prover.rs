@@ -17,6 +17,9 @@ use crate::{BigInt, BigUint, Limits, Rect, Repeat, Reservation, Result, Universe
 const CENSUS_WORK: u64 = 2_000_000_000;
 const LEAST_CENSUS_WORK: u64 = CENSUS_WORK / 10;
 
+/// Past this range, a cell has too many neighbours to take objects apart.
+const MAX_RANGE: u32 = 16;
+
 /// What an attempt at a proof takes for each live cell, besides the digits of its coordinates.
 const BYTES_PER_CELL: usize = 256;
 /// The counted work of listing a cell and finding its piece.
@@ -56,10 +59,13 @@ impl<'a> Prover<'a> {
     }
 
     /// The memory for separating a pattern into objects, if that can be done. It needs the plane,
-    /// two states, a background that stays as it is, and few enough cells to list.
+    /// two states, a modest range, a background that stays as it is, and few enough cells to list.
     fn reserve_lists(&self, universe: &Universe, population: &BigUint) -> Option<Reservation> {
         let rule = universe.rule();
-        let applies = universe.grid().is_plane() && rule.states() == 2 && !rule.background_blinks();
+        let applies = universe.grid().is_plane()
+            && rule.states() == 2
+            && rule.range() <= MAX_RANGE
+            && !rule.background_blinks();
         let cells = population.to_usize().filter(|&n| applies && n <= self.cache.max_cells / 4)?;
         let Rect { x, y, width, height, .. } = universe.pattern().tree.square();
         // Each coordinate is held up to four times over.
@@ -103,7 +109,11 @@ impl<'a> Prover<'a> {
     ) -> Result<Option<Analysis>> {
         self.cache.trim();
         let Some(_memory) = self.reserve_lists(universe, population) else { return Ok(None) };
-        search.spend(population.to_usize().unwrap_or_default() * COST_OF_A_LISTED_CELL)?;
+        search.spend(
+            population.to_usize().unwrap_or_default()
+                * COST_OF_A_LISTED_CELL
+                * universe.rule().range() as usize,
+        )?;
         let Self { timeline, cache, limits, next_collision } = self;
         let (coordinates, cells) = Coordinates::compress(universe.pattern());
         let (rule, now) = (&cache.rule.clone(), universe.generation());

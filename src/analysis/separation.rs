@@ -13,14 +13,14 @@ use std::sync::Arc;
 
 use num_integer::Integer;
 
-use super::cells::{self, Bounds, Cell, Coordinates, TOUCH, UnionFind};
+use super::cells::{self, Bounds, Cell, Coordinates, UnionFind};
 use super::object::{ObjectCache, PeriodicObject, PlacedObject};
 use crate::{BigInt, Limits, Result};
 
 /// The longest period looked for in a piece, and in a merger of pieces of known periods.
 const MAX_PERIOD: usize = 128;
 const MAX_MERGED_PERIOD: i64 = 4096;
-/// How far around a piece to look for the rest of its object, and the most cells to take in.
+/// How many ranges around a piece to look for the rest of its object, and the most cells to take in.
 const RADII: [i64; 4] = [4, 8, 16, 32];
 const MAX_GATHERED: usize = 4096;
 
@@ -62,7 +62,7 @@ impl Separator<'_> {
         let mut groups = Vec::new();
         // Some loose pieces will turn out to be parts of periodic objects.
         let mut allowance = max_loose + MAX_GATHERED + cells.len() / 8;
-        for piece in cells::pieces(cells) {
+        for piece in cells::pieces(cells, cells::reach(&self.cache.rule)) {
             let periodic = self.cache.find(&piece, MAX_PERIOD, self.limits)?;
             if periodic.is_none() {
                 let Some(left) = allowance.checked_sub(piece.len()) else { return Ok(None) };
@@ -83,6 +83,10 @@ impl Separator<'_> {
         Ok(Some(groups))
     }
 
+    fn radii(&self) -> [i64; 4] {
+        RADII.map(|radius| radius * i64::from(self.cache.rule.range()))
+    }
+
     /// Joins loose groups with their surroundings where that gives something periodic. Returns
     /// false once more than `max_loose` cells have had to stay loose.
     fn complete_loose(&mut self, groups: &mut Vec<Group>, max_loose: usize) -> Result<bool> {
@@ -92,7 +96,8 @@ impl Separator<'_> {
             if group.periodic.is_none() {
                 let bounds = group.bounds;
                 // A neighbour that failed has tried much the same groups already.
-                let is_tried = given_up.iter().any(|failed| failed.is_within(RADII[1], bounds));
+                let is_tried =
+                    given_up.iter().any(|failed| failed.is_within(self.radii()[1], bounds));
                 if !is_tried && let Some((members, whole)) = self.complete(groups, index)? {
                     index -= members.iter().filter(|&&member| member < index).count();
                     for &member in members.iter().rev() {
@@ -115,7 +120,7 @@ impl Separator<'_> {
     /// The groups around `seed`, in order, that are periodic together, and their union.
     fn complete(&mut self, groups: &[Group], seed: usize) -> Result<Option<(Vec<usize>, Group)>> {
         let mut tried = 1;
-        for radius in RADII {
+        for radius in self.radii() {
             let Some(members) = surroundings(groups, seed, radius, self.limits)? else { break };
             if members.len() > tried {
                 tried = members.len();
@@ -134,10 +139,10 @@ impl Separator<'_> {
             let periodic = group.periodic.as_ref()?;
             Some((periodic.velocity, periodic.envelope.moved(group.cells[0]), index))
         });
-        let mut boxes: Vec<_> = periodic.collect();
+        let (mut boxes, reach) = (Vec::from_iter(periodic), cells::reach(&self.cache.rule));
         // Sorted down strips as wide as the largest box, the boxes that one can touch are in a
         // short stretch of its own strip and of the strips beside it.
-        let strip = boxes.iter().map(|(_, envelope, _)| envelope.size()).max().unwrap_or(0) + TOUCH;
+        let strip = boxes.iter().map(|(_, envelope, _)| envelope.size()).max().unwrap_or(0) + reach;
         let key = |&(velocity, envelope, _): &(_, Bounds, _)| {
             (velocity, envelope.low[0].div_euclid(strip), envelope.low[1])
         };
@@ -151,11 +156,11 @@ impl Separator<'_> {
             let next_strip =
                 boxes.partition_point(|b| key(b) < (velocity, column + 1, top - strip));
             for (start, column) in [(position + 1, column), (next_strip, column + 1)] {
-                let end = (velocity, column, envelope.high[1] + TOUCH);
+                let end = (velocity, column, envelope.high[1] + reach);
                 for &(_, other_envelope, other) in
                     boxes[start..].iter().take_while(|b| key(b) <= end)
                 {
-                    if envelope.is_within(TOUCH, other_envelope)
+                    if envelope.is_within(reach, other_envelope)
                         && let (Some(a), Some(b)) =
                             (groups[index].object(&coordinates), groups[other].object(&coordinates))
                         && a.ever_touches(&b, &BigInt::ZERO, self.limits)?

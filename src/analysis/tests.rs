@@ -67,7 +67,7 @@ proptest! {
 
     #[test]
     fn pieces_are_connected_and_apart(cells in scattered(14)) {
-        let pieces = cells::pieces(&cells);
+        let pieces = cells::pieces(&cells, 2);
         prop_assert_eq!(cells::sorted(pieces.concat()), cells);
         for (index, piece) in pieces.iter().enumerate() {
             prop_assert!(pieces[..index].iter().all(|other| !are_close(piece, other)));

@@ -18,7 +18,7 @@
 mod sparse;
 mod stepper;
 
-pub(crate) use stepper::Stepper;
+pub(crate) use stepper::{Stepper, relative_cost};
 
 use crate::{Grid, Pattern, Result, Rule};
 

@@ -7,6 +7,7 @@ use ahash::AHashMap;
 use num_integer::Integer;
 use num_traits::FromPrimitive;
 
+use crate::rule::RangeRule;
 use crate::topology::Surface;
 use crate::{Result, Rule};
 
@@ -58,6 +59,40 @@ pub(super) fn step_states<T: Coordinate>(
     }
     let next = neighbourhoods.into_iter().map(|(cell, around)| (cell, rule.next_state(around)));
     (*live, *states) = next.filter(|&(_, state)| state != 0).unzip();
+    Ok(())
+}
+
+/// [`step_states`] for Larger than Life, on a grid whose edges are not mirrored. With two states,
+/// `states` stays empty.
+pub(super) fn step_ranged<T: Coordinate>(
+    live: &mut Vec<(T, T)>,
+    states: &mut Vec<u8>,
+    rule: &RangeRule,
+    surface: &Surface<T>,
+    check: &mut dyn FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    let mut counts: AHashMap<(T, T), (u8, i64)> = AHashMap::with_capacity(2 * live.len());
+    let mut told = 0_u64;
+    for (index, (x, y)) in live.iter().enumerate() {
+        let state = states.get(index).copied().unwrap_or(1);
+        counts.entry((x.clone(), y.clone())).or_default().0 = state;
+        for ((dx, dy), weight) in (state == 1).then(|| rule.offsets()).into_iter().flatten() {
+            let back = |at: &T, by| at.clone() - T::from_i32(by).expect("coordinates are signed");
+            if let Some(other) = surface.locate(back(x, dx), back(y, dy)) {
+                counts.entry(other).or_default().1 += weight;
+            }
+            told += 1;
+            if told.is_multiple_of(4096) {
+                check(counts.len())?;
+            }
+        }
+    }
+    check(counts.len())?;
+    let next = counts.into_iter().map(|(cell, (state, count))| (cell, rule.next(state, count)));
+    (*live, *states) = next.filter(|&(_, state)| state != 0).unzip();
+    if rule.states == 2 {
+        states.clear();
+    }
     Ok(())
 }
 

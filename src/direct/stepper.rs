@@ -13,6 +13,11 @@ use crate::{Grid, Limits, Pattern, Point, Reservation, Result, Rule};
 /// Coordinates of fewer bits stay in a machine word for longer than anyone can step them.
 const SMALL_BITS: u64 = 61;
 
+/// How many times as long a cell takes under `rule` as under one of range 1.
+pub(crate) fn relative_cost(rule: &Rule) -> u64 {
+    u64::from(2 * rule.range() + 1).pow(2) / 9
+}
+
 /// A list of live cells that advances one generation at a time.
 pub(crate) struct Stepper {
     cells: Cells,
@@ -42,6 +47,7 @@ impl Stepper {
         limits: &Limits,
     ) -> Result<Self> {
         rule.check_states(pattern.highest_state())?;
+        grid.check_suits(rule)?;
         let bounds = pattern.bounds();
         bounds.iter().try_for_each(|bounds| grid.check_fits(bounds))?;
         let corners = bounds.iter().flat_map(|bounds| [bounds.corner(), bounds.end()]);
@@ -84,15 +90,21 @@ impl Stepper {
             limits.check()
         };
         let has_states = rule.leaf_kind() == LeafKind::States;
-        match &mut self.cells {
-            Cells::Small(live, surface) if has_states => {
+        match (&mut self.cells, rule.ranged()) {
+            (Cells::Small(live, surface), Some(rule)) => {
+                sparse::step_ranged(live, states, rule, surface, check)?
+            }
+            (Cells::Big(live, surface), Some(rule)) => {
+                sparse::step_ranged(live, states, rule, surface, check)?
+            }
+            (Cells::Small(live, surface), _) if has_states => {
                 sparse::step_states(live, states, rule, surface, check)?
             }
-            Cells::Big(live, surface) if has_states => {
+            (Cells::Big(live, surface), _) if has_states => {
                 sparse::step_states(live, states, rule, surface, check)?
             }
-            Cells::Small(live, surface) => *live = sparse::step(live, rule, surface, check)?,
-            Cells::Big(live, surface) => *live = sparse::step(live, rule, surface, check)?,
+            (Cells::Small(live, surface), _) => *live = sparse::step(live, rule, surface, check)?,
+            (Cells::Big(live, surface), _) => *live = sparse::step(live, rule, surface, check)?,
         }
         self.rules.swap(0, 1);
         Ok(())

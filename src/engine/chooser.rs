@@ -13,6 +13,7 @@ use num_bigint::BigUint;
 use super::bitmap::Bitmap;
 use super::hashlife::Hashlife;
 use super::job::{Job, Method, as_float};
+use super::patches::Patches;
 use super::pitched::Pitched;
 use super::settings::Engine::{self, Auto};
 use super::sparse::Sparse;
@@ -24,11 +25,12 @@ use crate::{Error, Rect, Result};
 /// A method, the engine that it is reported as, and the other engines that may use it.
 type Entry = (fn() -> Box<dyn Method>, Engine, &'static [Engine]);
 
-const METHODS: [Entry; 6] = [
+const METHODS: [Entry; 7] = [
     (new::<Hashlife>, Engine::Hashlife, &[Auto, Engine::Stream]),
     (new::<Pitched>, Engine::Hashlife, &[Auto]),
     (new::<Streams>, Engine::Stream, &[Auto]),
     (new::<Tiles>, Engine::Tiles, &[Auto]),
+    (new::<Patches>, Engine::Tiles, &[Auto]),
     (new::<Bitmap>, Engine::Direct, &[Auto]),
     (new::<Sparse>, Engine::Direct, &[]),
 ];

@@ -20,7 +20,7 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 /// A method may keep the cells in a form of its own, from turn to turn and from run to run. It then
 /// commits by [`Job::commit_ahead`], and gives the cells when it is asked for them.
 pub(crate) trait Method: Send + Sync {
-    /// Whether the settings leave it anything to do.
+    /// Whether the rule and the settings leave it anything to do.
     fn applies(&self, _: &Job) -> bool {
         true
     }

@@ -1,8 +1,8 @@
 //! Advancing by any number of generations.
 //!
 //! A [`Job`] is a pattern and the generations that it has still to go. A [`Method`](job::Method) is one
-//! way to advance it, and each has a folder: `hashlife`, `pitched` and `streams` jump, and `tiles`, `bitmap`
-//! and `sparse` step. One loop, [`Driver::advance`], runs them all on every grid. At each turn the search
+//! way to advance it, and each has a folder: `hashlife`, `pitched` and `streams` jump, and `tiles`, `patches`,
+//! `bitmap` and `sparse` step. One loop, [`Driver::advance`], runs them all on every grid. At each turn the search
 //! for a `cycle` may look or skip, the `chooser` picks a method, and that does a measured amount of work.
 //!
 //! Work is counted, in units of about a nanosecond, so no choice depends on how busy the machine is.
@@ -13,6 +13,7 @@ mod chooser;
 mod cycle;
 mod hashlife;
 mod job;
+mod patches;
 mod pitched;
 mod settings;
 mod shared;

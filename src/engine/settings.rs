@@ -29,7 +29,7 @@ pub enum Engine {
     Direct,
     /// One generation at a time on the vector kernels, and only where something changes. It is the
     /// fastest for small steps and young chaos. On a bounded grid it is [`Self::Direct`], and on the
-    /// plane with more than two states [`Self::Hashlife`].
+    /// plane with more than two states [`Self::Hashlife`]. Larger than Life has it on every grid.
     Tiles,
 }
 
@@ -38,6 +38,7 @@ impl Engine {
     #[must_use]
     pub fn as_run(self, rule: &Rule, grid: &Grid) -> Self {
         match self {
+            Self::Tiles if rule.range() > 1 => self,
             Self::Tiles if !grid.is_plane() => Self::Direct,
             Self::Tiles if rule.states() > 2 => Self::Hashlife,
             Self::Stream if !grid.is_plane() || !rule.is_life() => Self::Hashlife,
@@ -109,7 +110,7 @@ impl Settings {
     }
 
     /// Chooses Hashlife's pitch, which [`Engine::Auto`] otherwise finds by trial. It applies on the
-    /// plane, to rules whose background does not blink. With many states only its step counts.
+    /// plane, to rules of range 1 whose background does not blink. With many states only its step counts.
     pub fn pitch(self, pitch: impl Into<Option<Pitch>>) -> Self {
         Self { pitch: pitch.into(), ..self }
     }

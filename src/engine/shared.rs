@@ -67,6 +67,7 @@ impl Shared {
     /// Changes how the work is done, but not what it gives, so remembered results stay good.
     pub fn configure(&mut self, rule: &Rule, settings: &Settings) {
         self.base_case = BaseCase::new(settings.kernel, rule);
+        self.pitch = Pitch::of_rule(rule);
         self.pairs = PairSolver::new(settings.kernel);
         self.threads = Threads { wanted: settings.thread_count(), started: None };
         self.is_ready = true;

@@ -124,7 +124,7 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    /// On the plane, halves the full step of `level` within which the one place changes, for as long
+    /// On the plane and at range 1, halves the full step of `level` within which the one place changes, for as long
     /// as the place is small beside it. Only its surroundings are evolved, where each jump of the
     /// whole would cost every level. Adds the generations that pass without a change to `quiet`, and
     /// returns the new level.
@@ -138,7 +138,9 @@ impl<'a> Tracer<'a> {
         quiet: &mut BigUint,
     ) -> Result<u32> {
         let job = &mut *self.job;
-        let ([place], true) = (places, job.grid.is_plane()) else { return Ok(level) };
+        let ([place], true) = (places, job.grid.is_plane() && job.rule.range() == 1) else {
+            return Ok(level);
+        };
         let (origin, mut cells) =
             (job.pattern.tree.corner.clone(), job.pattern.tree.pin(&mut job.pattern.store));
         while level > Tree::MIN_LEVEL + 2
@@ -220,7 +222,7 @@ impl<'a> Tracer<'a> {
     /// False if the speed of light keeps every cell from `places` until the end of the run.
     fn can_reach(&self, places: &[Rect]) -> bool {
         let reaches = |bounds: Rect| {
-            let reach = bounds.grown(BigInt::from(self.job.run.remaining.clone()));
+            let reach = bounds.grown(&self.job.run.remaining * self.job.rule.range());
             places.iter().any(|place| !place.intersection(&reach).is_empty())
         };
         match self.job.grid.is_plane() {

@@ -8,6 +8,8 @@ use super::text::{after, filled_lines, integer, quote, quote_first, value_of};
 use crate::pattern::Tree;
 use crate::{Grid, Point};
 
+const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
+
 pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tree> {
     let all = filled_lines(source.text());
     let setting = |key| all.clone().find_map(|line| value_of(line, key));
@@ -19,10 +21,10 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
     let from_table = is("Rules table").then(|| rule_of_table(table.take(1000).copied().collect()));
     match (rule, from_table.flatten(), game) {
         (Some(rule), Some(text), _) => document.set_rule_at(&text, source.place_of(rule))?,
-        (_, _, Some(game)) if !is("Life") && !is("Generations") && !document.is_rule_replaced() => {
+        (_, _, Some(game)) if !GAMES.into_iter().any(is) && !document.is_rule_replaced() => {
             let rule = rule.map(|rule| format!(" (rule {})", quote(rule))).unwrap_or_default();
             let cause = format!(
-                "the game {}{rule} is not supported; expected Life or Generations",
+                "the game {}{rule} is not supported; expected Life, Generations or Larger than Life",
                 quote(game)
             );
             return Err(source.error_at(game, cause));

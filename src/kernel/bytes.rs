@@ -2,8 +2,15 @@
 
 use std::array::from_fn;
 
+use bytemuck::Pod;
+use num_traits::{PrimInt, WrappingAdd, WrappingSub};
+
 /// How many cells are worked on together.
 pub(crate) const CELLS: usize = 32;
+
+/// An unsigned number of one or more bytes.
+pub(crate) trait Lane: Pod + PrimInt + WrappingAdd + WrappingSub + From<bool> {}
+impl<T: Pod + PrimInt + WrappingAdd + WrappingSub + From<bool>> Lane for T {}
 
 /// [`CELLS`] bytes, operated on together.
 pub(crate) trait Bytes: Copy {
@@ -62,6 +69,15 @@ pub(crate) trait Bytes: Copy {
 
     /// Bit n is set if byte n of the two differs.
     fn differences(self, other: Self) -> u32;
+
+    /// The wrapping sums of the numbers of type `T` that the bytes make.
+    fn add_as<T: Lane>(self, other: Self) -> Self;
+
+    fn subtract_as<T: Lane>(self, other: Self) -> Self;
+
+    /// Adds to each such number all those before it that are a multiple of `gap` away, which is 1
+    /// or 2. Also gives the last `gap` of these sums, repeated.
+    fn running_sums<T: Lane>(self, gap: usize) -> [Self; 2];
 
     fn widen(self) -> Self::Shorts;
 
@@ -130,6 +146,26 @@ impl Bytes for [u8; CELLS] {
     }
 
     #[inline(always)]
+    fn add_as<T: Lane>(self, other: Self) -> Self {
+        of_lanes(|at| lane::<T>(&self, at).wrapping_add(&lane(&other, at)))
+    }
+
+    #[inline(always)]
+    fn subtract_as<T: Lane>(self, other: Self) -> Self {
+        of_lanes(|at| lane::<T>(&self, at).wrapping_sub(&lane(&other, at)))
+    }
+
+    #[inline(always)]
+    fn running_sums<T: Lane>(self, gap: usize) -> [Self; 2] {
+        let mut totals = [T::zero(); 2];
+        let sums = of_lanes(|at| {
+            totals[at % gap] = totals[at % gap].wrapping_add(&lane(&self, at));
+            totals[at % gap]
+        });
+        [sums, of_lanes(|at| totals[at % gap])]
+    }
+
+    #[inline(always)]
     fn widen(self) -> Self::Shorts {
         self.map(u16::from)
     }
@@ -143,4 +179,18 @@ impl Bytes for [u8; CELLS] {
     fn store_shorts(numbers: Self::Shorts, to: &mut Self::Shorts) {
         *to = numbers;
     }
+}
+
+#[inline(always)]
+fn lane<T: Lane>(bytes: &[u8; CELLS], at: usize) -> T {
+    bytemuck::pod_read_unaligned(&bytes[at * size_of::<T>()..][..size_of::<T>()])
+}
+
+#[inline(always)]
+fn of_lanes<T: Lane>(mut lane: impl FnMut(usize) -> T) -> [u8; CELLS] {
+    let mut bytes = [0; CELLS];
+    for (at, bytes) in bytes.chunks_exact_mut(size_of::<T>()).enumerate() {
+        bytes.copy_from_slice(bytemuck::bytes_of(&lane(at)));
+    }
+    bytes
 }

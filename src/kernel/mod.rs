@@ -12,6 +12,7 @@ mod drift;
 pub(crate) mod life;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+pub(crate) mod patches;
 mod stack;
 pub(crate) mod states;
 #[cfg(test)]
@@ -42,6 +43,7 @@ enum Compiled {
     Life,
     Circuits(Arc<any_rule::CompiledRule>),
     Tables(Arc<states::Tables>),
+    Ranged(Arc<patches::Plan>),
 }
 
 impl BaseCase {
@@ -50,6 +52,7 @@ impl BaseCase {
 
     pub(crate) fn new(kernel: Kernel, rule: &Rule) -> Self {
         let compiled = match rule.transitions() {
+            _ if rule.range() > 1 => Compiled::Ranged(patches::Plan::of(rule)),
             Some(_) => Compiled::Tables(states::Tables::of(rule)),
             None if rule.is_life() => Compiled::Life,
             None => Compiled::Circuits(rule.derived(any_rule::CompiledRule::new)),
@@ -69,12 +72,20 @@ impl BaseCase {
         }
     }
 
+    /// That of a rule of Larger than Life, for which the other methods here are of no use.
+    pub(crate) fn plan(&self) -> Option<&patches::Plan> {
+        let Compiled::Ranged(plan) = &self.compiled else { return None };
+        Some(plan)
+    }
+
     /// About how many nanoseconds one generation of a row takes, or of a vector of states, for comparing engines.
     pub(crate) fn cost_of_a_row(&self) -> f64 {
         match &self.compiled {
             Compiled::Life => 0.5,
             Compiled::Circuits(compiled) => 1.0 + compiled.circuits[0].len() as f64 / 10.0,
             Compiled::Tables(tables) => tables.cost_of_a_vector(),
+            // It counts in nanoseconds already.
+            Compiled::Ranged(_) => 1.0,
         }
     }
 

@@ -8,7 +8,7 @@
 use std::arch::x86_64::*;
 use std::ops::Not;
 
-use super::bytes::{Bytes, CELLS};
+use super::bytes::{Bytes, CELLS, Lane};
 use super::vector::{Job, Vector, operator};
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
@@ -178,6 +178,52 @@ impl Bytes for Avx2 {
     #[inline(always)]
     fn differences(self, other: Self) -> u32 {
         !checked!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, other.0))).cast_unsigned()
+    }
+
+    #[inline(always)]
+    fn add_as<T: Lane>(self, other: Self) -> Self {
+        Self(checked!(match size_of::<T>() {
+            1 => _mm256_add_epi8(self.0, other.0),
+            2 => _mm256_add_epi16(self.0, other.0),
+            4 => _mm256_add_epi32(self.0, other.0),
+            _ => _mm256_add_epi64(self.0, other.0),
+        }))
+    }
+
+    #[inline(always)]
+    fn subtract_as<T: Lane>(self, other: Self) -> Self {
+        Self(checked!(match size_of::<T>() {
+            1 => _mm256_sub_epi8(self.0, other.0),
+            2 => _mm256_sub_epi16(self.0, other.0),
+            4 => _mm256_sub_epi32(self.0, other.0),
+            _ => _mm256_sub_epi64(self.0, other.0),
+        }))
+    }
+
+    #[inline(always)]
+    fn running_sums<T: Lane>(self, gap: usize) -> [Self; 2] {
+        // Bytes move only within a half, so each half is summed first.
+        let (gap, mut sums) = (gap * size_of::<T>(), self);
+        if gap <= 1 {
+            sums = sums.add_as::<T>(Self(checked!(_mm256_slli_si256::<1>(sums.0))));
+        }
+        if gap <= 2 {
+            sums = sums.add_as::<T>(Self(checked!(_mm256_slli_si256::<2>(sums.0))));
+        }
+        if gap <= 4 {
+            sums = sums.add_as::<T>(Self(checked!(_mm256_slli_si256::<4>(sums.0))));
+        }
+        if gap <= 8 {
+            sums = sums.add_as::<T>(Self(checked!(_mm256_slli_si256::<8>(sums.0))));
+        }
+        let mut last = [0; 16];
+        for (at, byte) in last.iter_mut().enumerate() {
+            *byte = (16 - gap + at % gap) as u8;
+        }
+        let totals = Self(checked!(_mm256_shuffle_epi8(sums.0, Self::twice(&last))));
+        let others = Self(checked!(_mm256_permute2x128_si256::<1>(totals.0, totals.0)));
+        let lower = Self(checked!(_mm256_blend_epi32::<0x0f>(others.0, _mm256_setzero_si256())));
+        [sums.add_as::<T>(lower), totals.add_as::<T>(others)]
     }
 
     #[inline(always)]

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::{AnyLeaf, Edge, Op};
 
+/// The lowest bit of each byte.
+const LOW_BITS: u64 = u64::MAX / 255;
+
 /// 32x32 cells of two states.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C, align(64))]
@@ -53,6 +56,24 @@ impl AnyLeaf for Leaf {
     #[inline]
     fn set_state(&mut self, x: usize, y: usize, state: u8) {
         self.0[y] = self.0[y] & !(1 << x) | u32::from(state != 0) << x;
+    }
+
+    #[inline]
+    fn copy_row(&self, y: usize, states: &mut [u8]) {
+        for (eight, byte) in states[..Self::SIDE].chunks_exact_mut(8).zip(self.0[y].to_le_bytes()) {
+            // Each byte keeps its own bit of a copy, and the addition carries that to its top.
+            let own_bits = (u64::from(byte) * LOW_BITS) & 0x8040_2010_0804_0201;
+            eight.copy_from_slice(&((own_bits + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le_bytes());
+        }
+    }
+
+    #[inline]
+    fn set_row(&mut self, y: usize, states: &[u8]) {
+        let eights = states[..Self::SIDE].as_chunks().0;
+        // The multiplication gathers the low bit of every byte in the top one.
+        let gathered =
+            |at: usize| u64::from_le_bytes(eights[at]).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        self.0[y] = u32::from_le_bytes(std::array::from_fn(|at| gathered(at) as u8));
     }
 
     #[inline]

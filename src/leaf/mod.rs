@@ -91,6 +91,12 @@ pub(crate) trait AnyLeaf: Copy + Eq {
 
     fn set_state(&mut self, x: usize, y: usize, state: u8);
 
+    /// Writes a row to the start of `states`, a byte for each cell.
+    fn copy_row(&self, y: usize, states: &mut [u8]);
+
+    /// Takes a row from the start of `states`.
+    fn set_row(&mut self, y: usize, states: &[u8]);
+
     fn population(&self) -> u64;
 
     /// The column, row and state of each live cell, row by row.

@@ -39,6 +39,16 @@ impl AnyLeaf for StateLeaf {
     }
 
     #[inline]
+    fn copy_row(&self, y: usize, states: &mut [u8]) {
+        states[..SIDE].copy_from_slice(&self.0[y]);
+    }
+
+    #[inline]
+    fn set_row(&mut self, y: usize, states: &[u8]) {
+        self.0[y].copy_from_slice(&states[..SIDE]);
+    }
+
+    #[inline]
     fn population(&self) -> u64 {
         self.0.as_flattened().iter().map(|&state| u16::from(state != 0)).sum::<u16>().into()
     }

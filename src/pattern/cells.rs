@@ -119,10 +119,10 @@ impl Tree {
     }
 
     /// The leaves that `paint` makes from `pieces`, each of which comes with its leaf's corner.
-    pub fn from_pieces<T>(
+    pub fn from_pieces<L: StoredLeaf, T>(
         store: &mut Store,
         pieces: &[((i64, i64), T)],
-        paint: impl Fn(&mut Leaf, &T),
+        paint: impl Fn(&mut L, &T),
     ) -> Result<Self> {
         let Some(frame) = frame_for(pieces.iter().map(|piece| piece.0), Into::into)? else {
             return Ok(Self::default());

@@ -3,7 +3,7 @@
 use crate::escape::excerpt;
 
 const SPELLINGS: &str = "write a rule such as B3/S23, 23/3, B2-a/S12, B2/S34H, B13/S012V, W110, \
-                         MAP..., 345/2/4 or WireWorld";
+                         MAP..., 345/2/4, WireWorld or R5,C2,S33-57,B34-45";
 
 /// Why a rule was refused. Text from the input is shortened and escaped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -15,7 +15,7 @@ pub enum RuleError {
     UnsupportedFamily {
         /// The rule, in quotes.
         rule: String,
-        /// The family's usual name, such as "Larger than Life".
+        /// The family's usual name, such as "Margolus".
         family: &'static str,
     },
 

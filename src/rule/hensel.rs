@@ -46,6 +46,23 @@ const SHAPES: [&[(char, u16)]; 4] = [
     ],
 ];
 
+/// The six neighbours of a hexagon, going round.
+const HEXAGON: [u16; 6] = [256, 128, 8, 1, 2, 32];
+
+/// The letter for some of a hexagon's neighbours, if they are two, three or four. As in chemistry, two
+/// are *ortho* side by side, *meta* with one between, and *para* opposite.
+pub(super) fn hexagonal_letter(cells: u16) -> Option<char> {
+    let ring: u8 = (0..).zip(HEXAGON).map(|(at, bit)| u8::from(cells & bit != 0) << at).sum();
+    let ring = if ring.count_ones() > 3 { !ring & 63 } else { ring };
+    let pairs_at = |turn: u8| (ring & (ring << turn | ring >> (6 - turn))).count_ones();
+    match (ring.count_ones(), pairs_at(1), pairs_at(2)) {
+        (..2, ..) => None,
+        (2, 1, _) | (3, 2, _) => Some('o'),
+        (2, _, 1) | (3, 1, _) => Some('m'),
+        _ => Some('p'),
+    }
+}
+
 /// The letters of `count` in alphabetical order, each with one neighbourhood of its shape.
 /// The counts 0 and 8 have none.
 pub(super) fn shapes(count: u32) -> impl Iterator<Item = (char, u16)> {

@@ -12,7 +12,7 @@
 //!
 //! A rule of more states, whether from a [`file`] or from one of the built-in [`families`], is a
 //! decision [`tree`] instead, or a [`list`] of transitions. It keeps its name, as no other spelling
-//! can be worked out from those.
+//! can be worked out from those. A rule that sees further than one cell has a [`range`].
 
 mod colours;
 mod error;
@@ -24,6 +24,7 @@ pub(crate) mod list;
 mod names;
 mod numbering;
 mod parse;
+mod range;
 mod spell;
 mod symmetry;
 #[cfg(test)]
@@ -45,6 +46,7 @@ pub(crate) use file::{Fault, MAX_RULE_FILE, RuleFile};
 pub(crate) use numbering::Numbering;
 pub use parse::Marks;
 pub(crate) use parse::Spelling;
+pub(crate) use range::{Interval, RangeRule};
 
 use crate::leaf::LeafKind;
 use crate::{Limits, Reservation, Symmetry};
@@ -63,7 +65,7 @@ const VON_NEUMANN: u16 = 0b010_101_010;
 /// The six neighbours on a hexagonal grid that is sheared to fit the square one.
 pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 
-/// A rule on a cell and its eight neighbours, with 2 to 256 states. The default is Life, B3/S23.
+/// A rule on a cell and its eight neighbours, or one of Larger than Life, with 2 to 256 states. The default is Life, B3/S23.
 ///
 /// It is parsed from any usual spelling, and displayed in the plainest one that Golly reads.
 ///
@@ -75,6 +77,7 @@ pub(crate) const HEXAGONAL: u16 = 0b110_101_011;
 /// assert_eq!(rule.to_string(), "B36/S23");
 /// assert_eq!("g4b2s345".parse::<Rule>()?.to_string(), "345/2/4");
 /// assert_eq!("WireWorld".parse::<Rule>()?.states(), 4);
+/// assert_eq!("R5,C2,S33-57,B34-45".parse::<Rule>()?.range(), 5);
 /// # Ok::<(), lifejump::RuleError>(())
 /// ```
 #[derive(Clone)]
@@ -83,6 +86,7 @@ pub struct Rule {
     /// See [`Self::derived`]. Life has no need of it. It has no lock, which a fork could leave held.
     derived: Option<Arc<OnceBox<Arc<dyn Derived>>>>,
     definition: Option<Arc<Definition>>,
+    ranged: Option<Arc<RangeRule>>,
 }
 
 /// A rule that has more than two states, or comes from a file.
@@ -178,7 +182,9 @@ impl<T: Any + Send + Sync + RefUnwindSafe> Derived for T {}
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.table == other.table && self.transitions() == other.transitions()
+        self.table == other.table
+            && self.transitions() == other.transitions()
+            && self.ranged == other.ranged
     }
 }
 
@@ -201,7 +207,7 @@ impl Rule {
             }
             cells += 1;
         }
-        Self { table, derived: None, definition: None }
+        Self { table, derived: None, definition: None, ranged: None }
     };
 
     /// Conway's Life, B3/S23.
@@ -216,13 +222,19 @@ impl Rule {
         for cells in 0..=FULL {
             table[usize::from(cells / 64)] |= u64::from(next(cells)) << (cells % 64);
         }
-        Self { table, derived: Some(Arc::default()), definition: None }
+        Self { table, derived: Some(Arc::default()), definition: None, ranged: None }
     }
 
     fn defined_by(definition: Definition) -> Self {
         let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
         let restricted = Self::from_fn(|cells| definition.transitions.next(states(cells)) != 0);
         Self { definition: Some(Arc::new(definition)), ..restricted }
+    }
+
+    /// The table of `rule` where all cells beyond the nearest eight are dead.
+    fn nearest_of(rule: &RangeRule, is_alive: fn(u8) -> bool) -> Self {
+        let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
+        Self::from_fn(|cells| is_alive(rule.next_of_nine(states(cells))))
     }
 
     /// The rule in the text of one of Golly's `.rule` files, which has a `@TABLE` or a `@TREE`.
@@ -248,7 +260,20 @@ impl Rule {
 
     /// How many states a cell can have. State 0 is empty space.
     pub fn states(&self) -> u16 {
-        self.transitions().map_or(2, |it| it.states() as u16)
+        self.transitions()
+            .map(|it| it.states() as u16)
+            .or(self.ranged().map(|it| it.states))
+            .unwrap_or(2)
+    }
+
+    /// How many cells away a cell's neighbours can be. That is 1, except under Larger than Life.
+    pub fn range(&self) -> u32 {
+        self.ranged().map_or(1, |rule| rule.range.unsigned_abs())
+    }
+
+    /// The rule, if its range is more than 1.
+    pub(crate) fn ranged(&self) -> Option<&RangeRule> {
+        self.ranged.as_deref()
     }
 
     /// The marks that its states are, if it is a History or Super rule.
@@ -268,6 +293,9 @@ impl Rule {
         match self.family() {
             Family::Generations => Numbering::Generations(self.states().into()),
             Family::Marked(marks, _) => Numbering::of(*marks),
+            _ if self.range() > 1 && self.states() > 2 => {
+                Numbering::Generations(self.states().into())
+            }
             _ => Numbering::AsInGolly,
         }
     }
@@ -287,7 +315,7 @@ impl Rule {
         Ok(())
     }
 
-    /// Those of a rule that has more than two states.
+    /// Those of a rule of range 1 that has more than two states.
     pub(crate) fn transitions(&self) -> Option<&Transitions> {
         self.definition.as_ref().map(|it| &it.transitions).filter(|it| it.states() > 2)
     }
@@ -299,7 +327,8 @@ impl Rule {
 
     /// The red, green and blue of each state. There are none for a two-state rule string.
     pub fn colours(&self) -> &[[u8; 3]] {
-        self.definition.as_ref().map_or(&[], |definition| &definition.colours)
+        let defined = self.definition.as_ref().map(|definition| &definition.colours);
+        defined.or(self.ranged().map(|it| &it.colours)).map_or(&[], Vec::as_slice)
     }
 
     /// This rule in the colours that the file `palette` gives.
@@ -320,8 +349,11 @@ impl Rule {
     }
 
     /// What the middle one of nine cells becomes. They are in reading order, and a state that the
-    /// rule lacks counts as its highest.
+    /// rule lacks counts as its highest. Any cells further away are taken to be dead.
     pub fn next_state(&self, cells: [u8; 9]) -> u8 {
+        if let Some(rule) = self.ranged() {
+            return rule.next_of_nine(cells.map(|state| state.min((rule.states - 1) as u8)));
+        }
         let Some(transitions) = self.transitions() else {
             let alive = (0..9).filter(|&place| cells[place] != 0);
             return self.next(alive.map(bit_of).sum()).into();
@@ -350,7 +382,7 @@ impl Rule {
     ///
     /// `neighbourhood` holds the nine cells in reading order, with the top left as bit 8, the cell
     /// itself as bit 4 and the bottom right as bit 0. Higher bits are ignored. With more than two
-    /// states, a set bit is state 1, and any state but 0 is alive.
+    /// states, a set bit is state 1, and any state but 0 is alive. Any cells further away are taken to be dead.
     pub fn next(&self, neighbourhood: u16) -> bool {
         let cells = neighbourhood & FULL;
         self.table[usize::from(cells / 64)] >> (cells % 64) & 1 == 1
@@ -371,6 +403,9 @@ impl Rule {
     /// The rule that the cells which differ from the background obey, from an even or an odd
     /// generation to the next. It never has B0, so empty space stays empty.
     pub(crate) fn against_background(&self, odd_generation: bool) -> Self {
+        if self.range() > 1 {
+            return self.clone();
+        }
         let before = if self.background_alive(odd_generation) { FULL } else { 0 };
         let after = self.background_alive(!odd_generation);
         Self::from_fn(|cells| self.next(cells ^ before) != after)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
@@ -10,8 +11,8 @@ use super::families::{self, Base};
 use super::names::{self, Named};
 use super::von_neumann::Variant;
 use super::{
-    CENTRE, Definition, FULL, Family, Fault, HEXAGONAL, MOORE, Numbering, Rule, RuleError,
-    VON_NEUMANN, hensel, quoted,
+    CENTRE, Definition, FULL, Family, Fault, HEXAGONAL, MOORE, Numbering, RangeRule, Rule,
+    RuleError, VON_NEUMANN, hensel, quoted,
 };
 use crate::Limits;
 
@@ -45,13 +46,13 @@ impl fmt::Display for Marks {
 }
 
 /// A [`RuleError`] without the rule.
-enum Refusal {
+pub(super) enum Refusal {
     Family(&'static str),
     UnknownName,
     Invalid(String),
 }
 
-fn invalid<T>(problem: impl Into<String>) -> Result<T, Refusal> {
+pub(super) fn invalid<T>(problem: impl Into<String>) -> Result<T, Refusal> {
     Err(Refusal::Invalid(problem.into()))
 }
 
@@ -77,6 +78,7 @@ enum Kind {
     Generations(Base, usize),
     Marked(Base, Marks),
     Investigator(Base),
+    Ranged(RangeRule),
     WireWorld,
     VonNeumann(Variant),
 }
@@ -90,10 +92,15 @@ impl Spelling {
             // Golly has `LifeHistory` built in, but no other name before a suffix.
             let is_nickname = is_name(name) && !name.eq_ignore_ascii_case("life");
             end.eq_ignore_ascii_case(suffix).then(|| match parse(name)? {
+                Kind::Plain(base)
+                    if base.neighbours == HEXAGONAL && base.rule.counts(HEXAGONAL).is_none() =>
+                {
+                    invalid(format!("{suffix} cannot follow an isotropic hexagonal rule"))
+                }
                 Kind::Plain(base) | Kind::Generations(base, 2) => {
                     Ok(Self { kind: kind(base), is_nickname })
                 }
-                _ => invalid(format!("{suffix} follows only a rule of two states")),
+                _ => invalid(format!("{suffix} follows only a rule of two states and range 1")),
             })
         };
         // The whole text goes first, as MAP data may end in any letters.
@@ -136,6 +143,9 @@ impl Spelling {
             Kind::Generations(_, states @ 3..) if !self.is_nickname => {
                 Numbering::Generations(states)
             }
+            Kind::Ranged(RangeRule { states: states @ 3.., .. }) => {
+                Numbering::Generations(states.into())
+            }
             Kind::Marked(_, marks) => Numbering::of(marks),
             _ => Numbering::AsInGolly,
         }
@@ -156,6 +166,10 @@ impl Spelling {
             Kind::Investigator(base) => {
                 let (base, name) = base.for_suffix("Investigator")?;
                 base.investigator(name, limits)?
+            }
+            Kind::Ranged(rule) => {
+                let nearest = Rule::nearest_of(&rule, |state| state != 0);
+                return Ok(Rule { ranged: Some(Arc::new(rule)), ..nearest });
             }
             Kind::WireWorld => families::wireworld(limits)?,
             Kind::VonNeumann(variant) => variant.definition(limits)?,
@@ -206,8 +220,8 @@ fn parse(text: &str) -> Result<Kind, Refusal> {
             let states = parse_states(&lower[1..lower.len() - lists.len()])?;
             Ok(Kind::Generations(parse_two_lists(lists)?, states))
         }
-        [b'r', b'0'..=b'9', ..] => Err(Refusal::Family("Larger than Life")),
-        [b'0'..=b'9', ..] if commas == 4 => Err(Refusal::Family("Larger than Life")),
+        [b'r', b'0'..=b'9', ..] if commas > 0 => parse_ranged(text),
+        [b'0'..=b'9', ..] if commas == 4 => parse_ranged(text),
         [b'm', b'0'..=b'9', ..] if commas > 0 => Err(Refusal::Family("Margolus")),
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
@@ -216,6 +230,20 @@ fn parse(text: &str) -> Result<Kind, Refusal> {
         | [b'b' | b's', b'b' | b's', b'0'..=b'9', ..] => parse_lists(&lower),
         _ => Err(Refusal::UnknownName),
     }
+}
+
+/// At range 1 this gives an ordinary rule.
+fn parse_ranged(text: &str) -> Result<Kind, Refusal> {
+    let rule = RangeRule::parse(&text.to_ascii_uppercase())?;
+    if rule.range > 1 && rule.next(0, 0) != 0 {
+        return invalid("Larger than Life cannot have B0, which is birth from nothing");
+    } else if rule.range > 1 {
+        return Ok(Kind::Ranged(rule));
+    }
+    let table = Rule::nearest_of(&rule, |state| state == 1);
+    let is_enough = |neighbours: &u16| table.used_cells() & MOORE & !neighbours == 0;
+    let neighbours = [VON_NEUMANN, HEXAGONAL].into_iter().find(is_enough).unwrap_or(MOORE);
+    Ok(Kind::Generations(Base { rule: table, neighbours }, rule.states.into()))
 }
 
 fn parse_wolfram(number: &str) -> Result<Rule, Refusal> {
@@ -294,9 +322,6 @@ fn parse_two_lists(text: &str) -> Result<Base, Refusal> {
     }
     let (lists, neighbours) = match (text.strip_suffix('v'), text.strip_suffix('h')) {
         (Some(lists), _) => (lists, VON_NEUMANN),
-        (_, Some(lists)) if lists.contains(['o', 'm', 'p']) => {
-            return Err(Refusal::Family("isotropic hexagonal"));
-        }
         (_, Some(lists)) => (lists, HEXAGONAL),
         _ => (text, MOORE),
     };
@@ -351,6 +376,16 @@ fn parse_list(mut list: &str, neighbours: u16) -> Result<Rule, Refusal> {
 fn parse_letters(count: u32, letters: &str, neighbours: u16) -> Result<Vec<u16>, Refusal> {
     let mut listed = Vec::new();
     for letter in letters.strip_prefix('-').unwrap_or(letters).chars() {
+        if neighbours == HEXAGONAL && "omp".contains(letter) {
+            if !(2..=4).contains(&count) {
+                return invalid(format!("{letter:?} can follow only 2, 3 or 4"));
+            }
+            let is_named = |&cells: &u16| {
+                cells.count_ones() == count && hensel::hexagonal_letter(cells) == Some(letter)
+            };
+            listed.extend((0..=FULL).filter(|cells| cells & !HEXAGONAL == 0).filter(is_named));
+            continue;
+        }
         let Some((_, cells)) = hensel::shapes(count).find(|shape| shape.0 == letter) else {
             let known: String = hensel::shapes(count).map(|(letter, _)| letter).collect();
             let known =
@@ -358,7 +393,9 @@ fn parse_letters(count: u32, letters: &str, neighbours: u16) -> Result<Vec<u16>,
             return invalid(format!("{letter:?} cannot follow {count}, which takes {known}"));
         };
         if neighbours != MOORE {
-            return invalid(format!("the letter of {count}{letter} cannot be used with V or H"));
+            return invalid(format!(
+                "the letter of {count}{letter} cannot be used with V or H; H takes o, m and p"
+            ));
         }
         if !listed.contains(&cells) {
             listed.extend(hensel::images(cells));

@@ -12,6 +12,8 @@ impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(definition) = &self.definition {
             return f.pad(&definition.name);
+        } else if let Some(rule) = self.ranged() {
+            return f.pad(&rule.to_string());
         }
         let spelling = totalistic(self, MOORE, "")
             .or_else(|| totalistic(self, VON_NEUMANN, "V"))

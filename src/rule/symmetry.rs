@@ -16,6 +16,8 @@ impl Rule {
     pub(crate) fn has_symmetry(&self, symmetry: Symmetry) -> bool {
         if let Some(definition) = self.definition.as_ref().filter(|_| self.states() > 2) {
             return symmetry == Symmetry::Identity || definition.symmetries.contains(&symmetry);
+        } else if let Some(rule) = self.ranged() {
+            return rule.is_kept_by(|dx, dy| symmetry.map(dx, dy));
         }
         self.is_life()
             || (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))

@@ -61,9 +61,6 @@ fn any_table_is_read_back_from_its_spelling() {
 #[test]
 fn refusals_name_the_family_or_the_wrong_part() {
     let cases = [
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("r5b34t45s33t57", "Larger than Life"),
-        ("B2o/S2m34H", "isotropic hexagonal"),
         ("B4/S456L", "triangular"),
         ("MAPFgFoF2gXgH5oF4B+gH4A6A", "hexagonal MAP"),
         ("345/2/257", "2 to 256"),

@@ -24,7 +24,7 @@ pub use suffix::GridError;
 pub(crate) use surface::{Edges, Surface};
 
 pub(crate) use crate::geometry::Axis;
-use crate::{Error, Point, Rect, Result, Symmetry};
+use crate::{Error, Point, Rect, Result, Rule, Symmetry};
 
 /// The plane (the default), or one of Golly's bounded grids.
 ///
@@ -175,6 +175,16 @@ impl Grid {
     /// The part of `rect` that lies on the grid.
     pub(crate) fn clip(&self, rect: &Rect) -> Rect {
         self.across(rect).intersection(rect)
+    }
+
+    /// Fails unless `rule` can run on the grid.
+    pub(crate) fn check_suits(&self, rule: &Rule) -> Result<()> {
+        if rule.range() > 1 && !matches!(self.surface.edges, Edges::Dead | Edges::Torus) {
+            return Err(Error::Unsupported(format!(
+                "Larger than Life runs on the plane, on a torus with no shift (T) and within dead edges (P), but not on {self}"
+            )));
+        }
+        Ok(())
     }
 
     /// Fails unless a pattern with these bounds lies on the grid.

@@ -263,6 +263,7 @@ impl Universe {
             return Err(Error::too_large("the number of generations", "2^(2^20)"));
         }
         let job = &mut *self.job;
+        job.grid.check_suits(&job.rule)?;
         if !job.shared.is_ready {
             job.rule.check_states(job.pattern.highest_state())?;
             job.pattern.change_leaves(job.rule.leaf_kind())?;

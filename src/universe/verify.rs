@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 
 use super::Universe;
 use super::window::Cone;
-use crate::direct::Stepper;
+use crate::direct::{Stepper, relative_cost};
 use crate::engine::Job;
 use crate::pattern::Op;
 use crate::{Error, Pattern, Point, Rect, Result};
@@ -24,7 +24,7 @@ const WINDOW_BUDGET: u64 = 2_000_000;
 const STAGES: u32 = 8;
 const WINDOWS_PER_STAGE: u64 = 4;
 const WINDOW_SIDE: u32 = 64;
-/// The generations of the short jump that ends a stage.
+/// The generations of the short jump that ends a stage, at range 1.
 const SHORT_JUMP: u32 = 64;
 
 /// What [`Universe::advance_verified`] checked, and what it found. It displays as a sentence.
@@ -117,7 +117,8 @@ impl Universe {
 
         // The windows need a copy from before each short jump, and room of their own.
         start.set_settings(self.job.settings.clone().limits(self.helper_limits(2)));
-        let short = generations.to_u32().map_or(SHORT_JUMP, |all| all.min(SHORT_JUMP));
+        let longest = SHORT_JUMP.div_ceil(self.rule().range());
+        let short = generations.to_u32().map_or(longest, |all| all.min(longest));
         let mut samples = Samples { generations: short, ..Samples::default() };
         let first = start.job.run.generation.clone();
         for stage in 0..STAGES {
@@ -184,7 +185,8 @@ impl Universe {
             cells.to_u64().unwrap_or(u64::MAX).max(1)
         };
         let Some(mut remaining) = generations.to_u64() else { return Ok(None) };
-        let (mut cost, mut allowance) = (cost_of(&self.job.pattern), budget);
+        let (mut cost, mut allowance) =
+            (cost_of(&self.job.pattern), budget / relative_cost(self.rule()));
         let affordable = |cost: u64, remaining, allowance| {
             cost <= MAX_CELLS && cost.saturating_mul(remaining) / MARGIN < allowance
         };

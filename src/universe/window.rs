@@ -1,5 +1,5 @@
-//! Light cones: nothing travels faster than a cell a generation, so after n generations a window
-//! depends only on the cells that were within n of it.
+//! Light cones: in a generation nothing travels further than the rule's range, so after n generations
+//! a window depends only on the cells that were within n ranges of it.
 //!
 //! Dropping all the others usually saves work, but not always. A cut through a machine breaks it,
 //! and the chaos from that, which never reaches the window, can be harder to compute than the whole
@@ -36,6 +36,7 @@ impl Universe {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn window_after(&self, rect: &Rect, generations: &BigUint) -> Result<Pattern> {
+        self.job.grid.check_suits(self.rule())?;
         let pieces = self.job.grid.cover(rect)?;
         let hull = pieces.iter().fold(pieces[0].clone(), |hull, piece| hull.hull(piece));
         let cells = self.window_by_turns(&hull, generations, FIRST_TURN)?;
@@ -123,7 +124,8 @@ impl Cone {
         generations: &BigUint,
         limits: &Limits,
     ) -> Result<Self> {
-        let reach = window.grown(generations.clone());
+        let distance = generations * of.rule().range();
+        let reach = window.grown(distance.clone());
         let meets_an_edge = of.job.grid.clip(&reach) != reach;
         let grid = if meets_an_edge { of.job.grid.clone() } else { Grid::plane() };
         let left_a_finite_grid = of.job.grid.is_finite() && !meets_an_edge;
@@ -131,7 +133,7 @@ impl Cone {
         let mut is_whole = false;
         let pattern = Pattern::build(limits, of.job.pattern.store.kind(), |store| {
             let source = Some(&of.job.pattern.store);
-            let (region, hole) = within_reach(&grid, &reach, generations);
+            let (region, hole) = within_reach(&grid, &reach, &distance);
             let mut cells = of.job.pattern.tree.crop_from(store, source, &region)?;
             if let Some(hole) = hole {
                 let near = cells.crop(store, &reach)?;
@@ -166,9 +168,9 @@ impl Cone {
 
     /// Drops what can no longer reach the window by `end`, and with it the chaos from the last cut.
     fn narrow(&mut self, end: &BigUint) -> Result<()> {
-        let Job { pattern, grid, run, .. } = &mut *self.universe.job;
+        let Job { pattern, rule, grid, run, .. } = &mut *self.universe.job;
         if grid.is_plane() {
-            let reach = self.window.grown(end - &run.generation);
+            let reach = self.window.grown((end - &run.generation) * rule.range());
             pattern.tree = pattern.tree.crop(&mut pattern.store, &reach)?;
             self.universe.invalidate();
         }
@@ -176,16 +178,16 @@ impl Cone {
     }
 }
 
-/// The cells that can get to a window in `generations`: those in the first rectangle, except those
-/// in the second that are not in `reach`, the window grown by `generations`.
+/// The cells that are within `distance` of a window: those in the first rectangle, except those
+/// in the second that are not in `reach`, the window grown by that.
 ///
 /// To come in over a joined edge, a cell must first get to an edge, so it cannot be in the middle.
-fn within_reach(grid: &Grid, reach: &Rect, generations: &BigUint) -> (Rect, Option<Rect>) {
+fn within_reach(grid: &Grid, reach: &Rect, distance: &BigUint) -> (Rect, Option<Rect>) {
     if grid.is_plane() || grid.surface().edges == Edges::Dead {
         return (reach.clone(), None);
     }
     let region = grid.across(reach);
-    let middle = region.grown(-BigInt::from(generations.clone()));
+    let middle = region.grown(-BigInt::from(distance.clone()));
     (region, Some(middle))
 }
 

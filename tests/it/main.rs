@@ -17,6 +17,7 @@ mod harness;
 mod memory;
 mod pictures;
 mod questions;
+mod ranges;
 mod states;
 #[cfg(feature = "cli")]
 mod workflows;

@@ -40,6 +40,10 @@ fn cost_of_a_generation(job: &Job, shape: BoardShape) -> f64 {
 }
 
 impl Method for Bitmap {
+    fn applies(&self, job: &Job) -> bool {
+        job.rule.range() == 1
+    }
+
     fn estimate(&mut self, job: &mut Job, generations: f64, _: f64) -> Option<f64> {
         let shape = BoardShape::of(&job.grid, job.rule.leaf_kind())?;
         let fits = self.board.is_some() || 2 * shape.bytes() <= job.pattern.store.limit();

@@ -131,8 +131,8 @@ impl Scan {
         let stride =
             Pitch::PLAIN.full(Pitch::PLAIN.level_within(&stride.into())).to_u64().unwrap_or(stride);
         let depth = self.depth.clone().max(stride.into());
-        // Errors from the cut spread one cell a generation, and the end can retreat as fast.
-        let reach = &depth + 2 * stride;
+        // Errors from the cut spread by the range each generation, and the end can retreat as fast.
+        let reach = &depth + 2 * stride * u64::from(job.rule.range());
         let (ends, probe) = match bounds {
             Some(bounds) if length > &reach * 4_u8 => {
                 let is_wide = bounds.width > bounds.height;

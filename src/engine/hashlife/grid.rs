@@ -1,17 +1,16 @@
 //! A bounded grid, laid out on the plane for one jump.
 //!
-//! Nothing travels faster than one cell a generation. So to jump n generations, lay out the grid with a margin of
-//! n cells taken from the copies around it, jump on the plane, and cut the grid out again. Copies
+//! In a generation nothing travels further than the rule's range. So to jump n generations, lay out the grid with a
+//! margin of n ranges taken from the copies around it, jump on the plane, and cut the grid out again. Copies
 //! cost little, as equal squares are stored once.
 //!
 //! That needs the copies to evolve as the grid does. Where they would not (beyond a dead edge, or
 //! mirrored under a rule that tells left from right) they are good for one generation only. There
 //! a jump is as long as the cells are far from the edges, and single steps take them across.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_traits::One;
 
-use super::Pitch;
 use super::background::Background;
 use super::square::Square;
 use super::unroll::unroll;
@@ -40,10 +39,10 @@ impl Layout {
     /// sees only the differences from an even generation, so under B0 it may have to be a single step.
     pub fn new(job: &mut Job, longest: BigUint, traces: bool) -> Result<Self> {
         let (background, squares) = (Background::of(job), job.pattern.store.len());
-        let Pattern { store, tree, .. } = &mut job.pattern;
+        let (range, Pattern { store, tree, .. }) = (job.rule.range(), &mut job.pattern);
         let cells = background.differences(store, tree, false)?;
         let bounds = (!job.grid.is_plane()).then(|| cells.bounds(store)).flatten();
-        let clearance = bounds.as_ref().map(|bounds| clearance(bounds, &job.grid));
+        let clearance = bounds.as_ref().map(|bounds| clearance(bounds, &job.grid) / range);
         // Cells that differ from the background all over the grid mostly die at once, so jumping
         // further would only compute the chaos at the margin's cut edge.
         let is_single = background.starts_odd
@@ -60,7 +59,7 @@ impl Layout {
         let (store, grid) = (&mut job.pattern.store, &job.grid);
         let plane = match bounds.filter(|_| clearance.is_some_and(|gap| gap < generations)) {
             Some(bounds) if grid.surface().edges != Edges::Dead => {
-                let area = grid.across(&bounds).grown(BigInt::from(generations.clone()));
+                let area = grid.across(&bounds).grown(&generations * range);
                 unroll(store, &cells, &bounds, grid, &area, &job.settings.interrupt)?
             }
             _ => background.with_dead_border(store, &cells)?,
@@ -92,7 +91,7 @@ impl Layout {
     }
 }
 
-/// How far a layout can jump with cells that are `clearance` from the nearest edge, if there is a limit.
+/// How far a layout can jump with cells that are `clearance` generations from the nearest edge, if there is a limit.
 fn longest_true_jump(
     Job { rule, grid, shared, run, .. }: &mut Job,
     clearance: &BigUint,
@@ -103,9 +102,10 @@ fn longest_true_jump(
         _ => *shared.is_isotropic.get_or_insert_with(|| rule.is_isotropic()),
     };
     if !copies_are_true {
-        return Some(Pitch::PLAIN.full(Pitch::PLAIN.level_within(clearance)));
+        return Some(shared.pitch.full(shared.pitch.level_within(clearance)));
     }
-    let margin = widest_margin(grid).map(|margin| margin.max(clearance.clone()));
+    let margin = widest_margin(grid)
+        .map(|margin| (margin / rule.range()).max(BigUint::one()).max(clearance.clone()));
     margin.into_iter().chain(lap(grid).map(|lap| lap - &run.generation % lap)).min()
 }
 

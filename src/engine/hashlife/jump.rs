@@ -33,6 +33,8 @@ const SQUARES_FOR_A_LEVEL: u64 = 16;
 const SQUARES_BETWEEN_REVIEWS: u64 = 1 << 14;
 /// With fewer squares than this in the mean batch, one thread is the quicker.
 const MIN_SHARED_BATCH: f64 = 4.5;
+/// The quota is looked at only between batches, so none is wider than this allows.
+const WORK_IN_A_BATCH: u64 = 500_000;
 const MAX_SAMPLES: usize = 1024;
 
 /// With more tags than this, or than one for so many bytes of the limit, they are forgotten with
@@ -109,10 +111,12 @@ impl Job {
             return Ok(Jumped::Done);
         };
         let (start, first_solved) = (self.run.work, self.shared.counts.solved);
-        let least = SMALL_JOB + SQUARES_FOR_A_LEVEL * u64::from(padded.level);
+        let usual_cost = self.usual_cost_of_a_square();
+        let least = SMALL_JOB * USUAL_COST_OF_A_SQUARE / usual_cost
+            + SQUARES_FOR_A_LEVEL * u64::from(padded.level);
         let (mut width, mut collections) = (Width::AllThreads, Vec::new());
         let outcome = loop {
-            let left = work.saturating_sub(self.run.work - start) / USUAL_COST_OF_A_SQUARE;
+            let left = work.saturating_sub(self.run.work - start) / usual_cost;
             let is_small =
                 !self.shared.is_busy && self.shared.counts.solved - first_solved < SMALL_JOB;
             let attempt = match width {
@@ -148,8 +152,7 @@ impl Job {
                         self.find_room(squares, &report, &steps, &mut collections)
                         && std::mem::replace(&mut width, Width::Narrow) == Width::Narrow
                     {
-                        let can_be_shorter =
-                            !steps.is_single() && steps.level_needed() <= FAR_LEVEL;
+                        let can_be_shorter = !steps.is_single && steps.level_needed() <= FAR_LEVEL;
                         break if can_be_shorter { Ok(Jumped::TooLarge) } else { Err(shortage) };
                     }
                 }
@@ -167,6 +170,13 @@ impl Job {
         outcome
     }
 
+    /// Under Larger than Life the base case outweighs all else.
+    fn usual_cost_of_a_square(&self) -> u64 {
+        let cells = (1_u64 << (2 * self.shared.pitch.level())) as f64;
+        let plan = self.shared.base_case.plan();
+        USUAL_COST_OF_A_SQUARE + plan.map_or(0, |plan| (cells * (plan.cost_of_a_cell + 0.5)) as u64)
+    }
+
     /// The steps of a jump, and a copy of `square` that is large enough for it. `None` if it is empty.
     fn prepare(
         &mut self,
@@ -182,13 +192,10 @@ impl Job {
             shared.tags = Tags::default();
             store.keep_only(&mut roots(&mut tree.root, [square]));
         }
-        let steps = Steps::new(
-            generations,
-            square.is_odd,
-            shared.pitch,
-            store.leaf_level() + 1,
-            &mut shared.tags,
-        );
+        let base_level =
+            if self.rule.range() > 1 { shared.pitch.level() } else { store.leaf_level() + 1 };
+        let steps =
+            Steps::new(generations, square.is_odd, shared.pitch, base_level, &mut shared.tags);
         let mut allowances = [store.limit() / 2, 0].into_iter();
         loop {
             // Only a copy is padded, or each unfinished jump would leave the square larger.
@@ -220,6 +227,7 @@ impl Job {
         quota: u64,
         width: Width,
     ) -> Result<Option<(Stop, Report)>> {
+        let widest = (WORK_IN_A_BATCH / self.usual_cost_of_a_square()).clamp(2, 256) as usize;
         let (store, interrupt) = (&mut self.pattern.store, &self.settings.interrupt);
         let Shared { base_case, pairs, threads, counts, works_alone, .. } = &mut self.shared;
         store.open();
@@ -237,7 +245,7 @@ impl Job {
         let batch = if width == Width::Narrow {
             2
         } else {
-            ((store.limit() / solvers) >> 18).clamp(8, 256)
+            ((store.limit() / solvers) >> 18).max(8).min(widest)
         };
         let budget = match store.limit() / RECURSION_SHARE {
             ..MIN_RECURSION_BYTES => Budget::new(MIN_RECURSION_BYTES),
@@ -336,8 +344,7 @@ impl Job {
             collections.iter().rev().take(16).filter(|&&earlier| earlier == reached).count();
         collections.push(reached);
         // Any other jump that needs so many runs out of work instead, and is shortened.
-        shared.futile_collections +=
-            u32::from(steps.is_single() || steps.level_needed() > FAR_LEVEL);
+        shared.futile_collections += u32::from(steps.is_single || steps.level_needed() > FAR_LEVEL);
         let is_futile =
             store.is_crowded() || repeats >= 3 || shared.futile_collections > MAX_COLLECTIONS;
         let shortage = (is_futile && interrupt.check().is_ok()).then(|| store.out_of_memory());

@@ -104,7 +104,7 @@ impl JumpSize {
 /// A jump that takes a fraction of a second, even if every square is chaotic.
 fn first_level(job: &Job) -> u32 {
     let (store, [least, most]) = (&job.pattern.store, FIRST_JUMP);
-    let mut generations = BigUint::from(if job.grid.is_plane() {
+    let mut generations = BigUint::from(if job.grid.is_plane() && job.rule.range() == 1 {
         most.min((1 << 24) / (store.len() + 1))
     } else {
         0

@@ -98,6 +98,6 @@ impl Method for Hashlife {
     }
 
     fn is_last_resort(&self, job: &Job) -> bool {
-        job.grid.is_plane()
+        job.grid.is_plane() && job.rule.range() == 1
     }
 }

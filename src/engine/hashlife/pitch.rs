@@ -4,6 +4,8 @@
 //! cells and steps of 16 generations, a machine of period 30 must be met in 15 phases. On leaves of 30
 //! and steps of 15 it is met in one. The recursion is the same: each level doubles both.
 //!
+//! Under Larger than Life news travels several cells a generation, so its rules have a shorter step.
+//!
 //! A smaller leaf lies in the top left of an ordinary one. Only the base case knows that.
 
 use std::fmt;
@@ -14,9 +16,9 @@ use num_integer::Integer;
 
 use crate::kernel::set_bits;
 use crate::leaf::{AnyLeaf, Leaf, LeafKind};
-use crate::{Error, Result};
+use crate::{Error, Result, Rule};
 
-/// The level whose full step is one generation.
+/// The level whose full step is one generation, under a rule of range 1.
 pub(in crate::engine) const LOWEST_LEVEL: u32 = 2;
 
 /// The side of Hashlife's leaves in cells, and its step in generations. Longer jumps are the step times a
@@ -28,6 +30,10 @@ pub(in crate::engine) const LOWEST_LEVEL: u32 = 2;
 pub struct Pitch {
     side: u32,
     step: u32,
+    /// The lowest level that can jump a whole step. Those below it have powers of two.
+    level: u32,
+    /// The level whose full step is one generation.
+    lowest: u32,
 }
 
 impl Default for Pitch {
@@ -38,7 +44,8 @@ impl Default for Pitch {
 
 impl Pitch {
     /// Powers of two, as in every other Hashlife.
-    pub const PLAIN: Self = Self { side: Leaf::SIDE as u32, step: 16 };
+    pub const PLAIN: Self =
+        Self { side: Leaf::SIDE as u32, step: 16, level: Leaf::LEVEL + 1, lowest: LOWEST_LEVEL };
 
     /// The side is even and from 16 to 32. The step is from 8 to half the side, or with a side of 32 up to 1,024.
     pub fn new(side: u32, step: u32) -> Result<Self> {
@@ -49,7 +56,15 @@ impl Pitch {
                  to half the side, or with a side of 32 up to 1024"
             )));
         }
-        Ok(Self { side, step })
+        let level = Self::PLAIN.level.max(LOWEST_LEVEL + step.next_power_of_two().ilog2());
+        Ok(Self { side, step, level, lowest: LOWEST_LEVEL })
+    }
+
+    /// Ordinary leaves, and as many generations as the smallest block allows that has room for the rule's range.
+    pub(in crate::engine) fn of_rule(rule: &Rule) -> Self {
+        let level = Self::PLAIN.level.max(LOWEST_LEVEL + rule.range().next_power_of_two().ilog2());
+        let step = (1 << (level - LOWEST_LEVEL)) / rule.range();
+        Self { step, level, lowest: level - step.next_power_of_two().ilog2(), ..Self::PLAIN }
     }
 
     /// The cells along a leaf.
@@ -70,9 +85,8 @@ impl Pitch {
         }
     }
 
-    /// The lowest level that can jump a whole step. Those below it keep their powers of two.
     pub(super) fn level(self) -> u32 {
-        (LOWEST_LEVEL + self.step.next_power_of_two().ilog2()).max(Leaf::LEVEL + 1)
+        self.level
     }
 
     /// How far a square of `level` jumps at full speed. That is a quarter of its side at most.
@@ -81,7 +95,7 @@ impl Pitch {
     pub(in crate::engine) fn full(self, level: u32) -> BigUint {
         match level.checked_sub(self.level()) {
             Some(doublings) => BigUint::from(self.step) << doublings,
-            None => BigUint::from(1_u8) << (level - LOWEST_LEVEL),
+            None => BigUint::from(1_u8) << level.saturating_sub(self.lowest),
         }
     }
 
@@ -90,7 +104,7 @@ impl Pitch {
         let doublings = |n: &BigUint| n.bits().saturating_sub(1) as u32;
         match self != Self::PLAIN && *generations >= self.step.into() {
             true => self.level() + doublings(&(generations / self.step)),
-            false => LOWEST_LEVEL + doublings(generations),
+            false => self.lowest + doublings(generations),
         }
     }
 
@@ -105,7 +119,7 @@ impl Pitch {
             return levels(generations, LOWEST_LEVEL);
         }
         let (steps, rest) = generations.div_rem(&self.step.into());
-        [levels(&rest, LOWEST_LEVEL), levels(&steps, self.level())].concat()
+        [levels(&rest, self.lowest), levels(&steps, self.level())].concat()
     }
 
     /// Four leaves (nw, ne, sw, se), moved together so that they meet in the middle of an ordinary block.

@@ -11,6 +11,7 @@
 
 use ahash::AHashMap;
 use num_bigint::BigUint;
+use num_traits::One;
 
 use super::pitch::{LOWEST_LEVEL, Pitch};
 
@@ -59,7 +60,11 @@ pub(in crate::engine) struct Steps {
     in_the_jump: usize,
     /// The level whose full step is those last parts, and not two steps of the level below; or 0.
     pub uneven_level: u32,
+    /// The level that the kernel solves by brute force, and its full step.
+    pub base_level: u32,
     full_at_base: u32,
+    /// Whether the jump is of one generation, and so cannot be shortened.
+    pub is_single: bool,
     pub pitch: Pitch,
     /// Whether it starts at an odd generation of a rule that cares. Its length is then 1.
     pub starts_odd: bool,
@@ -93,18 +98,22 @@ impl Steps {
         }
         let (uneven_level, full_at_base) =
             (if is_uneven { pitch.level() } else { 0 }, small(base_level));
-        let steps = Self { parts, in_the_jump, uneven_level, full_at_base, pitch, starts_odd };
-        assert!(!starts_odd || steps.is_single(), "results are remembered from even generations");
-        steps
+        let is_single = generations.is_one();
+        assert!(!starts_odd || is_single, "results are remembered from even generations");
+        Self {
+            parts,
+            in_the_jump,
+            uneven_level,
+            base_level,
+            full_at_base,
+            is_single,
+            pitch,
+            starts_odd,
+        }
     }
 
     pub fn whole(&self) -> Step {
         Step::Lowest(self.in_the_jump as u32)
-    }
-
-    /// Whether the jump is of one generation, and so cannot be shortened.
-    pub fn is_single(&self) -> bool {
-        self.in_the_jump == 1 && self.parts[0].level == LOWEST_LEVEL
     }
 
     /// The lowest level at which the jump is no more than half of the full step.
@@ -137,7 +146,7 @@ impl Steps {
         }
     }
 
-    /// The generations in a step of the base case, which is four leaves.
+    /// The generations in a step of the base case.
     #[inline]
     pub fn at_base(&self, step: Step) -> u32 {
         match step {

@@ -90,6 +90,7 @@ impl Pitched {
 impl Method for Pitched {
     fn applies(&self, job: &Job) -> bool {
         match job.settings.pitch {
+            _ if job.rule.range() > 1 => false,
             Some(_) => asked_for(job).is_some(),
             None => job.settings.engine == Engine::Auto,
         }

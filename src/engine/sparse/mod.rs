@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::job::{Job, Method};
 use crate::Result;
-use crate::direct::Stepper;
+use crate::direct::{Stepper, relative_cost};
 
 const COST_OF_A_CELL: u64 = 200;
 /// A bitmap also looks for a cycle at every generation, so it is preferred up to this cost.
@@ -18,7 +18,7 @@ pub(super) struct Sparse;
 fn cost_of_a_generation(Job { pattern, rule, grid, .. }: &Job) -> u64 {
     let busy_grid = grid.rect().filter(|_| rule.births_from_nothing());
     let cells = busy_grid.map_or_else(|| pattern.population(), |rect| rect.width * rect.height);
-    cells.to_u64().unwrap_or(u64::MAX).max(1).saturating_mul(COST_OF_A_CELL)
+    cells.to_u64().unwrap_or(u64::MAX).max(1).saturating_mul(COST_OF_A_CELL * relative_cost(rule))
 }
 
 impl Method for Sparse {

@@ -42,6 +42,10 @@ fn cost_of_a_generation(tiles: f64, rows: f64, cost_in_the_kernel: f64) -> f64 {
 }
 
 impl Method for Tiles {
+    fn applies(&self, job: &Job) -> bool {
+        job.rule.range() == 1
+    }
+
     fn estimate(&mut self, job: &mut Job, generations: f64, most: f64) -> Option<f64> {
         if self.plane.is_some() {
             return Some(self.rate * generations);

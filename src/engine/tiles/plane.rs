@@ -227,10 +227,14 @@ impl TiledPlane {
                 }
             }
         }
-        let tree = Tree::from_pieces(store, &pieces, |leaf, &(rows, shift): &(&[u64], i64)| {
-            let cells = rows.iter().map(|row| shifted(row & INTERIOR, shift) as u32);
-            leaf.bit_rows_mut().iter_mut().zip(cells).for_each(|(row, cells)| *row |= cells);
-        })?;
+        let tree = Tree::from_pieces(
+            store,
+            &pieces,
+            |leaf: &mut Leaf, &(rows, shift): &(&[u64], i64)| {
+                let cells = rows.iter().map(|row| shifted(row & INTERIOR, shift) as u32);
+                leaf.bit_rows_mut().iter_mut().zip(cells).for_each(|(row, cells)| *row |= cells);
+            },
+        )?;
         Ok(tree.shifted(&self.origin))
     }
 }

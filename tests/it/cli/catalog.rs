@@ -3,7 +3,7 @@
 use lifejump::{BigUint, Pattern, Point, Symmetry, Universe, catalog};
 
 /// Name, period, and the distance moved in one period.
-const REPEATING: [(&str, u32, (i32, i32)); 17] = [
+const REPEATING: [(&str, u32, (i32, i32)); 18] = [
     ("empty", 1, (0, 0)),
     ("block", 1, (0, 0)),
     ("beehive", 1, (0, 0)),
@@ -21,6 +21,7 @@ const REPEATING: [(&str, u32, (i32, i32)); 17] = [
     ("hwss", 4, (2, 0)),
     ("loafer", 7, (-1, 0)),
     ("copperhead", 10, (0, -1)),
+    ("bosco-bug", 6, (5, 0)),
 ];
 
 /// Name, cells at first, lifespan, and cells at that generation.

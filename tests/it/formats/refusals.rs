@@ -59,7 +59,7 @@ fn faulty_rle_is_refused() {
         ("x = 2, y = 1, rule = LifeHistory\nAF!", "state 6 of LifeHistory"),
         ("x = 2, y = 1, rule = LifeHistory\nAG!", "only states 0 to 6"),
         ("x = 2, y = 2\no#o$\no!", "a comment must start its line"),
-        ("x = 1, y = 1, rule = R2,C0,S5..9,B7..8\no!", "Larger than Life"),
+        ("x = 1, y = 1, rule = R2,C0,S5..9,B7..8,NL\no!", "triangular"),
         ("x = 1, y = 1, rule = Unheard\no!", "line 1, column 22: the rule \"Unheard\""),
         ("#r B9\nx = 1, y = 1\no!", "line 1, column 4"),
         ("x = 5, y = 1, rule = B3/S23:T4,4\n5o!", "outside the grid"),

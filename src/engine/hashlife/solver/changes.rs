@@ -31,6 +31,8 @@ impl Query for Changes {
         solver.report.counts.add_batch(squares.len());
         if task.level > solver.base_level {
             solver.changes_in_two_rounds(pool, task, &squares, results)?;
+        } else if let Some(plan) = solver.context.base_case.plan() {
+            solver.brute_force_ranged((plan, task.step, true), &squares, results)?;
         } else if solver.store.kind() == LeafKind::States {
             solver.brute_force_states::<true>(task.step, &squares, results)?;
         } else {

@@ -40,7 +40,7 @@ impl Query for FullSpeed {
     ) -> Result<(), Stop> {
         solver.count_solved(self.level, nodes);
         if self.level == solver.base_level {
-            return Ok(solver.brute_force(Step::Full, nodes, results)?);
+            return solver.brute_force(Step::Full, nodes, results);
         }
         if self.level == solver.context.steps.uneven_level {
             let task = Task { level: self.level, step: Step::Full };

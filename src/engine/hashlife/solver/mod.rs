@@ -11,19 +11,21 @@
 
 mod changes;
 mod full_speed;
+mod ranged;
 mod resolve;
 mod rounds;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::step::{Step, Steps};
+use crate::kernel::patches::Counter;
 use crate::kernel::{BaseCase, Stack};
 use crate::leaf::{Leaf, StateLeaf};
 use crate::limits::{Budget, Interrupt, Reservation};
 use crate::store::{Entry, Full, Id, MemoId, MemoKey, Quad, Recalled, Store, Writer};
 pub(in crate::engine) use resolve::{Query, SolverPool};
 
-/// The level that the kernel solves by brute force, in a store of bits.
+/// The level that the kernel solves by brute force under Life.
 pub(in crate::engine) const BASE_LEVEL: u32 = Leaf::LEVEL + 1;
 
 /// Why a solver unwound. With several threads, the later variant prevails.
@@ -156,6 +158,7 @@ pub(in crate::engine) struct Solver<'a> {
     state_leaves: Vec<StateLeaf>,
     state_blocks: Vec<[&'a StateLeaf; 4]>,
     pub stack: Box<Stack>,
+    counter: Option<Counter>,
     polls: u32,
     /// The bytes of stack and lists that the recursion holds, roughly.
     held: usize,
@@ -165,11 +168,13 @@ pub(in crate::engine) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
+    const POLLS_BETWEEN_CHECKS: u32 = 64;
+
     pub fn new(context: &'a Context<'a>, writer: Writer<'a>) -> Self {
         Self {
             context,
             store: writer.store,
-            base_level: writer.store.leaf_level() + 1,
+            base_level: context.steps.base_level,
             writer,
             node_frames: Recycled::default(),
             memo_frames: Recycled::default(),
@@ -182,6 +187,7 @@ impl<'a> Solver<'a> {
             state_leaves: Vec::new(),
             state_blocks: Vec::new(),
             stack: Box::default(),
+            counter: None,
             polls: 0,
             held: 0,
             memory: context.budget.charge(0),
@@ -208,7 +214,9 @@ impl<'a> Solver<'a> {
         let Context { interrupt, quota, stopped, .. } = self.context;
         self.polls = self.polls.wrapping_add(1);
         let is_over = || self.report.counts.solved >= *quota || interrupt.check().is_err();
-        if stopped.load(Ordering::Relaxed) || (self.polls.is_multiple_of(64) && is_over()) {
+        if stopped.load(Ordering::Relaxed)
+            || (self.polls.is_multiple_of(Self::POLLS_BETWEEN_CHECKS) && is_over())
+        {
             return Err(Stop::Interrupted);
         }
         Ok(())

@@ -140,7 +140,7 @@ impl<'a> Solver<'a> {
     /// Appends the centre half, as it is now, of each square of `level` in `self.quads`.
     pub(super) fn middles(&mut self, level: u32, centres: &mut Vec<Id>) -> Result<(), Full> {
         let store = self.store;
-        if level == self.base_level {
+        if level == store.leaf_level() + 1 {
             let Self { writer, quads, leaves, state_leaves, context, .. } = self;
             let pitch = context.steps.pitch;
             return match store.kind() {
@@ -178,9 +178,11 @@ impl<'a> Solver<'a> {
         step: Step,
         squares: &[Id],
         results: &mut Vec<Id>,
-    ) -> Result<(), Full> {
-        if self.store.kind() == LeafKind::States {
-            return self.brute_force_states::<false>(step, squares, results);
+    ) -> Result<(), Stop> {
+        if let Some(plan) = self.context.base_case.plan() {
+            return self.brute_force_ranged((plan, step, false), squares, results);
+        } else if self.store.kind() == LeafKind::States {
+            return Ok(self.brute_force_states::<false>(step, squares, results)?);
         }
         let Context { steps, base_case, .. } = self.context;
         self.load_blocks(squares);
@@ -209,7 +211,7 @@ impl<'a> Solver<'a> {
                 centres.iter_mut().for_each(|centre| *centre = steps.pitch.cut(centre));
             }
         }
-        self.writer.add_leaves(centres, results)
+        Ok(self.writer.add_leaves(centres, results)?)
     }
 
     #[inline(never)]

@@ -111,6 +111,10 @@ impl<'a> Runner<'a> {
     fn golly(&self, generations: &BigUint) -> Result<EngineRun> {
         if self.metadata.rule.births_from_nothing() {
             bail!(Failure::Error("B0 rules cannot be compared with Golly".into()));
+        } else if self.metadata.rule.range() > 1 {
+            bail!(Failure::Error(
+                "bgolly does not save where the cells of Larger than Life are".into()
+            ));
         }
         let (input, output) = (self.fresh_input()?, self.path("output.mc"));
         let megabytes = (self.session.limits().memory_limit() >> 20).clamp(10, 1 << 20).to_string();
