@@ -23,16 +23,18 @@ const LEAST_WHOLE_WORK: f64 = 3e9;
 const FORESIGHT: f64 = 12.0;
 /// A run that has barely begun loses little by waiting, and may be about to speed up. So the trial waits for
 /// this part of the whole work, or for this much.
-const PART_BEFORE_A_TRIAL: f64 = 0.005;
+const PART_BEFORE_A_TRIAL: f64 = 0.008;
 const LONGEST_WAIT: f64 = 1e9;
 
 /// A candidate's share is this times its gain to the fourth, until the shares add up to the second figure.
 const SHARE: f64 = 0.08;
-const ALL_SHARES: f64 = 0.02;
+const ALL_SHARES: f64 = 0.025;
 /// The best also gets this times its gain over 1, as gains grow with the age of a run.
 const SHARE_OF_A_PROMISE: f64 = 0.4;
 /// Gains up to this are within the error of measuring.
 const NO_GAIN: f64 = 1.05;
+/// Before the run has done this much work, a gain says too little of the rest.
+const LEAST_WORK_TO_WIN: f64 = 1e8;
 /// To take over, a candidate must save so much. Its squares cost more, and its cells must be cut back.
 const MARGIN: f64 = 1.15;
 
@@ -124,11 +126,16 @@ impl Trial {
         }
     }
 
-    /// Its work for the whole run, if that goes on growing as the same power of the age.
+    /// Its work for the whole run. A forecast that is falling is taken to go on falling.
     fn whole_work(&self) -> f64 {
-        let (age, work) = self.latest();
-        let power = (work / self.plain_work(age / 16.0)).log(16.0).min(1.0);
-        work * (as_float(&self.length) / age).powf(power)
+        // As if the work went on growing as the same power of the age.
+        let forecast_at = |age: f64| {
+            let work = self.plain_work(age);
+            let power = (work / self.plain_work(age / 16.0)).log(16.0).min(1.0);
+            work * (as_float(&self.length) / age).powf(power)
+        };
+        let [now, before] = [1.0, 0.5].map(|part| forecast_at(part * self.latest().0));
+        now * (now / before).min(1.0).powi(2)
     }
 
     fn gain(&self, Candidate { run, cutting, jumping, cells, .. }: &Candidate) -> f64 {
@@ -181,8 +188,10 @@ impl Trial {
         // All have their shares first, or the first that is any good would win.
         let (neediest, part_used) = gains
             .map(|(index, gain)| {
-                let (it, share) = (&self.candidates[index], SHARE * gain.min(1.0).powi(4));
-                (index, (it.spent() + self.turn(it)) as f64 / (share * foreseen))
+                let it = &self.candidates[index];
+                // No share is enough to catch up.
+                let share = (SHARE * gain.min(1.0).powi(4) * foreseen).min(work / 2.0);
+                (index, (it.spent() + self.turn(it)) as f64 / share)
             })
             .min_by(|a, b| a.1.total_cmp(&b.1))?;
         let useful = if gain > NO_GAIN { self.candidates[best].spent() } else { 0 };
@@ -191,7 +200,9 @@ impl Trial {
         }
         let done = self.candidates[best].jumping as f64;
         let finishes_first = (whole / gain - done) * MARGIN < whole - work;
-        (finishes_first || done < (gain - 1.0) * SHARE_OF_A_PROMISE * foreseen).then_some(best)
+        (work >= LEAST_WORK_TO_WIN
+            && (finishes_first || done < (gain - 1.0) * SHARE_OF_A_PROMISE * foreseen))
+            .then_some(best)
     }
 
     /// Gives a candidate its turn. If it has then caught up with the job, returns its cells and its run.

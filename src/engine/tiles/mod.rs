@@ -33,6 +33,8 @@ pub(super) struct Tiles {
     rate: f64,
     /// That for each tile, when they were last left. Much of a pattern may be asleep.
     tile_rate: Option<f64>,
+    /// The pattern had at least so many leaves when they were last counted.
+    least_leaves: f64,
 }
 
 fn cost_of_a_generation(tiles: f64, rows: f64, cost_in_the_kernel: f64) -> f64 {
@@ -62,11 +64,17 @@ impl Method for Tiles {
                 + leaves * COST_OF_CONVERTING_A_LEAF
         };
         let (mut leaves, most_leaves) = (0.0, most / cost(1.0));
+        if most_leaves < self.least_leaves {
+            return None;
+        }
+        // Counting further than is needed now spares the next few counts.
         let count = |_, _, _: &Leaf| {
             leaves += 1.0;
-            if leaves > most_leaves { Err(()) } else { Ok(()) }
+            if leaves > 2.0 * most_leaves { Err(()) } else { Ok(()) }
         };
-        tree.try_for_each_leaf(store, count).is_ok().then(|| cost(leaves))
+        let is_whole = tree.try_for_each_leaf(store, count).is_ok();
+        self.least_leaves = leaves;
+        is_whole.then(|| cost(leaves))
     }
 
     fn advance(&mut self, job: &mut Job) -> Result<()> {
@@ -123,6 +131,10 @@ impl Method for Tiles {
         self.rate += cost / SMOOTHING;
         job.spend(cost as u64);
         plane.build_tree(&mut job.pattern.store, rect)
+    }
+
+    fn forget(&mut self) {
+        self.least_leaves = 0.0;
     }
 
     fn leave(&mut self) {
