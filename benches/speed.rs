@@ -140,6 +140,23 @@ fn steppers(criterion: &mut Criterion) {
     group.bench_function("dense", |b| run(b, &start, &100u8.into()));
 }
 
+/// A majority vote keeps a soup alive and changing for some time, at any range and in any shape.
+fn ranges(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("ranges");
+    group.throughput(Throughput::Elements(1000 * 1000 * 4));
+    let rules = [
+        ("square-5", "R5,C0,M1,S49..121,B49..121,NM"),
+        ("square-100", "R100,C0,M1,S16160..40401,B16160..40401,NM"),
+        ("diamond-100", "R100,C0,M1,S8080..20201,B8080..20201,NN"),
+        ("circle-20", "R20,C0,M1,S525..1300,B525..1300,NC"),
+    ];
+    for (name, rule) in rules {
+        let start = Universe::new(soup(1000)).with_rule(rule.parse().expect("the rule is valid"));
+        let start = start.with_settings(Settings::new().engine(Engine::Tiles).threads(1));
+        group.bench_function(name, |b| run(b, &start, &4u8.into()));
+    }
+}
+
 fn files(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("file");
     let large = soup(2048);
@@ -159,7 +176,7 @@ fn files(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    for group in [kernel, new_rule, store, jumps, streams, tiles, steppers, files] {
+    for group in [kernel, new_rule, store, jumps, streams, tiles, steppers, ranges, files] {
         group(&mut criterion);
     }
     criterion.final_summary();

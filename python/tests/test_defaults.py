@@ -119,3 +119,9 @@ def test_a_fork_does_not_wait_for_a_rule_that_another_thread_compiles():
     finally:
         done.set()
         thread.join()
+
+
+def test_larger_than_life_keeps_its_rule_through_a_pickle_and_a_far_jump():
+    bug = pickle.loads(pickle.dumps(lj.Pattern("bosco-bug")))
+    assert bug.rule == "R5,C0,M1,S34..58,B34..45,NM"
+    assert bug.advance(6 * 10**100).bounds == (5 * 10**100, 0, 11, 10)

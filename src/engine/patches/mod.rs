@@ -22,7 +22,7 @@ const COST_OF_CONVERTING_A_CELL: f64 = 1.5;
 /// A generation of this much work is worth other threads.
 const WORTH_THREADS: f64 = 60_000.0;
 /// The limits are looked at, and generations committed, after about this much work.
-const STRETCH: u64 = 1_000_000;
+const STRETCH: u64 = 4_000_000;
 /// A tree is made when the generations have grown by half, and by at least so many.
 const GENERATIONS_BETWEEN_TREES: u64 = 256;
 
@@ -35,6 +35,8 @@ pub(super) struct Patches {
     rate: Option<f64>,
     stepped: u64,
     next_tree: u64,
+    /// Whether memory is too short for each thread to have room to work in.
+    works_alone: bool,
 }
 
 /// The cells of `tree`, with their (0,0) at `origin`. That is on the edge of any bounded side.
@@ -136,7 +138,7 @@ impl Method for Patches {
             job.check()?;
             let (most, stretch) =
                 (job.run.remaining.to_u64().unwrap_or(u64::MAX), job.allowance().min(STRETCH));
-            let is_wide = self.rate > Some(WORTH_THREADS);
+            let is_wide = self.rate > Some(WORTH_THREADS) && !self.works_alone;
             let pool =
                 is_wide.then(|| job.shared.threads.start(job.pattern.store.budget())).flatten();
             let (mut done, mut spent, interrupt) = (0, 0, &job.settings.interrupt);
@@ -145,11 +147,7 @@ impl Method for Patches {
                 done += 1;
                 let has_met = self.anchor.as_ref().is_some_and(|it| field.has_same_cells(it));
                 wants_tree = is_bounded && (has_met || self.stepped + done >= self.next_tree);
-                if wants_tree
-                    || done == most
-                    || spent >= stretch * (1 + 4 * u64::from(is_wide))
-                    || field.is_asleep()
-                {
+                if wants_tree || done == most || spent >= stretch || field.is_asleep() {
                     return Ok(());
                 }
             };
@@ -190,6 +188,10 @@ impl Method for Patches {
         job.spend((cells as f64 * COST_OF_CONVERTING_A_CELL) as u64);
         let store = &mut job.pattern.store;
         Ok(with_leaf!(store.kind(), L => tree_of::<L>(field, store))?.shifted(origin))
+    }
+
+    fn ask_for_less(&mut self, _: &mut Job) -> bool {
+        !std::mem::replace(&mut self.works_alone, true)
     }
 
     fn leave(&mut self) {

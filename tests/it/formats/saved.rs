@@ -1,4 +1,4 @@
-//! Files that version 1.0 saved. Every later version must open them, so they are never edited.
+//! Files that a release saved. Every later version must open them, so they are never edited.
 
 use std::fs;
 
@@ -48,6 +48,7 @@ fn saved_files_of_other_rules_and_grids_still_open_and_go_on() {
         ("klein", "B3/S23:K9*,7", 30),
         ("cross-surface", "B3/S23:C9,7", 10),
         ("sphere", "B3/S23:S8", 6),
+        ("ranged", "R2,C2,S2,4-6,B3-4,N#", 3),
     ] {
         let later = |document: Document, generation: u128| {
             let mut universe = Universe::from_document(document).unwrap();
