@@ -49,11 +49,8 @@ fn golly_s_patterns_have_golly_s_cells() {
             .arg(&file);
         assert!(golly.output().unwrap().status.success());
         scratch.out(&format!("run {} -g 50 -o ours.rle", file.display()));
-        let cells = |name| {
-            scratch.text(name).lines().filter(|it| !it.starts_with(['#', 'x'])).collect::<String>()
-        };
-        let [ours, theirs] =
-            ["ours.rle", "golly.rle"].map(|name| cells(name).parse::<lifejump::Pattern>().unwrap());
+        let [ours, theirs] = ["ours.rle", "golly.rle"]
+            .map(|name| lifejump::format::parse(&scratch.text(name)).unwrap().pattern);
         assert!(ours.shift_to(&theirs).unwrap().is_some(), "{}", file.display());
         files += 1;
     }
