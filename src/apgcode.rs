@@ -117,6 +117,12 @@ fn step_ranged(rule: &Rule, cells: &[Cell]) -> Result<Vec<Cell>> {
 
 fn step_any(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
     let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
+    for_each_neighbourhood(cells, |cell, around| next.extend(rule.next(around).then_some(cell)));
+    next
+}
+
+/// Visits in order each position that is within one of any of `cells`, with its neighbourhood.
+pub(crate) fn for_each_neighbourhood(cells: &[Cell], mut visit: impl FnMut(Cell, u16)) {
     let (mut rest, mut x) = (cells, i64::MIN);
     while let Some(&(leftmost, _)) = rest.first() {
         x = (x + 1).max(leftmost - 1);
@@ -128,14 +134,12 @@ fn step_any(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
             own
         });
         rest = &rest[columns[0].len()..];
-        step_column(rule, columns, |y| next.push((x, y)));
+        slide_down(columns, |y, around| visit((x, y), around));
     }
-    next
 }
 
-/// Slides a 3x3 window down three columns, skipping empty stretches, and reports the rows in which
-/// the middle column will be alive.
-fn step_column(rule: &Rule, mut columns: [&[Cell]; 3], mut alive: impl FnMut(i64)) {
+/// Slides a 3x3 window down three columns, skipping empty stretches, and visits it with its middle row.
+fn slide_down(mut columns: [&[Cell]; 3], mut visit: impl FnMut(i64, u16)) {
     let (mut window, mut bottom) = (0_u16, 0);
     loop {
         window = (window & 0o77) << 3;
@@ -151,9 +155,7 @@ fn step_column(rule: &Rule, mut columns: [&[Cell]; 3], mut alive: impl FnMut(i64
                 *column = &column[1..];
             }
         }
-        if rule.next(window) {
-            alive(bottom - 1);
-        }
+        visit(bottom - 1, window);
     }
 }
 
@@ -172,7 +174,7 @@ pub(crate) fn neighbourhood() -> impl Iterator<Item = Cell> {
 pub(crate) struct Orientation(Cell, Cell);
 
 impl Orientation {
-    fn map(self, (x, y): Cell) -> Cell {
+    pub fn map(self, (x, y): Cell) -> Cell {
         (x * self.0.0 + y * self.1.0, x * self.0.1 + y * self.1.1)
     }
 }

@@ -14,19 +14,22 @@ from ._errors import (
     MissingFileError,
     TimeLimitError,
 )
-from ._results import Analysis, CensusEntry, Match, Sample
+from ._results import Analysis, CensusEntry, Emitted, Match, Object, Sample, Stream
 
 __all__ = [
     "Analysis",
     "CensusEntry",
+    "Emitted",
     "Error",
     "FileError",
     "InputError",
     "Match",
     "MemoryLimitError",
     "MissingFileError",
+    "Object",
     "Pattern",
     "Sample",
+    "Stream",
     "TimeLimitError",
     "Universe",
     "__version__",

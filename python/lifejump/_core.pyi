@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._results import Analysis, Bounds, Match, Sample
+from ._results import Analysis, Bounds, Match, Object, Sample
 
 _Pair: TypeAlias = Sequence[int]
 _Rect: TypeAlias = Sequence[int]
@@ -122,6 +122,7 @@ class Pattern:
         timeout: float | None = None,
         threads: int | None = None,
     ) -> Analysis: ...
+    def objects(self, *, memory: _Memory = None, timeout: float | None = None) -> list[Object]: ...
     def shift(self, x: int, y: int) -> Pattern: ...
     def rotate(self, degrees: int, *, cells_only: bool = False) -> Pattern: ...
     def flip(

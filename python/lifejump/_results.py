@@ -7,7 +7,10 @@ comes last and has a default.
 import json
 from dataclasses import dataclass, fields
 from decimal import Decimal
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from ._core import Pattern
 
 Bounds = tuple[int, int, int, int]
 
@@ -20,6 +23,26 @@ class Match:
     y: int
     symmetry: str
     phase: int
+
+
+@dataclass(frozen=True)
+class Object:
+    """A still life, oscillator or ship with its top left at x, y. It moves dx, dy in a period.
+
+    Ships of one kind and direction follow the same path if they have the same `lane`, as many
+    generations apart as their `timing`s. `pattern` has its cells, in place.
+    """
+
+    apgcode: str
+    name: str | None
+    x: int
+    y: int
+    period: int
+    dx: int
+    dy: int
+    lane: int | None
+    timing: int | None
+    pattern: "Pattern"
 
 
 @dataclass(frozen=True)
@@ -55,6 +78,28 @@ class CensusEntry(TypedDict):
     count: int
 
 
+class Stream(TypedDict):
+    """One object that a gun or a puffer makes in each period, as an `Object` at `generation`."""
+
+    apgcode: str
+    name: str | None
+    x: int
+    y: int
+    period: int
+    dx: int
+    dy: int
+    lane: int | None
+    timing: int | None
+    generation: int
+
+
+class Emitted(Stream):
+    """The `count` streams of one kind of object, with the fields of the first."""
+
+    count: int
+    streams: list[Stream]
+
+
 @dataclass(frozen=True, repr=False)
 class Analysis:
     """What becomes of a pattern. The fields are the keys of `lifejump analyze --json`.
@@ -76,9 +121,17 @@ class Analysis:
     bbox: dict[str, int] | None = None
     growth: dict[str, int] | None = None
     census: list[CensusEntry] | None = None
-    emits: list[CensusEntry] | None = None
+    emits: list[Emitted] | None = None
     searched: dict[str, Any] | None = None
     background: str | None = None
+    rotor: int | None = None
+    stator: int | None = None
+    volatility: float | None = None
+    strict_volatility: float | None = None
+    mod: int | None = None
+    symmetry: str | None = None
+    min_rule: str | None = None
+    max_rule: str | None = None
 
     def __repr__(self) -> str:
         known = (f"{key}={value!r}" for key, value in vars(self).items() if value is not None)

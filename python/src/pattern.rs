@@ -21,6 +21,8 @@ type Object<'py> = Bound<'py, PyAny>;
 
 /// What a `Match` takes in Python, with its numbers and its place in a list.
 const BYTES_FOR_A_MATCH: usize = 400;
+/// And an `Object`, with its pattern.
+const BYTES_FOR_AN_OBJECT: usize = 8000;
 
 /// Cells with their rule, grid and generation: an immutable value.
 ///
@@ -381,6 +383,31 @@ impl Pattern {
             "analysis_from_json",
             (serde_json::to_string(&analysis).map_err(refusal)?,),
         )?)
+    }
+
+    /// Each `Object` of a pattern that has settled, in reading order. Any other pattern raises.
+    #[pyo3(signature = (*, memory = None, timeout = None))]
+    fn objects<'py>(
+        &self,
+        py: Python<'py>,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+    ) -> Result<Vec<Object<'py>>> {
+        let objects = Job::limited(py, memory, timeout, None)?.run(|turn| {
+            let objects = lifejump::analysis::objects(&self.universe(turn)?)?;
+            let _list = turn.limits.reserve(objects.len() * BYTES_FOR_AN_OBJECT)?;
+            Ok(objects)
+        })?;
+        let convert = |it: lifejump::analysis::Object| {
+            py.check_signals()?;
+            let pattern = Self::wrap(py, self.with_cells(it.pattern()?))?;
+            let (lane, timing) = it.course.map(|course| (course.lane, course.timing)).unzip();
+            let (at, by) = (it.corner, it.displacement);
+            let fields =
+                (it.apgcode, it.name, at.x, at.y, it.period, by.x, by.y, lane, timing, pattern);
+            Ok(values::result(py, "Object", fields)?)
+        };
+        objects.into_iter().map(convert).collect()
     }
 
     /// The same cells, moved. On a torus they wrap.

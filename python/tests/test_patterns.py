@@ -86,9 +86,25 @@ def test_questions_are_answered_as_on_the_command_line():
         ours = {key: value for key, value in vars(analysis).items() if value is not None}
         assert set(ours) == set(verdict) - {"pattern"}
         for key in set(ours) - {"growth", "bbox"}:
-            assert str(ours[key]) == str(verdict[key])
+            # The command quotes integers that can be huge.
+            assert str(ours[key]).replace("'", "") == str(verdict[key]).replace("'", "")
     assert analysis.growth == {"cells": 5, "per": 30, "from": 0}
     assert acorn.analyze(100).searched["generation"] == 100
+
+
+def test_the_objects_are_the_command_s_and_make_up_the_pattern():
+    ash = lj.Pattern("r-pentomino").advance(1103)
+    objects, rows = ash.objects(), command("objects", "r-pentomino", "-g", "1103")
+    keys = set(rows[0]) - {"generation"}
+    assert [{key: str(getattr(it, key)) for key in keys} for it in objects] == [
+        {key: str(row[key]) for key in keys} for row in rows
+    ]
+    rest = ash
+    for it in objects:
+        rest -= it.pattern
+    assert (rest.population, sum(it.pattern.population for it in objects)) == (0, 116)
+    with pytest.raises(lj.Error, match="has not settled"):
+        lj.Pattern("acorn").objects()
 
 
 def test_the_algebra_is_that_of_sets():

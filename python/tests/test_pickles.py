@@ -1,5 +1,6 @@
 """Pickles, on other processes and from earlier releases, and the examples of the manual."""
 
+import dataclasses
 import doctest
 import multiprocessing
 import pickle
@@ -44,7 +45,11 @@ def test_values_come_back_whole(protocol):
 def test_the_first_pickles_still_open():
     """This file is never made again. A new kind of value gets a file of its own."""
     saved = pickle.loads((HERE / "first.pickle").read_bytes())
-    assert list(map(whole, saved)) == list(map(whole, values()))
+    expected = values()
+    # A verdict of that release has no such fields, so they get their defaults.
+    later = dict.fromkeys(["mod", "symmetry", "min_rule", "max_rule"])
+    expected[5] = dataclasses.replace(expected[5], **later)
+    assert list(map(whole, saved)) == list(map(whole, expected))
 
 
 def second_values():
@@ -60,6 +65,14 @@ def test_the_second_pickles_still_open():
         unmarked.to_text()
     assert (ruleless | lj.Pattern(rule="B36/S23")).rule == "B36/S23"
     assert lj.Pattern("B!", rule=rule).states == 3
+
+
+def third_values():
+    return [lj.Pattern("glider").advance(10**30).objects(), lj.Pattern("pulsar").analyze()]
+
+
+def test_the_third_pickles_still_open():
+    assert pickle.loads((HERE / "third.pickle").read_bytes()) == third_values()
 
 
 def test_work_and_errors_cross_processes():

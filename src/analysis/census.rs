@@ -39,17 +39,18 @@ pub(super) fn take(
             *counts.entry(code).or_default() += 1;
         }
     }
-    let entry = |(code, count): (&str, _)| CensusEntry {
-        apgcode: code.into(),
-        name: NAMES.iter().find(|(known, _)| *known == code).map(|&(_, name)| name),
-        count,
-    };
+    let entry =
+        |(code, count): (&str, _)| CensusEntry { apgcode: code.into(), name: name_of(code), count };
     let mut census: Vec<_> = counts.into_iter().map(entry).collect();
     census.sort_by_key(|entry| Reverse(entry.count));
     Ok(census)
 }
 
-fn code(
+pub(super) fn name_of(code: &str) -> Option<&'static str> {
+    NAMES.iter().find(|(known, _)| *known == code).map(|&(_, name)| name)
+}
+
+pub(super) fn code(
     periodic: &PeriodicObject,
     orientations: &[Orientation],
     limits: &Limits,
@@ -115,7 +116,11 @@ impl Shares<'_> {
 }
 
 /// The independent parts, each over its own least period.
-fn parts(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<Vec<PeriodicObject>> {
+pub(super) fn parts(
+    rule: &Rule,
+    periodic: &PeriodicObject,
+    limits: &Limits,
+) -> Result<Vec<PeriodicObject>> {
     let cells: usize = periodic.phases.iter().map(Vec::len).sum();
     let mut memory = limits.reserve(cells * BYTES_PER_CELL)?;
     let shares = Shares { rule, used: rule.used_cells() | CENTRE };

@@ -17,14 +17,15 @@
 
 use std::sync::Arc;
 
+use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
 use super::cells::{self, Bounds, Cell, Coordinates, MAX_GAP};
-use super::census;
 use super::object::{self, Inequality, Interval, PeriodicObject, PlacedObject};
 use super::separation::{self, Group, Separator};
 use super::timeline::{Timeline, advance};
 use super::verdict::{Analysis, Fate, Growth, Trend};
+use super::{census, listing};
 use crate::{BigInt, BigUint, Error, Limits, Point, Reservation, Result, Rule, Universe};
 
 /// How many ranges around the loose cells an engine may extend.
@@ -284,11 +285,19 @@ pub(super) fn proven(
     advance(&mut universe, per.clone(), limits)?;
     let cells = universe.population() - &population;
     let engine = &source.engine.periodic;
+    let mut streams = listing::list(rule, &source.output, time_zero, limits)?;
+    // A gun's ships differ only by whole periods, so it does not matter which one the proof has met.
+    for course in
+        streams.iter_mut().flat_map(|it| &mut it.course).filter(|_| engine.shift == (0, 0))
+    {
+        course.timing = course.timing.mod_floor(&engine.period().into());
+    }
     Ok(Analysis {
         period: Some(engine.phases.len().into()),
         displacement: Some(Point::from(engine.shift)),
         growth: Some(Growth { cells, per, from }),
         emits: Some(census::take(rule, &source.output, limits)?),
+        streams: Some(streams),
         proven: true,
         ..Analysis::new(Fate::LinearGrowth, population)
     })

@@ -29,7 +29,9 @@ mod cells;
 mod census;
 mod cycle;
 mod growth;
+mod identity;
 mod law;
+mod listing;
 mod object;
 mod phases;
 mod prover;
@@ -45,8 +47,11 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 pub use law::{population_at, population_by_law};
+pub use listing::{Course, Object, check_separable, objects};
 pub use total::Total;
-pub use verdict::{Analysis, CensusEntry, Fate, Growth, Limit, Phases, Searched, Trend};
+pub use verdict::{
+    Analysis, CensusEntry, Fate, Growth, Identity, Limit, Phases, Rotor, Searched, Trend,
+};
 
 use crate::{BigUint, Error, Limits, Result, Universe, batch};
 use object::ObjectCache;
@@ -83,6 +88,7 @@ struct Options {
     generations: Option<BigUint>,
     last_generation: Option<BigUint>,
     period: Option<BigUint>,
+    is_brief: bool,
 }
 
 impl Analyzer {
@@ -122,6 +128,12 @@ impl Analyzer {
         self
     }
 
+    /// Leaves out the `phases` and the `identity`, which a census does not need.
+    pub fn brief(mut self, is_brief: bool) -> Self {
+        self.options.is_brief = is_brief;
+        self
+    }
+
     /// Says what becomes of `universe`, working on copies with its rule, grid and settings.
     ///
     /// They all count against the universe's [`Limits`], and each may take a quarter of what the
@@ -131,14 +143,17 @@ impl Analyzer {
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
-        let verdict = self.verdict(universe)?;
+        let mut verdict = self.verdict(universe)?;
+        if !self.options.is_brief {
+            phases::describe(universe, &mut verdict)?;
+        }
         let kind = if universe.rule().background_blinks() { "blinking" } else { "alive" };
         let background = universe.background().map(|_| kind);
-        Ok(Analysis { phases: phases::of(universe, &verdict)?, background, ..verdict })
+        Ok(Analysis { background, ..verdict })
     }
 
     fn verdict(&mut self, universe: &Universe) -> Result<Analysis> {
-        let Options { patience, generations, last_generation, period } = &self.options;
+        let Options { patience, generations, last_generation, period, .. } = &self.options;
         if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
         }

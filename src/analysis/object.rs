@@ -22,8 +22,8 @@ use crate::apgcode::{self, Period};
 use crate::{BigInt, Limits, Point, Reservation, Result, Rule};
 
 /// The most cells in the phases of one object, and the share of the memory that allows one.
-const MAX_LISTED_CELLS: usize = 1 << 22;
-const MEMORY_PER_LISTED_CELL: usize = 512;
+pub(super) const MAX_LISTED_CELLS: usize = 1 << 22;
+pub(super) const MEMORY_PER_LISTED_CELL: usize = 512;
 
 /// What an entry of the cache takes besides its cells.
 const BYTES_PER_ENTRY: usize = 512;

@@ -2,6 +2,7 @@
 
 use num_traits::ToPrimitive;
 
+use super::identity;
 use super::verdict::{Analysis, Fate, Phases};
 use crate::pattern::Op;
 use crate::{BigUint, Error, Rect, Result, Universe};
@@ -10,40 +11,45 @@ use crate::{BigUint, Error, Rect, Result, Universe};
 const MAX_CELL_STEPS: u64 = 1 << 24;
 const CELLS_FOR_A_STEP: u64 = 500;
 
-/// The phases of `start`, whose fate is `verdict`, if it has them and they are affordable.
-pub(super) fn of(start: &Universe, verdict: &Analysis) -> Result<Option<Phases>> {
-    let is_periodic =
-        matches!(verdict.fate, Fate::Oscillator | Fate::Spaceship) && start.background().is_none();
-    let Some((from, period)) =
-        verdict.lifespan.as_ref().zip(verdict.period.as_ref()).filter(|_| is_periodic)
-    else {
-        return Ok(None);
+/// Adds to the `verdict` on `start` its phases and its identity, if it has them and they are affordable.
+pub(super) fn describe(start: &Universe, verdict: &mut Analysis) -> Result<()> {
+    let is_periodic = matches!(verdict.fate, Fate::StillLife | Fate::Oscillator | Fate::Spaceship);
+    let period = verdict.period.as_ref().and_then(ToPrimitive::to_u64);
+    let is_wanted = |&(_, period): &(_, u64)| {
+        is_periodic && start.background().is_none() && is_affordable(&verdict.population, period)
     };
-    let Some(period) = period.to_u64() else { return Ok(None) };
-    match measure(start, from, period, &verdict.population) {
-        Err(Error::OutOfMemory { .. } | Error::TimedOut) => Ok(None),
+    let Some((from, period)) = verdict.lifespan.clone().zip(period).filter(is_wanted) else {
+        return Ok(());
+    };
+    let mut describe = || {
+        let mut universe = start.try_fork()?.expecting_chaos();
+        universe.advance_to(from.clone())?;
+        if verdict.fate != Fate::StillLife {
+            // It ends a period later, in the same phase.
+            verdict.phases = measure(&mut universe, period, &verdict.population)?;
+        }
+        if verdict.fate == Fate::StillLife || verdict.phases.is_some() {
+            verdict.identity =
+                Some(identity::of(universe, period, verdict.fate == Fate::Oscillator)?);
+        }
+        Ok(())
+    };
+    match describe() {
+        Err(Error::OutOfMemory { .. } | Error::TimedOut) => Ok(()),
         outcome => outcome,
     }
 }
 
-fn measure(
-    start: &Universe,
-    from: &BigUint,
-    period: u64,
-    first: &BigUint,
-) -> Result<Option<Phases>> {
-    let is_affordable =
-        |cells: &BigUint| (cells + CELLS_FOR_A_STEP) * period <= MAX_CELL_STEPS.into();
-    if !is_affordable(first) {
-        return Ok(None);
-    }
-    let mut universe = start.try_fork()?.expecting_chaos();
-    universe.advance_to(from.clone())?;
+fn is_affordable(cells: &BigUint, period: u64) -> bool {
+    (cells + CELLS_FOR_A_STEP) * period <= MAX_CELL_STEPS.into()
+}
+
+fn measure(universe: &mut Universe, period: u64, first: &BigUint) -> Result<Option<Phases>> {
     let (mut least, mut greatest, mut changes) = (first.clone(), first.clone(), BigUint::ZERO);
     let mut bounds = None::<Rect>;
     for _ in 0..period {
         let (population, own) = universe.measure();
-        if !is_affordable(&population) {
+        if !is_affordable(&population, period) {
             return Ok(None);
         }
         (least, greatest) = (least.min(population.clone()), greatest.max(population));

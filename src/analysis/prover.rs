@@ -25,6 +25,18 @@ const BYTES_PER_CELL: usize = 256;
 /// The counted work of listing a cell and finding its piece.
 const COST_OF_A_LISTED_CELL: usize = 200;
 
+/// What keeps a universe from being taken apart into objects, if anything does.
+pub(super) fn why_inseparable(universe: &Universe) -> Option<&'static str> {
+    let rule = universe.rule();
+    let reasons = [
+        (!universe.grid().is_plane(), "on a bounded grid"),
+        (rule.states() > 2, "under a rule of more than two states"),
+        (rule.range() > MAX_RANGE, "under a rule whose range is more than 16"),
+        (rule.background_blinks(), "against a background that blinks"),
+    ];
+    reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
+}
+
 pub(super) struct Prover<'a> {
     pub timeline: Timeline<'a>,
     pub cache: &'a mut ObjectCache,
@@ -58,14 +70,9 @@ impl<'a> Prover<'a> {
         Ok(None)
     }
 
-    /// The memory for separating a pattern into objects, if that can be done. It needs the plane,
-    /// two states, a modest range, a background that stays as it is, and few enough cells to list.
-    fn reserve_lists(&self, universe: &Universe, population: &BigUint) -> Option<Reservation> {
-        let rule = universe.rule();
-        let applies = universe.grid().is_plane()
-            && rule.states() == 2
-            && rule.range() <= MAX_RANGE
-            && !rule.background_blinks();
+    /// The memory for separating a pattern into objects, if that can be done and its cells are few enough to list.
+    pub fn reserve_lists(&self, universe: &Universe, population: &BigUint) -> Option<Reservation> {
+        let applies = why_inseparable(universe).is_none();
         let cells = population.to_usize().filter(|&n| applies && n <= self.cache.max_cells / 4)?;
         let Rect { x, y, width, height, .. } = universe.pattern().tree.square();
         // Each coordinate is held up to four times over.

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use num_integer::Integer;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
 
-use crate::{BigUint, Point, Rect};
+use super::listing::Object;
+use crate::{BigUint, Point, Rect, Rule};
 
 /// What becomes of a pattern in the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,6 +66,8 @@ pub struct Analysis {
     /// What an oscillator or a spaceship is like over a period. It is missing if the period times
     /// the population is above about 16 million, or the period above 33,000.
     pub phases: Option<Phases>,
+    /// More about a pattern that has `phases`, or about a still life.
+    pub identity: Option<Identity>,
     /// The law of linear growth.
     pub growth: Option<Growth>,
     /// The objects left, commonest first. It is missing on a bounded grid, over a blinking
@@ -72,6 +75,8 @@ pub struct Analysis {
     pub census: Option<Vec<CensusEntry>>,
     /// The objects that the engine of proven linear growth adds in each `period`.
     pub emits: Option<Vec<CensusEntry>>,
+    /// Those of one period, each just after it is made. The timings of a gun are modulo its period.
+    pub streams: Option<Vec<Object>>,
     /// How far the search went, if it ended without a proof.
     pub searched: Option<Searched>,
     /// Under B0 on an unbounded grid, what empty space is: `alive` or `blinking`. All the rest is then
@@ -93,6 +98,52 @@ pub struct Phases {
     pub heat: f64,
     /// The smallest rectangle around the `period` generations from `lifespan` on.
     pub bounds: Rect,
+}
+
+/// What tells a still life, an oscillator or a ship from others.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// That of an oscillator.
+    pub rotor: Option<Rotor>,
+    /// The first generation at which it is a copy of itself, perhaps turned or mirrored. This and the
+    /// symmetry need the plane, and a rule with all the symmetries of a square.
+    pub modulus: Option<u64>,
+    /// That of its first phase by Catagolue's name, such as `D8_1`.
+    pub symmetry: Option<String>,
+    /// The least and the greatest isotropic rule in which it evolves in the same way. That needs the
+    /// plane, and an isotropic rule of two states and range 1.
+    pub rules: Option<[Rule; 2]>,
+}
+
+/// The cells of an oscillator that change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rotor {
+    /// How many there are.
+    pub cells: BigUint,
+    /// Those of them that have no shorter period than the whole.
+    pub of_full_period: BigUint,
+    /// The live cells that never change.
+    pub stator: BigUint,
+}
+
+impl Rotor {
+    /// The rotor's share of all the cells that ever live.
+    pub fn volatility(&self) -> f64 {
+        self.share(&self.cells)
+    }
+
+    /// Likewise for the cells of the full period.
+    pub fn strict_volatility(&self) -> f64 {
+        self.share(&self.of_full_period)
+    }
+
+    fn share(&self, part: &BigUint) -> f64 {
+        let [part, all] =
+            [part, &(&self.cells + &self.stator)].map(|it| it.to_f64().unwrap_or(f64::MAX));
+        part / all
+    }
 }
 
 /// At generation `from + k * per` the population is [`Analysis::population`] `+ k * cells`.
@@ -199,7 +250,8 @@ impl Analysis {
         let entry = |it: &CensusEntry| size_of::<CensusEntry>() + it.apgcode.len() + 32;
         let digits: u64 =
             self.lifespan.iter().chain([&self.population]).map(|number| number.bits() / 8).sum();
-        entries.map(entry).sum::<usize>() + digits as usize
+        let streams: usize = self.streams.iter().flatten().map(Object::bytes).sum();
+        entries.map(entry).sum::<usize>() + streams + digits as usize
     }
 
     /// A verdict with nothing proved.
@@ -212,9 +264,11 @@ impl Analysis {
             displacement: None,
             population,
             phases: None,
+            identity: None,
             growth: None,
             census: None,
             emits: None,
+            streams: None,
             searched: None,
             background: None,
             period_of_population: None,
@@ -249,7 +303,7 @@ impl Analysis {
 mod serialize {
     use serde::ser::{Serialize, SerializeMap, Serializer};
 
-    use super::{Analysis, Growth, Searched, Trend};
+    use super::{Analysis, CensusEntry, Growth, Identity, Object, Searched, Trend};
 
     impl Serialize for Analysis {
         fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
@@ -271,11 +325,47 @@ mod serialize {
                 map.serialize_entry("heat", &phases.heat)?;
                 map.serialize_entry("bbox", &phases.bounds)?;
             }
+            self.identity.iter().try_for_each(|it| identity(&mut map, it))?;
             optional(&mut map, "growth", &self.growth)?;
             optional(&mut map, "census", &self.census)?;
-            optional(&mut map, "emits", &self.emits)?;
+            let emitted = |kind| Emitted(kind, self.streams.as_deref().unwrap_or_default());
+            optional(
+                &mut map,
+                "emits",
+                &self.emits.as_ref().map(|it| Vec::from_iter(it.iter().map(emitted))),
+            )?;
             optional(&mut map, "searched", &self.searched)?;
             optional(&mut map, "background", &self.background)?;
+            map.end()
+        }
+    }
+
+    fn identity<M: SerializeMap>(map: &mut M, identity: &Identity) -> Result<(), M::Error> {
+        if let Some(rotor) = &identity.rotor {
+            map.serialize_entry("rotor", &rotor.cells.to_string())?;
+            map.serialize_entry("stator", &rotor.stator.to_string())?;
+            map.serialize_entry("volatility", &rotor.volatility())?;
+            map.serialize_entry("strict_volatility", &rotor.strict_volatility())?;
+        }
+        optional(map, "mod", &identity.modulus.map(|it| it.to_string()))?;
+        optional(map, "symmetry", &identity.symmetry)?;
+        let mut rules = ["min_rule", "max_rule"].into_iter().zip(identity.rules.iter().flatten());
+        rules.try_for_each(|(key, rule)| map.serialize_entry(key, &rule.to_string()))
+    }
+
+    /// One kind of object that an engine makes, and the streams of all kinds.
+    struct Emitted<'a>(&'a CensusEntry, &'a [Object]);
+
+    impl Serialize for Emitted<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let (Self(CensusEntry { apgcode, name, count }, all), mut map) =
+                (self, to.serialize_map(None)?);
+            map.serialize_entry("apgcode", apgcode)?;
+            map.serialize_entry("name", name)?;
+            map.serialize_entry("count", count)?;
+            let streams = Vec::from_iter(all.iter().filter(|it| it.apgcode == *apgcode));
+            streams.iter().take(1).try_for_each(|first| first.serialize_place(&mut map))?;
+            map.serialize_entry("streams", &streams)?;
             map.end()
         }
     }

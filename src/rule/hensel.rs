@@ -3,6 +3,8 @@
 //! Up to rotation and reflection there are 51 shapes. `2a` is two adjacent neighbours, `2i` two
 //! opposite ones, and so on. Five, six and seven neighbours are named after their dead ones.
 
+use std::sync::LazyLock;
+
 use super::MOORE;
 use crate::Symmetry;
 
@@ -76,7 +78,10 @@ pub(super) fn shapes(count: u32) -> impl Iterator<Item = (char, u16)> {
 
 /// The rotations and reflections of a neighbourhood.
 pub(super) fn images(cells: u16) -> [u16; 8] {
-    Symmetry::ALL.map(|symmetry| image(cells, symmetry))
+    static ALL: LazyLock<[[u16; 8]; 512]> = LazyLock::new(|| {
+        std::array::from_fn(|cells| Symmetry::ALL.map(|symmetry| image(cells as u16, symmetry)))
+    });
+    ALL[usize::from(cells)]
 }
 
 pub(super) fn image(cells: u16, symmetry: Symmetry) -> u16 {

@@ -7,6 +7,11 @@ use crate::Symmetry;
 const MAX_NEIGHBOURHOODS: usize = 1 << 24;
 
 impl Rule {
+    /// The rotations and reflections of a neighbourhood.
+    pub(crate) fn images(cells: u16) -> [u16; 8] {
+        hensel::images(cells)
+    }
+
     /// Whether a rotated or mirrored pattern has the rotated or mirrored future.
     pub(crate) fn is_isotropic(&self) -> bool {
         Symmetry::ALL.into_iter().all(|symmetry| self.has_symmetry(symmetry))
@@ -19,8 +24,9 @@ impl Rule {
         } else if let Some(rule) = self.ranged() {
             return rule.is_kept_by(|dx, dy| symmetry.map(dx, dy));
         }
+        let index = Symmetry::ALL.iter().position(|&it| it == symmetry).expect("all are listed");
         self.is_life()
-            || (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::image(cells, symmetry)))
+            || (0..=FULL).all(|cells| self.next(cells) == self.next(hensel::images(cells)[index]))
     }
 
     /// Like [`Self::has_symmetry`], but also tries every neighbourhood if they are few enough.

@@ -50,6 +50,8 @@ const COMMANDS: &[(&str, bool)] = &[
     ("when soup:1024x1024 --rect -1000,-1000,3000,900 -g 2000", true),
     ("population soup:1024x1024 -g 2000 --envelope", true),
     ("find soup:1024x1024 glider -g 500 --orientations --phases", true),
+    ("objects soup:100x100 -g 100000", true),
+    ("objects soup:1000x1000 -g 1", false),
     ("find soup:6000x6000:1:0.1 o! --count", false),
     ("edit soup:1024x1024 -g 500 --replace block beehive -o out.mc", true),
     ("run soup:300x300:1..20 --each -g 1000 --threads 16 -o -", true),

@@ -18,6 +18,8 @@ fn json_has_the_keys_that_apply() {
         "dx": "1", "dy": "1", "speed": "c/4 diagonal", "population": "5",
         "min_population": "5", "max_population": "5", "heat": 4.0,
         "bbox": {"x": "0", "y": "0", "width": "4", "height": "4"},
+        "mod": "2", "symmetry": "C1",
+        "min_rule": "B3aijn/S2ae3jnr", "max_rule": "B2ikn34-r5-n678/S0234-k5678",
         "census": [{"apgcode": "xq4_153", "name": "glider", "count": 1}],
     });
     assert_eq!(run(&["glider", "--json"]), (0, vec![glider], String::new()));

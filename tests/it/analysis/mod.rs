@@ -6,6 +6,7 @@ mod fates;
 mod growth;
 mod laws;
 mod limits;
+mod objects;
 mod oracle;
 mod random;
 

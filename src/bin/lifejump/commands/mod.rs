@@ -8,6 +8,7 @@ mod diff;
 mod edit;
 mod find;
 mod man;
+mod objects;
 mod patterns;
 mod population;
 mod render;
@@ -58,6 +59,8 @@ enum Command {
     Find(find::Args),
     /// Say what becomes of a pattern
     Analyze(analyze::Args),
+    /// List the objects of a settled pattern, with their places and lanes
+    Objects(objects::Args),
     /// Run a pattern on several engines, and check that they agree
     Compare(compare::Args),
     /// Say whether two patterns are the same, and where they differ
@@ -89,6 +92,7 @@ impl Cli {
             Command::When(args) => when::run(args),
             Command::Find(args) => find::run(args),
             Command::Analyze(args) => analyze::run(args),
+            Command::Objects(args) => objects::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Edit(args) => edit::run(args),

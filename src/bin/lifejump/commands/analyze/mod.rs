@@ -151,7 +151,7 @@ impl Args {
         if generations.is_some() || to.is_some() || timeout.is_some() {
             analyzer = analyzer.patience(None);
         }
-        self.evolve.period.iter().cloned().fold(analyzer, Analyzer::period)
+        self.evolve.period.iter().cloned().fold(analyzer.brief(self.total), Analyzer::period)
     }
 
     fn load(&self, session: &Session, pattern: &Input) -> anyhow::Result<Universe> {

@@ -79,6 +79,29 @@ impl fmt::Display for Report<'_> {
             )?;
             line("heat", ((phases.heat * 100.0).round() / 100.0).to_string())?;
         }
+        if let Some(identity) = &analysis.identity {
+            if let Some(rotor) = &identity.rotor {
+                line(
+                    "rotor",
+                    format!(
+                        "{} cells, and a stator of {}",
+                        shorten(&rotor.cells),
+                        shorten(&rotor.stator)
+                    ),
+                )?;
+                line(
+                    "volatility",
+                    format!("{:.3}, strictly {:.3}", rotor.volatility(), rotor.strict_volatility()),
+                )?;
+            }
+            if let Some(modulus) = identity.modulus.filter(|_| analysis.fate != Fate::StillLife) {
+                line("mod", shorten(&modulus.into()))?;
+            }
+            identity.symmetry.iter().try_for_each(|name| line("symmetry", name.clone()))?;
+            identity.rules.iter().try_for_each(|[least, greatest]| {
+                line("rules", format!("{least} to {greatest}"))
+            })?;
+        }
         for (label, census) in [("census", &analysis.census), ("emits", &analysis.emits)] {
             for (index, row) in census_rows(census.as_deref().unwrap_or_default()).enumerate() {
                 line(if index == 0 { label } else { "" }, row)?;
