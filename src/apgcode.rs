@@ -13,27 +13,54 @@
 //! empty columns. Of all phases, and all orientations that the rule treats alike, the shortest
 //! spelling counts, then the first.
 //!
+//! Under a Generations rule each state has a number, and each bit of those is spelled as a layer of its
+//! own, after another `_`.
+//!
 //! Naming an object thus takes all its phases. They are small, so each is a list of cells sorted by
 //! x, then y, and is stepped as such.
 
 use crate::kernel::patches::{Area, Field, Patch, Plan};
 use crate::kernel::{Kernel, Vector, Words, life, set_bits};
-use crate::rule::{CENTRE, FULL, HEXAGONAL};
+use crate::rule::{CENTRE, FULL, HEXAGONAL, Numbering};
 use crate::{Limits, Result, Rule, Symmetry};
 
 pub(crate) const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-pub(crate) type Cell = (i64, i64);
+/// A cell that is not in state 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Cell {
+    pub x: i64,
+    pub y: i64,
+    pub state: u8,
+}
 
-pub(crate) fn moved(cells: &[Cell], (dx, dy): Cell) -> impl Iterator<Item = Cell> {
-    cells.iter().map(move |&(x, y)| (x + dx, y + dy))
+/// A position, or a move.
+pub(crate) type Offset = (i64, i64);
+
+impl Cell {
+    pub fn alive((x, y): Offset) -> Self {
+        Self { x, y, state: 1 }
+    }
+
+    pub fn place(self) -> Offset {
+        (self.x, self.y)
+    }
+}
+
+pub(crate) fn moved(cells: &[Cell], (dx, dy): Offset) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |&Cell { x, y, state }| Cell { x: x + dx, y: y + dy, state })
 }
 
 /// The move that turns `before` into `after`, if there is one.
-pub(crate) fn translation(before: &[Cell], after: &[Cell]) -> Option<Cell> {
+pub(crate) fn translation(before: &[Cell], after: &[Cell]) -> Option<Offset> {
     let (from, to) = (before.first()?, after.first()?);
-    let by = (to.0 - from.0, to.1 - from.1);
+    let by = (to.x - from.x, to.y - from.y);
     (before.len() == after.len() && moved(before, by).eq(after.iter().copied())).then_some(by)
+}
+
+/// Whether patterns under `rule` can be stepped as lists, and named.
+pub(crate) fn suits(rule: &Rule) -> bool {
+    rule.states() == 2 || rule.has_dying_states()
 }
 
 /// An object that returns to its shape.
@@ -41,7 +68,7 @@ pub(crate) struct Period {
     /// The cells in each generation of one period. None is empty.
     pub phases: Vec<Vec<Cell>>,
     /// How far it moves in a period.
-    pub shift: Cell,
+    pub shift: Offset,
 }
 
 /// Steps `start` under a rule without B0 until its shape returns, or gives `None` if it dies.
@@ -71,14 +98,30 @@ pub(crate) fn step(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
     if rule.range() > 1 {
         return step_ranged(rule, cells).expect("nothing limits it");
     }
+    if rule.states() > 2 {
+        return step_generations(rule, cells);
+    }
     let (top, bottom) = cells
         .iter()
-        .fold((i64::MAX, i64::MIN), |(top, bottom), &(_, y)| (top.min(y), bottom.max(y)));
+        .fold((i64::MAX, i64::MIN), |(top, bottom), it| (top.min(it.y), bottom.max(it.y)));
     if bottom.abs_diff(top) < 62 && rule.is_life() {
         step_in_words(cells, top - 1)
     } else {
         step_any(rule, cells)
     }
+}
+
+fn step_generations(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
+    let live = Vec::from_iter(cells.iter().copied().filter(|cell| cell.state == 1));
+    let mut next = step(rule.without_dying(), &live);
+    let survives = |cell: &&Cell| cell.state == 1 && next.binary_search(cell).is_ok();
+    let ageing = Vec::from_iter(cells.iter().filter(|cell| !survives(cell)));
+    next.retain(|cell| ageing.binary_search_by_key(&cell.place(), |it| it.place()).is_err());
+    let lasts = |cell: &&Cell| u16::from(cell.state) + 1 < rule.states();
+    next.extend(ageing.into_iter().filter(lasts).map(|it| Cell { state: it.state + 1, ..*it }));
+    // This sort merges the two runs.
+    next.sort();
+    next
 }
 
 /// Life, for cells whose columns fit in words that start at row `top`, with a bit to spare at each end.
@@ -88,15 +131,15 @@ fn step_in_words(cells: &[Cell], top: i64) -> Vec<Cell> {
     loop {
         (x, columns) = (x + 1, [columns[1], columns[2], 0]);
         if columns == [0; 3] {
-            let Some(&(leftmost, _)) = rest.first() else { return next };
-            x = leftmost - 1;
+            let Some(leftmost) = rest.first() else { return next };
+            x = leftmost.x - 1;
         }
-        while let Some((&(_, y), later)) = rest.split_first().filter(|(cell, _)| cell.0 == x + 1) {
-            (columns[2], rest) = (columns[2] | 1 << (y - top), later);
+        while let Some((cell, later)) = rest.split_first().filter(|(cell, _)| cell.x == x + 1) {
+            (columns[2], rest) = (columns[2] | 1 << (cell.y - top), later);
         }
         let [left, middle, right] = columns.map(Words::<1>::splat);
         let alive = life::next(left, middle, right).union();
-        next.extend(set_bits(alive).map(|y| (x, top + y as i64)));
+        next.extend(set_bits(alive).map(|y| Cell::alive((x, top + y as i64))));
     }
 }
 
@@ -104,31 +147,37 @@ fn step_ranged(rule: &Rule, cells: &[Cell]) -> Result<Vec<Cell>> {
     let Limits { budget, interrupt } = Limits::new(usize::MAX);
     let mut field = Field::new(Plan::of(rule), Kernel::best(), [None; 2], false, &budget);
     field.fill(|visit| {
-        cells.iter().try_for_each(|&(x, y)| {
-            visit(Area::square([x, y], 1), &|patch| patch.row_mut(x, y)[0] = 1)
+        cells.iter().try_for_each(|&Cell { x, y, state }| {
+            visit(Area::square([x, y], 1), &|patch| patch.row_mut(x, y)[0] = state)
         })
     })?;
     field.step(false, &interrupt)?;
     let mut next =
-        Vec::from_iter(field.patches().flat_map(Patch::live_cells).map(|([x, y], _)| (x, y)));
+        Vec::from_iter(field.patches().flat_map(Patch::live_cells).map(|([x, y], state)| Cell {
+            x,
+            y,
+            state,
+        }));
     next.sort_unstable();
     Ok(next)
 }
 
 fn step_any(rule: &Rule, cells: &[Cell]) -> Vec<Cell> {
     let mut next = Vec::with_capacity(cells.len() + cells.len() / 2);
-    for_each_neighbourhood(cells, |cell, around| next.extend(rule.next(around).then_some(cell)));
+    for_each_neighbourhood(cells, |place, around| {
+        next.extend(rule.next(around).then_some(Cell::alive(place)))
+    });
     next
 }
 
 /// Visits in order each position that is within one of any of `cells`, with its neighbourhood.
-pub(crate) fn for_each_neighbourhood(cells: &[Cell], mut visit: impl FnMut(Cell, u16)) {
+pub(crate) fn for_each_neighbourhood(cells: &[Cell], mut visit: impl FnMut(Offset, u16)) {
     let (mut rest, mut x) = (cells, i64::MIN);
-    while let Some(&(leftmost, _)) = rest.first() {
-        x = (x + 1).max(leftmost - 1);
+    while let Some(leftmost) = rest.first() {
+        x = (x + 1).max(leftmost.x - 1);
         let mut unread = rest;
         let columns = [x - 1, x, x + 1].map(|column| {
-            let length = unread.iter().take_while(|cell| cell.0 == column).count();
+            let length = unread.iter().take_while(|cell| cell.x == column).count();
             let (own, later) = unread.split_at(length);
             unread = later;
             own
@@ -146,11 +195,11 @@ fn slide_down(mut columns: [&[Cell]; 3], mut visit: impl FnMut(i64, u16)) {
         bottom += 1;
         if window == 0 {
             let tops = columns.iter().filter_map(|column| column.first());
-            let Some(top) = tops.map(|cell| cell.1).min() else { return };
+            let Some(top) = tops.map(|cell| cell.y).min() else { return };
             bottom = top;
         }
         for (column, bit) in columns.iter_mut().zip([4, 2, 1]) {
-            if column.first().is_some_and(|cell| cell.1 == bottom) {
+            if column.first().is_some_and(|cell| cell.y == bottom) {
                 window |= bit;
                 *column = &column[1..];
             }
@@ -160,27 +209,35 @@ fn slide_down(mut columns: [&[Cell]; 3], mut visit: impl FnMut(i64, u16)) {
 }
 
 /// The bit of the cell at this offset from the centre of a neighbourhood, as [`Rule::next`] has it.
-pub(crate) fn neighbourhood_bit((dx, dy): Cell) -> u16 {
+pub(crate) fn neighbourhood_bit((dx, dy): Offset) -> u16 {
     1 << (4 - 3 * dy - dx)
 }
 
 /// The offsets of a 3x3 neighbourhood.
-pub(crate) fn neighbourhood() -> impl Iterator<Item = Cell> {
+pub(crate) fn neighbourhood() -> impl Iterator<Item = Offset> {
     (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)))
 }
 
 /// A linear map of the cells: where it takes (1,0), and where (0,1).
 #[derive(Clone, Copy)]
-pub(crate) struct Orientation(Cell, Cell);
+pub(crate) struct Orientation(Offset, Offset);
 
 impl Orientation {
-    pub fn map(self, (x, y): Cell) -> Cell {
+    pub const IDENTITY: Self = Self((1, 0), (0, 1));
+
+    pub fn map(self, (x, y): Offset) -> Offset {
         (x * self.0.0 + y * self.1.0, x * self.0.1 + y * self.1.1)
+    }
+
+    /// The images of `cells`, in no order.
+    pub fn turn(self, cells: &[Cell]) -> Vec<Cell> {
+        let image = |cell: &Cell| Cell { state: cell.state, ..Cell::alive(self.map(cell.place())) };
+        cells.iter().map(image).collect()
     }
 }
 
 /// The six neighbours on the sheared hexagonal grid, each a sixth of a turn from the last.
-const HEXAGON: [Cell; 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
+const HEXAGON: [Offset; 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
 
 /// The orientations in which an object still works: the eight of the square, or under a hexagonal
 /// rule the twelve of the hexagon, unless the rule tells them apart.
@@ -199,6 +256,7 @@ pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
             .map(|all| Vec::from_iter(all.into_iter().filter(keeps_shape)));
         return kept.into_iter().max_by_key(Vec::len).unwrap_or_default();
     }
+    let rule = rule.without_dying();
     let used = rule.used_cells();
     let all = if used | CENTRE == HEXAGONAL | CENTRE { hexagon } else { square.to_vec() };
     let image = |cells: u16, orientation: Orientation| {
@@ -211,12 +269,21 @@ pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     all.into_iter().filter(keeps_rule).collect()
 }
 
-/// The extended Wechsler form of `cells`, wherever they lie. Its length grows with their extent.
-fn wechsler(cells: &[Cell]) -> String {
-    let left = cells.iter().map(|cell| cell.0).min().unwrap_or(0);
-    let top = cells.iter().map(|cell| cell.1).min().unwrap_or(0);
-    let place = |&(x, y): &(i64, i64)| (y.abs_diff(top) / 5, x.abs_diff(left), y.abs_diff(top) % 5);
-    let mut places: Vec<_> = cells.iter().map(place).collect();
+/// The layers of `cells`, wherever they lie, up to the last that has any. Their length grows with the extent.
+fn layers(cells: &[Cell], numbering: Numbering) -> String {
+    let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
+    let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+    let bits = cells.iter().fold(1, |bits, cell| bits | numbering.number(cell.state));
+    let layer = |bit: u32| {
+        let own = cells.iter().filter(|cell| numbering.number(cell.state) >> bit & 1 == 1);
+        wechsler(own.map(|cell| (cell.x.abs_diff(left), cell.y.abs_diff(top))))
+    };
+    Vec::from_iter((0..=bits.ilog2()).map(layer)).join("_")
+}
+
+/// The extended Wechsler form of one layer.
+fn wechsler(cells: impl Iterator<Item = (u64, u64)>) -> String {
+    let mut places: Vec<_> = cells.map(|(x, y)| (y / 5, x, y % 5)).collect();
     places.sort_unstable();
 
     let (mut code, mut strip, mut next_x) = (String::new(), 0, 0);
@@ -248,15 +315,14 @@ pub(crate) fn prefix(phases: &[Vec<Cell>], moves: bool) -> String {
     }
 }
 
-/// The part of an apgcode after the `_`: the best spelling of any phase in any of `orientations`.
+/// The part of an apgcode after the `_`: the best spelling of any phase in any of the rule's [`orientations`].
 pub(crate) fn best_spelling<'a>(
     phases: impl IntoIterator<Item = &'a Vec<Cell>>,
-    orientations: &[Orientation],
+    rule: &Rule,
 ) -> String {
+    let (orientations, numbering) = (orientations(rule), rule.numbering());
     let spellings = phases.into_iter().flat_map(|phase| {
-        orientations.iter().map(|orientation| {
-            wechsler(&phase.iter().map(|&cell| orientation.map(cell)).collect::<Vec<_>>())
-        })
+        orientations.iter().map(|orientation| layers(&orientation.turn(phase), numbering))
     });
     spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
 }
@@ -271,11 +337,11 @@ mod tests {
         for (width, height) in [(0, 0), (1, 3), (40, 2), (9, 9), (5, 61), (5, 62), (5, 63)] {
             for one_in in [1, 2, 3, 20] {
                 let all = (0..width).flat_map(|x| (0..height).map(move |y| (x - 3, y - 30)));
-                let lives = |_: &Cell| {
+                let lives = |_: &Offset| {
                     seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
                     (seed >> 16).is_multiple_of(one_in)
                 };
-                let cells: Vec<Cell> = all.filter(lives).collect();
+                let cells: Vec<Cell> = all.filter(lives).map(Cell::alive).collect();
                 assert_eq!(step(&Rule::life(), &cells), step_any(&Rule::life(), &cells));
             }
         }

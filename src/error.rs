@@ -1,5 +1,7 @@
 //! Why an operation on cells gave up. Parsers have error types of their own, beside them.
 
+use std::io;
+
 use num_bigint::BigUint;
 
 /// The result of an operation on patterns or universes.
@@ -65,5 +67,12 @@ pub enum Error {
 impl Error {
     pub(crate) fn too_large(what: impl Into<String>, limit: impl ToString) -> Self {
         Self::TooLarge { what: what.into(), limit: limit.to_string() }
+    }
+}
+
+/// Lets the work inside a writer fail. [`io::Error::downcast`] gives the error back.
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
     }
 }

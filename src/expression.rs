@@ -176,6 +176,40 @@ fn raise(base: BigInt, exponent: BigInt) -> Value {
     bounded(base.pow(exponent.to_u32().filter(fits).ok_or(Problem::TooLarge)?))
 }
 
+/// Numbers with more digits than this are shortened. 2^64 has 20.
+const FULL_DIGITS: usize = 21;
+
+/// `846,909` in full, or `1.67e99 (100 digits)` for a number too long to read.
+pub fn shorten(number: &num_bigint::BigUint) -> String {
+    let digits = number.to_string();
+    if digits.len() <= FULL_DIGITS {
+        return grouped(&digits);
+    }
+    format!("{} ({} digits)", scientific(&digits), grouped(&digits.len().to_string()))
+}
+
+/// `-240` or `-1.67e99`: for coordinates and sizes, where commas and brackets would confuse.
+pub fn brief(integer: &impl ToString) -> String {
+    let text = integer.to_string();
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    if digits.len() <= FULL_DIGITS { text } else { format!("{sign}{}", scientific(digits)) }
+}
+
+fn grouped(digits: &str) -> String {
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// Rounds a number of at least four digits to three.
+fn scientific(digits: &str) -> String {
+    let leading = digits.bytes().take(4).fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
+    let (rounded, exponent) = match (leading + 5) / 10 {
+        1000 => (100, digits.len()),
+        rounded => (rounded, digits.len() - 1),
+    };
+    format!("{}.{:02}e{exponent}", rounded / 100, rounded % 100)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -231,5 +265,16 @@ mod tests {
         assert_eq!(parse(&"(".repeat(100_000)), Err(Problem::TooDeep));
         assert_eq!(parse(&"1^".repeat(100_000)), Err(Problem::TooDeep));
         assert_eq!(parse(&["1"; 100_000].join("+")), Ok(100_000.into()));
+    }
+
+    #[test]
+    fn long_numbers_are_rounded_and_short_ones_grouped() {
+        let googol = num_bigint::BigUint::from(10u8).pow(100);
+        assert_eq!(shorten(&0u8.into()), "0");
+        assert_eq!(shorten(&846_909u32.into()), "846,909");
+        assert_eq!(shorten(&(&googol / 6u8)), "1.67e99 (100 digits)");
+        assert_eq!(shorten(&(&googol - 1u8)), "1.00e100 (100 digits)");
+        assert_eq!(brief(&-240), "-240");
+        assert_eq!(brief(&-BigInt::from(googol)), "-1.00e100");
     }
 }

@@ -49,15 +49,13 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.10"
-      - uses: PyO3/maturin-action@v1
-        with:
-          args: --release --out dist
-          manylinux: auto
-          rust-toolchain: stable
+      - run: rustup update stable
+      - run: pip wheel --no-deps --wheel-dir dist .
       - shell: bash
         run: |
           pip install dist/*.whl
           python -c "import lifejump; assert lifejump.Pattern('acorn').advance(5206).population == 633"
+          python -m lifejump population acorn -g 5206
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}

@@ -5,6 +5,7 @@
 116
 """
 
+from ._census import Census, Sampled, Unresolved, census
 from ._core import Pattern, Universe, __version__, load
 from ._errors import (
     Error,
@@ -14,14 +15,17 @@ from ._errors import (
     MissingFileError,
     TimeLimitError,
 )
+from ._images import Image
 from ._results import Analysis, CensusEntry, Emitted, Match, Object, Sample, Stream
 
 __all__ = [
     "Analysis",
+    "Census",
     "CensusEntry",
     "Emitted",
     "Error",
     "FileError",
+    "Image",
     "InputError",
     "Match",
     "MemoryLimitError",
@@ -29,9 +33,12 @@ __all__ = [
     "Object",
     "Pattern",
     "Sample",
+    "Sampled",
     "Stream",
     "TimeLimitError",
     "Universe",
+    "Unresolved",
     "__version__",
+    "census",
     "load",
 ]

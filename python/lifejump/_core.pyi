@@ -1,10 +1,13 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from os import PathLike
 from typing import Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Unpack
 
+from ._images import Image, Options, SaveOptions
 from ._results import Analysis, Bounds, Match, Object, Sample
 
 _Pair: TypeAlias = Sequence[int]
@@ -12,7 +15,7 @@ _Rect: TypeAlias = Sequence[int]
 _Memory: TypeAlias = int | str | None
 _Progress: TypeAlias = Callable[[int], object] | None
 
-__all__ = ["Pattern", "load", "_restore", "Universe", "__version__"]
+__all__ = ["Pattern", "load", "_restore", "_merge", "_search", "Universe", "__version__"]
 __version__: str
 
 @final
@@ -67,6 +70,12 @@ class Pattern:
     def digest(self) -> str: ...
     @property
     def bounds(self) -> Bounds | None: ...
+    @property
+    def apgcode(self) -> str: ...
+    @property
+    def period(self) -> int: ...
+    @property
+    def displacement(self) -> tuple[int, int]: ...
     def advance(
         self,
         generations: int,
@@ -129,8 +138,25 @@ class Pattern:
         self, axis: Literal["x", "y", "diagonal", "antidiagonal"], *, cells_only: bool = False
     ) -> Pattern: ...
     def transform(self, symmetry: str, *, cells_only: bool = False) -> Pattern: ...
-    def paste(self, other: Pattern, *, cells_only: bool = False, wrap: bool = False) -> Pattern: ...
-    def crop(self, x: int, y: int, width: int, height: int) -> Pattern: ...
+    def paste(
+        self,
+        other: Pattern,
+        mode: Literal["live", "copy", "or", "and", "xor"] = "live",
+        *,
+        cells_only: bool = False,
+        wrap: bool = False,
+    ) -> Pattern: ...
+    def set(self, cells: Mapping[tuple[int, int], int]) -> Pattern: ...
+    def with_rule(self, rule: str) -> Pattern: ...
+    def with_generation(self, generation: int) -> Pattern: ...
+    def without_marks(self) -> Pattern: ...
+    def crop(
+        self,
+        x: _Rect | int | None,
+        y: int | None = None,
+        width: int | None = None,
+        height: int | None = None,
+    ) -> Pattern: ...
     def tile(
         self, columns: int, rows: int, pitch: _Pair | None = None, *, wrap: bool = False
     ) -> Pattern: ...
@@ -169,10 +195,32 @@ class Pattern:
     def to_array(self, rect: _Rect | None = None) -> NDArray[np.uint8]: ...
     def to_text(self, format: str = "rle", *, cells_only: bool = False) -> str: ...
     def save(
-        self, path: str | PathLike[str], format: str | None = None, *, cells_only: bool = False
+        self,
+        path: str | PathLike[str],
+        format: str | None = None,
+        *,
+        cells_only: bool = False,
+        memory: _Memory = None,
+        timeout: float | None = None,
+        **options: Unpack[SaveOptions],
     ) -> None: ...
+    def show(
+        self,
+        rect: _Rect | None = None,
+        scale: float | Fraction | None = None,
+        grid: bool = False,
+        *,
+        format: Literal["png", "svg", "gif"] = "png",
+        memory: _Memory = None,
+        timeout: float | None = None,
+        **options: Unpack[Options],
+    ) -> Image: ...
     def _repr_png_(self) -> bytes | None: ...
     def __eq__(self, other: object, /) -> bool: ...
+    def __le__(self, other: Pattern, /) -> bool: ...
+    def __lt__(self, other: Pattern, /) -> bool: ...
+    def __ge__(self, other: Pattern, /) -> bool: ...
+    def __gt__(self, other: Pattern, /) -> bool: ...
     def __hash__(self) -> int: ...
     def __bool__(self) -> bool: ...
     def __getitem__(self, cell: _Pair, /) -> int: ...
@@ -218,3 +266,14 @@ def load(
     timeout: float | None = None,
 ) -> Pattern: ...
 def _restore(macrocell: str, states_rule: bool = True, dropped_marks: bool = False) -> Pattern: ...
+def _merge(totals: list[str]) -> str: ...
+def _search(
+    names: tuple[str, int, int, int] | list[str],
+    example: str,
+    rule: str | None,
+    generations: int | None,
+    patience: float | None,
+    memory: _Memory,
+    timeout: float | None,
+    threads: int | None,
+) -> str: ...

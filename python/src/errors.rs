@@ -26,7 +26,7 @@ pub fn with_keywords(message: impl Display) -> String {
         Remedy::First => "first=True",
         Remedy::Each => "a Pattern for each",
         Remedy::Marks => "marks=True",
-        Remedy::NoMarks => "marks=False",
+        Remedy::NoMarks => "marks=False or without_marks()",
         Remedy::CellsOnly => "cells_only=True",
         Remedy::Wrap => "wrap=True",
         Remedy::Paste => "paste()",
@@ -41,8 +41,8 @@ pub fn refusal(cause: impl Display) -> Failure {
 
 fn of_cells(cause: &Error, message: String) -> Failure {
     match cause {
-        Error::OutOfMemory { .. } => Failure(MemoryLimitError::new_err(message)),
-        Error::TimedOut => Failure(TimeLimitError::new_err(message)),
+        Error::OutOfMemory { .. } => Failure(MemoryLimitError::new_err(message + "; see memory=")),
+        Error::TimedOut => Failure(TimeLimitError::new_err(message + "; see timeout=")),
         _ => refusal(message),
     }
 }
@@ -88,6 +88,7 @@ fn of_saving(error: &SaveError, message: String) -> Failure {
         SaveError::Write { cause, .. } | SaveError::Rescue { cause, .. } => {
             of_writing(cause, message)
         }
+        SaveError::UnknownFormat { .. } => refusal(message + " .png .svg .gif, or give format="),
         _ => refusal(message),
     }
 }

@@ -1,21 +1,16 @@
-//! Patterns as text, files and pictures.
+//! Patterns as text and files.
 
 use std::ffi::CString;
 use std::io;
 use std::sync::LazyLock;
 
-use lifejump::format::{self, Document, Format, ReadOptions, WriteOptions};
-use lifejump::render::{ImageFormat, ImageOptions, ImageWriter};
-use lifejump::{Limits, Reservation};
+use lifejump::format::{self, Document, Format, Metadata, ReadOptions, WriteOptions};
+use lifejump::{Limits, Reservation, RuleSpec};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, refusal, with_keywords};
 use crate::values::{Pair, count};
-
-/// A picture in a notebook has cells of this many pixels, if that fits in this size.
-const CELL_PIXELS: u32 = 8;
-const PICTURE: (u32, u32) = (800, 600);
 
 /// Its clones share the latest rule, which spares compiling a table for each pattern.
 pub static OPTIONS: LazyLock<ReadOptions> = LazyLock::new(ReadOptions::default);
@@ -66,6 +61,20 @@ impl World {
         Ok(document)
     }
 
+    /// The rule, and the grid if it names one.
+    pub fn spec(&self, limits: &Limits) -> Result<RuleSpec> {
+        let mut names_grid = false;
+        let Metadata { rule, grid, .. } = self
+            .read(limits, |options| {
+                names_grid = options.replaces_grid();
+                Ok(format::blank(&options.rule_folder("."))?)
+            })?
+            .metadata;
+        let mut spec = RuleSpec::default();
+        (spec.rule, spec.grid) = (rule, names_grid.then_some(grid));
+        Ok(spec)
+    }
+
     /// No cells yet.
     pub fn blank(&self, limits: &Limits) -> Result<Document> {
         self.read(limits, |options| Ok(format::blank(&options.rule_folder("."))?))
@@ -76,10 +85,16 @@ pub fn parse_format(name: &str) -> Result<Format> {
     name.parse().map_err(refusal)
 }
 
-/// A text that grows within its limits.
-struct Text<'a>(Vec<u8>, Reservation, &'a Limits);
+/// The bytes of a file, which grow within their limits.
+pub struct Buffer<'a>(pub Vec<u8>, Reservation, &'a Limits);
 
-impl io::Write for Text<'_> {
+impl<'a> Buffer<'a> {
+    pub fn new(limits: &'a Limits) -> Result<Self> {
+        Ok(Self(Vec::new(), limits.reserve(0)?, limits))
+    }
+}
+
+impl io::Write for Buffer<'_> {
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         let Self(bytes, memory, limits) = self;
         // Python gets a copy.
@@ -99,7 +114,7 @@ pub fn text(
     options: WriteOptions,
     limits: &Limits,
 ) -> Result<(String, Vec<String>)> {
-    let mut text = Text(Vec::new(), limits.reserve(0)?, limits);
+    let mut text = Buffer::new(limits)?;
     let warnings = format::write(&mut text, &document.pattern, &document.metadata, options)?;
     Ok((String::from_utf8(text.0).map_err(refusal)?, warnings))
 }
@@ -114,26 +129,4 @@ pub fn warn(py: Python<'_>, warnings: Vec<String>) -> Result<()> {
         )?;
     }
     Ok(())
-}
-
-/// A PNG of a finite grid or of the live cells, unless there is neither.
-pub fn picture(
-    Document { pattern, metadata, .. }: &Document,
-    limits: &Limits,
-) -> Result<Option<Vec<u8>>> {
-    let Some(rect) = metadata.grid.rect().or_else(|| Some(pattern.bounds()?.grown(1))) else {
-        return Ok(None);
-    };
-    let mut options = ImageOptions::new(ImageFormat::Png);
-    options.colours = metadata.rule.colours().into();
-    if rect.width <= (PICTURE.0 / CELL_PIXELS).into()
-        && rect.height <= (PICTURE.1 / CELL_PIXELS).into()
-    {
-        options.scale = Some((CELL_PIXELS, 1u8.into()));
-    } else {
-        options.size = Some(PICTURE);
-    }
-    let mut image = ImageWriter::with_limits(Vec::new(), &rect, &options, limits)?;
-    image.add_frame(pattern, "")?;
-    Ok(Some(image.finish()?))
 }

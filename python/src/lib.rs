@@ -6,6 +6,8 @@ mod errors;
 mod files;
 mod job;
 mod pattern;
+mod pictures;
+mod search;
 mod universe;
 mod values;
 
@@ -13,6 +15,8 @@ mod values;
 mod _core {
     #[pymodule_export]
     use crate::pattern::{Pattern, load, restore};
+    #[pymodule_export]
+    use crate::search::{merge, search};
     #[pymodule_export]
     use crate::universe::Universe;
 

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use lifejump::analysis::Analyzer;
+use lifejump::analysis::{self, Analyzer};
 use lifejump::format::{self, Allow, Document, Format, ReadOptions, WriteOptions};
+use lifejump::render::{Film, ImageFormat};
 use lifejump::{BigInt, BigUint, Combination, Limits, Match, Needle, Rect, Symmetry, Universe, fs};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict, PyMapping};
 
 use crate::arrays::{self, Cells};
 use crate::errors::{Result, refusal};
-use crate::files::{self, RuleName, World};
+use crate::files::{self, Buffer, RuleName, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
+use crate::pictures;
 use crate::values::{self, Bounds, Pair, brief};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -32,7 +34,8 @@ const BYTES_FOR_AN_OBJECT: usize = 8000;
 /// of a doubtful text, and `first` the first of several patterns.
 ///
 /// Patterns are equal if their cells are. The operators |, &, - and ^ keep the generation of the left
-/// one, and refuse two that state different rules. `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state.
+/// one, and refuse two that state different rules. `q <= p` says if p has every live cell of q, in the same state.
+/// `(x, y) in pattern` says if a cell lives, and `pattern[x, y]` is its state. `print` shows the cells of a small pattern.
 #[pyclass(frozen, mapping, module = "lifejump")]
 pub struct Pattern(pub Document);
 
@@ -84,6 +87,19 @@ impl Pattern {
             it.allow.cells_only = cells_only;
             it.transform(symmetry)
         })
+    }
+
+    fn image<'py>(
+        &self,
+        mut job: Job<'py>,
+        py: Python<'py>,
+        film: &Film,
+    ) -> Result<Bound<'py, PyBytes>> {
+        let bytes = job.run(|turn| {
+            let mut file = Buffer::new(&turn.limits)?;
+            pictures::write(film, &mut file, self.universe(turn)?).map(|()| file.0)
+        })?;
+        Ok(PyBytes::new(py, &bytes))
     }
 
     fn needle(&self, object: &Self, orientations: bool, phases: bool) -> lifejump::Result<Needle> {
@@ -226,7 +242,27 @@ impl Pattern {
         py.detach(|| self.0.pattern.bounds()).map(values::bounds)
     }
 
-    /// The pattern so many generations later.
+    /// The name of a still life, an oscillator or a ship, such as "xq4_153". Any other pattern raises.
+    #[getter]
+    fn apgcode(&self, py: Python<'_>) -> Result<String> {
+        Job::new(py).run(|turn| Ok(analysis::apgcode(&self.copy(turn)?)?))
+    }
+
+    /// The least period of a still life, an oscillator or a ship. Any other pattern raises.
+    #[getter]
+    fn period(&self, py: Python<'_>) -> Result<BigUint> {
+        Job::new(py).run(|turn| Ok(analysis::period(&self.universe(turn)?)?.0))
+    }
+
+    /// The (x, y) that a pattern moves in its `period`.
+    #[getter]
+    fn displacement(&self, py: Python<'_>) -> Result<(BigInt, BigInt)> {
+        let by = Job::new(py).run(|turn| Ok(analysis::period(&self.universe(turn)?)?.1))?;
+        Ok((by.x, by.y))
+    }
+
+    /// The pattern so many generations later. One that has a `period` can also go back, though its
+    /// generation stops at 0.
     ///
     /// `memory` is bytes or a text such as "2GiB", and `timeout` is seconds. `progress` is called now
     /// and then with the generations done since its last call, as `tqdm.update` expects.
@@ -240,6 +276,11 @@ impl Pattern {
         threads: Option<BigInt>,
         progress: Option<Object<'_>>,
     ) -> Result<Self> {
+        if generations < BigInt::ZERO {
+            let back =
+                |turn: &Turn| Ok(analysis::before(&self.universe(turn)?, generations.magnitude())?);
+            return Self::wrap(py, Job::limited(py, memory, timeout, threads)?.run(back)?);
+        }
         let start = &self.0.metadata.generation;
         let (end, mut job) = (
             start + values::generations(generations)?,
@@ -275,7 +316,7 @@ impl Pattern {
         let end = &self.0.metadata.generation + values::generations(generations)?;
         let rect = rect.map(values::rect).transpose()?;
         Job::limited(py, memory, timeout, threads)?.run(|turn| {
-            Ok(lifejump::analysis::population_at(&mut self.universe(turn)?, &end, rect.as_ref())?)
+            Ok(analysis::population_at(&mut self.universe(turn)?, &end, rect.as_ref())?)
         })
     }
 
@@ -394,11 +435,11 @@ impl Pattern {
         timeout: Option<f64>,
     ) -> Result<Vec<Object<'py>>> {
         let objects = Job::limited(py, memory, timeout, None)?.run(|turn| {
-            let objects = lifejump::analysis::objects(&self.universe(turn)?)?;
+            let objects = analysis::objects(&self.universe(turn)?)?;
             let _list = turn.limits.reserve(objects.len() * BYTES_FOR_AN_OBJECT)?;
             Ok(objects)
         })?;
-        let convert = |it: lifejump::analysis::Object| {
+        let convert = |it: analysis::Object| {
             py.check_signals()?;
             let pattern = Self::wrap(py, self.with_cells(it.pattern()?))?;
             let (lane, timing) = it.course.map(|course| (course.lane, course.timing)).unzip();
@@ -455,25 +496,75 @@ impl Pattern {
         self.turned(py, symmetry.parse()?, cells_only)
     }
 
-    /// With the live cells of `other` in the place of whatever is there. `cells_only` ignores its rule and grid.
-    #[pyo3(signature = (other, *, cells_only = false, wrap = false))]
-    fn paste(&self, py: Python<'_>, other: &Self, cells_only: bool, wrap: bool) -> Result<Self> {
+    /// With the live cells of `other` in the place of whatever is there. Under `mode="copy"` the dead cells
+    /// of its bounding box count too; "or", "and" and "xor" are the operators. `cells_only` ignores its rule and grid.
+    #[pyo3(signature = (other, mode = "live", *, cells_only = false, wrap = false))]
+    fn paste(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+        mode: &str,
+        cells_only: bool,
+        wrap: bool,
+    ) -> Result<Self> {
+        let how = match mode {
+            "live" => Combination::Paste,
+            "copy" => Combination::Copy,
+            "or" => Combination::Union,
+            "and" => Combination::Intersection,
+            "xor" => Combination::SymmetricDifference,
+            _ => return Err(refusal("mode is 'live', 'copy', 'or', 'and' or 'xor'")),
+        };
         self.edited(py, Job::new(py), |it| {
             (it.allow.cells_only, it.allow.wrap) = (cells_only, wrap);
-            it.combine(&other.0, Combination::Paste)
+            it.combine(&other.0, how)
         })
     }
 
-    /// The cells in a rectangle.
+    /// With each (x, y) of `cells` in the state that it maps to, where 0 is dead.
+    fn set(&self, py: Python<'_>, cells: &Bound<'_, PyMapping>) -> Result<Self> {
+        let cell = |item: Object<'_>| {
+            let (place, state): (Pair, BigInt) = item.extract()?;
+            let state = u8::try_from(state).map_err(|_| refusal("a state is from 0 to 255"))?;
+            Ok((values::point(place), state))
+        };
+        let cells: Vec<_> = cells.items()?.into_iter().map(cell).collect::<Result<_>>()?;
+        self.edited(py, Job::new(py), |it| it.set_states(cells.iter().cloned()))
+    }
+
+    /// The same cells under another rule, and on its grid if it names one.
+    fn with_rule(&self, py: Python<'_>, rule: RuleName) -> Result<Self> {
+        let world = World { rule: Some(rule), ..World::default() };
+        let spec = Job::new(py).run(|turn| world.spec(&turn.limits))?;
+        self.edited(py, Job::new(py), |it| it.set_rule(spec.clone()))
+    }
+
+    /// The same cells, said to be at this generation.
+    fn with_generation(&self, py: Python<'_>, generation: BigInt) -> Result<Self> {
+        let generation = values::count(generation, "a generation")?;
+        self.edited(py, Job::new(py), |it| it.set_generation(generation.clone()))
+    }
+
+    /// The live cells of a History or Super rule, under its rule of two states.
+    fn without_marks(&self, py: Python<'_>) -> Result<Self> {
+        self.edited(py, Job::new(py), Document::drop_marks)
+    }
+
+    /// The cells in a rectangle: (x, y, width, height), or those four numbers. None is the `bounds` of no cells.
+    #[pyo3(signature = (x, y = None, width = None, height = None))]
     fn crop(
         &self,
         py: Python<'_>,
-        x: BigInt,
-        y: BigInt,
-        width: BigInt,
-        height: BigInt,
+        x: &Object<'_>,
+        y: Option<BigInt>,
+        width: Option<BigInt>,
+        height: Option<BigInt>,
     ) -> Result<Self> {
-        let rect = values::rect([x, y, width, height])?;
+        let rect = values::rect(match (y, width, height) {
+            (None, None, None) => x.extract::<Option<_>>()?.unwrap_or_default(),
+            (Some(y), Some(width), Some(height)) => [x.extract()?, y, width, height],
+            _ => return Err(refusal("a rectangle is (x, y, width, height)")),
+        })?;
         self.edited(py, Job::new(py), |it| it.crop(&rect))
     }
 
@@ -636,16 +727,33 @@ impl Pattern {
     ///
     /// A format that would lose the states, the rule or the grid is refused, unless `cells_only`. A
     /// save that fails or is stopped midway leaves the file as it was.
-    #[pyo3(signature = (path, format = None, *, cells_only = false))]
+    ///
+    /// .png, .svg and .gif are images, and take the keywords of `show`. A GIF has 60 `frames` by default.
+    #[pyo3(signature = (path, format = None, *, cells_only = false, memory = None, timeout = None, **options))]
     fn save(
         &self,
         py: Python<'_>,
         path: PathBuf,
         format: Option<&str>,
         cells_only: bool,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        options: Option<Bound<'_, PyDict>>,
     ) -> Result<()> {
+        let (mut job, options) =
+            (Job::limited(py, memory, timeout, None)?, options.unwrap_or_else(|| PyDict::new(py)));
+        if let Some(format) = pictures::format_of(format, &path) {
+            let film = pictures::film(format, &options)?;
+            return job.run_once(|turn| {
+                let file = fs::Destination::from(path).limits(turn.limits.clone());
+                file.write_with(|out| pictures::write(&film, out, self.universe(turn)?))
+            });
+        }
+        if let Some(keyword) = options.keys().into_iter().next() {
+            return Err(refusal(format!("{keyword}= is for an image: .png, .svg or .gif")));
+        }
         let format = format.map(files::parse_format).transpose()?;
-        let warnings = Job::new(py).run_once(|turn| {
+        let warnings = job.run_once(|turn| {
             let file = fs::Destination::from(path).limits(turn.limits.clone());
             Ok(fs::Output::new(file, format)?
                 .cells_only(cells_only)
@@ -654,9 +762,44 @@ impl Pattern {
         files::warn(py, warnings)
     }
 
+    /// An `Image` of the cells in `rect`, or of them all, which a notebook displays.
+    ///
+    /// `scale` is the pixels along a cell, such as 8 or 1/8, and `grid` draws lines between the cells. The other
+    /// options of `lifejump render` are keywords too: `size`, `theme`, `frames`, `step`, `labels`, `columns`, and
+    /// `delay` in seconds. `format` is "png", "svg" or "gif".
+    #[pyo3(signature = (rect = None, scale = None, grid = false, *, format = "png", memory = None, timeout = None, **options))]
+    fn show<'py>(
+        &self,
+        py: Python<'py>,
+        rect: Option<Object<'py>>,
+        scale: Option<Object<'py>>,
+        grid: bool,
+        format: &str,
+        memory: Option<Memory>,
+        timeout: Option<f64>,
+        options: Option<Bound<'py, PyDict>>,
+    ) -> Result<Object<'py>> {
+        let options = options.unwrap_or_else(|| PyDict::new(py));
+        options.set_item("rect", rect)?;
+        options.set_item("scale", scale)?;
+        options.set_item("grid", grid)?;
+        let kind = ImageFormat::from_extension(format)
+            .ok_or_else(|| refusal("format is 'png', 'svg' or 'gif'"))?;
+        let data = self.image(
+            Job::limited(py, memory, timeout, None)?,
+            py,
+            &pictures::film(kind, &options)?,
+        )?;
+        Ok(py.import("lifejump._images")?.call_method1("Image", (format.to_lowercase(), data))?)
+    }
+
     fn _repr_png_<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyBytes>>> {
-        let picture = Job::new(py).run(|turn| files::picture(&self.copy(turn)?, &turn.limits))?;
-        Ok(picture.map(|bytes| PyBytes::new(py, &bytes)))
+        let film = py.detach(|| pictures::thumbnail(&self.0));
+        film.map(|film| self.image(Job::new(py), py, &film)).transpose()
+    }
+
+    fn __str__(&self, py: Python<'_>) -> Result<String> {
+        Ok(py.detach(|| pictures::rows(&self.0))?.unwrap_or_else(|| self.__repr__(py)))
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {
@@ -680,6 +823,22 @@ impl Pattern {
         Ok(self.background_alive() == other.background_alive()
             && Job::new(py)
                 .run(|turn| Ok(self.copy(turn)?.pattern.same_cells(&other.0.pattern)?))?)
+    }
+
+    fn __ge__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        Job::new(py).run(|turn| Ok(self.copy(turn)?.contains(&other.0)?))
+    }
+
+    fn __le__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        other.__ge__(py, self)
+    }
+
+    fn __gt__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        Ok(self.__ge__(py, other)? && !self.__eq__(py, other)?)
+    }
+
+    fn __lt__(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        other.__gt__(py, self)
     }
 
     fn __hash__(&self, py: Python<'_>) -> u64 {

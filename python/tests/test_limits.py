@@ -24,7 +24,7 @@ CHAOS = lj.Pattern("soup:64x64", rule="B2/S")
         (lambda: lj.Pattern("x = 3, y = 1\n3q!"), ValueError, "column"),
         (lambda: lj.Pattern("glider", rule="B9/S"), ValueError, "9"),
         (lambda: GLIDER.rotate(45), ValueError, "multiple of 90"),
-        (lambda: GLIDER.advance(-1), ValueError, "negative"),
+        (lambda: GLIDER.envelope(-1), ValueError, "negative"),
         (lambda: GLIDER.advance(1 << 2**21), ValueError, "too large"),
         (lambda: GLIDER.advance(1, memory="much"), ValueError, "no size"),
         (lambda: GLIDER.advance(1, memory=-1), ValueError, "negative"),

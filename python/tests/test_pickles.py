@@ -75,6 +75,19 @@ def test_the_third_pickles_still_open():
     assert pickle.loads((HERE / "third.pickle").read_bytes()) == third_values()
 
 
+def fourth_values():
+    return [
+        lj.census("B36/S23", prefix="k_abc", seeds=[1, 332], generations=900),
+        lj.Image("gif", b"GIF"),
+    ]
+
+
+def test_the_fourth_pickles_still_open():
+    census, image = pickle.loads((HERE / "fourth.pickle").read_bytes())
+    assert (census.patterns, census.unresolved[0]["pattern"]) == (2, "hashsoup:C1:k_abc332")
+    assert [(census + lj.Census()).census, image] == [fourth_values()[0].census, fourth_values()[1]]
+
+
 def test_work_and_errors_cross_processes():
     soups = [lj.Pattern(f"soup:16x16:{seed}") for seed in (1, 2, 3)]
     with multiprocessing.get_context("spawn").Pool(2) as pool:

@@ -21,8 +21,6 @@ use super::object::{self, COST_OF_A_CLEARANCE, COST_OF_A_PAIR, Interval, PlacedO
 use super::timeline::Timeline;
 use super::verdict::{Analysis, Fate};
 use super::{census, cycle};
-use crate::leaf::LeafKind;
-use crate::pattern::Tree;
 use crate::{BigInt, BigUint, Limits, Pattern, Point, Reservation, Result, Rule, Universe};
 
 /// More near misses than this are not worth holding in memory.
@@ -184,7 +182,7 @@ fn is_harmless(rule: &Rule, objects: &[PlacedObject], cluster: &[usize], time: &
         }))
     };
     let now = together(time);
-    let overlap = now.windows(2).any(|pair| pair[0] == pair[1]);
+    let overlap = now.windows(2).any(|pair| pair[0].place() == pair[1].place());
     !overlap && cells::step(rule, &now) == together(&(time + 1))
 }
 
@@ -265,14 +263,11 @@ fn small_cells(objects: &[PlacedObject], time: &BigInt) -> Option<Vec<Cell>> {
 
 fn pattern(objects: &[PlacedObject], time: &BigInt, limits: &Limits) -> Result<Pattern> {
     if let Some(cells) = small_cells(objects, time) {
-        return Pattern::build(limits, LeafKind::Bits, |store| {
-            Tree::from_small_cells(store, &cells, &[])
-        });
+        return cells::to_pattern(&cells, limits);
     }
-    let placed: Vec<_> = objects.iter().map(|object| object.at(time)).collect();
-    let cells =
-        placed.iter().flat_map(|(cells, at)| cells.iter().map(move |&cell| at + &cell.into()));
-    Pattern::build(limits, LeafKind::Bits, |store| {
-        Tree::from_points(store, &Vec::from_iter(cells), &[])
-    })
+    let placed = objects.iter().map(|object| object.at(time));
+    let cells = placed.flat_map(|(cells, at)| {
+        cells.iter().map(move |cell| (&at + &cell.place().into(), cell.state))
+    });
+    Pattern::from_states_within(cells, limits)
 }

@@ -5,8 +5,10 @@
 
 use num_traits::ToPrimitive;
 
-pub(super) use crate::apgcode::{Cell, moved, neighbourhood_bit, step, translation};
-use crate::{BigInt, Pattern, Point, Rule};
+pub(super) use crate::apgcode::{Cell, Offset, moved, neighbourhood_bit, step, translation};
+use crate::leaf::LeafKind;
+use crate::pattern::Tree;
+use crate::{BigInt, Limits, Pattern, Point, Result, Rule};
 
 /// Two cells *touch* if neither coordinate differs by more than this. Only then can one
 /// neighbourhood hold both, so objects that do not touch cannot affect each other.
@@ -24,7 +26,7 @@ pub(super) struct Bounds {
 impl Bounds {
     /// The box around some cells, of which there must be at least one.
     pub fn of(cells: &[Cell]) -> Self {
-        let boxes = cells.iter().map(|&(x, y)| Self { low: [x, y], high: [x, y] });
+        let boxes = cells.iter().map(|&Cell { x, y, .. }| Self { low: [x, y], high: [x, y] });
         boxes.reduce(Self::hull).expect("objects have cells")
     }
 
@@ -35,7 +37,7 @@ impl Bounds {
         }
     }
 
-    pub fn moved(self, (dx, dy): Cell) -> Self {
+    pub fn moved(self, (dx, dy): Offset) -> Self {
         let moved = |[x, y]: [i64; 2]| [x + dx, y + dy];
         Self { low: moved(self.low), high: moved(self.high) }
     }
@@ -49,7 +51,7 @@ impl Bounds {
     }
 
     /// The distance from this box to a cell, along the axis on which it is greater.
-    pub fn distance(self, (x, y): Cell) -> i64 {
+    pub fn distance(self, Cell { x, y, .. }: Cell) -> i64 {
         let along = |axis: usize, at: i64| (self.low[axis] - at).max(at - self.high[axis]);
         along(0, x).max(along(1, y)).max(0)
     }
@@ -62,7 +64,7 @@ impl Bounds {
 
 /// The same shape with its first cell at (0,0).
 pub(super) fn normalized(cells: &[Cell]) -> Vec<Cell> {
-    let (x, y) = cells.first().copied().unwrap_or_default();
+    let (x, y) = cells.first().map(|cell| cell.place()).unwrap_or_default();
     moved(cells, (-x, -y)).collect()
 }
 
@@ -73,19 +75,20 @@ pub(super) fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
 }
 
 /// The indices of the cells within `distance` of a position.
-pub(super) fn near(cells: &[Cell], (x, y): Cell, distance: i64) -> impl Iterator<Item = usize> {
+pub(super) fn near(cells: &[Cell], (x, y): Offset, distance: i64) -> impl Iterator<Item = usize> {
     (x - distance..=x + distance).flat_map(move |column| {
-        let first = cells.partition_point(|&cell| cell < (column, y - distance));
-        (first..cells.len()).take_while(move |&index| cells[index] <= (column, y + distance))
+        let first = cells.partition_point(|cell| cell.place() < (column, y - distance));
+        (first..cells.len())
+            .take_while(move |&index| cells[index].place() <= (column, y + distance))
     })
 }
 
 /// Whether `a` touches `b` moved by `offset`.
-pub(super) fn touch(a: &[Cell], b: &[Cell], offset: Cell, reach: i64) -> bool {
+pub(super) fn touch(a: &[Cell], b: &[Cell], offset: Offset, reach: i64) -> bool {
     if a.len() < b.len() {
         return touch(b, a, (-offset.0, -offset.1), reach);
     }
-    moved(b, offset).any(|cell| near(a, cell, reach).next().is_some())
+    moved(b, offset).any(|cell| near(a, cell.place(), reach).next().is_some())
 }
 
 /// The smallest pieces of which no two touch.
@@ -93,12 +96,13 @@ pub(super) fn pieces(cells: &[Cell], reach: i64) -> Vec<Vec<Cell>> {
     let mut sets = UnionFind::new(cells.len());
     // Where the cells that touch the current one start, in its own column and the next ones.
     let mut starts = vec![0; reach as usize + 1];
-    for (index, &(x, y)) in cells.iter().enumerate() {
+    for (index, &Cell { x, y, .. }) in cells.iter().enumerate() {
         for (column, start) in (x..).zip(&mut starts) {
-            while cells.get(*start).is_some_and(|&cell| cell < (column, y - reach)) {
+            while cells.get(*start).is_some_and(|cell| cell.place() < (column, y - reach)) {
                 *start += 1;
             }
-            let touching = cells[*start..].iter().take_while(|&&cell| cell <= (column, y + reach));
+            let touching =
+                cells[*start..].iter().take_while(|cell| cell.place() <= (column, y + reach));
             for (other, _) in (*start..).zip(touching) {
                 sets.join(index, other);
             }
@@ -158,6 +162,13 @@ impl UnionFind {
     }
 }
 
+/// The pattern of these cells, in any order.
+pub(super) fn to_pattern(cells: &[Cell], limits: &Limits) -> Result<Pattern> {
+    let (places, states): (Vec<_>, Vec<_>) = cells.iter().map(|it| (it.place(), it.state)).unzip();
+    let kind = if states.iter().all(|&it| it == 1) { LeafKind::Bits } else { LeafKind::States };
+    Pattern::build(limits, kind, |store| Tree::from_small_cells(store, &places, &states))
+}
+
 /// Far more than the size of any object.
 pub(super) const MAX_GAP: i64 = 1 << 32;
 
@@ -177,18 +188,20 @@ struct CompressedAxis(Vec<(i64, BigInt)>);
 impl Coordinates {
     /// Lists the cells, of which there must be fewer than 2^24.
     pub fn compress(pattern: &Pattern) -> (Self, Vec<Cell>) {
-        let is_near = |&(x, y): &Cell| x.unsigned_abs().max(y.unsigned_abs()) < 1 << 56;
+        let is_near = |&Cell { x, y, .. }: &Cell| x.unsigned_abs().max(y.unsigned_abs()) < 1 << 56;
         if let Some(cells) = pattern.small_cells().filter(|cells| cells.iter().all(is_near)) {
             return (Self::default(), sorted(cells));
         }
-        let (xs, ys): (Vec<_>, Vec<_>) = pattern.cells().map(|cell| (cell.x, cell.y)).unzip();
+        let (xs, ys, states): (Vec<_>, Vec<_>, Vec<_>) =
+            pattern.cells_with_states().map(|(cell, state)| (cell.x, cell.y, state)).collect();
         let ((across, xs), (down, ys)) =
             (CompressedAxis::shorten(&xs), CompressedAxis::shorten(&ys));
-        (Self { axes: [across, down] }, sorted(xs.into_iter().zip(ys)))
+        let cells = xs.into_iter().zip(ys).zip(states).map(|((x, y), state)| Cell { x, y, state });
+        (Self { axes: [across, down] }, sorted(cells))
     }
 
     /// Where one of the listed cells is on the plane.
-    pub fn locate(&self, (x, y): Cell) -> Point {
+    pub fn locate(&self, Cell { x, y, .. }: Cell) -> Point {
         Point::new(self.axes[0].locate(x), self.axes[1].locate(y))
     }
 }

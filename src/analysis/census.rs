@@ -4,18 +4,17 @@
 //! whole. So a bi-block and a traffic light come apart, while a pulsar, whose quarters need each
 //! other, does not.
 //!
-//! A live cell belongs with the cells of its neighbourhood one generation before; following that
-//! through a period gives *islands*. Islands meet only in neighbourhoods whose centre stays dead,
+//! A live cell belongs with the cells of its neighbourhood one generation before, and a dying one with
+//! itself. Following that through a period gives *islands*. Islands meet only where the centre will not live,
 //! so a part stands alone unless its own share of such a neighbourhood would give a birth. It must
 //! then take in another island there. Mostly there is one to take; otherwise each is tried.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use super::cells::{self, Cell, UnionFind};
-use super::object::{PeriodicObject, PlacedObject, cost_of_a_phase};
+use super::cells::{self, Cell, Offset, UnionFind};
+use super::object::{Part, PeriodicObject, PlacedObject, cost_of_a_phase};
 use super::verdict::CensusEntry;
-use crate::apgcode::{self, Orientation, orientations};
+use crate::apgcode;
 use crate::rule::CENTRE;
 use crate::{Limits, Reservation, Result, Rule};
 
@@ -27,41 +26,54 @@ pub(super) fn take(
     objects: &[PlacedObject],
     limits: &Limits,
 ) -> Result<Vec<CensusEntry>> {
-    let mut counts = BTreeMap::<&str, u64>::new();
-    for PlacedObject { periodic, .. } in objects {
-        if periodic.parts.get().is_none() {
-            let (parts, orientations) = (parts(rule, periodic, limits)?, orientations(rule));
-            let codes = parts.iter().map(|part| code(part, &orientations, limits));
-            let codes = codes.collect::<Result<_>>()?;
-            periodic.parts.get_or_init(|| codes);
-        }
-        for code in periodic.parts.get().into_iter().flatten() {
-            *counts.entry(code).or_default() += 1;
-        }
+    let mut codes = Vec::with_capacity(objects.len());
+    for object in objects {
+        codes.extend(parts(rule, &object.periodic, limits)?.iter().map(|it| &*it.apgcode));
     }
-    let entry =
-        |(code, count): (&str, _)| CensusEntry { apgcode: code.into(), name: name_of(code), count };
-    let mut census: Vec<_> = counts.into_iter().map(entry).collect();
+    Ok(count(codes))
+}
+
+/// Commonest first, and then in the order of the codes.
+pub(super) fn count(mut codes: Vec<&str>) -> Vec<CensusEntry> {
+    codes.sort_unstable();
+    let entry = |same: &[&str]| CensusEntry {
+        apgcode: same[0].into(),
+        name: name_of(same[0]),
+        count: same.len() as u64,
+    };
+    let mut census = Vec::from_iter(codes.chunk_by(|a, b| a == b).map(entry));
     census.sort_by_key(|entry| Reverse(entry.count));
-    Ok(census)
+    census
+}
+
+/// The independent parts with their codes, which are worked out once for each object.
+pub(super) fn parts<'a>(
+    rule: &Rule,
+    whole: &'a PeriodicObject,
+    limits: &Limits,
+) -> Result<&'a [Part]> {
+    if let Some(known) = whole.parts.get() {
+        return Ok(known);
+    }
+    let named = |part: PeriodicObject| {
+        Ok(Part { apgcode: code(rule, &part, limits)?, periodic: part.into() })
+    };
+    let parts = split(rule, whole, limits)?.into_iter().map(named).collect::<Result<_>>()?;
+    Ok(whole.parts.get_or_init(|| parts))
 }
 
 pub(super) fn name_of(code: &str) -> Option<&'static str> {
     NAMES.iter().find(|(known, _)| *known == code).map(|&(_, name)| name)
 }
 
-pub(super) fn code(
-    periodic: &PeriodicObject,
-    orientations: &[Orientation],
-    limits: &Limits,
-) -> Result<String> {
+pub(super) fn code(rule: &Rule, periodic: &PeriodicObject, limits: &Limits) -> Result<String> {
     let prefix = apgcode::prefix(&periodic.phases, !periodic.velocity.is_zero());
     if periodic.envelope.size() > MAX_SPELLED_SIZE {
         return Ok(format!("ov_{prefix}"));
     }
-    let cost = |phase| orientations.len() * cost_of_a_phase(phase);
+    let cost = |phase| 8 * cost_of_a_phase(phase);
     let phases = periodic.phases.iter().take_while(|it| limits.spend(cost(it)).is_ok());
-    let spelling = apgcode::best_spelling(phases, orientations);
+    let spelling = apgcode::best_spelling(phases, rule);
     limits.check()?;
     Ok(format!("x{prefix}_{spelling}"))
 }
@@ -70,7 +82,7 @@ pub(super) fn code(
 const MAX_ALTERNATIVES: usize = 256;
 
 /// About what splitting takes for each cell of each phase.
-const BYTES_PER_CELL: usize = 64;
+const BYTES_PER_CELL: usize = 80;
 
 /// The islands around one dead cell in one generation, each with its share of the neighbourhood.
 type SharedNeighbourhood = Vec<(usize, i64)>;
@@ -87,23 +99,29 @@ impl Shares<'_> {
     /// Under Larger than Life, what the middle cell has on top of its weight. It is far above any count.
     const OWN: i64 = 1 << 48;
 
+    /// The share of a middle cell that is dying, which nothing can be born in.
+    const DYING: i64 = 1 << 56;
+
     /// The cells of `phase` that matter to `centre`, each with its share.
-    fn around(self, phase: &[Cell], (x, y): Cell) -> impl Iterator<Item = (usize, i64)> {
-        let share = move |offset @ (dx, dy): Cell| match self.rule.ranged() {
-            Some(rule) => {
-                rule.weight(dx as i32, dy as i32) + if offset == (0, 0) { Self::OWN } else { 0 }
+    fn around(self, phase: &[Cell], (x, y): Offset) -> impl Iterator<Item = (usize, i64)> {
+        let share = move |cell: Cell| {
+            let offset @ (dx, dy) = (cell.x - x, cell.y - y);
+            let is_middle = i64::from(offset == (0, 0));
+            match self.rule.ranged() {
+                _ if cell.state > 1 => is_middle * Self::DYING,
+                Some(rule) => rule.weight(dx as i32, dy as i32) + is_middle * Self::OWN,
+                None => (cells::neighbourhood_bit(offset) & self.used).into(),
             }
-            None => (cells::neighbourhood_bit(offset) & self.used).into(),
         };
         let near = cells::near(phase, (x, y), self.rule.range().into());
-        let shares =
-            near.map(move |index| (index, share((phase[index].0 - x, phase[index].1 - y))));
+        let shares = near.map(move |index| (index, share(phase[index])));
         shares.filter(|&(_, share)| share != 0)
     }
 
     fn give_life(self, total: i64) -> bool {
         let is_alive = total > Self::OWN / 2;
         match self.rule.ranged() {
+            _ if total > Self::DYING / 2 => false,
             Some(rule) => rule.next(is_alive.into(), total - i64::from(is_alive) * Self::OWN) == 1,
             None => self.rule.next(total as u16),
         }
@@ -116,13 +134,14 @@ impl Shares<'_> {
 }
 
 /// The independent parts, each over its own least period.
-pub(super) fn parts(
+pub(super) fn split(
     rule: &Rule,
     periodic: &PeriodicObject,
     limits: &Limits,
 ) -> Result<Vec<PeriodicObject>> {
     let cells: usize = periodic.phases.iter().map(Vec::len).sum();
     let mut memory = limits.reserve(cells * BYTES_PER_CELL)?;
+    let rule = rule.without_dying();
     let shares = Shares { rule, used: rule.used_cells() | CENTRE };
     let (count, islands) = islands(periodic, shares, limits)?;
     let shared = if count > 1 {
@@ -165,7 +184,8 @@ fn islands(
         let next = (time + 1) % periodic.phases.len();
         let shift = if next == 0 { periodic.shift } else { (0, 0) };
         for (child, cell) in cells::moved(&periodic.phases[next], shift).enumerate() {
-            for (parent, _) in shares.around(parents, cell) {
+            let is_parent = |&it: &usize| cell.state == 1 || parents[it].place() == cell.place();
+            for parent in shares.around(parents, cell.place()).map(|it| it.0).filter(is_parent) {
                 sets.join(starts[time] + parent, starts[next] + child);
             }
         }
@@ -190,11 +210,12 @@ fn shared_neighbourhoods(
             centres = cells::sorted(
                 (-range..=range).flat_map(|by| cells::moved(&centres, (by * dx, by * dy))),
             );
-            centres.dedup();
+            centres.dedup_by_key(|cell| cell.place());
         }
         for centre in centres {
             let share = |(index, share): (usize, i64)| (islands[index], share);
-            let around: SharedNeighbourhood = shares.around(phase, centre).map(share).collect();
+            let around: SharedNeighbourhood =
+                shares.around(phase, centre.place()).map(share).collect();
             if around.iter().any(|&(island, _)| island != around[0].0) {
                 memory.resize(memory.bytes() + 2 * size_of_val(&around[..]) + 64)?;
                 shared.push(around);

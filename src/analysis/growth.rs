@@ -20,7 +20,7 @@ use std::sync::Arc;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
-use super::cells::{self, Bounds, Cell, Coordinates, MAX_GAP};
+use super::cells::{self, Bounds, Cell, Coordinates, MAX_GAP, Offset};
 use super::object::{self, Inequality, Interval, PeriodicObject, PlacedObject};
 use super::separation::{self, Group, Separator};
 use super::timeline::{Timeline, advance};
@@ -111,7 +111,7 @@ impl Source {
     }
 
     /// The object that corresponds to `emitted` in output `m`.
-    fn copy(&self, emitted: &PlacedObject, m: &BigInt) -> PlacedObject {
+    pub fn copy(&self, emitted: &PlacedObject, m: &BigInt) -> PlacedObject {
         let (dx, dy) = self.engine.periodic.shift;
         PlacedObject {
             periodic: emitted.periodic.clone(),
@@ -240,15 +240,16 @@ fn run_engine(
 }
 
 /// Where `shape` occurs in `cells` without touching the other cells, and those other cells.
-fn find_apart(shape: &[Cell], cells: &[Cell], reach: i64) -> Option<(Cell, Vec<Cell>)> {
+fn find_apart(shape: &[Cell], cells: &[Cell], reach: i64) -> Option<(Offset, Vec<Cell>)> {
     let places = cells.get(..(cells.len() + 1).checked_sub(shape.len())?)?;
-    places.iter().find_map(|&place| {
+    places.iter().map(|cell| cell.place()).find_map(|place @ (dx, dy)| {
         // From the far end, which differs soonest.
-        let mut wanted = shape.iter().rev().map(|&(x, y)| (x + place.0, y + place.1));
+        let mut wanted = shape.iter().rev().map(|it| Cell { x: it.x + dx, y: it.y + dy, ..*it });
         if !wanted.all(|cell| cells.binary_search(&cell).is_ok()) {
             return None;
         }
-        let is_other = |&(x, y): &Cell| shape.binary_search(&(x - place.0, y - place.1)).is_err();
+        let is_other =
+            |it: &Cell| shape.binary_search(&Cell { x: it.x - dx, y: it.y - dy, ..*it }).is_err();
         let rest: Vec<Cell> = cells.iter().copied().filter(is_other).collect();
         (!cells::touch(&rest, shape, place, reach)).then_some((place, rest))
     })
@@ -345,7 +346,7 @@ fn record(
 }
 
 /// The first index from which the populations are linear with period `per`.
-fn linear_from(populations: &[BigInt], per: usize) -> usize {
+pub(super) fn linear_from(populations: &[BigInt], per: usize) -> usize {
     let is_uneven = |window: &[BigInt]| &window[0] + &window[2 * per] != &window[per] * 2;
     populations.windows(2 * per + 1).rposition(is_uneven).map_or(0, |last| last + 1)
 }

@@ -82,9 +82,11 @@ pub fn population_by_law(universe: &Universe, generation: &BigUint) -> Result<Op
     {
         return Ok(None);
     }
-    let mut analyzer = Analyzer::new();
-    analyzer.options.patience = Patience::ForProof(bits.saturating_mul(WORK_FOR_A_BIT));
-    match analyzer.verdict(universe).and_then(|verdict| apply(&verdict, universe, generation)) {
+    let patience = Patience::ForProof(bits.saturating_mul(WORK_FOR_A_BIT));
+    match Analyzer::new()
+        .verdict(universe, patience)
+        .and_then(|verdict| apply(&verdict, universe, generation))
+    {
         Err(Error::OutOfMemory { .. }) => Ok(None),
         outcome => outcome,
     }

@@ -6,16 +6,13 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use num_integer::Integer;
-use num_traits::ToPrimitive;
 
 use super::ash::{Collision, first_collision};
-use super::cells::{self, Bounds, Cell, Coordinates};
+use super::cells::{self, Bounds, Cell, Coordinates, Offset};
 use super::census;
 use super::growth::{Effort, Source};
-use super::object::{
-    MAX_LISTED_CELLS, MEMORY_PER_LISTED_CELL, ObjectCache, PeriodicObject, PlacedObject,
-};
-use super::prover::{Prover, why_inseparable};
+use super::object::{ObjectCache, Part, PeriodicObject, PlacedObject};
+use super::prover::Prover;
 use super::separation::Separator;
 use crate::apgcode::{Orientation, orientations};
 use crate::{BigInt, BigUint, Error, Limits, Pattern, Point, Result, Rule, Universe};
@@ -66,23 +63,13 @@ impl Object {
     /// # Errors
     /// If they do not fit in the default memory limit.
     pub fn pattern(&self) -> Result<Pattern> {
-        Ok(Pattern::from_cells(self.cells.iter().copied())?.shift(&self.corner))
+        Ok(cells::to_pattern(&self.cells, &Limits::default())?.shift(&self.corner))
     }
 
     pub(super) fn bytes(&self) -> usize {
         BYTES_PER_OBJECT
             + (self.corner.x.bits() + self.corner.y.bits() + self.generation.bits()) as usize / 2
     }
-}
-
-/// Tells before a run whether [`objects`] can work with the universe's rule and grid.
-///
-/// # Errors
-/// If it cannot.
-pub fn check_separable(universe: &Universe) -> Result<()> {
-    let refusal =
-        |reason| Err(Error::Unsupported(format!("objects cannot be told apart {reason}")));
-    why_inseparable(universe).map_or(Ok(()), refusal)
 }
 
 /// The objects of a pattern that has settled, in reading order of their corners.
@@ -103,18 +90,8 @@ pub fn check_separable(universe: &Universe) -> Result<()> {
 /// the rules and on the grids that have no census, and if the universe's limits stop the work.
 pub fn objects(universe: &Universe) -> Result<Vec<Object>> {
     let (mut cache, now) = (ObjectCache::new(), universe.generation());
-    check_separable(universe)?;
     let prover = Prover::new(universe, &mut cache);
-    let (population, most) = (universe.population(), MAX_LISTED_CELLS / 4);
-    let Some(_memory) = prover.reserve_lists(universe, &population) else {
-        if let Some(cells) = population.to_usize().filter(|&it| it <= most) {
-            // The error then tells how much memory it takes.
-            drop(prover.limits.reserve(4 * cells * MEMORY_PER_LISTED_CELL)?);
-        }
-        let limit =
-            format!("{most} cells for a list of objects, and fewer if they are very far out");
-        return Err(Error::too_large("the pattern", limit));
-    };
+    let _memory = prover.reserve_lists(universe, &universe.population())?;
     let Prover { cache, limits, .. } = prover;
     let unsettled =
         |cause: &str| Error::Unsupported(format!("the pattern has not settled: {cause}"));
@@ -161,9 +138,9 @@ pub(super) fn list(
     for PlacedObject { periodic, origin, epoch } in placed {
         limits.check()?;
         if !known.contains_key(&Arc::as_ptr(periodic)) {
-            let parts = census::parts(rule, periodic, limits)?;
-            let kinds = parts.iter().map(|part| Kind::new(part, &orientations, limits));
-            known.insert(Arc::as_ptr(periodic), kinds.collect::<Result<Vec<_>>>()?);
+            let parts = census::parts(rule, periodic, limits)?.iter();
+            let kinds = Vec::from_iter(parts.map(|part| Kind::new(part, &orientations)));
+            known.insert(Arc::as_ptr(periodic), kinds);
         }
         for kind in &known[&Arc::as_ptr(periodic)] {
             let object = kind.at(origin, time_zero + epoch.magnitude());
@@ -180,50 +157,48 @@ pub(super) fn list(
 /// An object in one phase and orientation, wherever it is.
 struct Kind {
     apgcode: String,
-    corner: Cell,
+    corner: Offset,
     cells: Arc<[Cell]>,
     period: u64,
-    shift: Cell,
+    shift: Offset,
     /// The phase that lanes and timings are measured in: how much later it comes, and its corner.
-    mark: (usize, Cell),
+    mark: (usize, Offset),
     /// Which of so many mirror images it is, of those that fly the same way and never become each other.
     hand: (usize, usize),
 }
 
 impl Kind {
-    fn new(object: &PeriodicObject, orientations: &[Orientation], limits: &Limits) -> Result<Self> {
-        let PeriodicObject { phases, shift, .. } = object;
-        let corner = |phase: &[Cell]| Cell::from(Bounds::of(phase).low);
+    fn new(part: &Part, orientations: &[Orientation]) -> Self {
+        let PeriodicObject { phases, shift, .. } = &*part.periodic;
+        let corner = |phase: &[Cell]| Offset::from(Bounds::of(phase).low);
         let at_origin = |phase: &[Cell]| {
             let (x, y) = corner(phase);
             cells::sorted(cells::moved(phase, (-x, -y)))
         };
         // Of a ship's phases in some orientation, the first in the order of their lists of cells.
-        let least = |turn: &dyn Fn(Cell) -> Cell| {
-            let shapes = phases
-                .iter()
-                .map(|phase| at_origin(&Vec::from_iter(phase.iter().map(|&it| turn(it)))));
+        let least = |orientation: Orientation| {
+            let shapes = phases.iter().map(|phase| at_origin(&orientation.turn(phase)));
             shapes.zip(0..).min().expect("a period is at least 1")
         };
         let (mut mark, mut hand) = (0, (0, 1));
         if *shift != (0, 0) {
             let alike = orientations.iter().filter(|it| it.map(*shift) == *shift);
-            let mut images = Vec::from_iter(alike.map(|it| least(&|cell| it.map(cell)).0));
+            let mut images = Vec::from_iter(alike.map(|&it| least(it).0));
             images.sort_unstable();
             images.dedup();
             let own;
-            (own, mark) = least(&|cell| cell);
+            (own, mark) = least(Orientation::IDENTITY);
             hand = (images.partition_point(|image| *image < own), images.len());
         }
-        Ok(Self {
-            apgcode: census::code(object, orientations, limits)?,
+        Self {
+            apgcode: part.apgcode.clone(),
             corner: corner(&phases[0]),
             cells: at_origin(&phases[0]).into(),
             period: phases.len() as u64,
             shift: *shift,
             mark: (mark, corner(&phases[mark])),
             hand,
-        })
+        }
     }
 
     fn at(&self, origin: &Point, generation: BigUint) -> Object {

@@ -24,7 +24,6 @@
 // The proofs are in `cycle`; in `object` and `ash`; and in `growth`. The heuristics, in `search`
 // and `separation`, only decide when they are tried.
 mod ash;
-
 mod cells;
 mod census;
 mod cycle;
@@ -33,22 +32,27 @@ mod identity;
 mod law;
 mod listing;
 mod object;
+mod periodic;
 mod phases;
 mod prover;
 mod search;
 mod separation;
+mod soups;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod total;
+mod trail;
 mod verdict;
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
 pub use law::{population_at, population_by_law};
-pub use listing::{Course, Object, check_separable, objects};
-pub use total::Total;
+pub use listing::{Course, Object, objects};
+pub use periodic::{apgcode, before, period};
+pub use prover::check_separable;
+pub use total::{Total, Unresolved};
 pub use verdict::{
     Analysis, CensusEntry, Fate, Growth, Identity, Limit, Phases, Rotor, Searched, Trend,
 };
@@ -88,12 +92,21 @@ struct Options {
     generations: Option<BigUint>,
     last_generation: Option<BigUint>,
     period: Option<BigUint>,
-    is_brief: bool,
+}
+
+impl Options {
+    /// The last generation to look at, in a search from `start`.
+    fn last(&self, start: &BigUint) -> Option<BigUint> {
+        let ends = [self.generations.as_ref().map(|it| start + it), self.last_generation.clone()];
+        ends.into_iter().flatten().min().map(|last| last.max(start.clone()))
+    }
 }
 
 impl Analyzer {
     /// Searches with a [patience](Self::patience) of 15 seconds, through any number of generations. A large pattern
     /// that keeps its size gets up to twenty times as much, as it may be a ship in its first period.
+    ///
+    /// One pattern of many gets less, so that it cannot hold up the rest: 2 ms for each cell, and at least half a second.
     pub fn new() -> Self {
         Self { options: Options::default(), cache: ObjectCache::new() }
     }
@@ -128,12 +141,6 @@ impl Analyzer {
         self
     }
 
-    /// Leaves out the `phases` and the `identity`, which a census does not need.
-    pub fn brief(mut self, is_brief: bool) -> Self {
-        self.options.is_brief = is_brief;
-        self
-    }
-
     /// Says what becomes of `universe`, working on copies with its rule, grid and settings.
     ///
     /// They all count against the universe's [`Limits`], and each may take a quarter of what the
@@ -143,17 +150,19 @@ impl Analyzer {
     /// # Errors
     /// If the work is cancelled, the period to check is 0, or the engine cannot run this universe.
     pub fn analyze(&mut self, universe: &Universe) -> Result<Analysis> {
-        let mut verdict = self.verdict(universe)?;
-        if !self.options.is_brief {
-            phases::describe(universe, &mut verdict)?;
-        }
+        self.analyze_with(universe, self.options.patience)
+    }
+
+    fn analyze_with(&mut self, universe: &Universe, patience: Patience) -> Result<Analysis> {
+        let mut verdict = self.verdict(universe, patience)?;
+        phases::describe(universe, &mut verdict)?;
         let kind = if universe.rule().background_blinks() { "blinking" } else { "alive" };
         let background = universe.background().map(|_| kind);
         Ok(Analysis { background, ..verdict })
     }
 
-    fn verdict(&mut self, universe: &Universe) -> Result<Analysis> {
-        let Options { patience, generations, last_generation, period, .. } = &self.options;
+    fn verdict(&mut self, universe: &Universe, patience: Patience) -> Result<Analysis> {
+        let period = &self.options.period;
         if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
         }
@@ -170,9 +179,7 @@ impl Analyzer {
         let deadline = universe.settings().interrupt.deadline;
         let deadline = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10);
         let start = universe.generation();
-        let ends = [generations.as_ref().map(|ahead| start + ahead), last_generation.clone()];
-        let last = ends.into_iter().flatten().min().map(|last| last.max(start.clone()));
-        match Search::new(prover, last, *patience, deadline) {
+        match Search::new(prover, self.options.last(start), patience, deadline) {
             Ok(search) => search.verdict(),
             Err(Error::OutOfMemory { .. }) => {
                 let searched =
@@ -220,7 +227,11 @@ impl Analyzer {
         let new_worker = |part: Limits| {
             let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
             let load = &load;
-            move |pattern: &P| Ok(analyzer.analyze(&load(pattern, &part)?)?)
+            move |pattern: &P| {
+                let universe = load(pattern, &part)?;
+                let patience = self.options.patience.in_a_batch(&universe.population());
+                Ok(analyzer.analyze_with(&universe, patience)?)
+            }
         };
         let bytes = |pattern: &P, result: &Result<Analysis, E>| {
             size_of_val(pattern) + result.as_ref().map_or(0, Analysis::bytes)

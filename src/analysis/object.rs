@@ -17,7 +17,7 @@ use ahash::AHashMap;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::cells::{self, Bounds, Cell};
+use super::cells::{self, Bounds, Cell, Offset};
 use crate::apgcode::{self, Period};
 use crate::{BigInt, Limits, Point, Reservation, Result, Rule};
 
@@ -28,9 +28,9 @@ pub(super) const MEMORY_PER_LISTED_CELL: usize = 512;
 /// What an entry of the cache takes besides its cells.
 const BYTES_PER_ENTRY: usize = 512;
 
-/// The memory of one phase: stepping leaves it room for up to twice its cells.
+/// The memory of one phase: stepping leaves it spare room, and its parts hold its cells again.
 pub(super) fn phase_bytes(cells: &[Cell]) -> usize {
-    2 * size_of_val(cells) + 64
+    3 * size_of_val(cells) + 128
 }
 
 /// Cells per generations, in lowest terms.
@@ -51,18 +51,24 @@ pub(super) struct PeriodicObject {
     /// The cells in each generation of one period. None is empty.
     pub phases: Vec<Vec<Cell>>,
     /// How far it moves in a period.
-    pub shift: Cell,
+    pub shift: Offset,
     pub velocity: Velocity,
     /// A box that holds it for ever, if the box moves at its velocity.
     pub envelope: Bounds,
     /// The [reach](cells::reach) of its rule.
     pub reach: i64,
-    /// The apgcodes of its independent parts, once a census has asked for them.
-    pub parts: OnceLock<Vec<String>>,
+    /// Its independent parts, once a census has asked for them.
+    pub parts: OnceLock<Vec<Part>>,
+}
+
+/// What a census counts as one object. Its cells are where they are in the whole.
+pub(super) struct Part {
+    pub periodic: Arc<PeriodicObject>,
+    pub apgcode: String,
 }
 
 impl PeriodicObject {
-    pub fn new(phases: Vec<Vec<Cell>>, shift: Cell, reach: i64) -> Self {
+    pub fn new(phases: Vec<Vec<Cell>>, shift: Offset, reach: i64) -> Self {
         let (period, step) = (phases.len() as i64, [shift.0, shift.1]);
         let boxes = (0_i64..).zip(&phases).map(|(time, phase)| {
             // The box has moved `time / period` of the shift; round outwards.
@@ -134,7 +140,7 @@ impl ObjectCache {
         limits: &Limits,
     ) -> Result<Option<Arc<PeriodicObject>>> {
         let shape = cells::normalized(cells);
-        if let Some(known) = self.known.get(&shape) {
+        if let Some(known) = self.known.get(&shape).filter(|it| it.phases.len() <= max_period) {
             // As much as finding it took, or a verdict would depend on the patterns before it.
             limits.spend(known.phases[1..].iter().map(|phase| cost_of_a_phase(phase)).sum())?;
             return Ok(Some(known.clone()));
@@ -314,7 +320,7 @@ impl PlacedObject {
 }
 
 /// The offset in machine words, unless it is far larger than any object.
-pub(super) fn small(offset: &Point) -> Option<Cell> {
+pub(super) fn small(offset: &Point) -> Option<Offset> {
     let small = |length: &BigInt| length.to_i64().filter(|_| length.bits() < 60);
     Some((small(&offset.x)?, small(&offset.y)?))
 }

@@ -23,9 +23,13 @@ const DEFAULT_WORK: u64 = 15_000_000_000;
 const EXTENSION: u64 = 20;
 const CROSSINGS: u32 = 16;
 
+/// In a batch a pattern gets this much for each cell, and at least enough to prove a switch engine.
+const SHARE_FOR_A_CELL: u64 = 2_000_000;
+const LEAST_SHARE: u64 = 500_000_000;
+
 const MIN_JUMP: u32 = 128;
 /// Few soups last this long, and few engines take longer to start.
-const AGE_FOR_ENGINES: usize = 8192;
+pub(super) const AGE_FOR_ENGINES: usize = 8192;
 /// Until this age, engines are sought only if the population does not go up and down.
 const AGE_FOR_ANY_ENGINE: usize = 4 * AGE_FOR_ENGINES;
 /// From this age they are sought with the greatest effort.
@@ -54,8 +58,29 @@ pub(super) enum Patience {
     #[default]
     Usual,
     Work(u64),
+    /// This much, and as much again for describing what was seen without a proof.
+    Share(u64),
     /// This much for a proof, and none for describing what was seen without one.
     ForProof(u64),
+}
+
+impl Patience {
+    /// What a pattern of so many cells gets as one of many, unless the caller has chosen.
+    pub fn in_a_batch(self, population: &BigUint) -> Self {
+        let share = (population * SHARE_FOR_A_CELL).to_u64().filter(|&it| it < DEFAULT_WORK);
+        match (self, share) {
+            (Self::Usual, Some(share)) => Self::Share(share.max(LEAST_SHARE)),
+            _ => self,
+        }
+    }
+
+    /// The work, without any extension.
+    pub fn work(self) -> u64 {
+        match self {
+            Self::Usual => DEFAULT_WORK,
+            Self::Work(work) | Self::Share(work) | Self::ForProof(work) => work,
+        }
+    }
 }
 
 pub(super) struct Search<'a> {
@@ -153,8 +178,7 @@ impl<'a> Search<'a> {
         });
         let work = match self.patience {
             Patience::Usual if may_be_a_ship => DEFAULT_WORK * EXTENSION,
-            Patience::Usual => DEFAULT_WORK,
-            Patience::Work(work) | Patience::ForProof(work) => work,
+            patience => patience.work(),
         };
         self.limits = self.limits.allowing(work.saturating_sub(self.spent() - self.spent_before));
     }
@@ -292,10 +316,11 @@ impl<'a> Search<'a> {
     }
 
     fn unproven(&self, limit: Limit) -> Result<Option<Analysis>> {
-        if matches!(self.patience, Patience::ForProof(_)) {
-            return Ok(None);
-        }
-        let limits = self.prover.limits.allowing(FITTING_WORK);
+        let limits = self.prover.limits.allowing(match self.patience {
+            Patience::ForProof(_) => return Ok(None),
+            Patience::Share(work) => work.min(FITTING_WORK),
+            Patience::Usual | Patience::Work(_) => FITTING_WORK,
+        });
         match growth::observed(&self.history.samples, &self.prover.timeline, &limits) {
             Err(Error::Cancelled) => Err(Error::Cancelled),
             fitted => {

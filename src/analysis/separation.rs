@@ -137,7 +137,7 @@ impl Separator<'_> {
     fn touching(&self, groups: &[Group]) -> Result<Option<UnionFind>> {
         let periodic = groups.iter().enumerate().filter_map(|(index, group)| {
             let periodic = group.periodic.as_ref()?;
-            Some((periodic.velocity, periodic.envelope.moved(group.cells[0]), index))
+            Some((periodic.velocity, periodic.envelope.moved(group.cells[0].place()), index))
         });
         let (mut boxes, reach) = (Vec::from_iter(periodic), cells::reach(&self.cache.rule));
         // Sorted down strips as wide as the largest box, the boxes that one can touch are in a

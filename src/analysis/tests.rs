@@ -19,7 +19,8 @@ fn list(pattern: &Pattern) -> Vec<Cell> {
 }
 
 fn scattered(side: i64) -> impl Strategy<Value = Vec<Cell>> {
-    prop::collection::btree_set((-side..side, -side..side), 0..60).prop_map(Vec::from_iter)
+    prop::collection::btree_set((-side..side, -side..side), 0..60)
+        .prop_map(|places| places.into_iter().map(Cell::alive).collect())
 }
 
 /// Still lifes, oscillators and ships, in any orientation and phase, near the origin.
@@ -51,7 +52,7 @@ fn placed(objects: &[PlacedObject], time: i64) -> Vec<Cell> {
 }
 
 fn are_close(a: &[Cell], b: &[Cell]) -> bool {
-    a.iter().any(|a| b.iter().any(|b| (a.0 - b.0).abs() <= 2 && (a.1 - b.1).abs() <= 2))
+    a.iter().any(|a| b.iter().any(|b| (a.x - b.x).abs() <= 2 && (a.y - b.y).abs() <= 2))
 }
 
 proptest! {
@@ -60,7 +61,22 @@ proptest! {
     #[test]
     fn lists_step_as_the_direct_stepper_does(table in any::<[u64; 8]>(), cells in scattered(9)) {
         let rule = Rule::from_fn(|n| n != 0 && table[usize::from(n / 64)] >> (n % 64) & 1 == 1);
-        let pattern = Pattern::from_cells(cells.iter().copied()).unwrap();
+        let pattern = cells::to_pattern(&cells, &Limits::default()).unwrap();
+        let expected = direct::advance(&pattern, &rule, &Grid::plane(), 1).unwrap();
+        prop_assert_eq!(cells::step(&rule, &cells), list(&expected));
+    }
+
+    #[test]
+    fn lists_of_dying_cells_step_as_the_direct_stepper_does(
+        rule in prop::sample::select(vec!["/2/3", "345/2/4", "23/3/9", "12/34/3H", "R2,C5,S3-7,B4-6"]),
+        cells in scattered(7),
+        seed in 0..99_i64,
+    ) {
+        let rule: Rule = rule.parse().unwrap();
+        let state = |it: &Cell| (it.x * 7 + it.y * it.y + seed).rem_euclid(2 * i64::from(rule.states()) - 2) as u8;
+        let aged = |it: Cell| Cell { state: state(&it).saturating_sub(rule.states() as u8 - 2).max(1), ..it };
+        let cells = Vec::from_iter(cells.into_iter().map(aged));
+        let pattern = cells::to_pattern(&cells, &Limits::default()).unwrap();
         let expected = direct::advance(&pattern, &rule, &Grid::plane(), 1).unwrap();
         prop_assert_eq!(cells::step(&rule, &cells), list(&expected));
     }

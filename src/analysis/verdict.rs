@@ -70,7 +70,8 @@ pub struct Analysis {
     pub identity: Option<Identity>,
     /// The law of linear growth.
     pub growth: Option<Growth>,
-    /// The objects left, commonest first. It is missing on a bounded grid, over a blinking
+    /// The objects left, commonest first. Of proven growth it has the engine, by a name that starts
+    /// with `yl`, and the objects that the engine did not make. It is missing on a bounded grid, over a blinking
     /// background, and when the objects are too large or too slow to be taken apart.
     pub census: Option<Vec<CensusEntry>>,
     /// The objects that the engine of proven linear growth adds in each `period`.
@@ -171,6 +172,12 @@ pub struct CensusEntry {
     pub count: u64,
 }
 
+impl CensusEntry {
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.apgcode.len() + 32
+    }
+}
+
 /// The extent of a search that proved nothing.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -244,14 +251,29 @@ impl Analysis {
         self.period.as_ref().is_some_and(|least| period.is_multiple_of(least))
     }
 
+    pub(super) fn why_no_census(&self) -> String {
+        let Some(Searched { generation, limit, trend }) = &self.searched else {
+            return format!("its fate is {}, but its objects could not be told apart", self.fate);
+        };
+        let cause = match limit {
+            Limit::Generations => "the last to be searched",
+            Limit::Time => "where its time ran out",
+            Limit::Memory => "where memory ran out",
+        };
+        let growth = trend.as_ref().map(|it| format!(", and grew like time^{:.2}", it.exponent));
+        let (population, growth) = (&self.population, growth.unwrap_or_default());
+        format!(
+            "not seen to settle by generation {generation}, {cause}; it had {population} cells{growth}"
+        )
+    }
+
     /// About what it holds on the heap.
     pub(super) fn bytes(&self) -> usize {
         let entries = self.census.iter().chain(&self.emits).flatten();
-        let entry = |it: &CensusEntry| size_of::<CensusEntry>() + it.apgcode.len() + 32;
         let digits: u64 =
             self.lifespan.iter().chain([&self.population]).map(|number| number.bits() / 8).sum();
         let streams: usize = self.streams.iter().flatten().map(Object::bytes).sum();
-        entries.map(entry).sum::<usize>() + streams + digits as usize
+        entries.map(CensusEntry::bytes).sum::<usize>() + streams + digits as usize
     }
 
     /// A verdict with nothing proved.

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::sparse;
+use crate::apgcode::Cell;
 use crate::leaf::LeafKind;
 use crate::pattern::Tree;
 use crate::store::Store;
@@ -64,7 +65,9 @@ impl Stepper {
         let memory = limits.reserve(bytes)?;
 
         let cells = match small.and_then(|surface| Some((pattern.small_cells()?, surface))) {
-            Some((cells, surface)) => Cells::Small(cells, surface),
+            Some((cells, surface)) => {
+                Cells::Small(cells.into_iter().map(Cell::place).collect(), surface)
+            }
             None => {
                 Cells::Big(pattern.cells().map(|c| (c.x, c.y)).collect(), grid.surface().clone())
             }

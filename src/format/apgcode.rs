@@ -12,7 +12,7 @@ use super::sink::Sink;
 use super::source::Source;
 use super::text::{after, filled_lines, quote, quote_first, split_while};
 use crate::Pattern;
-use crate::apgcode::{self, Cell, DIGITS, Period};
+use crate::apgcode::{self, Cell, DIGITS, Offset, Period};
 use crate::pattern::Tree;
 
 const MAX_CELLS: u32 = 10_000;
@@ -54,7 +54,7 @@ pub(super) fn read(source: &Source, document: &mut DocumentBuilder) -> Result<Tr
 
     // A character is up to five cells, which pass through a map and two lists.
     let _memory = document.store.budget().reserve(code.len().saturating_mul(5 * 96))?;
-    let mut numbers = BTreeMap::<Cell, u32>::new();
+    let mut numbers = BTreeMap::<Offset, u32>::new();
     let (mut x, mut y, mut layer, mut rest) = (0, 0, 0, &rest[1..]);
     let value = |text: &[u8]| match text.first() {
         None => Err("is truncated: y needs one more character".to_string()),
@@ -118,8 +118,8 @@ pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
         return Err(unfit(&reason));
     }
     let mut first = Vec::new();
-    pattern.for_each_run(&bounds, &sink.budget, |y, run, _| {
-        first.extend(run.map(|x| (x as i64, y as i64)));
+    pattern.for_each_run(&bounds, &sink.budget, |y, run, state| {
+        first.extend(run.map(|x| Cell { x: x as i64, y: y as i64, state }));
         Ok::<_, WriteError>(())
     })?;
     first.sort_unstable();
@@ -136,6 +136,6 @@ pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
         Ok(true)
     })?;
     let Period { phases, shift } = period.ok_or_else(|| no_object("dies"))?;
-    let spelling = apgcode::best_spelling(&phases, &apgcode::orientations(&metadata.rule));
+    let spelling = apgcode::best_spelling(&phases, &metadata.rule);
     Ok(sink.line(format_args!("x{}_{spelling}", apgcode::prefix(&phases, shift != (0, 0))))?)
 }

@@ -21,8 +21,13 @@ impl WriteOptions {
         if !self.format.is_writable() {
             return unfit("that format is only read".into());
         }
-        if self.format == Format::Apgcode && (rule.states() > 2 || rule.births_from_nothing()) {
-            return unfit("there are apgcodes only for rules of two states, without B0".into());
+        if self.format == Format::Apgcode
+            && (!crate::apgcode::suits(rule) || rule.births_from_nothing())
+        {
+            return unfit(
+                "there are apgcodes only for Generations rules, and those of two states without B0"
+                    .into(),
+            );
         }
         if self.cells_only {
             return Ok(());

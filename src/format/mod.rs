@@ -240,7 +240,9 @@ fn write_any(
     metadata.rule.check_states(highest).map_err(|it| WriteError::unfit(format, it.to_string()))?;
     options.check(metadata)?;
     let is_alive = |state| u8::from(metadata.rule.marks().is_none() || state % 2 == 1);
-    let live_cells = (highest > 1 && !format.has_states()).then(|| pattern.recoloured(&is_alive));
+    let has_layers = format == Format::Apgcode;
+    let live_cells =
+        (highest > 1 && !format.has_states() && !has_layers).then(|| pattern.recoloured(&is_alive));
     let live_cells = live_cells.transpose()?;
     let pattern = live_cells.as_ref().unwrap_or(pattern);
     let sink = &mut Sink::new(output, pattern.store.budget());

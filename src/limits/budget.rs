@@ -105,7 +105,8 @@ impl Reservation {
         self.budget.accounts().for_each(|account| _ = account.used.fetch_add(change, Relaxed));
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    /// The bytes that it counts.
+    pub fn bytes(&self) -> usize {
         self.bytes
     }
 

@@ -37,6 +37,7 @@ pub use digest::Digest;
 pub(crate) use population::PopulationCache;
 pub(crate) use tree::{PinnedTree, Tree};
 
+use crate::apgcode::Cell;
 pub(crate) use crate::leaf::Op;
 use crate::leaf::{AnyLeaf, LeafKind, with_leaf};
 use crate::limits::{self, Interrupt, Limits};
@@ -185,15 +186,15 @@ impl Pattern {
 
     /// The live cells, unless a coordinate is too large or the list alone would pass the limit.
     /// The caller counts the list against its budget.
-    pub(crate) fn small_cells(&self) -> Option<Vec<(i64, i64)>> {
-        let most = self.store.budget().limit() / size_of::<(i64, i64)>();
+    pub(crate) fn small_cells(&self) -> Option<Vec<Cell>> {
+        let most = self.store.budget().limit() / size_of::<Cell>();
         let mut cells = Vec::new();
         cells.try_reserve_exact(self.population().to_usize().filter(|&n| n <= most)?).ok()?;
         for (corner, leaf) in self.tree.leaves(&self.store) {
             let (left, top) = (corner.x.to_i128()?, corner.y.to_i128()?);
             let narrow = |start: i128, n: u32| i64::try_from(start.checked_add(n.into())?).ok();
-            with_leaf!(self.store.kind(), L => for (x, y, _) in self.store.leaf_as::<L>(leaf).cells() {
-                cells.push((narrow(left, x)?, narrow(top, y)?));
+            with_leaf!(self.store.kind(), L => for (x, y, state) in self.store.leaf_as::<L>(leaf).cells() {
+                cells.push(Cell { x: narrow(left, x)?, y: narrow(top, y)?, state });
             });
         }
         Some(cells)

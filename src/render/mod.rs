@@ -4,7 +4,8 @@
 //! until a node fits inside one dot, so a pattern 10^100 cells wide draws as quickly as a small one.
 //!
 //! A [`Viewport`] says which cells each dot covers. A [`Raster`] holds the dots, shaded by how
-//! many cells live in each, and turns them into text. An [`ImageWriter`] makes PNG, SVG and GIF.
+//! many cells live in each, and turns them into text. An [`ImageWriter`] makes PNG, SVG and GIF,
+//! and a [`Film`] gives it the generations of a run.
 //!
 //! For a front end, a [`Scene`] is one generation of a universe. [`TextPicture`] fits it to a screen
 //! of characters, and a [`Camera`] pans, zooms and follows it there.
@@ -21,6 +22,7 @@
 //! ```
 
 mod camera;
+mod film;
 mod image;
 mod layout;
 mod options;
@@ -33,6 +35,7 @@ mod text;
 mod viewport;
 
 pub use camera::Camera;
+pub use film::Film;
 pub use image::ImageWriter;
 pub use options::{ImageFormat, ImageOptions, Theme};
 pub use raster::Raster;

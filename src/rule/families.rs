@@ -59,7 +59,7 @@ impl Base {
             },
         )?;
         Ok(Definition {
-            family: Family::Generations,
+            family: Family::Generations(self.rule.clone()),
             ..self.definition(name, tree, colours::gradient(states))
         })
     }

@@ -119,8 +119,8 @@ impl Definition {
 /// What the states of a built-in rule mean.
 #[derive(Clone)]
 enum Family {
-    Generations,
-    /// With the rule that the live cells obey.
+    /// Each of these two has the rule that the live cells obey.
+    Generations(Rule),
     Marked(Marks, Rule),
     VonNeumann,
     Other,
@@ -226,15 +226,13 @@ impl Rule {
     }
 
     fn defined_by(definition: Definition) -> Self {
-        let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
-        let restricted = Self::from_fn(|cells| definition.transitions.next(states(cells)) != 0);
+        let restricted = Self::from_fn(|cells| definition.transitions.next(as_states(cells)) != 0);
         Self { definition: Some(Arc::new(definition)), ..restricted }
     }
 
     /// The table of `rule` where all cells beyond the nearest eight are dead.
     fn nearest_of(rule: &RangeRule, is_alive: fn(u8) -> bool) -> Self {
-        let states = |cells| std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0));
-        Self::from_fn(|cells| is_alive(rule.next_of_nine(states(cells))))
+        Self::from_fn(|cells| is_alive(rule.next_of_nine(as_states(cells))))
     }
 
     /// The rule in the text of one of Golly's `.rule` files, which has a `@TABLE` or a `@TREE`.
@@ -288,14 +286,21 @@ impl Rule {
         if let Family::Marked(_, base) = self.family() { base.clone() } else { self.clone() }
     }
 
+    /// Whether it has states above 1, which a cell that fails to survive passes through, as in Generations.
+    pub(crate) fn has_dying_states(&self) -> bool {
+        self.states() > 2 && (self.range() > 1 || matches!(self.family(), Family::Generations(_)))
+    }
+
+    /// The two-state rule of a Generations rule of range 1. Any other rule stays as it is.
+    pub(crate) fn without_dying(&self) -> &Self {
+        if let Family::Generations(base) = self.family() { base } else { self }
+    }
+
     /// How lifelib and Catagolue number its states.
     pub(crate) fn numbering(&self) -> Numbering {
         match self.family() {
-            Family::Generations => Numbering::Generations(self.states().into()),
+            _ if self.has_dying_states() => Numbering::Generations(self.states().into()),
             Family::Marked(marks, _) => Numbering::of(*marks),
-            _ if self.range() > 1 && self.states() > 2 => {
-                Numbering::Generations(self.states().into())
-            }
             _ => Numbering::AsInGolly,
         }
     }
@@ -403,7 +408,7 @@ impl Rule {
     /// The rule that the cells which differ from the background obey, from an even or an odd
     /// generation to the next. It never has B0, so empty space stays empty.
     pub(crate) fn against_background(&self, odd_generation: bool) -> Self {
-        if self.range() > 1 {
+        if self.range() > 1 || self.states() > 2 {
             return self.clone();
         }
         let before = if self.background_alive(odd_generation) { FULL } else { 0 };
@@ -443,6 +448,11 @@ impl Rule {
     fn wolfram(number: u8) -> Self {
         Self::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1)
     }
+}
+
+/// A neighbourhood as nine states of 0 or 1.
+fn as_states(cells: u16) -> [u8; 9] {
+    std::array::from_fn(|place| u8::from(cells & bit_of(place) != 0))
 }
 
 /// The colours of a rule file that gives none.

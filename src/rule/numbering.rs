@@ -17,6 +17,14 @@ impl Numbering {
         if marks == Marks::History { Self::History } else { Self::AsInGolly }
     }
 
+    /// The number of a state of a rule that has apgcodes: one of two states, or a Generations rule.
+    pub fn number(self, state: u8) -> u32 {
+        match self {
+            Self::Generations(states) if state > 1 => (states as u32 - u32::from(state)) * 4 - 2,
+            _ => state.into(),
+        }
+    }
+
     /// The state that has this `number`, or why there is none.
     pub fn state(self, number: u32) -> Result<u32, String> {
         Ok(match (self, number) {

@@ -42,6 +42,7 @@ const COMMANDS: &[(&str, bool)] = &[
     ("analyze soup:4000x4000 -g 64", false),
     ("analyze tree.mc -g 64", false),
     ("analyze soup:16x16:1..200 --threads 16", true),
+    ("analyze hashsoup:C1:k_abc:1..6 --rule 345/2/4 --total --threads 16", false),
     ("diff soup:5000x5000:1 soup:5000x5000:2 -g 2 --up-to symmetry", false),
     ("diff tree.mc tree.mc -g 16 --up-to shift", false),
     ("edit soup:6000x6000:1 --xor soup:6000x6000:2 -o out.mc", false),

@@ -81,7 +81,7 @@ pub fn for_a_worker(options: &Evolve) -> Evolve {
 pub fn error_line(input: &Input, error: &anyhow::Error, is_json: bool) -> Result<String> {
     let message = text::with_options(format_args!("{error:#}"));
     match is_json {
-        true => text::json(json!({"pattern": input.name(), "error": message})),
+        true => text::json(json!({"pattern": input.to_string(), "error": message})),
         false => {
             Ok(format!("error: {}", text::printable(message.lines().next().unwrap_or_default())))
         }

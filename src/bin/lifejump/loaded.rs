@@ -195,14 +195,6 @@ impl<'a> Loaded<'a> {
         &self.target - self.universe.generation().min(&self.target)
     }
 
-    /// Goes back to `start`, an earlier copy of the universe, and has the progress line follow.
-    pub fn rewind(&mut self, start: Document) -> Result<()> {
-        self.universe =
-            Universe::from_document(start)?.with_settings(self.universe.settings().clone());
-        self.session.progress.follow(&mut self.universe);
-        Ok(())
-    }
-
     /// Advances to the target, and [finishes](Self::finish).
     pub fn advance(&mut self) -> Result<()> {
         self.advance_to(&self.target.clone())?;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{iter, thread};
+use std::{fmt, iter, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use lifejump::format::{self, Listed};
@@ -50,15 +50,18 @@ pub enum Input {
 
 type Inputs = Box<dyn Iterator<Item = Input> + Send>;
 
-impl Input {
-    pub fn name(&self) -> String {
+/// Its name.
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Word(word) => word.to_string_lossy().into(),
-            Self::Listed { text: Ok(text), .. } if is_short(text) => text.clone(),
-            Self::Listed { place, .. } => place.clone(),
+            Self::Word(word) => word.display().fmt(f),
+            Self::Listed { text: Ok(text), .. } if is_short(text) => text.fmt(f),
+            Self::Listed { place, .. } => place.fmt(f),
         }
     }
+}
 
+impl Input {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Listed { text: Ok(text), .. } => text.len(),

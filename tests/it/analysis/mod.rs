@@ -9,6 +9,7 @@ mod limits;
 mod objects;
 mod oracle;
 mod random;
+mod soups;
 
 use fastrand::Rng;
 use lifejump::analysis::{Analysis, Analyzer, CensusEntry};

@@ -97,7 +97,7 @@ fn a_refusal_names_its_cause() {
         (universe(pattern(GOSPER_GUN), "B3/S23"), "keeps making new objects"),
         (universe(pattern(R_PENTOMINO), "B3/S23"), "in no object"),
         (universe(pattern(BLOCK), "B3/S23:T9,9"), "bounded grid"),
-        (universe(pattern(BLOCK), "345/2/4"), "more than two states"),
+        (universe(pattern(BLOCK), "WireWorld"), "more than two states"),
         (universe(pattern(BLOCK), "B03/S23"), "blinks"),
     ];
     for (universe, cause) in cases {
@@ -251,4 +251,27 @@ fn a_pattern_works_in_its_least_and_greatest_rule_and_in_none_beyond() {
         }
     }
     assert_eq!(identity(named("block")).rules.unwrap()[0].to_string(), "B/S3a");
+}
+
+#[test]
+fn a_periodic_pattern_runs_backwards_to_what_becomes_it() {
+    let rules = ["B3/S23", "B3/S23:T20,17"];
+    for (name, rule) in ["glider", "copperhead", "pulsar", "block", "empty"]
+        .iter()
+        .flat_map(|it| rules.map(|rule| (it, rule)))
+    {
+        let start = universe(named(name).move_to((2, 2)), rule);
+        for back in [BigUint::from(1_u8), 37_u8.into(), BigUint::from(7_u8).pow(50)] {
+            let earlier = lifejump::analysis::before(&start, &back).unwrap();
+            let mut again = Universe::from_document(earlier).unwrap();
+            again.advance(back).unwrap();
+            assert_eq!(again.pattern(), start.pattern(), "{name} {rule}");
+        }
+    }
+    for (name, cause) in
+        [("diehard", "from generation 130"), ("acorn", "move apart"), ("gosper-gun", "grows")]
+    {
+        let refusal = lifejump::analysis::before(&later(named(name), 0_u8), &1_u8.into());
+        assert!(refusal.unwrap_err().to_string().contains(cause), "{name}");
+    }
 }

@@ -100,3 +100,15 @@ fn a_turn_that_the_rule_does_not_allow_gets_a_warning() {
     assert!(warning("--rotate 90").contains("not symmetric under rotate-90"));
     assert_eq!(warning("--rotate 180"), "");
 }
+
+#[test]
+fn a_copy_replaces_its_whole_box_and_a_ship_runs_backwards() {
+    let scratch = crate::harness::Scratch::new();
+    let text = |line: &str| scratch.out(&format!("edit {line}")).replace('\n', " ");
+    assert!(text("5o! --copy obo!@1,0").ends_with(" 2ob2o!"));
+    assert_eq!(text("5o! --torus 5x1 --copy obo!@4,0"), text("b4o! --torus 5x1"));
+    assert_eq!(text("glider -g 11 --back 8"), text("glider -g 3"));
+    assert_eq!(text("glider -g 4 --renumber 0"), text("glider --shift 1,1"));
+    assert!(scratch.refusal("edit acorn --back 1").contains("cannot run backwards"));
+    assert!(scratch.refusal("edit glider --rule B0/S --renumber 1").contains("odd"));
+}

@@ -127,7 +127,7 @@ fn answers_come_while_the_list_is_still_open() {
 #[test]
 fn a_total_names_a_sample_of_each_object() {
     let total = json("analyze r-pentomino block pulsar --total");
-    let blocks = json!({"apgcode": "xs4_33", "name": "block", "count": 9, "sample": "r-pentomino"});
+    let blocks = json!({"apgcode": "xs4_33", "name": "block", "count": 9, "sample": "r-pentomino", "samples": ["r-pentomino", "block"]});
     assert!(total["patterns"] == 3 && total["census"][0] == blocks, "{total}");
     assert_eq!(json("analyze blinker")["heat"], 4.0);
 }

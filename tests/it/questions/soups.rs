@@ -1,7 +1,7 @@
 //! Catagolue's soups, and what a search makes of them.
 
-use lifejump::analysis::{Total, analyze};
-use lifejump::{BigInt, Grid, Pattern, Rect, Universe};
+use lifejump::analysis::analyze;
+use lifejump::{BigInt, Pattern, Rect, Universe};
 
 use super::named;
 
@@ -59,22 +59,6 @@ fn every_symmetry_has_lifelibs_cells() {
     untransposed.advance(1000u32).unwrap();
     assert_eq!(untransposed.population(), 184u32.into());
     assert!(Pattern::hashsoup("C3", "k_test7").unwrap_err().to_string().contains("D8_4"));
-}
-
-#[test]
-fn a_total_is_the_sum_of_its_censuses_and_says_what_it_lacks() {
-    let mut total = Total::default();
-    for name in ["pulsar", "r-pentomino", "block"] {
-        total.add(name, &analyze(&named(name)).unwrap());
-    }
-    let torus = named("block").with_grid(Grid::torus(9, 9).unwrap()).unwrap();
-    total.add("torus", &analyze(&torus).unwrap());
-    let (commonest, sample) = total.census()[0];
-    assert_eq!((commonest.name, commonest.count, sample), (Some("block"), 9, "r-pentomino"));
-    assert_eq!(
-        (total.patterns, total.without_census, total.first_without_census.as_deref()),
-        (4, 1, Some("torus"))
-    );
 }
 
 #[test]

@@ -95,7 +95,8 @@ fn a_ship_with_a_tail_is_found_and_its_periods_are_skipped() {
     assert_eq!(far.into_pattern(), ship().into_pattern().shift((distance, 0)));
 
     let verdict = analyze(&ship()).unwrap();
-    assert_eq!((verdict.fate, verdict.proven, verdict.census), (Fate::Spaceship, true, None));
+    assert_eq!((verdict.fate, verdict.proven,), (Fate::Spaceship, true));
+    assert_eq!(verdict.census.unwrap()[0].apgcode, "xq1_03_3");
 }
 
 #[test]

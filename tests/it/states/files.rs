@@ -150,9 +150,8 @@ fn what_has_no_meaning_is_refused_by_name() {
         let message = written(&parse(CLOCK).unwrap(), format).unwrap_err().to_string();
         assert!(message.contains("no room for the rule WireWorld"), "{message}");
     }
-    let message = written(&parse("x = 2, y = 2, rule = 23/3/3\n2A$2A!").unwrap(), Format::Apgcode)
-        .unwrap_err();
-    assert!(message.to_string().contains("only for rules of two states"));
+    let message = written(&parse(CLOCK).unwrap(), Format::Apgcode).unwrap_err();
+    assert!(message.to_string().contains("only for Generations rules"));
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub enum Operation {
     Shift(Point),
     ToOrigin,
     Turn(Symmetry),
+    Back(BigUint),
+    Renumber(BigUint),
     Tile {
         copies: Size,
         pitch: Option<Point>,
@@ -80,6 +82,8 @@ impl Options for Operation {
         let option = |name, help| Arg::new(name).long(name).help(help).help_heading(OPERATIONS);
         let crop = ValueParser::new(|text: &str| rect(text).map(Self::Crop));
         let shift = ValueParser::new(|text: &str| point(text).map(Self::Shift));
+        let back = ValueParser::new(|text: &str| number(text).map(Self::Back));
+        let renumber = ValueParser::new(|text: &str| number(text).map(Self::Renumber));
         let with_a_value = [
             ("crop", "X,Y,W,H", crop, "Keep only the cells in a rectangle"),
             ("shift", "X,Y", shift, "Move every cell, by any amount"),
@@ -97,6 +101,12 @@ impl Options for Operation {
                 part(Combination::Paste),
                 "Add a pattern, with its top left at X,Y; after that, :rotate-90 turns it first and :+3 advances it",
             ),
+            (
+                "copy",
+                PART,
+                part(Combination::Copy),
+                "Like --paste, but the dead cells of its box count too",
+            ),
             ("union", PART, part(Combination::Union), "Add the cells of a pattern, where they are"),
             (
                 "intersect",
@@ -106,6 +116,13 @@ impl Options for Operation {
             ),
             ("subtract", PART, part(Combination::Difference), "Remove the cells of a pattern"),
             ("xor", PART, part(Combination::SymmetricDifference), "Toggle the cells of a pattern"),
+            (
+                "back",
+                "N",
+                back,
+                "Run a still life, an oscillator or a ship N generations backwards",
+            ),
+            ("renumber", "N", renumber, "Call this generation N, and change no cell"),
         ];
         let with_a_value = with_a_value.map(|(name, value, parser, help)| {
             option(name, help).value_name(value).value_parser(parser).allow_hyphen_values(true)

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use lifejump::format::{Document, Format};
 use lifejump::report::Summary;
-use lifejump::{BigUint, Combination, Pattern, RuleSpec, Symmetry, Universe};
+use lifejump::{BigUint, Combination, Pattern, RuleSpec, Symmetry, Universe, analysis};
 
 use crate::args::{
     self, Evolve, Forms, InOrder, OPERATIONS, Operation, PATTERN_HELP, Placement, choices,
@@ -129,6 +129,23 @@ impl<'a> Trial<'a> {
                 it.shift(-&it.pattern.bounds().map(|bounds| bounds.corner()).unwrap_or_default())
             })?,
             Operation::Turn(symmetry) => self.tried(|it| it.transform(*symmetry))?,
+            Operation::Renumber(generation) => {
+                self.tried(|it| it.set_generation(generation.clone()))?
+            }
+            Operation::Back(generations) => {
+                let settings = self.session.settings();
+                // An empty pattern under B0 need not be periodic, so this is not tried first.
+                Box::new(move |it| {
+                    let universe = Universe::from_document(Document::new(
+                        it.pattern.try_clone()?,
+                        it.metadata.clone(),
+                    ))?;
+                    let earlier = analysis::before(&universe.with_settings(settings), generations)?;
+                    (it.pattern, it.metadata, it.states_rule) =
+                        (earlier.pattern, earlier.metadata, true);
+                    Ok(())
+                })
+            }
             Operation::Tile { copies, pitch } => self
                 .tried(|it| it.tile(copies.width.clone(), copies.height.clone(), pitch.clone()))?,
             Operation::Combine { how, other, at } => {

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return each::run(&args.evolve, &args.pattern, is_json, |session, loaded, input| {
             let result = count(&args, session, loaded)?;
             if is_json {
-                session.json(Named { pattern: input.name(), result })
+                session.json(Named { pattern: input.to_string(), result })
             } else {
                 Ok(result.population.to_string())
             }

@@ -8,16 +8,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lifejump::render::{ImageFormat, ImageOptions, ImageWriter, Scene, Theme};
+use lifejump::render::{Film, ImageFormat, ImageOptions, Theme};
 use lifejump::{BigUint, Rect, Universe};
 use serde_json::{Value, json};
 
 use crate::args::{self, Evolve};
+use crate::files;
 use crate::loaded::Loaded;
 use crate::session::Session;
-use crate::{files, text};
-
-const GIF_FRAMES: u32 = 60;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -87,7 +85,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let options = image_options(&args)?;
+    let film = film(&args)?;
+    let options = &film.options;
     // A bad size or path is refused before the work; without --rect, one cell serves to check the size.
     options.size_for(args.rect.as_ref().unwrap_or(&Rect::new(0, 0, 1, 1)))?;
     files::check_writable(&args.output)?;
@@ -112,9 +111,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if options.frames > 1 {
         loaded.hold_checkpoint();
     }
-    let frames = FrameRange { session: &session, args: &args, first, count: options.frames };
-
-    let drawn = draw(&frames, options, &mut loaded);
+    let drawn = draw(film, &args, &session, &mut loaded.universe);
     let report = drawn.map_err(|error| loaded.stop_output(error))?;
     loaded.end();
     if args.evolve.json {
@@ -124,124 +121,49 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Writes the image, and returns what `--json` says of it.
-fn draw(frames: &FrameRange, mut options: ImageOptions, loaded: &mut Loaded) -> Result<Value> {
-    let FrameRange { session, args, .. } = frames;
-    let edges = loaded.edges();
-    let rect = match args.rect.as_ref().or(edges.as_ref()) {
-        Some(rect) => rect.clone(),
-        None => frames.extent(loaded)?,
-    };
-    options.colours = loaded.universe.rule().colours().into();
-    options.border = edges.as_ref() == Some(&rect);
-    if options.label_length > 0 {
-        let lengths = frames.generations().map(|generation| frames.label(&generation).len() as u32);
-        options.label_length = lengths.max().unwrap_or(0);
-    }
-    let (width, height) = options.size_for(&rect)?;
-
-    let scale = files::write_atomically(&args.output, |out| {
-        // The image takes its memory at once, so the first scene makes room for that.
-        loaded.universe.scene(None, (width, height))?;
-        let mut image =
-            ImageWriter::with_limits(out, &rect, &options, session.limits()).map_err(unwrapped)?;
-        let scale = image.viewport().scale().clone();
-        frames.play(loaded, (width, height), |scene| {
-            let label = frames.label(scene.universe().generation());
-            image.add_frame(scene.pattern(), &label).map_err(unwrapped)
-        })?;
-        session.killable(|| image.finish()).map_err(unwrapped)?;
-        Ok(scale)
-    })?;
+fn draw(mut film: Film, args: &Args, session: &Session, universe: &mut Universe) -> Result<Value> {
+    let (_showing, first) = (session.progress.show(), universe.generation().to_string());
+    let (width, height) = film.prepare(universe)?;
+    let write = |out: &mut dyn io::Write| film.write(out, universe).map_err(unwrapped);
+    let scale = files::write_atomically(&args.output, write)?;
     Ok(json!({
         "file": args.output.to_string_lossy(),
         "width": width,
         "height": height,
-        "frames": options.frames,
-        "generation": frames.first.to_string(),
-        "rect": rect,
+        "frames": film.options.frames,
+        "generation": first,
+        "rect": film.rect,
         "scale": scale.to_string(),
     }))
 }
 
-fn image_options(args: &Args) -> Result<ImageOptions> {
+fn film(args: &Args) -> Result<Film> {
     let extension = args.output.extension().unwrap_or_default().to_string_lossy();
     let format = ImageFormat::from_extension(&extension).with_context(|| {
         format!("{}: the name of an image must end in .png, .svg or .gif", args.output.display())
     })?;
     let animated = format == ImageFormat::Gif;
     let mut options = ImageOptions::new(format);
-    options.frames = args.frames.unwrap_or(if animated && !args.envelope { GIF_FRAMES } else { 1 });
+    options.frames =
+        args.frames.unwrap_or(if animated && !args.envelope { Film::USUAL_GIF_FRAMES } else { 1 });
     options.size = args.size;
     options.scale.clone_from(&args.scale);
     options.columns = args.columns;
     options.delay = args.delay;
     options.theme = args.theme;
     options.grid_lines = args.grid_lines;
-    let sheet = options.frames > 1 && !animated;
+    let mut film = Film::new(options);
+    (film.step, film.rect) = (args.step.clone(), args.rect.clone());
+    film.labels = (args.labels || args.no_labels).then_some(args.labels);
+    film.fold = args.evolve.fold.clone().map(|size| (size.width, size.height));
     // The true length is known only once the first generation is.
-    options.label_length = u32::from(args.labels || (sheet && !args.no_labels));
-    Ok(options)
+    film.options.label_length = film.has_labels().into();
+    Ok(film)
 }
 
 /// The image writer wraps the library's errors, which decide the exit status.
 fn unwrapped(error: io::Error) -> anyhow::Error {
     error.downcast::<lifejump::Error>().map_or_else(Into::into, Into::into)
-}
-
-/// The generations to draw.
-struct FrameRange<'a> {
-    session: &'a Session,
-    args: &'a Args,
-    first: BigUint,
-    count: u32,
-}
-
-impl FrameRange<'_> {
-    fn generations(&self) -> impl Iterator<Item = BigUint> {
-        (0..self.count).map(|frame| &self.first + &self.args.step * frame)
-    }
-
-    /// Calls `each` on every frame, with room to draw it at `size`.
-    fn play(
-        &self,
-        loaded: &mut Loaded,
-        size: (u32, u32),
-        mut each: impl FnMut(&Scene<&Universe>) -> Result<()>,
-    ) -> Result<()> {
-        let _showing = self.session.progress.show();
-        let last = &self.first + &self.args.step * (self.count - 1);
-        loaded.visit(self.generations(), &last, |running| {
-            each(&running.universe()?.scene(self.args.evolve.fold(), size)?)
-        })
-    }
-
-    /// One rectangle around every frame, with a margin. The frames are computed for this and again
-    /// for drawing, as keeping them all could take any amount of memory.
-    fn extent(&self, loaded: &mut Loaded) -> Result<Rect> {
-        let start = (self.count > 1).then(|| loaded.universe.to_document()).transpose()?;
-        let mut extent = None;
-        self.play(loaded, (0, 0), |scene| {
-            extent = scene.extent_with(extent.take());
-            Ok(())
-        })?;
-        if let Some(start) = start {
-            loaded.rewind(start)?;
-        }
-        let extent = extent.unwrap_or(Rect::new(0, 0, 1, 1));
-        Ok(extent.grown((&extent.width).max(&extent.height) / 64u8 + 1u8))
-    }
-
-    /// `gen 12`, or `gen 1.00e100+3` where rounding would make all the labels alike.
-    fn label(&self, generation: &BigUint) -> String {
-        let first = text::brief(&self.first);
-        let alike = first == text::brief(&(&self.first + &self.args.step));
-        match generation - &self.first {
-            since if alike && since != BigUint::ZERO => {
-                format!("gen {first}+{}", text::brief(&since))
-            }
-            _ => format!("gen {}", text::brief(generation)),
-        }
-    }
 }
 
 fn theme() -> impl TypedValueParser<Value = Theme> {

@@ -80,7 +80,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
             if streams {
                 rle_line(session, universe, one_line)
             } else {
-                session.json(Named { pattern: input.name(), result: Run::new(universe, time) })
+                session.json(Named { pattern: input.to_string(), result: Run::new(universe, time) })
             }
         });
     }

@@ -1,21 +1,23 @@
 //! `analyze`: what becomes of a pattern, or of thousands.
 
 mod report;
+mod total;
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::bail;
 use lifejump::Universe;
-use lifejump::analysis::{Analysis, Analyzer, Fate, Limit, Total};
+use lifejump::analysis::{Analysis, Analyzer, Fate, Limit};
 
-use crate::args::{Evolve, PATTERN_HELP};
+use crate::args::{self, Evolve, PATTERN_HELP};
 use crate::patterns::{Input, Patterns};
 use crate::session::{Reason, Session, Warned};
 use crate::{each, exit, text};
 
-use report::{Report, TotalReport};
+use report::Report;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +26,8 @@ Examples:
   lifejump analyze glider --torus 100x37
   lifejump analyze gemini.mc.gz --period 33,699,586
   lifejump analyze soup:16x16:1..10000 > soups.jsonl
-  lifejump analyze hashsoup:C1:k_abc:1..1000 --total";
+  lifejump analyze hashsoup:C1:k_abc:1..1000 --total
+  lifejump analyze --merge shard1.json shard2.json --retry --patience 1m";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -55,9 +58,22 @@ pub struct Args {
     #[arg(long, help = each::HELP)]
     each: bool,
 
-    /// Print one census, summed over all the patterns, with a sample pattern for each object
+    /// Print one census, summed over all the patterns, with sample patterns for each object
     #[arg(long)]
     total: bool,
+
+    /// Each PATTERN is a file that `--total --json` wrote: print their sum
+    #[arg(long, conflicts_with = "each")]
+    merge: bool,
+
+    /// With --merge, search the unresolved patterns again [default: with 15s of work for each]
+    #[arg(long, requires = "merge", conflicts_with_all = ["rule", "torus"])]
+    retry: bool,
+
+    /// Give each pattern the work that an idle core does in this long; it is counted, not timed
+    /// [default: 15s; in a batch 2ms a cell, and at least 0.5s]
+    #[arg(long, value_name = "DURATION", value_parser = args::duration)]
+    patience: Option<Duration>,
 
     #[command(flatten)]
     evolve: Evolve,
@@ -71,49 +87,46 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if checkpoint.is_some() || *stats {
         bail!("--checkpoint and --stats describe one run, and analyze makes many; see `run`");
     }
+    if args.merge {
+        return total::merge(args);
+    }
     let patterns = Patterns::parse(&args.patterns, args.each)?;
-    let Some(pattern) = patterns.only().filter(|_| !args.each && !args.total) else {
+    if args.total {
+        return total::search(&args, patterns);
+    }
+    let Some(pattern) = patterns.only().filter(|_| !args.each) else {
         return run_batch(&args, patterns);
     };
     let pattern = Input::Word(pattern.into());
 
     let session = Session::for_each_pattern(&args.evolve)?;
     let analysis = args.analyzer().analyze(&args.load(&session, &pattern)?)?;
-    let report = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
+    let report = Report::new(pattern.to_string(), &analysis, args.evolve.period.as_ref());
     session.print_in_time(if *json { session.json(&report)? } else { report.to_string() })?;
-    Ok(args.status(&analysis).into())
+    Ok(args.status(open_limit(&analysis)).into())
 }
 
 /// A pattern, and the warnings of its reader.
 type Noted = (Input, OnceCell<Vec<String>>);
 
-/// Prints a line of JSON for each pattern, or their total. Bad input decides the exit status before
+/// Prints a line of JSON for each pattern. Bad input decides the exit status before
 /// a search that was cut short does.
 fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
     let session = Session::for_each_pattern(&each::for_a_worker(&args.evolve))?;
     patterns.shorten_invalid(|soup| args.load(&session, soup).is_ok());
     let cancel = session.cancel_handle();
-    if args.total {
-        session.allow_grace();
-    }
 
-    let (mut failure, mut status, mut total) = (None, 0, Total::default());
+    let (mut failure, mut status) = (None, 0);
     let mut print = |(pattern, warnings): Noted, result: anyhow::Result<Analysis>| match result {
         Ok(analysis) => {
-            status = status.max(args.status(&analysis));
-            if args.total {
-                total.add(&pattern.name(), &analysis);
-                return Ok(());
-            }
-            let result = Report::new(pattern.name(), &analysis, args.evolve.period.as_ref());
+            status = status.max(args.status(open_limit(&analysis)));
+            let result = Report::new(pattern.to_string(), &analysis, args.evolve.period.as_ref());
             let warnings = warnings.into_inner().unwrap_or_default();
             session.print_in_time(text::json(Warned { result, warnings })?)
         }
         Err(error) => {
             session.limits().check()?;
-            if !args.total {
-                session.print_in_time(each::error_line(&pattern, &error, true)?)?;
-            }
+            session.print_in_time(each::error_line(&pattern, &error, true)?)?;
             failure = failure.or(Some(exit::after_error(&error)));
             Ok(())
         }
@@ -128,15 +141,6 @@ fn run_batch(args: &Args, mut patterns: Patterns) -> anyhow::Result<ExitCode> {
         },
         |pattern, result| print(pattern, result).inspect_err(|_| cancel.cancel()),
     );
-    // After a stop, the sum so far is still worth having.
-    if args.total {
-        let report = TotalReport::new(&total, outcome.is_ok());
-        session.print_in_time(if args.evolve.json {
-            text::json(&report)?
-        } else {
-            report.to_string()
-        })?;
-    }
     outcome.map(|()| failure.unwrap_or(status.into()))
 }
 
@@ -148,10 +152,10 @@ impl Args {
             (Some(generations), None) => Analyzer::new().generations(generations.clone()),
             (None, None) => Analyzer::new(),
         };
-        if generations.is_some() || to.is_some() || timeout.is_some() {
-            analyzer = analyzer.patience(None);
+        if self.patience.is_some() || generations.is_some() || to.is_some() || timeout.is_some() {
+            analyzer = analyzer.patience(self.patience);
         }
-        self.evolve.period.iter().cloned().fold(analyzer.brief(self.total), Analyzer::period)
+        self.evolve.period.iter().cloned().fold(analyzer, Analyzer::period)
     }
 
     fn load(&self, session: &Session, pattern: &Input) -> anyhow::Result<Universe> {
@@ -162,12 +166,16 @@ impl Args {
     }
 
     /// An unknown fate is an answer, unless it was a limit set by the user that cut the search short.
-    fn status(&self, analysis: &Analysis) -> u8 {
-        let limit = analysis.searched.as_ref().filter(|_| analysis.fate == Fate::Unknown);
-        match limit.map(|searched| searched.limit) {
+    fn status(&self, limit: Option<Limit>) -> u8 {
+        match limit {
             Some(Limit::Time) if self.evolve.timeout.is_some() => Reason::Timeout.status(),
             Some(Limit::Memory) => Reason::Memory { needed: 0 }.status(),
             _ => 0,
         }
     }
+}
+
+/// What left the fate unknown, if it is.
+fn open_limit(analysis: &Analysis) -> Option<Limit> {
+    analysis.searched.as_ref().filter(|_| analysis.fate == Fate::Unknown).map(|it| it.limit)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit, Total};
+use lifejump::analysis::{Analysis, CensusEntry, Fate, Limit, Total, Unresolved};
 use lifejump::{BigUint, Point};
 
 use crate::text::{brief, place, printable, shorten};
@@ -109,7 +109,7 @@ impl fmt::Display for Report<'_> {
         }
         if let Some(searched) = &analysis.searched {
             let more = match searched.limit {
-                Limit::Time => "time ran out; --timeout or -g looks further",
+                Limit::Time => "time ran out; --patience, --timeout or -g looks further",
                 Limit::Memory => "memory ran out; see --memory",
                 _ => "a larger -g looks further",
             };
@@ -131,55 +131,34 @@ fn census_rows(census: &[CensusEntry]) -> impl Iterator<Item = String> {
     rows.chain((hidden > 0).then(|| format!("and {hidden} more kinds; --json lists them all")))
 }
 
-#[derive(serde::Serialize)]
-pub struct TotalReport<'a> {
-    patterns: u64,
-    complete: bool,
-    without_census: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    first_without_census: Option<&'a str>,
-    census: Vec<Sampled<'a>>,
-}
-
-#[derive(serde::Serialize)]
-struct Sampled<'a> {
-    #[serde(flatten)]
-    entry: &'a CensusEntry,
-    sample: &'a str,
-}
-
-impl<'a> TotalReport<'a> {
-    pub fn new(total: &'a Total, complete: bool) -> Self {
-        let census =
-            total.census().into_iter().map(|(entry, sample)| Sampled { entry, sample }).collect();
-        let (Total { patterns, without_census, .. }, first_without_census) =
-            (total, total.first_without_census.as_deref());
-        Self {
-            patterns: *patterns,
-            complete,
-            without_census: *without_census,
-            first_without_census,
-            census,
-        }
-    }
-}
+/// A total as text.
+pub struct TotalReport<'a>(pub &'a Total);
 
 impl fmt::Display for TotalReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "patterns    {}{}",
-            self.patterns,
-            if self.complete { "" } else { " (stopped early)" }
-        )?;
-        if let Some(first) = self.first_without_census {
-            write!(f, "\nno census   {}, such as {}", self.without_census, printable(first))?;
-        }
-        let width =
-            self.census.first().map_or(0, |commonest| commonest.entry.count.to_string().len());
-        for (index, Sampled { entry, sample }) in self.census.iter().enumerate() {
+        let Self(total) = self;
+        let stopped = if total.is_cut_short { " (stopped early)" } else { "" };
+        write!(f, "patterns    {}{stopped}", total.patterns)?;
+        let (census, unresolved) = (total.census(), total.unresolved());
+        let width = census.first().map_or(0, |(commonest, _)| commonest.count.to_string().len());
+        for (index, (entry, samples)) in census.into_iter().enumerate() {
             let label = if index == 0 { "census" } else { "" };
-            write!(f, "\n{label:<11} {}, as in {}", census_row(entry, width), printable(sample))?;
+            let row = format!("{}, as in {}", census_row(entry, width), samples[0]);
+            write!(f, "\n{label:<11} {}", printable(&row))?;
+        }
+        if !unresolved.is_empty() {
+            write!(f, "\nunresolved  {}", unresolved.len())?;
+        }
+        for Unresolved { pattern, reason, .. } in unresolved.iter().take(MAX_KINDS) {
+            write!(f, "\n{:<11} {}", "", printable(&format!("{pattern}: {reason}")))?;
+        }
+        if unresolved.len() > MAX_KINDS {
+            write!(
+                f,
+                "\n{:<11} and {} more; --json lists them all",
+                "",
+                unresolved.len() - MAX_KINDS
+            )?;
         }
         Ok(())
     }

@@ -4,6 +4,8 @@
 //! Moving, turning and combining keep the future of the cells, or are refused unless the document
 //! [allows](crate::format::Allow) them.
 
+mod setting;
+
 use num_bigint::{BigInt, BigUint};
 
 use crate::format::{Document, Metadata};
@@ -16,6 +18,8 @@ use crate::{Diff, Error, Grid, Pattern, Point, Rect, Remedy, Result, Rule, Symme
 pub enum Combination {
     /// The live cells of the second replace those of the first.
     Paste,
+    /// All the cells in the second's bounding box, dead ones too, replace those of the first.
+    Copy,
     /// See [`Pattern::union`].
     Union,
     /// See [`Pattern::intersection`].
@@ -100,6 +104,10 @@ impl Document {
         let (own, piece) = (&self.pattern, wrapped.as_ref().unwrap_or(&other.pattern));
         let combined = match how {
             Combination::Paste if rule.states() > 2 => own.difference(piece)?.union(piece),
+            Combination::Copy => {
+                let covered = other.pattern.bounds().map(|it| grid.cover(&it)).transpose()?;
+                own.difference(&own.crop_to_any(&covered.unwrap_or_default())?)?.union(piece)
+            }
             Combination::Paste | Combination::Union => own.union(piece),
             Combination::Intersection => own.intersection(piece),
             Combination::Difference => own.difference(piece),
