@@ -36,10 +36,12 @@
 //! | start from a classic pattern | [`catalog`] |
 //! | prove what becomes of a pattern | [`analysis`] |
 //! | draw | [`render`] |
+//! | edit by hand, with going back and undo | [`editor`] |
+//! | serve the viewer to a browser | `view`, with the feature `view` |
 //! | step one generation at a time | [`direct`] |
 //!
 //! The library never prints or exits, and keeps no process-wide state. The default feature, `cli`,
-//! adds the command line and both other features: depend on the crate with
+//! adds the command line and all the other features: depend on the crate with
 //! `default-features = false`, and name those that you need.
 
 pub mod analysis;
@@ -48,6 +50,7 @@ pub mod batch;
 pub mod catalog;
 pub mod direct;
 mod edit;
+pub mod editor;
 mod engine;
 mod error;
 mod escape;
@@ -71,6 +74,8 @@ mod seeded;
 mod store;
 mod topology;
 mod universe;
+#[cfg(feature = "view")]
+pub mod view;
 
 pub use edit::Combination;
 pub use engine::{Engine, Pitch, Progress, Repeat, Settings};

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::io;
 use std::sync::LazyLock;
 
-use lifejump::format::{self, Document, Format, Metadata, ReadOptions, WriteOptions};
+use lifejump::format::{self, Document, Format, ReadOptions, WriteOptions};
 use lifejump::{Limits, Reservation, RuleSpec};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
@@ -39,17 +39,25 @@ pub struct World {
 }
 
 impl World {
+    /// How to read under this rule.
+    pub fn options(&self, limits: &Limits) -> ReadOptions {
+        let options = OPTIONS.clone().limits(limits.clone()).marks(self.marks).installed_rules();
+        let options = options.lenient(self.lenient).first(self.first);
+        match &self.rule {
+            Some(RuleName(name, file)) => {
+                file.iter().fold(options.rule_named(name), ReadOptions::rule_file)
+            }
+            None => options,
+        }
+    }
+
     /// What `reader` gives under this rule, on this grid.
     pub fn read(
         &self,
         limits: &Limits,
         reader: impl FnOnce(ReadOptions) -> Result<Document>,
     ) -> Result<Document> {
-        let options = OPTIONS.clone().limits(limits.clone()).marks(self.marks).installed_rules();
-        let mut options = options.lenient(self.lenient).first(self.first);
-        if let Some(RuleName(name, file)) = &self.rule {
-            options = file.iter().fold(options.rule_named(name), ReadOptions::rule_file);
-        }
+        let options = self.options(limits);
         if self.torus.is_some() && options.replaces_grid() {
             return Err(refusal("torus= and the suffix of rule= both name a grid; give only one"));
         }
@@ -63,16 +71,7 @@ impl World {
 
     /// The rule, and the grid if it names one.
     pub fn spec(&self, limits: &Limits) -> Result<RuleSpec> {
-        let mut names_grid = false;
-        let Metadata { rule, grid, .. } = self
-            .read(limits, |options| {
-                names_grid = options.replaces_grid();
-                Ok(format::blank(&options.rule_folder("."))?)
-            })?
-            .metadata;
-        let mut spec = RuleSpec::default();
-        (spec.rule, spec.grid) = (rule, names_grid.then_some(grid));
-        Ok(spec)
+        Ok(format::rule_of(&self.options(limits).rule_folder("."))?)
     }
 
     /// No cells yet.

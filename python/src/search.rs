@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use lifejump::analysis::{Analyzer, Total};
-use lifejump::format::ReadOptions;
 use lifejump::{BigInt, Limits, Settings, Universe, fs};
 use pyo3::prelude::*;
 
@@ -75,11 +74,8 @@ pub fn search(
         (World { rule, ..World::default() }, Job::limited(py, memory, timeout, threads)?);
     let threads = job.threads;
     job.run_once(|turn| {
-        let mut reading = ReadOptions::default();
-        world.read(&turn.limits, |options| {
-            reading = options.rule_folder(".");
-            Ok(fs::parse(example, &reading)?)
-        })?;
+        let reading = world.options(&turn.limits).rule_folder(".");
+        fs::parse(example, &reading)?;
         let load = |name: &String, part: &Limits| {
             let document = fs::parse(name, &reading.clone().limits(part.clone()));
             let document =

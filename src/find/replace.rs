@@ -6,7 +6,7 @@ use super::{Matches, Needle, Variant};
 use crate::edit::across_edges;
 use crate::format::Document;
 use crate::pattern::{Op, Tree};
-use crate::{Pattern, Result, Settings, Universe};
+use crate::{Grid, Pattern, Result, Settings, Universe};
 
 impl Document {
     /// Removes every copy of `old`, [pastes](Self::paste) `new` for each, and returns their number.
@@ -29,12 +29,11 @@ impl Document {
         let mut new = Universe::new(new.copy_within(&limits)?)
             .with_rule(old.rule.clone().unwrap_or_else(|| self.metadata.rule.clone()));
         new.set_settings(Settings::new().threads(1).limits(limits));
-        let removed = matches.stamped(|variant| variant.pattern())?;
         let added = matches.stamped(|variant| {
             new.advance_to(variant.phase)?;
             self.turned(new.pattern(), variant.symmetry)
         })?;
-        let kept = self.pattern.difference(&across_edges(removed, &self.metadata.grid)?)?;
+        let kept = self.pattern.difference(&matches.cells(&self.metadata.grid)?)?;
         let added = across_edges(added, &self.metadata.grid)?;
         self.set_pattern(kept.difference(&added)?.union(&added)?)?;
         Ok(matches.count())
@@ -50,6 +49,11 @@ impl Document {
 }
 
 impl Matches {
+    /// The cells of all the copies, on the `grid` that they were found on.
+    pub fn cells(&self, grid: &Grid) -> Result<Pattern> {
+        across_edges(self.stamped(|variant| variant.pattern())?, grid)
+    }
+
     /// For each copy, the `unit` of its variant, moved as the variant has to be to lie on that copy.
     fn stamped(&self, mut unit: impl FnMut(&Variant) -> Result<Pattern>) -> Result<Pattern> {
         /// A unit with more cells is quicker to lay out for each distinct square than cell by cell.

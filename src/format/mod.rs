@@ -77,8 +77,8 @@ use source::Source;
 
 pub use crate::escape::escape_control;
 
-use crate::Pattern;
 use crate::pattern::Tree;
+use crate::{Pattern, RuleSpec};
 
 /// Reads a pattern in any [`Format`], plain, gzipped or in a zip, up to the end of `input`.
 ///
@@ -132,6 +132,23 @@ impl FromStr for Pattern {
 /// No cells, under the rule and on the grid that `options` give to a pattern that comes from no file.
 pub fn blank(options: &ReadOptions) -> Result<Document> {
     DocumentBuilder::new(options, &options.limits)?.finish(Tree::default())
+}
+
+/// The rule that `options` [name](ReadOptions::rule_named), with its grid if they name one.
+pub fn rule_of(options: &ReadOptions) -> Result<RuleSpec> {
+    let Metadata { rule, grid, .. } = blank(options)?.metadata;
+    Ok(RuleSpec { rule, grid: options.replaces_grid().then_some(grid) })
+}
+
+/// Like [`rule_of`] for a `text` from someone who may not name a file by its path.
+#[cfg(feature = "view")]
+pub(crate) fn rule_without_path(text: &str, options: &ReadOptions) -> Result<RuleSpec> {
+    if let (.., true) = rules::split_grid(text) {
+        return Err(ReadError::invalid(
+            "open the rule file, and then give its name without the extension",
+        ));
+    }
+    rule_of(&options.clone().rule_named(text))
 }
 
 fn read_any(input: &mut dyn Read, options: &ReadOptions, may_be_zip: bool) -> Result<Document> {

@@ -85,6 +85,22 @@ impl ReadOptions {
         self
     }
 
+    /// If `name` is that of a rule file, offers it before all others, in place of any of that name.
+    #[cfg(feature = "view")]
+    pub(crate) fn offer_rule_file(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<bool, super::ReadError> {
+        if super::rules::split_extension(name).is_none() {
+            return Ok(false);
+        }
+        let file = RuleText::read(name, super::escape_control(name), bytes, &self.limits)?;
+        self.rules.packed.retain(|other| (&other.name, other.kind) != (&file.name, file.kind));
+        self.rules.packed.insert(0, Arc::new(file));
+        Ok(true)
+    }
+
     /// Looks for `NAME.rule` in this folder too, after those named so far. Only a rule file within
     /// the input goes before them all, and the built-in rules come after.
     #[must_use]

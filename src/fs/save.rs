@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::atomic::{Destination, directory_of, name_of};
-use crate::format::{self, Format, Metadata, WriteError, WriteOptions};
+use crate::editor::Editor;
+use crate::format::{self, Document, Format, Metadata, WriteError, WriteOptions};
 use crate::{Pattern, Universe};
 
 /// Why a pattern was not saved. In each case `path` is `None` for standard output.
@@ -148,6 +149,12 @@ impl Output {
             let output = Self::macrocell(self.destination.with_path(path.clone())).cells_only(true);
             output.write(pattern, metadata).is_ok()
         })
+    }
+
+    /// [Rescues](Self::rescue) each edit that is in no file yet, and gives its path unless that fails.
+    pub fn rescue_edits(&self, editor: &mut Editor) -> Vec<Option<PathBuf>> {
+        let rescue = |document: Document| self.rescue(&document.pattern, &document.metadata);
+        editor.unsaved_documents().map(|document| document.ok().and_then(rescue)).collect()
     }
 
     /// [Saves](Self::save) the present generation, first dropping remembered results if their memory is needed.

@@ -63,6 +63,11 @@ impl Limits {
         Self { budget: self.budget.part(memory), interrupt: self.interrupt.clone() }
     }
 
+    /// The same budget, with no deadline and no handle.
+    pub(crate) fn unstoppable(&self) -> Self {
+        Self { budget: self.budget.clone(), interrupt: Interrupt::default() }
+    }
+
     /// The size of the budget, in bytes.
     pub fn memory_limit(&self) -> usize {
         self.budget.limit()

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use super::Tree;
 use super::soup::scramble;
 use super::tree::Offset;
+use crate::BigInt;
 use crate::leaf::{AnyLeaf, Leaf, with_leaf};
 use crate::store::{Id, Store, StoredLeaf, ensure_stack};
 use crate::{Point, Rect, Result};
@@ -189,6 +190,25 @@ impl Tree {
         let index = pick(store.leaf_population(node) as usize)?;
         let (x, y, _) = with_leaf!(store.kind(), L => store.leaf_as::<L>(node).cells().nth(index)?);
         Some(&self.corner + &Point::new(offset.x + x, offset.y + y))
+    }
+
+    /// A live cell, reached by taking the nearest quarter that has any. The very nearest may be in another.
+    pub fn cell_near(&self, store: &Store, point: &Point) -> Option<Point> {
+        // From the corner of the node, to the point.
+        let (mut node, mut offset) = (self.root, point - &self.corner);
+        for level in (store.leaf_level()..self.level).rev() {
+            let (children, side) = (store.children(node), BigInt::from(1) << level);
+            let within = |at: usize| &offset - &Point::new(&side * (at % 2), &side * (at / 2));
+            let gap = |along: BigInt| (-&along).max(along - &side + 1).max(BigInt::ZERO);
+            let distance = |&at: &usize| gap(within(at).x) + gap(within(at).y);
+            let nearest = (0..4).filter(|&at| !children[at].is_empty()).min_by_key(distance)?;
+            (node, offset) = (children[nearest], within(nearest));
+        }
+        let distance =
+            |&(x, y, _): &(u32, u32, u8)| (&offset.x - x).magnitude() + (&offset.y - y).magnitude();
+        let (x, y, _) =
+            with_leaf!(store.kind(), L => store.leaf_as::<L>(node).cells().min_by_key(distance)?);
+        Some(&(point - &offset) + &Point::new(x, y))
     }
 
     /// Every non-empty leaf with its top-left cell, quadrant by quadrant.

@@ -184,6 +184,11 @@ impl Pattern {
         self.cells_with_states().map(|(cell, _)| cell)
     }
 
+    /// A live cell near `point`, though perhaps not the nearest. It is found at once at any size.
+    pub fn cell_near(&self, point: &Point) -> Option<Point> {
+        self.tree.cell_near(&self.store, point)
+    }
+
     /// The live cells, unless a coordinate is too large or the list alone would pass the limit.
     /// The caller counts the list against its budget.
     pub(crate) fn small_cells(&self) -> Option<Vec<Cell>> {

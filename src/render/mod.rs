@@ -38,6 +38,8 @@ pub use camera::Camera;
 pub use film::Film;
 pub use image::ImageWriter;
 pub use options::{ImageFormat, ImageOptions, Theme};
+#[cfg(feature = "view")]
+pub(crate) use raster::Exposure;
 pub use raster::Raster;
 pub use scene::Scene;
 pub use text::{Glyph, TextPicture, TextStyle};

@@ -56,7 +56,7 @@ impl Eq for Raster {}
 
 /// The logarithm of the number of cells that makes a dot fully bright, carried from frame to frame.
 #[derive(Debug, Default)]
-pub(super) struct Exposure(Option<f64>);
+pub(crate) struct Exposure(Option<f64>);
 
 impl Raster {
     /// Draws the part of `pattern` that `viewport` covers.
@@ -66,7 +66,7 @@ impl Raster {
         Self::exposed(pattern, viewport, &mut Exposure::default(), &pattern.limits())
     }
 
-    pub(super) fn exposed(
+    pub(crate) fn exposed(
         pattern: &Pattern,
         viewport: &Viewport,
         exposure: &mut Exposure,
@@ -131,6 +131,12 @@ impl Raster {
                 .get(row as usize * self.columns as usize + column as usize)
                 .map_or(1, |&it| it),
         }
+    }
+
+    /// The shades and the states, row by row. There are no states if all are 0 or 1.
+    #[cfg(feature = "view")]
+    pub(crate) fn planes(&self) -> [&[u8]; 2] {
+        [&self.shades.0, &self.states]
     }
 
     pub(super) fn row(&self, row: u32) -> &[u8] {

@@ -58,6 +58,18 @@ impl Universe {
         Ok(())
     }
 
+    /// Becomes `other` and forgets no result, if the two share their rule and grid and that fits.
+    pub(crate) fn take_over(&mut self, other: &Self) -> bool {
+        let is_alike = self.rule() == other.rule() && self.grid() == other.grid();
+        if !is_alike || self.become_like(other).is_err() {
+            return false;
+        }
+        self.invalidate();
+        (self.name, self.comments) = (other.name.clone(), other.comments.clone());
+        (self.job.rule, self.dropped_marks) = (other.rule().clone(), other.dropped_marks);
+        true
+    }
+
     fn import(&mut self, other: &Self) -> Result<Tree> {
         let Pattern { store, tree, .. } = other.pattern();
         self.before_run(BigUint::ZERO)?;

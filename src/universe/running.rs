@@ -60,7 +60,12 @@ impl<U: BorrowMut<Universe>> Running<U> {
 
     /// The last finished generation.
     pub fn generation(&self) -> &BigUint {
-        self.universe.as_ref().expect("it has not finished").borrow().generation()
+        self.as_it_was().generation()
+    }
+
+    /// The universe, for all but its cells, which may be those of an earlier generation.
+    pub(crate) fn as_it_was(&self) -> &Universe {
+        self.universe.as_ref().expect("it has not finished").borrow()
     }
 
     /// Advances until the generation is `generation`, which may be before or after the end.

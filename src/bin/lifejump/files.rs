@@ -7,11 +7,13 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
+use lifejump::editor::Editor;
 use lifejump::format::{self, Document, Format, ReadOptions};
 use lifejump::fs::{self, Destination, LoadError, Output, SaveError, TempFiles};
 
 use crate::args::Evolve;
-use crate::text::printable;
+use crate::exit;
+use crate::text::{note, printable};
 
 /// One list for the process, as any thread may have to end it.
 static TEMP_FILES: LazyLock<TempFiles> = LazyLock::new(TempFiles::default);
@@ -59,6 +61,16 @@ pub fn write_atomically<T>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     destination(path).write_with(fill).with_context(|| format!("cannot write {}", name_of(path)))
+}
+
+/// Keeps the edits of a user who could not be asked, in `COMMAND.rescued.mc`.
+pub fn rescue_edits(editor: &mut Editor, command: &str) {
+    for path in Output::macrocell(destination(command.as_ref())).rescue_edits(editor) {
+        match path {
+            Some(path) => note(format_args!("the edited pattern is saved in {}", name_of(&path))),
+            None => exit::fail_at_the_end("the edited pattern could not be saved"),
+        }
+    }
 }
 
 /// Removes the half-written files, for a process about to quit. No file is saved after this.

@@ -15,6 +15,7 @@ mod render;
 mod run;
 mod series;
 mod show;
+mod view;
 mod watch;
 mod when;
 
@@ -24,6 +25,7 @@ use clap::CommandFactory;
 
 const EXAMPLES: &str = "\
 Examples:
+  lifejump view gosper-gun
   lifejump population gosper-gun -g 10^100
   lifejump run acorn -g 2^17 -o later.mc.gz
   lifejump show glider --torus 10x10 -g 2^64
@@ -45,6 +47,8 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Explore and edit a pattern in the browser
+    View(view::Args),
     /// Evolve a pattern, and summarise or save the result
     Run(run::Args),
     /// Count the live cells
@@ -85,6 +89,7 @@ impl Cli {
     /// Runs the command that was asked for.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::View(args) => view::run(args),
             Command::Run(args) => run::run(args),
             Command::Population(args) => population::run(args),
             Command::Cell(args) => cell::run(args),

@@ -133,6 +133,11 @@ impl Session {
         self.settings.clone()
     }
 
+    /// The options as a way to read patterns, without the limits.
+    pub fn reading(&self) -> ReadOptions {
+        self.reading.clone()
+    }
+
     /// Lets a signal stop the work, and not end the process, unless that takes long.
     pub fn allow_grace(&self) {
         self.listener.allow_grace();

@@ -15,16 +15,16 @@ use std::{io, thread};
 
 use anyhow::{Context, Result};
 use crossterm::event::{self, Event};
-use lifejump::fs::Output;
-use lifejump::render::{Camera, Scene, TextStyle};
-use lifejump::{CancelHandle, Error, Rect};
+use lifejump::editor::Editor;
+use lifejump::render::{Camera, TextStyle};
+use lifejump::{CancelHandle, Error, Pattern, Rect, Universe};
 
 use crate::args::Evolve;
 use crate::frame::TextOptions;
 use crate::loaded::Loaded;
 use crate::session::Session;
 use crate::terminal::{self, Screen, Signal, Signals};
-use crate::{exit, files, text};
+use crate::{files, text};
 use state::{Mode, Request, State};
 pub use worker::Playback;
 use worker::{Job, JobResult, Player, Snapshot, Worker};
@@ -53,8 +53,8 @@ enum Message {
     Input(io::Result<Event>),
     /// A job has ended. Without a copy of the cells to show, the viewer must end too.
     Done(Result<JobResult>),
-    /// What to say of a save, and how many edits there are if it holds them all.
-    Saved(String, Option<usize>),
+    /// What to say of a save.
+    Saved(String),
 }
 
 /// Advances to the target, runs until the user quits, and leaves `loaded` at the generation reached.
@@ -67,30 +67,45 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
     loaded.advance_to(&loaded.target.clone())?;
     // Stopping a jump must not look like a signal to the session.
     let cancel = CancelHandle::default();
-    let limits = session.limits().clone().cancel_handle(cancel.clone());
-    loaded.universe.set_settings(session.settings().limits(limits));
+    let limits =
+        session.limits().part(session.limits().memory_limit().saturating_sub(memory.bytes()));
+    loaded.universe.forget_results();
+    let mut editor = Editor::new(&loaded.universe, &limits.cancel_handle(cancel.clone()))?;
+    loaded.universe = Universe::new(Pattern::new());
+    let outcome =
+        edit(session, &mut editor, cancel, &options, |size| _ = memory.resize(memory_for(size)));
+    loaded.universe = editor.into_universe().with_settings(session.settings());
+    outcome
+}
 
-    let (universe, fold) = (&mut loaded.universe, options.evolve.fold.as_ref());
-    let start = session.killable(|| Snapshot::of(universe, fold, &[]))?;
+/// `resize` is told the size of the screen.
+fn edit(
+    session: &Session,
+    editor: &mut Editor,
+    cancel: CancelHandle,
+    options: &Options,
+    mut resize: impl FnMut((u32, u32)),
+) -> Result<()> {
+    let fold = options.evolve.fold.as_ref();
+    let start = session.killable(|| Snapshot::of(editor, fold))?;
     let (sender, inbox) = mpsc::channel();
     let (jobs, to_do) = mpsc::channel::<Job>();
     let mut camera = Camera::new(options.text.style.text().unwrap_or(TextStyle::Ascii));
     options.rect.into_iter().for_each(|rect| camera.look_at(rect.clone()));
     let state = State {
         snapshot: start.clone(),
-        player: Player::new(options.playback, jobs, cancel),
+        player: Player::new(options.playback.clone(), jobs, cancel),
         camera,
         options: options.text,
         mode: Mode::Viewing,
         message: None,
         frames_left: options.frames.map(|frames| frames - 1),
-        saved_edits: 0,
         has_checkpoint: options.evolve.checkpoint.is_some(),
         drawn: None,
     };
-    let mut worker = Worker { universe, fold, start, last_edit: None, edits: Vec::new() };
+    let (mut worker, mut would_lose_edits) = (Worker { editor, fold, shown: start }, false);
 
-    thread::scope(|scope| {
+    let ending = thread::scope(|scope| {
         let answers = sender.clone();
         let working = thread::Builder::new().spawn_scoped(scope, move || {
             for job in to_do {
@@ -107,17 +122,19 @@ pub fn run(session: &Session, loaded: &mut Loaded, options: Options) -> Result<(
         read_input(sender.clone())?;
         let check = |state: &State| {
             // After a resize, a jump may hold the memory for a while. The next check asks again.
-            let _ = memory.resize(memory_for(state.options.size));
+            resize(state.options.size);
             if working.is_finished() { Err(Error::Cancelled) } else { session.limits().check() }
         };
         // Dropping the state stops the worker.
         let mut state = state;
         let ending = interact(&mut state, screen, &signals, &inbox, check, save);
-        if !matches!(ending, Ok(Ending::Quit)) && state.would_lose_edits() {
-            rescue(&state.snapshot.scene);
-        }
-        ending.map(drop)
-    })
+        would_lose_edits = state.would_lose_edits();
+        ending
+    });
+    if would_lose_edits && !matches!(ending, Ok(Ending::Quit)) {
+        files::rescue_edits(editor, "watch");
+    }
+    ending.map(drop)
 }
 
 enum Ending {
@@ -155,10 +172,7 @@ fn interact(
         for message in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
             match message {
                 Message::Done(done) => state.job_done(done?),
-                Message::Saved(report, edits) => {
-                    state.message = Some(report);
-                    state.saved_edits = edits.unwrap_or(state.saved_edits);
-                }
+                Message::Saved(report) => state.message = Some(report),
                 Message::Input(event) => match state::handle(state, event?) {
                     Some(Request::Quit) => return Ok(Ending::Quit),
                     Some(Request::Interrupt) => return Err(Error::Cancelled.into()),
@@ -181,11 +195,7 @@ fn read_input(sender: Sender<Message>) -> io::Result<()> {
 }
 
 /// Writes the generation on the screen, and says how that went.
-fn save(
-    Snapshot { scene, edits, has_all_edits, .. }: &Snapshot,
-    path: PathBuf,
-    options: &Evolve,
-) -> Message {
+fn save(Snapshot { scene, unsaved, .. }: &Snapshot, path: PathBuf, options: &Evolve) -> Message {
     let metadata = scene.universe().metadata();
     let saved = files::output(&path, None, options).and_then(|output| {
         output.check(&metadata)?;
@@ -194,19 +204,9 @@ fn save(
     match saved {
         Ok(warnings) => {
             let report = [vec![format!("saved {}", path.display())], warnings].concat().join("; ");
-            Message::Saved(report, has_all_edits.then_some(*edits))
+            unsaved.mark_saved();
+            Message::Saved(report)
         }
-        Err(error) => Message::Saved(text::with_options(format_args!("{error:#}")), None),
-    }
-}
-
-/// Keeps the edits of a user who could not be asked.
-fn rescue(scene: &Scene) {
-    let output = Output::macrocell(files::destination("watch".as_ref()));
-    match output.rescue(scene.pattern(), &scene.universe().metadata()) {
-        Some(path) => {
-            text::note(format_args!("the edited pattern is saved in {}", files::name_of(&path)))
-        }
-        None => exit::fail_at_the_end("the edited pattern could not be saved"),
+        Err(error) => Message::Saved(text::with_options(format_args!("{error:#}"))),
     }
 }

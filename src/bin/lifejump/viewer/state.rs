@@ -34,7 +34,7 @@ pub const HINTS: [(&str, &str); 14] = [
     ("c", "centre"),
 ];
 
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 18] = [
     ("space", "play or pause"),
     ("n", "one generation"),
     ("tab", "one step"),
@@ -49,6 +49,7 @@ pub const HELP: [(&str, &str); 17] = [
     ("c", "centre on a cell, such as 100,-20"),
     ("f", "fit the pattern, and follow it"),
     ("t, click", "toggle a cell"),
+    ("z, Z", "undo or redo an edit or a run"),
     ("b", "blocks, braille or ASCII"),
     ("s", "save this generation"),
     ("q", "quit"),
@@ -89,8 +90,6 @@ pub struct State {
     /// Shown in place of the help line, until the next key.
     pub message: Option<String>,
     pub frames_left: Option<u32>,
-    /// How many edits there were when they were last all saved.
-    pub saved_edits: usize,
     /// Whether the present generation is saved on leaving.
     pub has_checkpoint: bool,
     /// The picture of the snapshot, and the camera that took it.
@@ -100,8 +99,9 @@ pub struct State {
 impl State {
     /// Whether leaving now would lose an edit.
     pub fn would_lose_edits(&self) -> bool {
-        let is_kept = self.has_checkpoint && self.snapshot.has_all_edits;
-        self.player.is_editing() || (self.snapshot.edits != self.saved_edits && !is_kept)
+        let unsaved = &self.snapshot.unsaved;
+        self.player.is_editing()
+            || if self.has_checkpoint { unsaved.any_elsewhere() } else { unsaved.any() }
     }
 
     pub fn job_done(&mut self, (outcome, snapshot): JobResult) {
@@ -110,7 +110,6 @@ impl State {
         if snapshot.generation() < self.snapshot.generation() {
             self.camera.refit();
         }
-        self.saved_edits = self.saved_edits.min(snapshot.edits);
         (self.snapshot, self.drawn) = (snapshot, None);
         match outcome {
             Ok(()) => self.frames_left = self.frames_left.map(|left| left.saturating_sub(1)),
@@ -199,6 +198,8 @@ fn command(state: &mut State, key: KeyEvent) {
         KeyCode::Esc => player.stop(),
         KeyCode::Char('r') | KeyCode::Home => jump(state, Job::Restart),
         KeyCode::Char('R') => *mode = Mode::ConfirmDroppingEdits,
+        KeyCode::Char('z') => player.request(Job::Undo),
+        KeyCode::Char('Z') => player.request(Job::Redo),
         KeyCode::Char('t') => toggle(state, None),
         KeyCode::Char('+' | '=') => camera.zoom_by(1),
         KeyCode::Char('-' | '_') => camera.zoom_by(-1),

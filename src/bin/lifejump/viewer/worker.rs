@@ -1,4 +1,4 @@
-//! The thread that owns the universe, and the queue of its jobs.
+//! The thread that owns the editor, and the queue of its jobs.
 //!
 //! The [`Worker`] answers each job with a copy of the cells, which the screen can pan and zoom over
 //! while the next job runs. The [`Player`] sends it one job at a time. So the cancellation handle
@@ -10,6 +10,7 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use lifejump::editor::{Edit, Editor, Unsaved};
 use lifejump::render::Scene;
 use lifejump::{BigUint, CancelHandle, Point, Universe};
 use num_traits::One;
@@ -33,6 +34,8 @@ pub enum Job {
     GoTo(BigUint),
     Restart,
     DropEdits,
+    Undo,
+    Redo,
     Toggle(Point),
 }
 
@@ -46,23 +49,13 @@ impl Job {
 pub struct Snapshot {
     pub scene: Scene,
     pub caption: String,
-    /// How many edits have been made, and whether these cells come after them all.
-    pub edits: usize,
-    pub has_all_edits: bool,
+    pub unsaved: Unsaved,
 }
 
 impl Snapshot {
-    /// The copy leaves out the settings, so that stopping a jump does not stop a picture.
-    pub fn of(universe: &mut Universe, fold: Option<&Size>, edits: &[Edit]) -> Result<Arc<Self>> {
-        let copy = universe.to_document()?;
-        let scene = frame::scene(Universe::from_document(copy)?, fold)?;
-        let has_all_edits = edits.iter().all(|edit| edit.generation <= *universe.generation());
-        Ok(Arc::new(Self {
-            caption: frame::caption(&scene),
-            scene,
-            edits: edits.len(),
-            has_all_edits,
-        }))
+    pub fn of(editor: &mut Editor, fold: Option<&Size>) -> Result<Arc<Self>> {
+        let scene = frame::scene(Universe::from_document(editor.to_document()?)?, fold)?;
+        Ok(Arc::new(Self { caption: frame::caption(&scene), scene, unsaved: editor.unsaved() }))
     }
 
     pub fn generation(&self) -> &BigUint {
@@ -73,97 +66,45 @@ impl Snapshot {
 /// How a job ended, and what the universe is like now.
 pub type JobResult = (Result<()>, Arc<Snapshot>);
 
-/// A cell that the user has set. It is set again whenever the run passes that generation.
-pub struct Edit {
-    generation: BigUint,
-    cell: Point,
-    state: u8,
-}
-
 pub struct Worker<'a> {
-    pub universe: &'a mut Universe,
+    pub editor: &'a mut Editor,
     pub fold: Option<&'a Size>,
-    /// Life does not run backwards, so going back starts again from one of these.
-    pub start: Arc<Snapshot>,
-    pub last_edit: Option<Arc<Snapshot>>,
-    pub edits: Vec<Edit>,
+    pub shown: Arc<Snapshot>,
 }
 
 impl Worker<'_> {
     pub fn run(&mut self, job: Job) -> Result<JobResult> {
-        let is_edit = job.is_edit();
         let outcome = self.apply(job);
-        let snapshot = Snapshot::of(self.universe, self.fold, &self.edits)?;
-        if is_edit && outcome.is_ok() {
-            self.last_edit = Some(snapshot.clone());
-        }
-        Ok((outcome, snapshot))
+        self.editor.stop();
+        self.shown = Snapshot::of(self.editor, self.fold)?;
+        Ok((outcome, self.shown.clone()))
     }
 
     fn apply(&mut self, job: Job) -> Result<()> {
+        let editor = &mut *self.editor;
+        let (first, now) = (editor.start().clone(), editor.generation().clone());
         match job {
-            Job::Play(step) | Job::Advance(step) => {
-                self.advance_to(self.universe.generation() + step)?
-            }
+            Job::Play(step) => editor.play_to(&(now + &step), &step)?,
+            Job::Advance(step) => editor.go_to(&(now + step))?,
             Job::Back(step) => {
-                let (first, now) = (self.start.generation(), self.universe.generation());
                 ensure!(now > first, "this is the start");
-                self.apply(Job::GoTo(now - step.min(now - first)))?;
+                editor.go_to(&(&now - step.min(&now - first)))?;
             }
-            Job::GoTo(generation) => {
-                let first = self.start.generation();
-                ensure!(generation >= *first, "the start is generation {}", text::shorten(first));
-                if generation < *self.universe.generation() {
-                    self.go_back(&generation)?;
-                }
-                self.advance_to(generation)?;
-            }
-            Job::Restart => self.go_back(&self.start.generation().clone())?,
-            Job::DropEdits => {
-                (self.last_edit, self.edits) = (None, Vec::new());
-                self.apply(Job::Restart)?;
-            }
+            Job::GoTo(generation) => editor.go_to(&generation)?,
+            Job::Restart => editor.go_to(&first)?,
+            Job::DropEdits => editor.revert()?,
+            Job::Undo => _ = editor.undo()?,
+            Job::Redo => _ = editor.redo()?,
             Job::Toggle(cell) => {
                 ensure!(self.fold.is_none(), "a folded view cannot be edited");
-                let inside = self.universe.grid().locate(&cell).is_some_and(|found| found == cell);
+                let universe = self.shown.scene.universe();
+                let inside = universe.grid().locate(&cell).is_some_and(|found| found == cell);
                 ensure!(inside, "that cell is outside the grid");
-                self.universe.toggle(&cell)?;
-                let (generation, state) =
-                    (self.universe.generation().clone(), self.universe.state(&cell));
-                self.edits.push(Edit { generation, cell, state });
+                let cells = vec![(cell.clone(), u8::from(!universe.get(cell)))];
+                editor.edit(&Edit::Draw { cells, continues: false })?;
             }
         }
         Ok(())
-    }
-
-    /// Advances to `end`, making the edits on the way.
-    fn advance_to(&mut self, end: BigUint) -> Result<()> {
-        while *self.universe.generation() < end {
-            let later = self.edits.iter().map(|edit| &edit.generation);
-            let next =
-                later.filter(|&it| it > self.universe.generation()).fold(&end, Ord::min).clone();
-            let outcome = self.universe.advance_to(next.clone());
-            if *self.universe.generation() == next {
-                self.make_edits()?;
-            }
-            outcome?;
-        }
-        Ok(())
-    }
-
-    fn make_edits(&mut self) -> Result<()> {
-        let now = self.universe.generation().clone();
-        let mut due = self.edits.iter().filter(|edit| edit.generation == now);
-        Ok(due.try_for_each(|edit| self.universe.set_state(&edit.cell, edit.state))?)
-    }
-
-    /// Goes back to `generation` or before it.
-    fn go_back(&mut self, generation: &BigUint) -> Result<()> {
-        self.universe.forget_results();
-        let edited = self.last_edit.as_ref().filter(|it| it.generation() <= generation);
-        let earlier = edited.unwrap_or(&self.start).scene.universe();
-        *self.universe = earlier.try_fork()?.with_settings(self.universe.settings().clone());
-        self.make_edits()
     }
 }
 
@@ -253,7 +194,9 @@ impl Player {
     pub fn stop(&mut self) {
         self.playback.playing = false;
         self.waiting.retain(Job::is_edit);
-        self.cancel.cancel();
+        if !self.running.as_ref().is_some_and(|it| it.is_edit) {
+            self.cancel.cancel();
+        }
     }
 
     /// Whether an edit has been asked for and not yet made.
