@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        parts: [lint, rust golly, python, memory]
+        parts: [lint, rust golly, python, browser, memory]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

@@ -17,6 +17,7 @@ from ._errors import (
 )
 from ._images import Image
 from ._results import Analysis, CensusEntry, Emitted, Match, Object, Sample, Stream
+from ._viewer import Viewer
 
 __all__ = [
     "Analysis",
@@ -38,6 +39,7 @@ __all__ = [
     "TimeLimitError",
     "Universe",
     "Unresolved",
+    "Viewer",
     "__version__",
     "census",
     "load",

@@ -9,13 +9,14 @@ from typing_extensions import Unpack
 
 from ._images import Image, Options, SaveOptions
 from ._results import Analysis, Bounds, Match, Object, Sample
+from ._viewer import Viewer
 
 _Pair: TypeAlias = Sequence[int]
 _Rect: TypeAlias = Sequence[int]
 _Memory: TypeAlias = int | str | None
 _Progress: TypeAlias = Callable[[int], object] | None
 
-__all__ = ["Pattern", "load", "_restore", "_merge", "_search", "Universe", "__version__"]
+__all__ = ["Pattern", "load", "_restore", "_merge", "_search", "Universe", "_Server", "__version__"]
 __version__: str
 
 @final
@@ -215,6 +216,16 @@ class Pattern:
         timeout: float | None = None,
         **options: Unpack[Options],
     ) -> Image: ...
+    def view(
+        self,
+        *,
+        port: int = 0,
+        browser: bool | None = None,
+        block: bool | None = None,
+        play: bool = False,
+        memory: _Memory = None,
+        threads: int | None = None,
+    ) -> Viewer: ...
     def _repr_png_(self) -> bytes | None: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __le__(self, other: Pattern, /) -> bool: ...
@@ -252,6 +263,14 @@ class Universe:
     def population(self) -> int: ...
     @property
     def generation(self) -> int: ...
+
+@final
+class _Server:
+    @property
+    def addresses(self) -> tuple[str, str]: ...
+    def is_running(self) -> bool: ...
+    def pattern(self) -> Pattern: ...
+    def close(self) -> list[str | None]: ...
 
 def load(
     path: str | PathLike[str],

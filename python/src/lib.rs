@@ -10,6 +10,7 @@ mod pictures;
 mod search;
 mod universe;
 mod values;
+mod view;
 
 #[pyo3::pymodule]
 mod _core {
@@ -19,6 +20,8 @@ mod _core {
     use crate::search::{merge, search};
     #[pymodule_export]
     use crate::universe::Universe;
+    #[pymodule_export]
+    use crate::view::Server;
 
     #[pymodule_export]
     #[expect(non_upper_case_globals)]

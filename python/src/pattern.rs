@@ -18,6 +18,7 @@ use crate::files::{self, Buffer, RuleName, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
 use crate::pictures;
 use crate::values::{self, Bounds, Pair, brief};
+use crate::view::Server;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -791,6 +792,26 @@ impl Pattern {
             &pictures::film(kind, &options)?,
         )?;
         Ok(py.import("lifejump._images")?.call_method1("Image", (format.to_lowercase(), data))?)
+    }
+
+    /// Opens the pattern in the viewer of `lifejump view`, and gives the `Viewer`. A notebook shows it inline.
+    ///
+    /// Elsewhere it prints the address and starts a `browser`, and a script then waits (`block`) until Ctrl-C.
+    /// `memory` and `threads` are for the whole viewer.
+    #[pyo3(signature = (*, port = 0, browser = None, block = None, play = false, memory = None, threads = None))]
+    fn view<'py>(
+        &self,
+        py: Python<'py>,
+        port: u16,
+        browser: Option<bool>,
+        block: Option<bool>,
+        play: bool,
+        memory: Option<Memory>,
+        threads: Option<BigInt>,
+    ) -> Result<Object<'py>> {
+        let server =
+            Server::start(self, &Job::limited(py, memory, None, threads)?, py, port, play)?;
+        Ok(py.import("lifejump._viewer")?.call_method1("start", (server, browser, block))?)
     }
 
     fn _repr_png_<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyBytes>>> {

@@ -154,7 +154,10 @@ impl Analyzer {
     }
 
     fn analyze_with(&mut self, universe: &Universe, patience: Patience) -> Result<Analysis> {
-        let mut verdict = self.verdict(universe, patience)?;
+        // A tenth of a strict limit is kept for describing what was seen.
+        let deadline = universe.settings().interrupt.deadline;
+        let deadline = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10);
+        let mut verdict = self.verdict_by(universe, patience, deadline)?;
         phases::describe(universe, &mut verdict)?;
         let kind = if universe.rule().background_blinks() { "blinking" } else { "alive" };
         let background = universe.background().map(|_| kind);
@@ -162,6 +165,16 @@ impl Analyzer {
     }
 
     fn verdict(&mut self, universe: &Universe, patience: Patience) -> Result<Analysis> {
+        self.verdict_by(universe, patience, universe.settings().interrupt.deadline)
+    }
+
+    /// Like [`Self::verdict`], but the search ends at `deadline`.
+    fn verdict_by(
+        &mut self,
+        universe: &Universe,
+        patience: Patience,
+        deadline: Option<Instant>,
+    ) -> Result<Analysis> {
         let period = &self.options.period;
         if *period == Some(BigUint::ZERO) {
             return Err(Error::Unsupported("a period is at least 1".into()));
@@ -175,9 +188,6 @@ impl Analyzer {
             }
         }
 
-        // A tenth of a strict limit is kept for describing what was seen.
-        let deadline = universe.settings().interrupt.deadline;
-        let deadline = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10);
         let start = universe.generation();
         match Search::new(prover, self.options.last(start), patience, deadline) {
             Ok(search) => search.verdict(),

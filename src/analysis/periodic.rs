@@ -4,7 +4,7 @@ use num_integer::Integer;
 
 use super::Analyzer;
 use super::search::Patience;
-use super::verdict::{Analysis, Fate};
+use super::verdict::{Analysis, Fate, Limit};
 use crate::format::{self, Document, Format, WriteError, WriteOptions};
 use crate::{BigInt, BigUint, Error, Point, Result, Universe};
 
@@ -14,7 +14,7 @@ use crate::{BigInt, BigUint, Error, Point, Result, Universe};
 /// Unless that is proved with the usual patience, and within the universe's limits.
 pub fn period(universe: &Universe) -> Result<(BigUint, Point)> {
     let verdict = Analyzer::new().verdict(universe, Patience::Usual)?;
-    let Analysis { fate, proven, lifespan, period, displacement, .. } = verdict;
+    let Analysis { fate, proven, lifespan, period, displacement, searched, .. } = verdict;
     let is_in_cycle = lifespan.as_ref() == Some(universe.generation());
     let cause = match (fate, period.zip(displacement)) {
         (Fate::Dies, _) if is_in_cycle => return Ok((1_u8.into(), Point::default())),
@@ -22,13 +22,16 @@ pub fn period(universe: &Universe) -> Result<(BigUint, Point)> {
         (_, Some(_)) if is_in_cycle => "its least period could not be proved".into(),
         (Fate::Unknown, _) => {
             universe.limits().check()?;
-            "it was not seen to repeat".into()
+            match searched.map(|it| it.limit) {
+                Some(Limit::Memory) => "memory ran out before it was seen to repeat".into(),
+                _ => "it was not seen to repeat".into(),
+            }
         }
         (Fate::LinearGrowth, _) => "it grows".into(),
         (Fate::Settles, _) => "it ends as objects that move apart".into(),
         _ => format!("it repeats only from generation {}", lifespan.unwrap_or_default()),
     };
-    Err(Error::Unsupported(format!("the pattern has no period: {cause}")))
+    Err(Error::Unsupported(format!("the pattern has no known period: {cause}")))
 }
 
 /// A periodic pattern as it was so many `generations` ago. Its generation does not go below 0, or

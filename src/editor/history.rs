@@ -135,15 +135,14 @@ impl History {
         loop {
             let outcome = self.room_for_lists().and_then(|()| work(&mut self.archive));
             let Err(Error::OutOfMemory { .. }) = outcome else { return outcome };
-            // Nothing is forgotten for a pattern that could not stay beside the present one.
-            let is_hopeless = || bytes_of(pattern) > self.archive.limits().memory_limit() / 3;
-            if std::mem::replace(&mut has_collected, true)
-                && (is_hopeless() || !self.forget_oldest())
-            {
-                self.archive.collect();
+            // Nothing but checkpoints is forgotten for a pattern that could not stay beside the present one.
+            let may_fit = || bytes_of(pattern) <= self.limits().memory_limit() / 3;
+            let goes_on = !std::mem::replace(&mut has_collected, true)
+                || ((!self.checkpoints.is_empty() || may_fit()) && self.forget_oldest());
+            self.archive.collect();
+            if !goes_on {
                 return outcome;
             }
-            self.archive.collect();
         }
     }
 

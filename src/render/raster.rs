@@ -23,6 +23,9 @@ const LONE_SHADE: u8 = 190;
 /// How far the exposure of an animation moves to that of its next frame. More would flicker.
 const ADAPTATION: f64 = 0.25;
 
+/// Most of a picture is empty, and is passed over so many dots at a time.
+const RUN: usize = 64;
+
 /// The most dots that the exposure is chosen from.
 const MAX_SAMPLES: usize = 1 << 17;
 
@@ -87,8 +90,19 @@ impl Raster {
             _ if population >= full => u8::MAX,
             _ => 1 + ((population / full).powf(GAMMA) * 254.0) as u8,
         };
+        // Close up, a population is a small whole number.
+        let common: [u8; 64] = std::array::from_fn(|cells| shade(&(cells as f32)));
+        let shade = |population: &f32| match common.get(*population as usize) {
+            Some(&known) if f32::from(*population as u8) == *population => known,
+            _ => shade(population),
+        };
         for band in sampler.bands() {
-            shades.extend(sampler.populations(band)?.iter().map(shade));
+            for run in sampler.populations(band)?.chunks(RUN) {
+                match is_blank(run) {
+                    true => shades.resize(shades.len() + run.len(), 0),
+                    false => shades.extend(run.iter().map(shade)),
+                }
+            }
             states.extend(sampler.states());
         }
         if states.iter().all(|&state| state <= 1) {
@@ -144,12 +158,23 @@ impl Raster {
     }
 }
 
+fn is_blank(populations: &[f32]) -> bool {
+    populations.iter().fold(0, |all, population| all | population.to_bits()) == 0
+}
+
 fn brighten_lone_dots(shades: &mut [u8], columns: usize, rows: usize) {
     let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
-    for index in 0..shades.len() {
-        if (1..LONE_SHADE).contains(&shades[index]) {
+    for start in (0..shades.len()).step_by(RUN) {
+        let run = start..shades.len().min(start + RUN);
+        if shades[run.clone()].iter().fold(0, |all, shade| all | shade) == 0 {
+            continue;
+        }
+        for index in run {
             let row = |y| around(index % columns, columns).map(move |x| y * columns + x);
-            if around(index / columns, rows).flat_map(row).all(|at| at == index || shades[at] == 0)
+            if (1..LONE_SHADE).contains(&shades[index])
+                && around(index / columns, rows)
+                    .flat_map(row)
+                    .all(|at| at == index || shades[at] == 0)
             {
                 shades[index] = LONE_SHADE;
             }
@@ -163,7 +188,8 @@ impl Exposure {
         let (mut sample, mut memory) = (Vec::new(), limits.reserve(0)?);
         let (mut stride, mut seen) = (1, 0);
         for band in sampler.bands() {
-            for &population in sampler.populations(band)?.iter().filter(|&&it| it > 0.0) {
+            let runs = sampler.populations(band)?.chunks(RUN).filter(|run| !is_blank(run));
+            for &population in runs.flatten().filter(|&&it| it > 0.0) {
                 if sample.len() == MAX_SAMPLES {
                     // An odd stride does not fall in step with patterns built on powers of two.
                     let mut keep = [true, false, false].into_iter().cycle();

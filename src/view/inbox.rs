@@ -27,7 +27,7 @@ enum Yields {
     #[default]
     Never,
     ToStop,
-    /// A run, which goes on afterwards with the results that it has found.
+    /// A question, or a run. That goes on afterwards, with the results that it has found.
     ToAnyIntent,
 }
 
@@ -97,7 +97,7 @@ impl Inbox {
     pub fn close(&self) {
         let mut state = self.lock();
         state.is_closed = true;
-        if state.yields != Yields::Never {
+        if state.yields == Yields::ToAnyIntent {
             self.cancel.cancel();
         }
         self.news.notify_one();
@@ -113,8 +113,12 @@ impl Inbox {
                 if state.is_closed && !order.intent.is_edit() {
                     continue;
                 }
-                state.yields =
-                    if order.intent.is_stoppable() { Yields::ToStop } else { Yields::Never };
+                state.yields = match order.intent {
+                    // A stroke is short, and must not be lost.
+                    Intent::Draw { .. } => Yields::Never,
+                    Intent::Analyze | Intent::Find => Yields::ToAnyIntent,
+                    _ => Yields::ToStop,
+                };
                 return Next::Order(order);
             }
             let wait = run_at(state.shown).map(|at| at.saturating_duration_since(Instant::now()));

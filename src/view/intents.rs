@@ -129,11 +129,6 @@ pub(super) enum Intent {
 pub(super) type Upload = axum::body::Bytes;
 
 impl Intent {
-    /// Whether Stop should end it. A stroke is short, and must not be lost.
-    pub fn is_stoppable(&self) -> bool {
-        !matches!(self, Self::Draw { .. })
-    }
-
     /// Whether it is still carried out when the server is closing.
     pub fn is_edit(&self) -> bool {
         use Intent::*;

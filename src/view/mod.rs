@@ -164,7 +164,8 @@ impl Server {
     /// A copy of the generation that the page shows, which counts against `limits`.
     pub fn to_document(&self, limits: &Limits) -> Result<Document> {
         let snapshot = self.shared.status.borrow().snapshot.clone();
-        Ok(Document::new(snapshot.pattern.copy_within(limits)?, snapshot.metadata.clone()))
+        let cells = snapshot.pattern.copy_within(limits)?;
+        Ok(Document::new(cells, snapshot.metadata.clone()))
     }
 
     /// Stops any jump, makes the edits that are waiting, and gives the editor.

@@ -230,7 +230,7 @@ impl Player {
                 self.go_by(if is_back { -by } else { by });
             }
             Intent::Go { to } => self.go(to.trim())?,
-            Intent::Reset => self.go(&self.editor.start().to_string())?,
+            Intent::Reset => self.go_to(self.editor.start().clone()),
             Intent::Faster => playback.faster(),
             Intent::Slower => {
                 playback.slower();
@@ -329,9 +329,13 @@ impl Player {
                 shorten(start)
             ))
         })?;
+        self.go_to(goal);
+        Ok(())
+    }
+
+    fn go_to(&mut self, goal: BigUint) {
         self.halt();
         self.jump_to(goal);
-        Ok(())
     }
 
     /// Keys that are pressed quickly add up, though the first has not arrived.
@@ -339,8 +343,7 @@ impl Player {
         let under_way = self.goal.clone().filter(|_| self.status.busy.is_some());
         let from = under_way.unwrap_or_else(|| self.status.snapshot.metadata.generation.clone());
         let goal = BigUint::try_from(generations + BigInt::from(from)).unwrap_or_default();
-        self.halt();
-        self.jump_to(goal.max(self.editor.start().clone()));
+        self.go_to(goal.max(self.editor.start().clone()));
     }
 
     /// An edit ends a jump, but playing goes on.
@@ -437,9 +440,11 @@ impl Player {
     fn analyze(&mut self) -> Answer {
         let is_whole = self.editor.selection().is_none();
         let document = if is_whole { self.editor.to_document() } else { self.editor.selected() }?;
-        let code = analysis::apgcode(&document).ok();
         let universe = Universe::from_document(document)?.with_settings(self.settings.clone());
         let verdict = Analyzer::new().patience(Some(PATIENCE)).analyze(&universe)?;
+        let is_periodic =
+            verdict.period.is_some() && verdict.lifespan.as_ref() == Some(universe.generation());
+        let code = is_periodic.then(|| analysis::apgcode(&universe.into_document()).ok()).flatten();
         Ok(json!({"is_whole": is_whole, "apgcode": code, "analysis": verdict}))
     }
 

@@ -10,7 +10,7 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 const PROGRAM = resolve(process.env.LIFEJUMP ?? "target/debug/lifejump");
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 
 export function launch() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
@@ -147,7 +147,7 @@ export class Viewer {
   /** The pattern on the server, as its position and its runs. This counts as saving it. */
   async cells() {
     const text = await (await fetch(`${this.address}download/rle`)).text();
-    return `${text.match(/Pos=(\S+)/)?.[1]} ${text.replace(/^[#x].*\n/gm, "").trim()}`;
+    return `${text.match(/Pos=(\S+)/)?.[1] ?? "0,0"} ${text.replace(/^[#x].*\n/gm, "").trim()}`;
   }
 
   hasCells(expected) {

@@ -8,6 +8,7 @@ mod compare;
 #[cfg(feature = "cli")]
 mod defaults;
 mod docs;
+mod editor;
 mod engine;
 mod formats;
 mod grids;
@@ -19,5 +20,7 @@ mod pictures;
 mod questions;
 mod ranges;
 mod states;
+#[cfg(feature = "cli")]
+mod view;
 #[cfg(feature = "cli")]
 mod workflows;

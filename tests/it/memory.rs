@@ -4,8 +4,11 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::harness::{DEBUG_CODE, Scratch, TIMEOUT};
 use crate::pictures::pty::Terminal;
+use crate::view::Viewer;
 
 const CAP_MIB: u64 = 24;
 
@@ -59,8 +62,8 @@ const COMMANDS: &[(&str, bool)] = &[
     ("compare soup:1024x1024 -g 1000 --engines hashlife,stream", true),
 ];
 
-/// `watch` needs a terminal and has a test of its own, and the others hold no pattern.
-const EXEMPT: [&str; 5] = ["watch", "patterns", "completions", "man", "help"];
+/// The two viewers have tests of their own, and the others hold no pattern.
+const EXEMPT: [&str; 6] = ["watch", "view", "patterns", "completions", "man", "help"];
 
 /// The most that a running process has had resident, in bytes.
 fn peak_of(process: u32) -> Option<u64> {
@@ -148,6 +151,24 @@ fn the_viewer_keeps_to_its_cap() {
     let peak = peak_of(terminal.process_id()).unwrap();
     assert!(peak <= ceiling(24), "{peak}");
     assert!(terminal.press("q").finish().success());
+}
+
+#[test]
+fn the_viewer_in_the_browser_keeps_to_its_cap_through_playing_editing_and_jumps() {
+    let mut viewer = Viewer::start("soup:700x700 --memory 64MiB");
+    let mut tab = viewer.tab("1");
+    let all = json!({"x": "0", "y": "0", "width": "700", "height": "700"});
+    for round in 0..6_u32 {
+        tab.order(json!({"do": "select", "rect": all}));
+        tab.order(json!({"do": "fill", "density": 0.3, "state": 1}));
+        tab.order(json!({"do": "play"}));
+        (0..25).for_each(|frame| drop(tab.look(1 + (round + frame) % 3, (1920, 1080))));
+        tab.order(json!({"do": "go", "to": "+300"}));
+        assert_eq!(tab.until_idle()["failure"], json!(null));
+    }
+    tab.order(json!({"do": "undo"}));
+    let peak = peak_of(viewer.running.child().id()).unwrap();
+    assert!(peak <= ceiling(64), "{peak}");
 }
 
 #[test]

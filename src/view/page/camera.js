@@ -26,6 +26,8 @@ export class Camera {
   zoom = CLOSEST_FIT;
   width = 1;
   height = 1;
+  /** The pixels that controls cover on each side. */
+  margins = () => ({ left: 0, top: 0, right: 0, bottom: 0 });
 
   get pixelsPerCell() {
     return Number(factor(this.zoom));
@@ -108,12 +110,19 @@ export class Camera {
     [this.#x, this.#y] = [rect.x * PARTS + (rect.width * PARTS) / 2n, rect.y * PARTS + (rect.height * PARTS) / 2n];
     // No screen is 2^15 pixels wide, so closer zooms need not be tried.
     this.zoom = Math.min(CLOSEST_FIT, 2 * (15 - bits(max(rect.width, rect.height))) + 2);
-    const [across, down] = [this.width * 0.84, Math.max(this.height * 0.55, this.height - 240)];
-    for (;;) {
+    const margins = this.margins();
+    const across = Math.max(this.width - margins.left - margins.right, this.width / 2) * 0.9;
+    const down = Math.max(this.height - margins.top - margins.bottom, this.height / 2) * 0.9;
+    for (; ; this.zoom--) {
       const [left, top, right, bottom] = this.locate(rect);
-      if (right - left <= across && bottom - top <= down) return;
-      this.zoom -= 1;
+      if (right - left <= across && bottom - top <= down) break;
     }
+    const offset = (/** @type {number} */ wanted, /** @type {number} */ spare) =>
+      Math.trunc(Math.max(-spare, Math.min(wanted, spare)) / 2);
+    this.panBy(
+      offset(margins.right - margins.left, (this.width - across) * 0.8),
+      offset(margins.bottom - margins.top, (this.height - down) * 0.8),
+    );
   }
 
   /**
@@ -122,7 +131,7 @@ export class Camera {
    */
   shows(rect) {
     const [left, top, right, bottom] = this.locate(rect);
-    const [across, down] = [this.width / 40, this.height / 16];
+    const [across, down] = [this.width / 50, this.height / 50];
     return left >= across && top >= down && right <= this.width - across && bottom <= this.height - down;
   }
 

@@ -2,7 +2,7 @@
 
 import { app, camera, changed, connection, extent, intend, moved, selection } from "./app.js";
 import { askCell, askFill, askGeneration, askRule, askStep, fillGallery, showDialog } from "./dialogs.js";
-import { byId, tell } from "./dom.js";
+import { byId, setting, tell } from "./dom.js";
 import { copy, copyText, download, paste } from "./files.js";
 import { showReport } from "./inspector.js";
 import { middle, toCell } from "./numbers.js";
@@ -82,7 +82,7 @@ export const GROUPS = {
       title: "Play or pause",
       keys: ["Enter"],
       icon: "play",
-      run: () => intend(app.status?.is_playing ? "stop" : "play"),
+      run: () => intend(app.status?.is_playing || app.status?.busy?.jump ? "stop" : "play"),
     },
     stop: { title: "Stop", keys: ["Escape"], run: () => intend("stop") },
     next: { title: "Next generation", keys: [" "], icon: "next", run: step(false, false) },
@@ -102,7 +102,7 @@ export const GROUPS = {
       run: () => intend("reset"),
       isPossible: (status) => !status.is_at_start,
     },
-    go: { title: "Go to a generation", keys: ["g"], run: askGeneration },
+    go: { title: "Go to a generation", keys: ["g"], icon: "flag", label: "Go to", run: askGeneration },
     faster: { title: "Faster", keys: ["+", "="], shownKeys: ["+"], icon: "plus", run: () => intend("faster") },
     slower: { title: "Slower", keys: ["-", "_"], shownKeys: ["-"], icon: "minus", run: () => intend("slower") },
     "set-step": { title: "Set the step", keys: ["G"], run: askStep },
@@ -149,7 +149,7 @@ export const GROUPS = {
       icon: "theme",
       run: () => {
         setTheme(app.theme === "dark" ? "light" : "dark");
-        localStorage.setItem("theme", app.theme);
+        setting("localStorage", "theme", app.theme);
       },
     },
   },

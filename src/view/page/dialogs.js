@@ -121,7 +121,13 @@ export async function fillGallery(id) {
       intend("builtin", { name }).catch(showError);
     };
     const picture = make("img", { src: `thumbnail/${name}?${app.theme}`, alt: "" });
-    return make("button", { onclick }, picture, make("strong", {}, name), make("small", {}, description));
+    return make(
+      "button",
+      { onclick },
+      picture,
+      make("strong", {}, name),
+      make("small", {}, name === "empty" ? "A plane to draw on" : description),
+    );
   };
   gallery.replaceChildren(...entries.filter(({ name }) => id === "gallery" || FEATURED.includes(name)).map(card));
 }

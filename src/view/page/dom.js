@@ -81,3 +81,18 @@ function showToast(kind, ...children) {
 export function hideToast() {
   byId("toast").hidden = true;
 }
+
+/**
+ * Reads a setting, or stores it if a `value` is given. A browser may refuse storage to a notebook's frame.
+ * @param {"localStorage" | "sessionStorage"} where
+ * @param {string} key
+ * @param {string} [value]
+ */
+export function setting(where, key, value) {
+  try {
+    if (value !== undefined) window[where].setItem(key, value);
+    return window[where].getItem(key);
+  } catch {
+    return null;
+  }
+}

@@ -2,7 +2,7 @@
 
 import { app, connection, onChange } from "./app.js";
 import { setTheme } from "./commands.js";
-import { byId } from "./dom.js";
+import { byId, setting } from "./dom.js";
 import { startFiles } from "./files.js";
 import { showBusy, showNumbers, showPointer } from "./inspector.js";
 import { askAgain, canvas, startStage } from "./stage.js";
@@ -11,7 +11,7 @@ import { showCursorShape, startTools } from "./tools.js";
 
 const prefersLight = matchMedia("(prefers-color-scheme: light)");
 const chooseTheme = () => {
-  const chosen = localStorage.getItem("theme");
+  const chosen = setting("localStorage", "theme");
   setTheme((chosen ? chosen === "light" : prefersLight.matches) ? "light" : "dark");
 };
 prefersLight.addEventListener("change", chooseTheme);

@@ -3,7 +3,7 @@
 
 import { app, camera, changed, connection, extent, onChange, selection } from "./app.js";
 import { toJson } from "./connection.js";
-import { byId, complain } from "./dom.js";
+import { byId, complain, setting } from "./dom.js";
 import { toCell, toRect } from "./numbers.js";
 
 /** @typedef {[number, number, number]} Colour */
@@ -18,6 +18,8 @@ const ACCENT = "#3ba7e0";
 const FOUND = [255, 138, 30];
 /** Grid lines need cells of this many pixels. Every tenth is stronger. */
 const GRID_PIXELS = 6;
+/** The width up to which the style sheet lays the page out for a phone. */
+const NARROW = 760;
 const CAMERA_KEY = `camera ${location.pathname}`;
 
 export const canvas = byId("stage", HTMLCanvasElement);
@@ -77,7 +79,7 @@ async function receive(message) {
 
   const before = app.status;
   Object.assign(app, { status, about: status.about ?? app.about });
-  app.state = Math.min(app.state, app.about.states - 1);
+  if (app.about.states <= Math.max(app.state, 2)) app.state = 1;
   if (status.failure && before && status.failure[0] !== before.failure?.[0]) complain(status.failure[1]);
   if (status.dots_error) complain(`this view cannot be drawn: ${status.dots_error}`);
   Object.assign(look, { number: look.number + 1, text: "", again: aim(status, before), isReceiving: false });
@@ -97,8 +99,12 @@ async function receive(message) {
  * @type {(status: Status, before: Status | undefined) => boolean}
  */
 function aim(status, before) {
-  const [view, saved, first] = [toJson(camera.view), sessionStorage.getItem(CAMERA_KEY), connection.hello?.rect];
-  if (!before && saved) {
+  const [view, saved, first] = [
+    toJson(camera.view),
+    !before && setting("sessionStorage", CAMERA_KEY),
+    connection.hello?.rect,
+  ];
+  if (saved) {
     camera.restore(saved);
   } else if (!before || status.openings !== before.openings) {
     camera.fit(!before && first ? toRect(first) : extent());
@@ -221,12 +227,13 @@ function paintGridLines(/** @type {ReturnType<typeof box>} */ [x, y, width, heig
   const { corner, columns, rows } = camera.view;
   const [left, top] = camera.locate(single(corner));
   const [ratio, pitch] = [canvas.width / camera.width, camera.pixelsPerCell];
-  const ink = isLight(colourOf(0)) ? "#64748b" : "#6f7f96";
+  const background = colourOf(0);
+  const [weak = "", strong = ""] = [0.11, 0.24].map((part) => css(mix(background, [111, 127, 150], part)));
   /** @type {(first: bigint, start: number, count: number, line: (at: number) => void) => void} */
   const lines = (first, start, count, line) => {
     const tenth = Number(first % 10n);
     for (let index = 0; index <= count; index++) {
-      context.fillStyle = ink + ((tenth + index) % 10 === 0 ? "47" : "21");
+      context.fillStyle = (tenth + index) % 10 === 0 ? strong : weak;
       line(Math.round((start + index * pitch) * ratio));
     }
   };
@@ -249,6 +256,15 @@ function resize() {
   changed();
 }
 
+/** The card counts only if it is open, or spans a narrow screen. */
+function margins() {
+  const [card, view, transport] = ["card", "view", "transport"].map((id) => byId(id).getBoundingClientRect());
+  const [isNarrow, side] = [camera.width <= NARROW, camera.width - (view?.left ?? 0)];
+  const left = isNarrow ? 0 : app.showsDetails ? (card?.right ?? 0) : side;
+  const bottom = camera.height - (transport?.top ?? 0) + 54;
+  return { left, right: side, top: isNarrow ? 140 : bottom, bottom };
+}
+
 /** A new connection has been asked nothing yet. */
 export function askAgain() {
   Object.assign(look, { text: "", again: false });
@@ -257,8 +273,9 @@ export function askAgain() {
 
 export function startStage() {
   connection.onFrame = receive;
+  camera.margins = margins;
   addEventListener("resize", resize);
-  addEventListener("pagehide", () => app.status && sessionStorage.setItem(CAMERA_KEY, camera.save()));
+  addEventListener("pagehide", () => app.status && setting("sessionStorage", CAMERA_KEY, camera.save()));
   // Asking first lets the server work while this paints.
   onChange(ask);
   onChange(paint);

@@ -71,7 +71,10 @@ export function showBars(status) {
     if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
     if (isPossible) button.toggleAttribute("disabled", !isPossible(status));
   }
-  const [use, face] = [byId("play").querySelector("use"), `icons.svg#${status.is_playing ? "pause" : "play"}`];
+  const [use, face] = [
+    byId("play").querySelector("use"),
+    `icons.svg#${status.is_playing || (status.busy?.jump && !byId("busy").hidden) ? "pause" : "play"}`,
+  ];
   if (use?.getAttribute("href") !== face) use?.setAttribute("href", face);
   const step = `Step ${power(BigInt(status.step))}`;
   const rate = `${Number((1 / status.delay).toPrecision(2))}/s`;

@@ -24,6 +24,8 @@ let gesture;
 let wheelLeft = 0;
 /** @type {Cell | undefined} The corner from which the keys are selecting. */
 let anchor;
+/** The tool that it was set with. */
+let anchorTool = app.tool;
 
 /** @type {(event: MouseEvent) => Pixel} */
 const pixelOf = (event) => [Math.floor(event.clientX), Math.floor(event.clientY)];
@@ -179,6 +181,7 @@ function isInSelection(pixel) {
 function press(event) {
   const pixel = pixelOf(event);
   canvas.setPointerCapture(event.pointerId);
+  getSelection()?.removeAllRanges();
   pressed.set(event.pointerId, pixel);
   gesture?.end?.(true);
   app.cursor = undefined;
@@ -234,6 +237,8 @@ export function arrow(across, down, withShift) {
   }
   const [from, stride] = [cursor(), camera.zoom < 0 ? 8n * camera.cellsPerPixel : 1n];
   const to = { x: from.x + BigInt(across) * stride, y: from.y + BigInt(down) * stride };
+  if (anchorTool !== app.tool || from !== app.cursor) anchor = undefined;
+  anchorTool = app.tool;
   const continues = withShift && anchor !== undefined;
   anchor = withShift ? (anchor ?? from) : undefined;
   app.cursor = to;

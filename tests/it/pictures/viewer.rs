@@ -157,6 +157,20 @@ fn an_edit_survives_going_back_and_is_not_left_unasked() {
 }
 
 #[test]
+fn edits_and_runs_are_undone_and_a_signal_rescues_what_was_drawn() {
+    let mut terminal = viewer("watch empty --paused");
+    terminal
+        .press("LtLt")
+        .wait_for("population 2")
+        .press("n")
+        .wait_for("generation 1, population 0");
+    terminal.press("z").wait_for("generation 0, population 2").press("z").wait_for("population 1");
+    terminal.press("Zn").wait_for("generation 1, population 0").signal(Signal::SIGTERM);
+    assert_eq!(terminal.finish().exit_code(), 143);
+    assert_eq!(terminal.scratch.out("population watch.rescued.mc"), "2");
+}
+
+#[test]
 fn keys_answer_during_a_jump_that_never_ends() {
     let mut terminal = viewer(ENDLESS);
     terminal.press("g2^64\r").wait_for("computing").press("]").wait_for("step 2 ");

@@ -1,0 +1,78 @@
+"""The viewer in the browser, or in a notebook."""
+
+import atexit
+import os
+import sys
+import time
+import webbrowser
+
+from ._core import Pattern, _Server
+
+
+class Viewer:
+    """A viewer that `Pattern.view` has started. It runs until it is closed, or Python ends."""
+
+    def __init__(self, server: _Server) -> None:
+        self._server = server
+        self._process = os.getpid()
+        atexit.register(self.close)
+
+    @property
+    def url(self) -> str:
+        """The address of the page. Whoever knows it can see and edit the pattern."""
+        return self._server.addresses[0]
+
+    @property
+    def pattern(self) -> Pattern:
+        """The generation that the page shows, with the edits that were made there."""
+        return self._server.pattern()
+
+    def close(self) -> None:
+        """Ends the server. Edits that were not downloaded are saved in `view.rescued.mc`."""
+        atexit.unregister(self.close)
+        # A forked process has none of the server's threads.
+        if os.getpid() != self._process:
+            return
+        for path in self._server.close():
+            outcome = f"is saved in {path}" if path else "could not be saved"
+            print(f"lifejump: the edited pattern {outcome}", file=sys.stderr)
+
+    def wait(self) -> None:
+        """Waits until Ctrl-C, and closes the viewer."""
+        try:
+            while self._server.is_running():
+                time.sleep(0.05)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self.close()
+
+    def __enter__(self) -> "Viewer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Viewer at {self.url}>" if self._server.is_running() else "<Viewer, closed>"
+
+    def _repr_html_(self) -> str | None:
+        if not self._server.is_running():
+            return None
+        return (
+            f'<iframe src="{self.url}" title="lifejump" width="100%" height="600" style="border: 0"'
+            ' allow="clipboard-read; clipboard-write"></iframe>'
+        )
+
+
+def start(server: _Server, browser: bool | None, block: bool | None) -> Viewer:
+    viewer = Viewer(server)
+    is_notebook = "ipykernel" in sys.modules
+    is_script = not is_notebook and not hasattr(sys, "ps1") and not sys.flags.interactive
+    if not is_notebook:
+        print(viewer.url, flush=True)
+    if not is_notebook if browser is None else browser:
+        webbrowser.open(server.addresses[1])
+    if is_script if block is None else block:
+        viewer.wait()
+    return viewer
