@@ -76,7 +76,8 @@ impl Draft {
                 let (rect, Layers { under, .. }) = self.lift()?;
                 let size = [&rect.width, &rect.height].map(|it| it.try_into().unwrap_or(u64::MAX));
                 let soup = Pattern::soup_within(size.into(), seed, density, &limits)?;
-                let soup = if state == 1 { soup } else { soup.recoloured(&|it| it * state)? };
+                let soup =
+                    if state == 1 { soup } else { soup.recoloured(&|it| it.min(1) * state)? };
                 let piece = soup.shift(rect.corner());
                 self.lay(rect, Layers { under, piece, how: Combination::Paste })
             }

@@ -93,7 +93,7 @@ impl Editor {
     /// whose handle stops a run or an edit.
     ///
     /// # Errors
-    /// If the pattern takes more than about a tenth of the memory.
+    /// If the pattern takes more than a quarter of the memory.
     pub fn new(universe: &Universe, limits: &Limits) -> Result<Self> {
         Self::named(universe, &universe.metadata(), limits)
     }
@@ -139,6 +139,17 @@ impl Editor {
             let universe = editor.running.universe()?;
             Ok(Document::new(universe.pattern().copy_within(&limits)?, universe.metadata()))
         })
+    }
+
+    /// Drops the remembered results if half of the memory is in use, so that other work has room.
+    pub fn make_room(&mut self) {
+        if self.limits.memory_available() < self.limits.memory_limit() / 2 {
+            self.forget_results();
+        }
+    }
+
+    fn forget_results(&mut self) {
+        self.running.universe().into_iter().for_each(Universe::forget_results);
     }
 
     /// Gives up the history for the universe.
@@ -367,7 +378,7 @@ impl Editor {
 
     /// Those edits, each as the generation that it was made in. Of many on one run, the first and the last.
     pub fn unsaved_documents(&mut self) -> impl Iterator<Item = Result<Document>> {
-        self.running.universe().into_iter().for_each(Universe::forget_results);
+        self.forget_results();
         let (states, limits) = (self.history.timeline.unsaved(), self.limits.unstoppable());
         (0..states.len()).map(move |at| self.history.archive.document(&states[at], &limits))
     }
@@ -435,7 +446,7 @@ impl Editor {
     fn with_room<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         match work(self) {
             Err(Error::OutOfMemory { .. }) => {
-                self.running.universe().into_iter().for_each(Universe::forget_results);
+                self.forget_results();
                 work(self)
             }
             outcome => outcome,

@@ -136,6 +136,12 @@ impl Intent {
         !only_looks && !matches!(self, Play | Step { .. } | Go { .. } | Reset)
     }
 
+    /// Whether it does work of its own, beside the editor's.
+    pub fn may_need_room(&self) -> bool {
+        use Intent::*;
+        matches!(self, Analyze | Find | Copy | Cut | Paste { .. } | Rule { .. } | Open { .. })
+    }
+
     /// What the page says while it takes long.
     pub fn activity(&self) -> &'static str {
         match self {

@@ -221,6 +221,9 @@ impl Player {
     }
 
     fn obey(&mut self, intent: Intent) -> Answer {
+        if intent.may_need_room() {
+            self.editor.make_room();
+        }
         let (snapshot, playback) = (self.status.snapshot.clone(), &mut self.status.playback);
         match intent {
             Intent::Play => playback.is_playing = true,

@@ -213,3 +213,67 @@ fn the_cell_near_a_point_is_alive_and_is_that_point_if_it_lives() {
     assert!(soup.get(soup.cell_near(&Point::default()).unwrap()));
     assert_eq!(Pattern::new().cell_near(&Point::default()), None);
 }
+
+#[test]
+fn under_any_rule_and_grid_an_edit_is_refused_whole_or_can_be_undone() {
+    const RULES: [&str; 12] = [
+        "B3/S23:T0,0",
+        "B36/S23:T30,20",
+        "B3/S23:P40,40",
+        "B3/S23:K20*,20",
+        "B3/S23:S20",
+        "B3/S23:T0,12",
+        "B0/S:T0,0",
+        "B2/S34H",
+        "/2/256",
+        "LifeHistory",
+        "JvN29",
+        "R2,C3,S5-9,B6-7:T30,30",
+    ];
+    let (random, mut editor, mut made) = (&mut Rng::with_seed(1), editor("bo$3bo$2o2b3o!"), 0);
+    let whole = |editor: &mut Editor| {
+        let document = editor.to_document().unwrap();
+        (document.pattern, document.metadata, editor.selection().cloned())
+    };
+    for _ in 0..1500 {
+        let (at, state) = (
+            Point::new(random.i32(-5..25), random.i32(-5..25)),
+            random.choice([1, 1, 2, 200]).unwrap(),
+        );
+        let edit = match random.u8(..10) {
+            0 => Edit::Rule(random.choice(RULES).unwrap().parse().unwrap()),
+            1 => Edit::Draw { cells: vec![(at, state)], continues: false },
+            2 => Edit::Fill { density: 0.4, seed: random.u64(..), state },
+            3 => Edit::Move(at),
+            4 => Edit::Turn(random.choice(Symmetry::ALL).unwrap()),
+            5 => Edit::Paste { cells: pattern("3o$o!").into(), corner: at, how: Combination::Copy },
+            6 => {
+                if random.bool() {
+                    Edit::Clear
+                } else {
+                    Edit::ClearOutside
+                }
+            }
+            7 => {
+                editor.go_to(&(editor.generation() + 1_u8)).unwrap();
+                continue;
+            }
+            _ => {
+                editor.select(Some(Rect::new(at.x, at.y, random.u8(1..12), random.u8(1..12))));
+                continue;
+            }
+        };
+        let before = whole(&mut editor);
+        if editor.edit(&edit).is_ok() {
+            let after = whole(&mut editor);
+            editor.undo().unwrap();
+            assert_eq!(whole(&mut editor), before, "{edit:?}");
+            editor.redo().unwrap();
+            assert_eq!(whole(&mut editor), after, "{edit:?}");
+            made += 1;
+        } else {
+            assert_eq!(whole(&mut editor), before, "{edit:?}");
+        }
+    }
+    assert!(made > 500, "{made}");
+}

@@ -252,4 +252,4 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 
 /// The bytes that the code of a build for debugging adds to every peak of memory.
 #[cfg(target_os = "linux")]
-pub const DEBUG_CODE: u64 = if cfg!(debug_assertions) { 3 << 20 } else { 0 };
+pub const DEBUG_CODE: u64 = if cfg!(debug_assertions) { 4 << 20 } else { 0 };

@@ -20,7 +20,7 @@ mod pictures;
 mod questions;
 mod ranges;
 mod states;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", unix))]
 mod view;
 #[cfg(feature = "cli")]
 mod workflows;

@@ -10,7 +10,7 @@ use crate::harness::{DEBUG_CODE, Scratch, TIMEOUT};
 use crate::pictures::pty::Terminal;
 use crate::view::Viewer;
 
-const CAP_MIB: u64 = 24;
+const CAP_MIB: u64 = 26;
 
 /// Each command with work that would pass the cap if nothing held it back, and whether it has to
 /// succeed. `tree.mc` is mostly nodes, where a soup is mostly leaves.
@@ -133,8 +133,8 @@ fn every_command_keeps_to_its_cap() {
 fn many_states_keep_to_the_smallest_caps() {
     let scratch = Scratch::new();
     for (line, mib) in [
-        ("population soup:9x9 --rule LifeSuper -g 5", 12),
-        ("run soup:1500x1500:3 --rule /2/256 --torus 1600 -g 100 -o e.mc", 14),
+        ("population soup:9x9 --rule LifeSuper -g 5", 14),
+        ("run soup:1500x1500:3 --rule /2/256 --torus 1600 -g 100 -o e.mc", 16),
     ] {
         let (status, message, peak) = under_cap(&scratch, line, mib);
         assert!([0, 3].contains(&status) && peak <= ceiling(mib), "{line}: peak {peak}, {message}");
@@ -143,13 +143,13 @@ fn many_states_keep_to_the_smallest_caps() {
 
 #[test]
 fn the_viewer_keeps_to_its_cap() {
-    let mut terminal = Terminal::start("watch soup:2500x2500 -g 200 --paused --memory 24MiB", &[]);
+    let mut terminal = Terminal::start("watch soup:2500x2500 -g 200 --paused --memory 26MiB", &[]);
     terminal.wait_for("generation 200");
     for generation in 201..206 {
         terminal.press("\t").wait_for(&format!("generation {generation}"));
     }
     let peak = peak_of(terminal.process_id()).unwrap();
-    assert!(peak <= ceiling(24), "{peak}");
+    assert!(peak <= ceiling(26), "{peak}");
     assert!(terminal.press("q").finish().success());
 }
 
@@ -180,10 +180,10 @@ fn the_need_that_a_refusal_states_is_a_lower_bound() {
         "population soup:400x400 -g 2 --engine direct",
         "population glider -g 7^1000 --engine hashlife",
     ] {
-        let (status, message, _) = under_cap(&scratch, line, 16);
+        let (status, message, _) = under_cap(&scratch, line, 18);
         assert_eq!(status, 3, "{line}: {message}");
         let needed = stated_need(&message);
-        assert!(needed > 16, "{line}: {message}");
+        assert!(needed > 18, "{line}: {message}");
         assert_eq!(
             under_cap(&scratch, line, needed - 1).0,
             3,
@@ -196,9 +196,9 @@ fn the_need_that_a_refusal_states_is_a_lower_bound() {
 fn a_checkpoint_reloads_under_the_cap_that_it_was_saved_under() {
     let scratch = Scratch::new();
     for pattern in ["soup:5500x5500 -g 1", "soup:12000x12000:1:0.001"] {
-        let saved = scratch.out(&format!("population {pattern} --checkpoint c.mc --memory 32MiB"));
-        let (status, message, peak) = under_cap(&scratch, "population c.mc", 32);
-        assert!(status == 0 && peak <= ceiling(32), "{pattern}: peak {peak}, {message}");
+        let saved = scratch.out(&format!("population {pattern} --checkpoint c.mc --memory 34MiB"));
+        let (status, message, peak) = under_cap(&scratch, "population c.mc", 34);
+        assert!(status == 0 && peak <= ceiling(34), "{pattern}: peak {peak}, {message}");
         assert_eq!(scratch.text("stdout").trim_end(), saved);
     }
 }

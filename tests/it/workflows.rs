@@ -180,14 +180,14 @@ fn the_patterns_of_one_command_share_its_memory() {
     let scratch = Scratch::new();
     // One of these fits, and two do not.
     let soup = "soup:4800x4800";
-    scratch.ok(&format!("population {soup} --memory 15MiB"));
-    scratch.run(&format!("diff {soup} {soup}:1 --memory 15MiB")).expect(3);
+    scratch.ok(&format!("population {soup} --memory 17MiB"));
+    scratch.run(&format!("diff {soup} {soup}:1 --memory 17MiB")).expect(3);
 }
 
 #[test]
 fn a_writer_that_runs_out_of_memory_is_a_stop_and_its_result_is_rescued() {
     let scratch = Scratch::new();
-    let outcome = scratch.run("edit o! --tile 2^20x1@96,0 -o wide.rle --memory 12MiB");
+    let outcome = scratch.run("edit o! --tile 2^20x1@96,0 -o wide.rle --memory 14MiB");
     assert!(outcome.status == Some(3) && outcome.err.contains("wide.rescued.mc"), "{outcome:?}");
     assert_eq!(scratch.out("population wide.rescued.mc"), "1048576");
 }

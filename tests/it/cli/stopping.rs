@@ -260,7 +260,7 @@ fn running_out_of_memory_says_how_much_is_needed_and_saves_what_was_reached() {
 
     // Seeds fills space at the speed of light.
     let job = "soup:2000x2000 --rule B2/S --threads 1";
-    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 12M -o end.mc"));
+    let outcome = scratch.run(&format!("run {job} -g 2^60 --memory 14M -o end.mc"));
     assert!(outcome.status == Some(3) && outcome.err.contains("MiB is needed"), "{outcome:?}");
     let needed = outcome.err.split("at least ").nth(1).unwrap().split(' ').next().unwrap();
     assert!(needed.parse::<u64>().unwrap() << 20 > 12_000_000, "{outcome:?}");
@@ -273,7 +273,7 @@ fn running_out_of_memory_says_how_much_is_needed_and_saves_what_was_reached() {
 fn a_file_too_large_to_load_does_not_promise_that_a_little_more_will_do() {
     let scratch = Scratch::new();
     assert_eq!(scratch.run("run soup:5000x5000 -o big.mc").status, Some(0));
-    let outcome = scratch.run("population big.mc --memory 12M");
+    let outcome = scratch.run("population big.mc --memory 14M");
     assert!(outcome.status == Some(3) && outcome.err.contains("may need far more"), "{outcome:?}");
 }
 

@@ -4,7 +4,7 @@
 use lifejump::{Limits, fs};
 
 /// What the process occupies before it holds any cells, with room for file buffers.
-const BASELINE: u64 = 9 << 20;
+const BASELINE: u64 = 11 << 20;
 
 /// The allocator's slack is taken to be one part in this many.
 const SLACK: u64 = 20;
