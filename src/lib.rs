@@ -83,7 +83,7 @@ pub use error::{Error, Result};
 pub use find::{Match, Matches, Needle};
 pub use geometry::{Point, Rect, Symmetry};
 pub use kernel::Kernel;
-pub use limits::{CancelHandle, Limits, Reservation};
+pub use limits::{Buffer, CancelHandle, Limits, Reservation};
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Diff, Digest, Pattern, UpTo};
 pub use remedy::Remedy;

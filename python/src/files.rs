@@ -1,11 +1,10 @@
 //! Patterns as text and files.
 
 use std::ffi::CString;
-use std::io;
 use std::sync::LazyLock;
 
 use lifejump::format::{self, Document, Format, ReadOptions, WriteOptions};
-use lifejump::{Limits, Reservation, RuleSpec};
+use lifejump::{Buffer, Limits, RuleSpec};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
@@ -84,27 +83,12 @@ pub fn parse_format(name: &str) -> Result<Format> {
     name.parse().map_err(refusal)
 }
 
-/// The bytes of a file, which grow within their limits.
-pub struct Buffer<'a>(pub Vec<u8>, Reservation, &'a Limits);
-
-impl<'a> Buffer<'a> {
-    pub fn new(limits: &'a Limits) -> Result<Self> {
-        Ok(Self(Vec::new(), limits.reserve(0)?, limits))
-    }
-}
-
-impl io::Write for Buffer<'_> {
-    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
-        let Self(bytes, memory, limits) = self;
-        // Python gets a copy.
-        let size = 2 * (bytes.len() + more.len());
-        limits.check().and_then(|()| memory.resize(size)).map_err(io::Error::other)?;
-        bytes.write(more)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// The file that `write` makes. Python gets a copy, so it may take half of the memory.
+pub fn in_memory<T>(
+    limits: &Limits,
+    write: impl FnOnce(&mut Buffer) -> Result<T>,
+) -> Result<Buffer> {
+    Buffer::fill(&limits.part(limits.memory_available() / 2), write)
 }
 
 /// The text of a file, and what the writer has to warn of.
@@ -113,9 +97,12 @@ pub fn text(
     options: WriteOptions,
     limits: &Limits,
 ) -> Result<(String, Vec<String>)> {
-    let mut text = Buffer::new(limits)?;
-    let warnings = format::write(&mut text, &document.pattern, &document.metadata, options)?;
-    Ok((String::from_utf8(text.0).map_err(refusal)?, warnings))
+    let (Document { pattern, metadata, .. }, mut warnings) = (document, Vec::new());
+    let write = |out: &mut Buffer| {
+        Ok(format::write(out, pattern, metadata, options).map(|it| warnings = it)?)
+    };
+    let text = String::from_utf8(in_memory(limits, write)?.into()).map_err(refusal)?;
+    Ok((text, warnings))
 }
 
 pub fn warn(py: Python<'_>, warnings: Vec<String>) -> Result<()> {

@@ -14,7 +14,7 @@ use pyo3::types::{PyBytes, PyDict, PyMapping};
 
 use crate::arrays::{self, Cells};
 use crate::errors::{Result, refusal};
-use crate::files::{self, Buffer, RuleName, World};
+use crate::files::{self, RuleName, World};
 use crate::job::{Job, MEMORY, Memory, Turn};
 use crate::pictures;
 use crate::values::{self, Bounds, Pair, brief};
@@ -97,10 +97,9 @@ impl Pattern {
         film: &Film,
     ) -> Result<Bound<'py, PyBytes>> {
         let bytes = job.run(|turn| {
-            let mut file = Buffer::new(&turn.limits)?;
-            pictures::write(film, &mut file, self.universe(turn)?).map(|()| file.0)
+            files::in_memory(&turn.limits, |out| pictures::write(film, out, self.universe(turn)?))
         })?;
-        Ok(PyBytes::new(py, &bytes))
+        Ok(PyBytes::new(py, bytes.as_ref()))
     }
 
     fn needle(&self, object: &Self, orientations: bool, phases: bool) -> lifejump::Result<Needle> {

@@ -1,12 +1,14 @@
 //! The memory and the time that a job may take.
 
 mod budget;
+mod buffer;
 mod interrupt;
 
 use std::time::Instant;
 
 pub(crate) use budget::Budget;
 pub use budget::Reservation;
+pub use buffer::Buffer;
 pub use interrupt::CancelHandle;
 pub(crate) use interrupt::Interrupt;
 

@@ -111,7 +111,8 @@ impl<W: Write> ImageWriter<W> {
             self.exposure = Exposure::default();
         }
         let limits = Limits { budget: self.limits.budget.clone(), ..pattern.limits() };
-        let draw = |()| Raster::exposed(pattern, &layout.viewport, &mut self.exposure, &limits);
+        let draw =
+            |()| Raster::exposed(pattern, &layout.viewport, None, &mut self.exposure, &limits);
         let raster = self.limits.check().and_then(draw).map_err(io::Error::other)?;
         match &mut self.target {
             Target::Png(_, buffer) => layout.draw_frame(buffer, self.added, &raster, label)?,

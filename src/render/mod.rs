@@ -41,6 +41,8 @@ pub use options::{ImageFormat, ImageOptions, Theme};
 #[cfg(feature = "view")]
 pub(crate) use raster::Exposure;
 pub use raster::Raster;
+#[cfg(feature = "view")]
+pub(crate) use sample::Counts;
 pub use scene::Scene;
 pub use text::{Glyph, TextPicture, TextStyle};
 pub use viewport::Viewport;

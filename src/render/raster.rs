@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::sample::Sampler;
+use super::sample::{Counts, Sampler};
 use super::viewport::Viewport;
 use crate::leaf::LeafKind;
 use crate::{Limits, Pattern, Reservation, Result};
@@ -66,12 +66,13 @@ impl Raster {
     ///
     /// It keeps to the pattern's [limits](Pattern::limits). A dot takes a byte, or two with many states.
     pub fn try_new(pattern: &Pattern, viewport: &Viewport) -> Result<Self> {
-        Self::exposed(pattern, viewport, &mut Exposure::default(), &pattern.limits())
+        Self::exposed(pattern, viewport, None, &mut Exposure::default(), &pattern.limits())
     }
 
     pub(crate) fn exposed(
         pattern: &Pattern,
         viewport: &Viewport,
+        counts: Option<&Counts>,
         exposure: &mut Exposure,
         limits: &Limits,
     ) -> Result<Self> {
@@ -82,7 +83,7 @@ impl Raster {
         if pattern.store.kind() == LeafKind::States {
             memory.grow(&mut states, columns as usize * rows as usize)?;
         }
-        let mut sampler = Sampler::new(pattern, viewport, limits)?;
+        let mut sampler = Sampler::new(pattern, viewport, counts, limits)?;
         let zoomed_out = viewport.blocks() != (1, 0);
         let full = if zoomed_out { exposure.adapt(&mut sampler, limits)? } else { 1.0 };
         let shade = |&population: &f32| match population {
@@ -214,5 +215,32 @@ impl Exposure {
             self.0.map_or(0.0, |last| ((last - wanted) * (1.0 - ADAPTATION)).clamp(-1.0, 1.0));
         self.0 = Some(wanted + lag);
         Ok(own * lag.exp2() as f32)
+    }
+}
+
+#[cfg(all(test, feature = "view"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_that_are_kept_give_the_same_dots() {
+        for seed in 0..6 {
+            let soup = |seed| Pattern::soup(700, 500, seed, 0.05).unwrap();
+            let other = soup(seed + 9).difference(&soup(seed)).unwrap();
+            let other = other.recoloured(&|state| state.min(1) * (1 + seed as u8 % 2)).unwrap();
+            let cells = soup(seed).union(&other).unwrap().tile(9_u8, 9_u8, (1001, 777)).unwrap();
+            let (counts, limits) = (Counts::of(&cells).unwrap(), cells.limits());
+            for scale in [1_u32, 40, 96, 4096] {
+                let viewport = Viewport::new((-77, 5), scale, 90, 70).unwrap();
+                let kept = Raster::exposed(
+                    &cells,
+                    &viewport,
+                    Some(&counts),
+                    &mut Exposure::default(),
+                    &limits,
+                );
+                assert_eq!(kept, Raster::try_new(&cells, &viewport), "{seed} {scale}");
+            }
+        }
     }
 }

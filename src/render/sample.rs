@@ -53,6 +53,7 @@ impl<'a> Sampler<'a> {
     pub(super) fn new(
         pattern: &'a Pattern,
         viewport: &Viewport,
+        counts: Option<&'a Counts>,
         limits: &'a Limits,
     ) -> Result<Self> {
         limits.check()?;
@@ -84,6 +85,7 @@ impl<'a> Sampler<'a> {
         }
         let mut counter = NodeCounter {
             known: Memo::within(limits),
+            counts: counts.filter(|_| cropped.is_none()),
             original: &pattern.store,
             cropped,
             pending: Vec::new(),
@@ -360,8 +362,55 @@ impl Add for ApproxCount {
     }
 }
 
+/// The counts of all the squares of one pattern, for drawing it many times.
+pub(crate) struct Counts {
+    /// By the index of an id: those of nodes, and those of leaves.
+    tables: [Vec<ApproxCount>; 2],
+    #[cfg(feature = "view")]
+    memory: Reservation,
+}
+
+impl Counts {
+    /// They count against the pattern's limits. Its store should hold little else.
+    #[cfg(feature = "view")]
+    pub(crate) fn of(pattern: &Pattern) -> Result<Self> {
+        let (store, none) = (&pattern.store, ApproxCount::from(0));
+        let mut counts = Self { tables: Default::default(), memory: pattern.limits().reserve(0)? };
+        for &id in store.reach(pattern.tree.root).levels().flatten() {
+            let count = match id.is_leaf() {
+                true => count_leaf(store, id),
+                false => store.children(id).into_iter().fold(none, |sum, it| sum + counts.get(it)),
+            };
+            let (table, index) =
+                (&mut counts.tables[usize::from(id.is_leaf())], id.index() as usize);
+            counts.memory.grow(table, (index + 1).saturating_sub(table.len()))?;
+            table.resize(table.len().max(index + 1), none);
+            table[index] = count;
+        }
+        Ok(counts)
+    }
+
+    fn get(&self, id: Id) -> ApproxCount {
+        if id.is_empty() {
+            0.into()
+        } else {
+            self.tables[usize::from(id.is_leaf())][id.index() as usize]
+        }
+    }
+}
+
+fn count_leaf(store: &Store, id: Id) -> ApproxCount {
+    if store.kind() == LeafKind::Bits || id.is_empty() {
+        return store.leaf_population(id).into();
+    }
+    let leaf = store.leaf_as::<StateLeaf>(id);
+    let votes = leaf.cells().map(|(_, _, state)| Vote { state, lead: 1.0 });
+    ApproxCount::from(leaf.population()).with_vote(votes.fold(Vote::default(), Add::add))
+}
+
 /// Counts the cells of nodes, each distinct one once.
 struct NodeCounter<'a> {
+    counts: Option<&'a Counts>,
     original: &'a Store,
     cropped: Option<Store>,
     known: Memo<Id, ApproxCount>,
@@ -399,18 +448,12 @@ impl NodeCounter<'_> {
     /// With two states, the two lowest levels hold most of the squares and are quick to count, so they are not kept.
     fn lookup(&self, id: Id) -> Option<ApproxCount> {
         let store = self.store();
-        if store.kind() == LeafKind::States && !id.is_empty() {
-            let Some(leaf) = id.is_leaf().then(|| store.leaf_as::<StateLeaf>(id)) else {
-                return self.known.get(&id);
-            };
-            let vote = leaf
-                .cells()
-                .map(|(_, _, state)| Vote { state, lead: 1.0 })
-                .fold(Vote::default(), Add::add);
-            return Some(ApproxCount::from(leaf.population()).with_vote(vote));
-        }
-        if id.is_empty() || id.is_leaf() {
-            return Some(store.leaf_population(id).into());
+        if let Some(counts) = self.counts {
+            return Some(counts.get(id));
+        } else if id.is_empty() || id.is_leaf() {
+            return Some(count_leaf(store, id));
+        } else if store.kind() == LeafKind::States {
+            return self.known.get(&id);
         }
         let children = store.children(id);
         if children.iter().any(|child| child.is_leaf()) {

@@ -1,6 +1,5 @@
 //! Files, which come and go only by upload and download. A name from the page is never a path.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
@@ -19,7 +18,7 @@ use super::intents::{Answer, Intent, Refusal, answer_json};
 use super::status::Status;
 use crate::format::{self, Document, Format, Metadata, escape_control};
 use crate::render::{Film, ImageFormat, ImageOptions, Theme};
-use crate::{Error, Limits, Pattern, Reservation, Universe, catalog};
+use crate::{Buffer, Error, Limits, Pattern, Universe, catalog};
 
 /// An upload may have this many bytes, and one part in this many of the memory.
 const MOST_TO_UPLOAD: usize = 256 << 20;
@@ -30,38 +29,6 @@ pub(super) const MOST_TO_COPY: usize = 64 << 20;
 pub(super) const MOST_CELLS_AS_RLE: u32 = 4_000_000;
 
 const THUMBNAIL: (u32, u32) = (288, 176);
-
-/// Bytes that count against a budget for as long as they are held.
-pub(super) struct Buffer(Vec<u8>, Reservation, Limits);
-
-impl Buffer {
-    pub fn fill<T, E: From<Error>>(
-        limits: &Limits,
-        write: impl FnOnce(&mut Self) -> Result<T, E>,
-    ) -> Result<Self, E> {
-        let mut buffer = Self(Vec::new(), limits.reserve(0)?, limits.clone());
-        write(&mut buffer).map(|_| buffer)
-    }
-}
-
-impl Write for Buffer {
-    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
-        let Self(bytes, memory, limits) = self;
-        limits.check()?;
-        memory.grow(bytes, more.len())?;
-        bytes.write(more)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl AsRef<[u8]> for Buffer {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 pub(super) fn upload_limit(shared: &Shared) -> usize {
     MOST_TO_UPLOAD.min(shared.limits.memory_limit() / UPLOAD_SHARE)

@@ -16,11 +16,13 @@ use flate2::write::DeflateEncoder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::files::Buffer;
 use super::intents::{Integer, Place, Refusal};
-use super::status::Status;
-use crate::render::{Exposure, Raster, Viewport};
-use crate::{Limits, Point};
+use super::status::{Snapshot, Status};
+use crate::render::{Counts, Exposure, Raster, Viewport};
+use crate::{Buffer, Limits, Point};
+
+/// From this scale on, a frame needs the counts of most squares.
+const COUNTED_SCALE: u32 = 64;
 
 /// The part of the plane that a page shows.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -42,9 +44,14 @@ pub(super) fn dots(
     let corner = Point::from(view.corner.clone());
     let viewport =
         Viewport::new(&corner, view.scale.0.magnitude().clone(), view.columns, view.rows)?;
-    let cells = Raster::exposed(&status.snapshot.pattern, &viewport, exposure, limits)?;
-    let draw =
-        |found: &(_, _)| Raster::exposed(&found.0, &viewport, &mut Exposure::default(), limits);
+    let Snapshot { pattern, counts, .. } = &*status.snapshot;
+    // Without them a frame only takes longer.
+    let count = || counts.get_or_init(|| Counts::of(pattern).ok()).as_ref();
+    let counts = (*viewport.scale() >= COUNTED_SCALE.into()).then(count).flatten();
+    let cells = Raster::exposed(pattern, &viewport, counts, exposure, limits)?;
+    let draw = |found: &(_, _)| {
+        Raster::exposed(&found.0, &viewport, None, &mut Exposure::default(), limits)
+    };
     let found = status.found.as_deref().map(draw).transpose()?;
     let [shades, states] = cells.planes();
     let bytes = Buffer::fill(limits, |out| {

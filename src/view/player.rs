@@ -16,8 +16,8 @@ use crate::editor::{Edit, Editor};
 use crate::expression::{evaluate, shorten};
 use crate::format::{self, Document, Format, Metadata, ReadOptions};
 use crate::{
-    BigInt, BigUint, Combination, Error, Limits, Needle, Point, Rect, Result, Settings, Universe,
-    catalog,
+    BigInt, BigUint, Buffer, Combination, Error, Limits, Needle, Point, Rect, Result, Settings,
+    Universe, catalog,
 };
 
 /// Playing waits for a page to take each frame, so that it keeps the screen's rate, but no longer than this.
@@ -387,7 +387,7 @@ impl Player {
         let is_small = pattern.population() < files::MOST_CELLS_AS_RLE.into();
         let limits = self.limits.part(files::MOST_TO_COPY);
         let write = |format: Format| {
-            files::Buffer::fill(&limits, |out| format::write(out, &pattern, &metadata, format))
+            Buffer::fill(&limits, |out| format::write(out, &pattern, &metadata, format))
         };
         let rle = is_small.then(|| write(Format::Rle).ok()).flatten();
         // Without a text the cells are still on the editor's own clipboard.

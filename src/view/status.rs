@@ -1,12 +1,13 @@
 //! What the player publishes: a copy of the last finished generation, and what it is doing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use crate::editor::Unsaved;
 use crate::format::{Document, Metadata};
+use crate::render::Counts;
 use crate::{BigUint, Pattern, Rect, RuleSpec};
 
 /// Halving a delay that is less than this gives the screen's rate, and doubling that gives this.
@@ -21,6 +22,8 @@ pub(super) struct Snapshot {
     /// It rises with each one that is made.
     pub serial: u64,
     pub pattern: Pattern,
+    /// Made for the first frame that needs them, if they fit.
+    pub counts: OnceLock<Option<Counts>>,
     pub metadata: Metadata,
     pub population: BigUint,
     pub bounds: Option<Rect>,
@@ -44,7 +47,17 @@ impl Snapshot {
         let about =
             last.map(|it| it.about.clone()).filter(|it| **it == about).unwrap_or(about.into());
         let serial = last.map_or(0, |it| it.serial + 1);
-        Self { serial, pattern, metadata, population, bounds, unsaved, numbers, about }
+        Self {
+            serial,
+            pattern,
+            counts: OnceLock::new(),
+            metadata,
+            population,
+            bounds,
+            unsaved,
+            numbers,
+            about,
+        }
     }
 }
 
