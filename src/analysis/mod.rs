@@ -238,8 +238,8 @@ impl Analyzer {
             let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
             let load = &load;
             move |pattern: &P| {
-                let universe = load(pattern, &part)?;
-                let patience = self.options.patience.in_a_batch(&universe.population());
+                let mut universe = load(pattern, &part)?;
+                let patience = self.options.patience.in_a_batch(&mut universe);
                 Ok(analyzer.analyze_with(&universe, patience)?)
             }
         };

@@ -26,6 +26,7 @@ const CROSSINGS: u32 = 16;
 /// In a batch a pattern gets this much for each cell, and at least enough to prove a switch engine.
 const SHARE_FOR_A_CELL: u64 = 2_000_000;
 const LEAST_SHARE: u64 = 500_000_000;
+const WORK_FOR_A_BYTE: u64 = 3;
 
 const MIN_JUMP: u32 = 128;
 /// Few soups last this long, and few engines take longer to start.
@@ -65,13 +66,18 @@ pub(super) enum Patience {
 }
 
 impl Patience {
-    /// What a pattern of so many cells gets as one of many, unless the caller has chosen.
-    pub fn in_a_batch(self, population: &BigUint) -> Self {
-        let share = (population * SHARE_FOR_A_CELL).to_u64().filter(|&it| it < DEFAULT_WORK);
-        match (self, share) {
-            (Self::Usual, Some(share)) => Self::Share(share.max(LEAST_SHARE)),
-            _ => self,
-        }
+    /// What `universe` gets as one of many, unless the caller has chosen. How far some work goes depends on
+    /// the memory, so a share has a fixed amount of that too.
+    pub fn in_a_batch(self, universe: &mut Universe) -> Self {
+        let work = (universe.population() * SHARE_FOR_A_CELL).to_u64();
+        let Some(work) = work.filter(|&it| self == Self::Usual && it < DEFAULT_WORK) else {
+            return self;
+        };
+        let work = work.max(LEAST_SHARE);
+        let limits =
+            universe.limits().part((work / WORK_FOR_A_BYTE).try_into().unwrap_or(usize::MAX));
+        universe.set_settings(universe.settings().clone().limits(limits));
+        Self::Share(work)
     }
 
     /// The work, without any extension.

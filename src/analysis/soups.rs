@@ -69,9 +69,10 @@ impl Analyzer {
             let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
             let load = &load;
             move |pattern: &P| {
-                let universe = load(pattern, &part)?;
+                let mut universe = load(pattern, &part)?;
+                let patience = self.options.patience.in_a_batch(&mut universe);
                 let rule = RuleSpec::new(universe.rule().clone(), universe.grid().clone());
-                Ok((rule, analyzer.census(&universe)?))
+                Ok((rule, analyzer.census(&universe, patience)?))
             }
         };
         let bytes = |_: &P, result: &Result<(_, (Outcome, _)), E>| match result {
@@ -109,11 +110,14 @@ impl Analyzer {
     }
 
     /// The outcome for one pattern of many, and the limit that ended a search without a proof.
-    fn census(&mut self, universe: &Universe) -> Result<(Outcome, Option<Limit>)> {
+    fn census(
+        &mut self,
+        universe: &Universe,
+        patience: Patience,
+    ) -> Result<(Outcome, Option<Limit>)> {
         if let Err(reason) = check_separable(universe) {
             return Ok((Err(reason.to_string()), None));
         }
-        let patience = self.options.patience.in_a_batch(&universe.population());
         let mut samples = Vec::new();
         let verdict = match self.young_ash(universe, patience, &mut samples) {
             Ok(Some(census)) => return Ok((Ok(census), None)),

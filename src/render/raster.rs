@@ -223,6 +223,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn counting_rows_gives_the_shades_of_counting_cells() {
+        let bits = Pattern::soup(700, 500, 1, 0.05).unwrap();
+        let mut bytes = bits.clone();
+        bytes.change_leaves(LeafKind::States).unwrap();
+        for scale in 11..64_u32 {
+            let viewport = Viewport::new((37, -5), scale, 9, 11).unwrap();
+            assert_eq!(
+                Raster::try_new(&bits, &viewport),
+                Raster::try_new(&bytes, &viewport),
+                "{scale}"
+            );
+        }
+    }
+
+    #[test]
     fn counts_that_are_kept_give_the_same_dots() {
         for seed in 0..6 {
             let soup = |seed| Pattern::soup(700, 500, seed, 0.05).unwrap();

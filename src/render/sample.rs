@@ -25,6 +25,9 @@ use crate::{Limits, Pattern, Rect, Reservation, Result};
 /// The most dots in a band, unless one row has more.
 const MAX_BAND_DOTS: usize = 1 << 22;
 
+/// Dots of this many cells are counted a row at a time, and not cell by cell.
+const WIDE_DOT: i64 = 12;
+
 const VISITS_BETWEEN_CHECKS: u32 = 1 << 12;
 
 /// Counts the cells in the dots of a viewport, a band of rows at a time.
@@ -187,6 +190,8 @@ impl<'a> Sampler<'a> {
             let population =
                 (count.value_at(self.unit.carries) / self.unit.value).max(f32::MIN_POSITIVE);
             self.add(self.start_of_row(row) + column, population, count.vote(population));
+        } else if id.is_leaf() && self.votes.is_empty() && down.per_dot >= WIDE_DOT {
+            self.add_rows(down, id, x, y);
         } else if id.is_leaf() {
             with_leaf!(self.counter.store().kind(), L => self.add_cells::<L>(down, id, x, y));
         } else {
@@ -215,6 +220,19 @@ impl<'a> Sampler<'a> {
         in_view(down, y).for_each(|dy| rows[dy] = self.start_of_row(down.dot(y + dy as i64)));
         for (dx, dy, state) in leaf.cells() {
             self.add(rows[dy as usize] + columns[dx as usize], 1.0, Vote { state, lead: 1.0 });
+        }
+    }
+
+    /// Likewise for a leaf of two states, in few dots.
+    fn add_rows(&mut self, down: &DotAxis, leaf: Id, x: i64, y: i64) {
+        let rows = *self.counter.store().leaf(leaf).bit_rows();
+        for (column, cells) in self.across.spans(x, rows.len() as i64) {
+            let mask = u32::MAX >> (u32::BITS as usize - cells.len()) << cells.start;
+            for (row, cells) in down.spans(y, rows.len() as i64) {
+                let count: u32 = rows[cells].iter().map(|it| (it & mask).count_ones()).sum();
+                let dot = self.start_of_row(row) + column;
+                self.populations[dot] += count as f32;
+            }
         }
     }
 
@@ -275,6 +293,17 @@ impl DotAxis {
     /// A block that is only partly in view goes to the dot at the edge, so that no cell is missed.
     fn dot(&self, block: i64) -> usize {
         ((block - self.start) / self.per_dot).clamp(0, self.dots - 1) as usize
+    }
+
+    /// Each dot that the `side` cells from `from` reach into, with its cells counted from there.
+    fn spans(&self, from: i64, side: i64) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+        let (cells, start, per_dot) = (self.clip(from, side), self.start, self.per_dot);
+        let span = move |dot: usize| {
+            let ends = [0, 1].map(|end| start + (dot as i64 + end) * per_dot);
+            let [first, end] = ends.map(|at| (at.clamp(cells.start, cells.end) - from) as usize);
+            (dot, first..end)
+        };
+        (self.dot(cells.start)..=self.dot(cells.end - 1)).map(span)
     }
 
     /// The dot that holds all of the `side` blocks from `from`, if one does.

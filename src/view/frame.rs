@@ -17,8 +17,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::intents::{Integer, Place, Refusal};
-use super::status::{Snapshot, Status};
-use crate::render::{Counts, Exposure, Raster, Viewport};
+use super::status::Status;
+use crate::render::{Exposure, Raster, Viewport};
 use crate::{Buffer, Limits, Point};
 
 /// From this scale on, a frame needs the counts of most squares.
@@ -44,11 +44,9 @@ pub(super) fn dots(
     let corner = Point::from(view.corner.clone());
     let viewport =
         Viewport::new(&corner, view.scale.0.magnitude().clone(), view.columns, view.rows)?;
-    let Snapshot { pattern, counts, .. } = &*status.snapshot;
-    // Without them a frame only takes longer.
-    let count = || counts.get_or_init(|| Counts::of(pattern).ok()).as_ref();
-    let counts = (*viewport.scale() >= COUNTED_SCALE.into()).then(count).flatten();
-    let cells = Raster::exposed(pattern, &viewport, counts, exposure, limits)?;
+    let snapshot = &status.snapshot;
+    let counts = (*viewport.scale() >= COUNTED_SCALE.into()).then(|| snapshot.counts()).flatten();
+    let cells = Raster::exposed(&snapshot.pattern, &viewport, counts, exposure, limits)?;
     let draw = |found: &(_, _)| {
         Raster::exposed(&found.0, &viewport, None, &mut Exposure::default(), limits)
     };

@@ -215,6 +215,10 @@ impl Player {
 
     fn show(&mut self, document: Document) {
         let snapshot = Snapshot::new(document, self.editor.unsaved(), Some(&self.status.snapshot));
+        if self.status.busy.is_some() {
+            // A frame would have to share the cores with the jump for this.
+            snapshot.counts();
+        }
         self.chart.add(&snapshot.metadata.generation, &snapshot.population);
         self.status.chart = self.chart.to_json().into();
         (self.status.snapshot, self.status.found) = (snapshot.into(), None);

@@ -22,8 +22,7 @@ pub(super) struct Snapshot {
     /// It rises with each one that is made.
     pub serial: u64,
     pub pattern: Pattern,
-    /// Made for the first frame that needs them, if they fit.
-    pub counts: OnceLock<Option<Counts>>,
+    counts: OnceLock<Option<Counts>>,
     pub metadata: Metadata,
     pub population: BigUint,
     pub bounds: Option<Rect>,
@@ -58,6 +57,12 @@ impl Snapshot {
             numbers,
             about,
         }
+    }
+
+    /// The counts of its squares, which are made when they are first needed. If they do not fit, a
+    /// frame only takes longer.
+    pub fn counts(&self) -> Option<&Counts> {
+        self.counts.get_or_init(|| Counts::of(&self.pattern).ok()).as_ref()
     }
 }
 

@@ -6,6 +6,8 @@ use lifejump::{Error, Limits, Pattern, Settings};
 
 use super::{BLOCK, GOSPER_GUN, analyze, analyzer, at, listed, pattern, together, universe};
 
+const TIME_BOMB: &str = "bo11b2o$obo4bo6bo$7bo4bo$2bo2bo3bo2bo$2b2o6bo$3bo!";
+
 fn soup(name: &str) -> Pattern {
     Pattern::hashsoup("C1", name.trim_start_matches("hashsoup:C1:")).unwrap()
 }
@@ -20,7 +22,8 @@ fn search(analyzer: &Analyzer, rule: &str, names: Vec<String>, threads: usize) -
         Ok::<_, Error>(universe(soup(name), rule).with_settings(settings))
     };
     let mut total = Total::default();
-    analyzer.add_each(&mut total, names, threads, &Limits::default(), load, |_| ()).unwrap();
+    let limits = Limits::new(if threads == 1 { 200 << 20 } else { usize::MAX });
+    analyzer.add_each(&mut total, names, threads, &limits, load, |_| ()).unwrap();
     total
 }
 
@@ -70,7 +73,6 @@ fn a_pattern_that_has_no_census_is_listed_with_the_reason() {
 /// The names are Catagolue's.
 #[test]
 fn a_switch_engine_is_named_alike_whenever_it_is_looked_at() {
-    const TIME_BOMB: &str = "bo11b2o$obo4bo6bo$7bo4bo$2bo2bo3bo2bo$2b2o6bo$3bo!";
     const LAYS_BLOCKS: &str = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac";
     const MAKES_GLIDERS: &str = "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326";
     for (text, name) in [("6bo$4bob2o$4bobo$4bo$2bo$obo!", LAYS_BLOCKS), (TIME_BOMB, MAKES_GLIDERS)]
@@ -84,6 +86,16 @@ fn a_switch_engine_is_named_alike_whenever_it_is_looked_at() {
         assert!(listed(&first).contains(&format!("1 {name}")), "{}", listed(&first));
         assert_eq!(census_from(3001), first);
     }
+}
+
+#[test]
+fn a_soups_share_is_enough_to_prove_a_switch_engine() {
+    let mut total = Total::default();
+    let load = |text: &&str, _: &Limits| Ok::<_, Error>(universe(pattern(text), "B3/S23"));
+    Analyzer::new().add_each(&mut total, [TIME_BOMB], 1, &Limits::default(), load, |_| ()).unwrap();
+    total.merge(search(&Analyzer::new(), "B3/S23", names(64337..64338), 1)).unwrap();
+    let engines = total.census().into_iter().filter(|(it, _)| it.apgcode.starts_with("yl"));
+    assert_eq!(engines.count(), 2);
 }
 
 #[test]
