@@ -128,7 +128,10 @@ pub(super) fn write(sink: &mut Sink, pattern: &Pattern, metadata: &Metadata) -> 
     };
     let (mut total, mut memory) = (first.len(), sink.budget.charge(0));
     let period = apgcode::find_period(&metadata.rule, first, |phases, next| {
-        pattern.limits().check()?;
+        // At a long range the search can take minutes, and so must be stoppable.
+        if metadata.rule.range() > 1 {
+            pattern.limits().check()?;
+        }
         total += next.len();
         if phases.len() >= MAX_PERIOD || total > MAX_PHASE_CELLS {
             return Err(no_object(&format!("did not recur in {} generations", phases.len())));

@@ -2,7 +2,7 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | read a file, or whatever else the command line takes as `PATTERN` | [`load()`], [`parse`], [`open`] |
+//! | read a file, or whatever else the command line takes as `PATTERN` | [`load()`], [`parse`], [`open()`] |
 //! | save, so that neither the result nor an older file can be lost | [`Output`] |
 //! | write any other file in one step | [`Destination`] |
 //! | save a long run as it goes | [`Checkpoint`] |
