@@ -5,10 +5,12 @@ import os
 import sys
 import time
 import webbrowser
+from typing import final
 
 from ._core import Pattern, _Server
 
 
+@final
 class Viewer:
     """A viewer that `Pattern.view` has started. It runs until it is closed, or Python ends."""
 

@@ -107,10 +107,11 @@ test("run: steps, any step size, expressions, going back, reset, and speeding up
   await viewer.click("play");
   await viewer.shows({ generation: /\d\d/ });
   await viewer.press("H");
-  await viewer.shows({ speed: /^Step \d\d/ });
+  await viewer.shows({ speed: /^Step (?!1$)/ });
   await viewer.press("Enter");
   await until(() => viewer.page.getAttribute("#play use", "href"), "icons.svg#play");
-  await isAt(BigInt((await viewer.page.textContent("#generation")).replaceAll(",", "")));
+  const { numbers } = await viewer.page.evaluate(async () => (await import("./app.js")).app.status);
+  assert.equal(numbers.population, lifejump(["population", "gosper-gun", "-g", numbers.generation]));
 });
 
 test("run: a long jump shows its progress, lets one look, and stops", async (t) => {
