@@ -96,9 +96,11 @@ impl History {
     }
 
     pub fn set_timeline(&mut self, timeline: Timeline) {
-        if !Arc::ptr_eq(&timeline.keyframes, &self.timeline.keyframes) {
-            self.checkpoints.clear();
-        }
+        // Checkpoints hold up to where the two part.
+        let both = [&self.timeline.keyframes, &timeline.keyframes];
+        let shared = both[0].iter().zip(&**both[1]).take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
+        let parting = both.iter().filter_map(|it| it.get(shared)).map(|it| &it.generation).min();
+        self.checkpoints.retain(|it| shared > 0 && parting.is_none_or(|at| it.generation < *at));
         self.timeline = timeline;
     }
 
