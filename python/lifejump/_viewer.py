@@ -58,20 +58,25 @@ class Viewer:
     def __repr__(self) -> str:
         return f"<Viewer at {self.url}>" if self._server.is_running() else "<Viewer, closed>"
 
-    def _repr_html_(self) -> str | None:
-        if not self._server.is_running():
-            return None
-        return (
-            f'<iframe src="{self.url}" title="lifejump" width="100%" height="600" style="border: 0"'
-            ' allow="clipboard-read; clipboard-write"></iframe>'
-        )
+
+def _show_inline(url: str) -> None:
+    """Displays the page at once: of itself, a notebook shows only the value that ends a cell."""
+    from IPython.display import display
+
+    frame = (
+        f'<iframe src="{url}" title="lifejump" width="100%" height="600" style="border: 0"'
+        ' allow="clipboard-read; clipboard-write"></iframe>'
+    )
+    display({"text/html": frame, "text/plain": url}, raw=True)  # type: ignore[no-untyped-call]
 
 
 def start(server: _Server, browser: bool | None, block: bool | None) -> Viewer:
     viewer = Viewer(server)
     is_notebook = "ipykernel" in sys.modules
     is_script = not is_notebook and not hasattr(sys, "ps1") and not sys.flags.interactive
-    if not is_notebook:
+    if is_notebook:
+        _show_inline(viewer.url)
+    else:
         print(viewer.url, flush=True)
     if not is_notebook if browser is None else browser:
         webbrowser.open(server.addresses[1])

@@ -10,6 +10,7 @@ import urllib.request
 
 import lifejump as lj
 import pytest
+from jupyter_client.manager import start_new_kernel
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -25,7 +26,6 @@ def test_a_viewer_gives_back_what_was_edited(tmp_path, monkeypatch, capsys):
     block = lj.Pattern("block", rule="B36/S23").with_generation(7)
     with block.view(browser=False, block=False) as viewer:
         assert capsys.readouterr().out == f"{viewer.url}\n"
-        assert f'<iframe src="{viewer.url}"' in viewer._repr_html_()
         assert b"<canvas" in DIRECT.open(viewer.url).read()
         paste(viewer.url, b"o!")
         assert viewer.pattern == block.set({(10, 0): 1})
@@ -45,3 +45,21 @@ def test_a_script_waits_until_ctrl_c_and_loses_no_edit(tmp_path):
         python.send_signal(signal.SIGINT)
         assert (python.stdout.read(), python.wait()) == ("3\n", 0)
     assert lj.load(tmp_path / "view.rescued.mc").population == 3
+
+
+@pytest.mark.parametrize("cell", ["viewer = block.view()", "block.view()"])
+def test_a_notebook_shows_the_page_once_and_its_end_saves_the_edits(cell, tmp_path):
+    kernel, client = start_new_kernel(cwd=tmp_path)
+    try:
+        messages = []
+        code = f"import lifejump\nblock = lifejump.Pattern('block')\n{cell}"
+        client.execute_interactive(code, output_hook=messages.append, timeout=60)
+        outputs = [message["content"].get("data", {}) for message in messages]
+        [page] = [output for output in outputs if "text/html" in output]
+        url = page["text/plain"]
+        assert page["text/html"].startswith(f'<iframe src="{url}"')
+        paste(url, b"o!")
+    finally:
+        client.stop_channels()
+        kernel.shutdown_kernel()
+    assert lj.load(tmp_path / "view.rescued.mc") == lj.Pattern("block").set({(10, 0): 1})
