@@ -164,6 +164,21 @@ impl Analyzer {
         Ok(Analysis { background, ..verdict })
     }
 
+    /// What one thread of a batch does with each pattern. It has a cache of its own, and its `part` of the limits.
+    fn worker<P, R, E: From<Error>>(
+        &self,
+        part: Limits,
+        load: impl Fn(&P, &Limits) -> Result<Universe, E>,
+        work: impl Fn(&mut Self, &Universe, Patience) -> Result<R>,
+    ) -> impl FnMut(&P) -> Result<R, E> {
+        let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
+        move |pattern| {
+            let mut universe = load(pattern, &part)?;
+            let patience = self.options.patience.in_a_batch(&mut universe);
+            Ok(work(&mut analyzer, &universe, patience)?)
+        }
+    }
+
     fn verdict(&mut self, universe: &Universe, patience: Patience) -> Result<Analysis> {
         self.verdict_by(universe, patience, universe.settings().interrupt.deadline)
     }
@@ -234,15 +249,7 @@ impl Analyzer {
         load: impl Fn(&P, &Limits) -> Result<Universe, E> + Sync,
         mut report: impl FnMut(P, Result<Analysis, E>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let new_worker = |part: Limits| {
-            let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
-            let load = &load;
-            move |pattern: &P| {
-                let mut universe = load(pattern, &part)?;
-                let patience = self.options.patience.in_a_batch(&mut universe);
-                Ok(analyzer.analyze_with(&universe, patience)?)
-            }
-        };
+        let new_worker = |part| self.worker(part, &load, Self::analyze_with);
         let bytes = |pattern: &P, result: &Result<Analysis, E>| {
             size_of_val(pattern) + result.as_ref().map_or(0, Analysis::bytes)
         };

@@ -10,7 +10,6 @@ use num_traits::ToPrimitive;
 
 use super::Analyzer;
 use super::growth::{self, PopulationAt};
-use super::object::ObjectCache;
 use super::prover::{Prover, check_separable};
 use super::search::{AGE_FOR_ENGINES, Patience};
 use super::total::Total;
@@ -65,15 +64,11 @@ impl Analyzer {
         mut watch: impl FnMut(Result<Option<Limit>, &E>),
     ) -> Result<(), E> {
         let room = limits.reserve(total.bytes() + limits.memory_available() / TOTAL_SHARE)?;
-        let new_worker = |part: Limits| {
-            let mut analyzer = Self { options: self.options.clone(), cache: ObjectCache::new() };
-            let load = &load;
-            move |pattern: &P| {
-                let mut universe = load(pattern, &part)?;
-                let patience = self.options.patience.in_a_batch(&mut universe);
+        let new_worker = |part| {
+            self.worker(part, &load, |analyzer, universe, patience| {
                 let rule = RuleSpec::new(universe.rule().clone(), universe.grid().clone());
-                Ok((rule, analyzer.census(&universe, patience)?))
-            }
+                Ok((rule, analyzer.census(universe, patience)?))
+            })
         };
         let bytes = |_: &P, result: &Result<(_, (Outcome, _)), E>| match result {
             Ok((_, (Ok(census), _))) => census.iter().map(CensusEntry::bytes).sum(),

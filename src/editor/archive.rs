@@ -58,7 +58,7 @@ impl Archive {
             self.collect();
         }
         let kind = pattern.store.kind();
-        let store = &mut self.stores[usize::from(kind == LeafKind::States)];
+        let store = &mut self.stores[store_for(kind)];
         let tree = pattern.tree.import(store, &pattern.store).map(|tree| tree.pin(store));
         store.close();
         Ok(Kept { tree: tree?, kind })
@@ -80,7 +80,7 @@ impl Archive {
 
     /// A copy that counts against `limits`.
     pub fn pattern(&self, Kept { tree, kind }: &Kept, limits: &Limits) -> Result<Pattern> {
-        let from = &self.stores[usize::from(*kind == LeafKind::States)];
+        let from = &self.stores[store_for(*kind)];
         Pattern::build(limits, *kind, |store| tree.get().import(store, from))
     }
 
@@ -101,4 +101,8 @@ impl Archive {
     fn len(&self) -> usize {
         self.stores.iter().map(Store::len).sum()
     }
+}
+
+fn store_for(kind: LeafKind) -> usize {
+    usize::from(kind == LeafKind::States)
 }

@@ -145,7 +145,7 @@ impl Player {
             Ok(true) => (self.goal, self.status.busy) = (None, None),
             Err(error) => self.fail(error),
         }
-        self.is_stale |= *self.editor.generation() != self.status.snapshot.metadata.generation;
+        self.mark_stale_if_moved();
     }
 
     fn speed_up(&mut self, started: Instant) {
@@ -171,6 +171,10 @@ impl Player {
     fn end_jump(&mut self) {
         self.editor.stop();
         (self.goal, self.status.busy) = (None, None);
+        self.mark_stale_if_moved();
+    }
+
+    fn mark_stale_if_moved(&mut self) {
         self.is_stale |= *self.editor.generation() != self.status.snapshot.metadata.generation;
     }
 

@@ -160,7 +160,7 @@ impl Player {
     fn retrace(&mut self, how: fn(&mut Editor) -> Result<&'static str>) -> Answer {
         self.halt();
         if how(&mut self.editor)? == Editor::OPENING {
-            (self.chart, self.status.openings) = (Chart::default(), self.status.openings + 1);
+            self.count_opening();
         }
         self.is_stale = true;
         Ok(Value::Null)
@@ -176,9 +176,15 @@ impl Player {
             step: 1_u8.into(),
             ..self.status.playback
         };
-        (self.chart, self.status.openings) = (Chart::default(), self.status.openings + 1);
+        self.count_opening();
         self.is_stale = true;
         Ok(with_warnings(document.warnings))
+    }
+
+    /// Another pattern has taken this one's place, so the chart begins again.
+    fn count_opening(&mut self) {
+        self.chart = Chart::default();
+        self.status.openings += 1;
     }
 
     /// The selection as text: RLE, or macrocell if it is too large for that.
